@@ -1,0 +1,82 @@
+# The libraries: retick, retick-sdl2, retick-sdl3 and retick-tml.
+
+# These reach the user's code too, since updates are compiled there. The first keeps results the same
+# on every target. The others change no result, and let loops with branches or sqrtf vectorise.
+set(RETICK_FLOAT_FLAGS -ffp-contract=off -fno-trapping-math -fno-math-errno)
+
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+if(NOT WIN32 AND NOT EMSCRIPTEN)
+    find_package(Threads REQUIRED)
+    set(RETICK_SYSTEM_LIBRARIES Threads::Threads m)
+endif()
+
+find_path(RETICK_XXHASH_DIR xxhash.h REQUIRED)
+
+function(retick_configure_sources target)
+    set_target_properties(${target} PROPERTIES
+        C_STANDARD 11 C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+    target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+    target_compile_options(${target} PRIVATE ${RETICK_FLOAT_FLAGS}
+        -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla
+        $<$<BOOL:${RETICK_WERROR}>:-Werror>)
+endfunction()
+
+function(retick_add_library target export_name)
+    add_library(${target} ${ARGN})
+    add_library(retick::${export_name} ALIAS ${target})
+    retick_configure_sources(${target})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${export_name}
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    set(RETICK_LIBRARIES ${RETICK_LIBRARIES} ${target} PARENT_SCOPE)
+endfunction()
+
+file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/src/sdl/[^/]*$")
+add_library(retick-objects OBJECT ${core_sources})
+retick_configure_sources(retick-objects)
+target_include_directories(retick-objects SYSTEM PRIVATE ${RETICK_XXHASH_DIR})
+
+retick_add_library(retick retick $<TARGET_OBJECTS:retick-objects>)
+target_include_directories(retick INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(retick INTERFACE c_std_11)
+target_compile_options(retick INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${RETICK_FLOAT_FLAGS}>")
+target_link_libraries(retick PUBLIC ${RETICK_SYSTEM_LIBRARIES})
+
+# A shared retick exports only its API, so the libraries above it take a hidden copy of the internals
+# that they use. That is safe because the library has no global state.
+if(BUILD_SHARED_LIBS)
+    add_library(retick-internals STATIC $<TARGET_OBJECTS:retick-objects>)
+endif()
+
+function(retick_link_sdl target version)
+    target_compile_definitions(${target} PUBLIC RTK_SDL=${version})
+    target_include_directories(${target} SYSTEM PRIVATE ${RETICK_STB_DIR})
+    target_link_libraries(${target} PUBLIC retick SDL${version}::SDL${version})
+    if(BUILD_SHARED_LIBS)
+        target_link_libraries(${target} PRIVATE retick-internals)
+        target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+    endif()
+endfunction()
+
+set(drawing_sources src/sdl/painter.c src/sdl/png.c src/sdl/translate.c)
+foreach(version 2 3)
+    if(RETICK_SDL${version} STREQUAL AUTO)
+        find_package(SDL${version} CONFIG QUIET)
+    elseif(RETICK_SDL${version})
+        find_package(SDL${version} CONFIG REQUIRED)
+    endif()
+    if(RETICK_SDL${version} AND TARGET SDL${version}::SDL${version})
+        find_path(RETICK_STB_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
+        retick_add_library(retick-sdl${version} sdl${version} src/sdl/platform.c ${drawing_sources})
+        retick_link_sdl(retick-sdl${version} ${version})
+    endif()
+endforeach()
+
+if(TARGET retick-sdl2)
+    retick_add_library(retick-tml tml src/sdl/tml_loop.c src/sdl/tml_controls.c ${drawing_sources})
+    retick_link_sdl(retick-tml 2)
+    target_include_directories(retick-tml PUBLIC
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/tml> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tml>)
+endif()

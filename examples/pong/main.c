@@ -1,0 +1,62 @@
+#include "rules.h"
+
+#include <retick/sdl.h>
+
+#include <inttypes.h>
+
+static const rtk_color colors[2] = {0x4fd6ffff, 0xff7aa8ff};
+
+static void input(rtk_app *app, uint32_t player, void *out) {
+    const bool up = rtk_app_key(app, player ? RTK_KEY_UP : RTK_KEY_W),
+               down = rtk_app_key(app, player ? RTK_KEY_DOWN : RTK_KEY_S);
+    ((Stick *)out)->move = (int8_t)(down - up);
+}
+
+static void draw_ball(const rtk_app *app, rtk_canvas *canvas) {
+    const Ball *ball = rtk_world_rows(rtk_app_world(app), Ball),
+               *before = rtk_world_previous(rtk_app_world(app), Ball);
+    const rtk_vec2 at =
+        rtk_vec2_lerp(before->position, ball->position, ball->waiting ? 1 : rtk_app_fraction(app));
+    const int64_t tick = rtk_timeline_tick(rtk_app_timeline(app));
+    for (int age = 1; !ball->waiting && age < TRAIL_LENGTH; age++) {
+        const float fade = 1 - (float)age / TRAIL_LENGTH;
+        rtk_canvas_disc(canvas, ball->trail[(tick - age) % TRAIL_LENGTH], BALL_RADIUS * fade,
+                        rtk_color_fade(0xfff2c880, fade));
+    }
+    rtk_canvas_glow(canvas, at, 7 * BALL_RADIUS, 0xffe9a070);
+    rtk_canvas_disc(canvas, at, BALL_RADIUS, 0xfffbefff);
+}
+
+static void draw(rtk_app *app, rtk_canvas *canvas) {
+    rtk_world *world = rtk_app_world(app);
+    const Paddle *paddles = rtk_world_rows(world, Paddle), *before = rtk_world_previous(world, Paddle);
+    const float middle = COURT_WIDTH / 2.0f;
+    rtk_canvas_gradient(canvas, (rtk_box){{0, 0}, {COURT_WIDTH, COURT_HEIGHT}}, 0x161d3aff, 0x0d1124ff);
+    for (int y = 1; y < COURT_HEIGHT; y += 4)
+        rtk_canvas_box(canvas, (rtk_box){{middle - 0.2f, (float)y}, {middle + 0.2f, (float)y + 2}}, 0.2f,
+                       0xffffff28);
+    for (uint32_t i = 0; i < 2 && i < rtk_world_count(world, Paddle); i++) {
+        const rtk_vec2 at = rtk_vec2_lerp(before[i].position, paddles[i].position, rtk_app_fraction(app));
+        const float x = middle + (i ? 20.0f : -20.0f);
+        rtk_canvas_text(canvas, (rtk_vec2){x, 13}, 18, RTK_ALIGN_CENTER, rtk_color_fade(colors[i], 0.75f),
+                        "%" PRId32, rtk_world_global(world, Ball)->scores[i]);
+        if (!paddles[i].attention)
+            rtk_canvas_text(canvas, (rtk_vec2){x, 24}, 2.4f, RTK_ALIGN_CENTER, 0xffffff70, "%s to take over",
+                            i ? "Up / Down" : "W / S");
+        rtk_canvas_glow(canvas, at, 2.2f * PADDLE_REACH, rtk_color_fade(colors[i], 0.3f));
+        rtk_canvas_box(canvas, (rtk_box){{at.x - 1, at.y - PADDLE_REACH}, {at.x + 1, at.y + PADDLE_REACH}}, 1,
+                       colors[i]);
+    }
+    draw_ball(app, canvas);
+}
+
+int main(int argc, char **argv) {
+    rtk_app_desc game = pong_game();
+    game.about =
+        "W and S move the left paddle, Up and Down the right. One that is left alone plays by itself.";
+    game.input = input;
+    game.draw = draw;
+    game.background = 0x070912ff;
+    game.platform = rtk_sdl_platform();
+    return rtk_app_run(&game, argc, argv);
+}

@@ -1,0 +1,112 @@
+/** @file
+ * The runner: a whole main loop, with flags, pacing, input, a timeline and media controls.
+ *
+ * All callbacks run on the thread that called rtk_app_run(), and may call the functions here.
+ */
+#ifndef RETICK_APP_H
+#define RETICK_APP_H
+
+#include <retick/platform.h>
+#include <retick/timeline.h>
+#include <retick/world.h>
+
+RTK_BEGIN_
+
+enum { RTK_MAX_PLAYERS = 8, RTK_MAX_FLAGS = 32 };
+
+/** What rtk_app_run() returns. */
+enum { RTK_EXIT_OK, RTK_EXIT_DIFFERENCE, RTK_EXIT_FAILURE };
+
+typedef struct rtk_app rtk_app;
+
+/** A command-line flag of the game's own. Set one of `on`, `number` and `text`; what it points to
+ * keeps its value if the flag is not given. */
+typedef struct {
+    const char *name; /**< without the dashes */
+    const char *help;
+    bool *on;
+    int64_t *number;
+    int64_t low, high; /**< the range of `number` */
+    const char **text;
+} rtk_flag;
+
+typedef struct {
+    const char *name;
+    const char *about; /**< for --help */
+    const rtk_flag *flags;
+    size_t flag_count;
+    void *user;
+
+    uint32_t tick_rate; /**< ticks per second; default 60 */
+    /** The world's bounds, and the part of it that the window shows. With none, drawing is in pixels. */
+    rtk_box bounds;
+
+    /** For a game on a world: adds the rules and the first entities. */
+    void (*setup)(rtk_world *world, void *user);
+    /** For any other game: its simulation, and optionally what gives it its first state. */
+    rtk_sim sim;
+    void (*seed)(void *state, uint64_t seed);
+
+    /** Held input: the event type that says what a player is doing. It is recorded when it changes,
+     * and again on resuming, so that no key sticks. */
+    const rtk_type *input_type;
+    uint32_t players; /**< at this machine; default 1 */
+    /** Fills the zeroed `input` for a player, before each live tick. */
+    void (*input)(rtk_app *app, uint32_t player, void *input);
+    /** The same under --autoplay, from its arguments alone. */
+    void (*autoplay)(uint64_t seed, uint32_t player, int64_t tick, void *input);
+
+    /** Optional: sees each input before the controls do. Return true to keep it from them. */
+    bool (*handle)(rtk_app *app, const rtk_input *input);
+    /** Optional: runs once a frame, before its ticks. */
+    void (*frame)(rtk_app *app);
+    /** Optional: runs when play goes live again after travelling from the tick `from`. */
+    void (*resumed)(rtk_app *app, int64_t from);
+    /** Draws the state, and must not change it. The canvas is in the units of `bounds`. */
+    void (*draw)(rtk_app *app, rtk_canvas *canvas);
+    rtk_color background;
+
+    rtk_controls_desc controls;
+    const rtk_platform *platform; /**< such as rtk_sdl_platform(). With none, only --headless works */
+    rtk_allocator allocator;
+    rtk_clock clock;
+    rtk_reporter reporter; /**< hears of warnings, and of the failure that ends a run */
+} rtk_app_desc;
+
+/** Runs the game until it ends, and gives the exit status for main() to return. */
+RTK_API int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv);
+
+RTK_API void *rtk_app_user(const rtk_app *app);
+/** NULL for a game that is not on a world. */
+RTK_API rtk_world *rtk_app_world(const rtk_app *app);
+/** To read. Travel and record through the functions below, so that the runner can keep up. */
+RTK_API const rtk_timeline *rtk_app_timeline(const rtk_app *app);
+/** What the platform's `open` made; NULL when headless. */
+RTK_API void *rtk_app_window(const rtk_app *app);
+
+/** Whether a key or button is down. In `input`, every press shows for at least one tick. */
+RTK_API bool rtk_app_key(const rtk_app *app, rtk_key key);
+/** Gives the pointer in the units of `bounds`, and whether it is over the game. */
+RTK_API bool rtk_app_pointer(const rtk_app *app, rtk_vec2 *pointer);
+/** For `draw`: how far time has gone from the previous tick, 0, to the present one, 1. */
+RTK_API float rtk_app_fraction(const rtk_app *app);
+/** True while new ticks are being made; false when paused or in the past. */
+RTK_API bool rtk_app_is_live(const rtk_app *app);
+
+/** Plays at a multiple of real time, which is held to 1/8 to 16. Negative is backwards, and 0 pauses. */
+RTK_API void rtk_app_play(rtk_app *app, float speed);
+/** Pauses, and travels to `tick`, held to the timeline's range, before the next tick is run. */
+RTK_API void rtk_app_seek(rtk_app *app, int64_t tick);
+/** Goes live at normal speed from the current tick, or from where a seek in progress ends. */
+RTK_API void rtk_app_resume(rtk_app *app);
+/** Records an event now. In the past this starts a new future. If it fails, the run ends. */
+RTK_API void rtk_app_record(rtk_app *app, rtk_event event);
+/** Ends the run after this frame. */
+RTK_API void rtk_app_quit(rtk_app *app);
+
+/** As rtk_sim_event(), for the runner's simulation. */
+#define rtk_app_event(app, T, source, value) \
+    rtk_sim_event(rtk_timeline_sim(rtk_app_timeline(app)), T, source, value)
+
+RTK_END_
+#endif

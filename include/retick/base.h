@@ -1,0 +1,103 @@
+/** @file
+ * Errors, diagnostics, and the services that a program may supply: memory and time.
+ *
+ * Rules that hold for the whole API unless a function says otherwise:
+ * - A function that can fail returns false and fills its last argument, which may be NULL.
+ * - In a descriptor (`*_desc`), zero means the default. The descriptor itself is copied; what it
+ *   points to must outlive the object.
+ * - An object is used by one thread at a time. Separate objects share nothing.
+ * - Names that end in an underscore are plumbing for macros, not API.
+ */
+#ifndef RETICK_BASE_H
+#define RETICK_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define RTK_VERSION "0.1.0"
+
+/** @cond */
+#ifdef __cplusplus
+#define RTK_BEGIN_ extern "C" {
+#define RTK_END_ }
+#else
+#define RTK_BEGIN_
+#define RTK_END_
+#endif
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define RTK_API __attribute__((visibility("default")))
+#else
+#define RTK_API
+#endif
+
+#ifdef __GNUC__
+#define RTK_INLINE static inline __attribute__((always_inline, unused))
+#define RTK_FLATTEN_ __attribute__((flatten))
+#define RTK_RARE_(condition) __builtin_expect(!!(condition), 0)
+#else
+#define RTK_INLINE static inline
+#define RTK_FLATTEN_
+#define RTK_RARE_(condition) (condition)
+#endif
+
+#if defined(__MINGW32__) && !defined(__clang__)
+#define RTK_PRINTF_(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
+#define RTK_PRINTF_(text, first) __attribute__((format(printf, text, first)))
+#else
+#define RTK_PRINTF_(text, first)
+#endif
+/** @endcond */
+
+RTK_BEGIN_
+
+/** What went wrong, for code to test. The message beside it is for people. */
+typedef enum {
+    RTK_OK,
+    RTK_ERROR_ARGUMENT,   /**< a value that the call does not accept */
+    RTK_ERROR_MEMORY,     /**< an allocation failed */
+    RTK_ERROR_LIMIT,      /**< a budget, a maximum or a documented limit was reached */
+    RTK_ERROR_MISUSE,     /**< a rule of the API was broken */
+    RTK_ERROR_DATA,       /**< a loaded state is not valid */
+    RTK_ERROR_SYSTEM,     /**< the operating system or the display refused */
+    RTK_ERROR_DIVERGENCE, /**< the same ticks and events gave two different states */
+    RTK_ERROR_GAME        /**< for a program's own failures */
+} rtk_status;
+
+typedef struct {
+    rtk_status status;
+    char message[380];
+} rtk_error;
+
+/** Fills `error`, unless it is NULL, and returns false: `return rtk_fail(error, ...)`. */
+RTK_API bool rtk_fail(rtk_error *error, rtk_status status, const char *format, ...) RTK_PRINTF_(3, 4);
+
+/** Hears of problems that fail no call, such as a divergence. The default prints them on stderr. */
+typedef struct {
+    void (*report)(void *user, const rtk_error *problem);
+    void *user;
+} rtk_reporter;
+
+/** Memory. The default is realloc and free. A world calls it from its worker threads too. */
+typedef struct {
+    /** As realloc, with malloc's alignment. `new_size` 0 frees. NULL means failure. */
+    void *(*resize)(void *user, void *memory, size_t old_size, size_t new_size);
+    void *user;
+} rtk_allocator;
+
+/** Time, in nanoseconds from any origin. The default is the system's monotonic clock. */
+typedef struct {
+    int64_t (*now)(void *user);
+    void *user;
+} rtk_clock;
+
+#define RTK_MILLISECOND INT64_C(1000000)
+#define RTK_SECOND INT64_C(1000000000)
+
+/** Reads `clock`, or the system's monotonic clock if it is NULL or zeroed. Any thread. */
+RTK_API int64_t rtk_clock_now(const rtk_clock *clock);
+
+RTK_END_
+#endif

@@ -1,0 +1,82 @@
+/** @file
+ * A list of shapes and text to draw, with a built-in font. The runner draws its own controls with
+ * it, and a game may draw with it too, to need no window library's API.
+ *
+ * Drawing calls cannot fail. If memory runs out, rtk_canvas_mesh() says so.
+ */
+#ifndef RETICK_CANVAS_H
+#define RETICK_CANVAS_H
+
+#include <retick/math.h>
+
+RTK_BEGIN_
+
+/** 0xRRGGBBAA. */
+typedef uint32_t rtk_color;
+
+/** `color` with its opacity multiplied by `opacity`. */
+RTK_INLINE rtk_color rtk_color_fade(rtk_color color, float opacity) {
+    return (color & 0xffffff00U) | (uint32_t)((float)(color & 0xffU) * rtk_clamp(opacity, 0, 1));
+}
+
+RTK_INLINE rtk_color rtk_color_mix(rtk_color from, rtk_color to, float t) {
+    const uint32_t b = (uint32_t)(rtk_clamp(t, 0, 1) * 256), a = 256 - b, lanes = 0x00ff00ffU;
+    return (((from & lanes) * a + (to & lanes) * b) >> 8 & lanes) |
+           (((from >> 8 & lanes) * a + (to >> 8 & lanes) * b) & ~lanes);
+}
+
+typedef enum { RTK_ALIGN_LEFT, RTK_ALIGN_CENTER, RTK_ALIGN_RIGHT } rtk_align;
+
+typedef struct rtk_canvas rtk_canvas;
+
+/** `allocator` may be NULL. */
+RTK_API bool rtk_canvas_create(const rtk_allocator *allocator, rtk_canvas **canvas, rtk_error *error);
+/** NULL is fine. */
+RTK_API void rtk_canvas_destroy(rtk_canvas *canvas);
+
+/** Empties the list, and makes the units pixels, with y pointing down. */
+RTK_API void rtk_canvas_clear(rtk_canvas *canvas);
+/** From now on, a point p is drawn at the pixel `origin + p * scale`. */
+RTK_API void rtk_canvas_transform(rtk_canvas *canvas, rtk_vec2 origin, float scale);
+
+RTK_API void rtk_canvas_box(rtk_canvas *canvas, rtk_box box, float corner_radius, rtk_color color);
+RTK_API void rtk_canvas_gradient(rtk_canvas *canvas, rtk_box box, rtk_color top, rtk_color bottom);
+RTK_API void rtk_canvas_disc(rtk_canvas *canvas, rtk_vec2 center, float radius, rtk_color color);
+/** A disc that fades out from its centre. */
+RTK_API void rtk_canvas_glow(rtk_canvas *canvas, rtk_vec2 center, float radius, rtk_color color);
+RTK_API void rtk_canvas_line(rtk_canvas *canvas, rtk_vec2 from, rtk_vec2 to, float width, rtk_color color);
+RTK_API void rtk_canvas_triangle(rtk_canvas *canvas, rtk_vec2 a, rtk_vec2 b, rtk_vec2 c, rtk_color color);
+
+/** One line of up to 255 bytes, `size` high and centred on `at.y`. The font is monospaced, about
+ * 0.55 of `size` wide, and covers ASCII; any other UTF-8 character is drawn as a box. */
+RTK_API void rtk_canvas_text(rtk_canvas *canvas, rtk_vec2 at, float size, rtk_align align, rtk_color color,
+                             const char *format, ...) RTK_PRINTF_(6, 7);
+
+typedef struct {
+    rtk_vec2 position; /**< in pixels */
+    rtk_vec2 texture;  /**< in the atlas, from 0 to 1 */
+    uint8_t color[4];  /**< red, green, blue, opacity */
+} rtk_vertex;
+
+/** A run of triangles, three vertices each, to blend over what is there. */
+typedef struct {
+    const rtk_vertex *vertices;
+    size_t count;
+    bool textured; /**< the atlas scales the opacity */
+} rtk_batch;
+
+enum { RTK_ATLAS_SIZE = 1024 };
+
+typedef struct {
+    const rtk_batch *batches;
+    size_t batch_count;
+    const uint8_t *atlas;    /**< RTK_ATLAS_SIZE squared opacities */
+    uint32_t atlas_rows;     /**< how many of its rows are in use */
+    uint64_t atlas_revision; /**< changes when the atlas does */
+} rtk_mesh;
+
+/** Turns the list into triangles, for any renderer. They belong to the canvas until the next call. */
+RTK_API bool rtk_canvas_mesh(rtk_canvas *canvas, rtk_mesh *mesh, rtk_error *error);
+
+RTK_END_
+#endif

@@ -1,0 +1,72 @@
+/** @file
+ * Keys, buttons and the pointer, independent of any window library.
+ */
+#ifndef RETICK_INPUT_H
+#define RETICK_INPUT_H
+
+#include <retick/math.h>
+
+/** A key by its place on a US keyboard, or a button. Keyboard values are USB HID usages, as SDL's
+ * scancodes are, so any of those below 256 works too. */
+typedef enum {
+    RTK_KEY_DEFAULT = 0, /**< in a descriptor: the usual key */
+    RTK_KEY_NONE = 1,    /**< in a descriptor: switched off */
+    /* clang-format off */
+    RTK_KEY_A = 4, RTK_KEY_B, RTK_KEY_C, RTK_KEY_D, RTK_KEY_E, RTK_KEY_F, RTK_KEY_G, RTK_KEY_H, RTK_KEY_I,
+    RTK_KEY_J, RTK_KEY_K, RTK_KEY_L, RTK_KEY_M, RTK_KEY_N, RTK_KEY_O, RTK_KEY_P, RTK_KEY_Q, RTK_KEY_R,
+    RTK_KEY_S, RTK_KEY_T, RTK_KEY_U, RTK_KEY_V, RTK_KEY_W, RTK_KEY_X, RTK_KEY_Y, RTK_KEY_Z,
+    RTK_KEY_1, RTK_KEY_2, RTK_KEY_3, RTK_KEY_4, RTK_KEY_5, RTK_KEY_6, RTK_KEY_7, RTK_KEY_8, RTK_KEY_9, RTK_KEY_0,
+    RTK_KEY_ENTER, RTK_KEY_ESCAPE, RTK_KEY_BACKSPACE, RTK_KEY_TAB, RTK_KEY_SPACE, RTK_KEY_MINUS, RTK_KEY_EQUALS,
+    RTK_KEY_LEFT_BRACKET, RTK_KEY_RIGHT_BRACKET,
+    RTK_KEY_COMMA = 54, RTK_KEY_PERIOD, RTK_KEY_SLASH,
+    RTK_KEY_F1 = 58, RTK_KEY_F2, RTK_KEY_F3, RTK_KEY_F4, RTK_KEY_F5, RTK_KEY_F6, RTK_KEY_F7, RTK_KEY_F8,
+    RTK_KEY_F9, RTK_KEY_F10, RTK_KEY_F11, RTK_KEY_F12,
+    RTK_KEY_PAUSE = 72, RTK_KEY_INSERT, RTK_KEY_HOME, RTK_KEY_PAGE_UP, RTK_KEY_DELETE, RTK_KEY_END,
+    RTK_KEY_PAGE_DOWN, RTK_KEY_RIGHT, RTK_KEY_LEFT, RTK_KEY_DOWN, RTK_KEY_UP,
+    RTK_KEY_LEFT_CONTROL = 224, RTK_KEY_LEFT_SHIFT, RTK_KEY_LEFT_ALT,
+    RTK_KEY_MOUSE_LEFT = 256, RTK_KEY_MOUSE_MIDDLE, RTK_KEY_MOUSE_RIGHT,
+    /* clang-format on */
+    RTK_KEY_COUNT
+} rtk_key;
+
+typedef enum {
+    RTK_INPUT_OTHER, /**< only `native` says what it is */
+    RTK_INPUT_QUIT,
+    RTK_INPUT_EXPOSE, /**< the window must be drawn again */
+    RTK_INPUT_KEY,
+    RTK_INPUT_MOTION,
+    RTK_INPUT_LEAVE /**< the pointer has left the window */
+} rtk_input_type;
+
+typedef struct {
+    rtk_input_type type;
+    rtk_key key;
+    bool down, repeat;
+    rtk_vec2 pointer;   /**< in pixels, for motion and mouse buttons */
+    const void *native; /**< the platform's own event, such as an SDL_Event; valid until the next one */
+} rtk_input;
+
+/** What the media controls do, and their default keys. */
+typedef enum {
+    RTK_CONTROL_PLAY,         /**< Space: pause, or play. The past plays as it was recorded */
+    RTK_CONTROL_RESUME,       /**< Enter: start a new future from here */
+    RTK_CONTROL_REWIND,       /**< Left, held. Letting go resumes, if the game was live */
+    RTK_CONTROL_FORWARD,      /**< Right, held: play what was recorded */
+    RTK_CONTROL_REVERSE,      /**< R: play backwards */
+    RTK_CONTROL_STEP_BACK,    /**< comma */
+    RTK_CONTROL_STEP_FORWARD, /**< period */
+    RTK_CONTROL_SLOWER,       /**< minus, down to 1/8 */
+    RTK_CONTROL_FASTER,       /**< equals, up to 16 */
+    RTK_CONTROL_START,        /**< Home */
+    RTK_CONTROL_END,          /**< End */
+    RTK_CONTROL_HIDE,         /**< F2: hide or show the bar */
+    RTK_CONTROL_COUNT
+} rtk_control;
+
+typedef struct {
+    rtk_key keys[RTK_CONTROL_COUNT]; /**< by rtk_control */
+    bool no_default_keys;            /**< only the keys named above work */
+    bool hidden;                     /**< start without the bar */
+} rtk_controls_desc;
+
+#endif

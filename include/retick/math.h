@@ -1,0 +1,75 @@
+/** @file
+ * Vectors and functions that give the same bits on every target. All are pure.
+ */
+#ifndef RETICK_MATH_H
+#define RETICK_MATH_H
+
+#include <retick/base.h>
+
+#include <math.h>
+
+RTK_BEGIN_
+
+#define RTK_PI 3.14159265358979323846f
+
+typedef struct {
+    float x, y;
+} rtk_vec2;
+
+/** An axis-aligned box. Both edges belong to it. */
+typedef struct {
+    rtk_vec2 low, high;
+} rtk_box;
+
+/** Unlike fminf, the same on every target for zeros of both signs. Gives `a` if `b` is NaN. */
+RTK_INLINE float rtk_minf(float a, float b) { return b < a ? b : a; }
+/** See rtk_minf(). */
+RTK_INLINE float rtk_maxf(float a, float b) { return b > a ? b : a; }
+/** NaN gives `low`, so the result is always safe to cast to an integer. */
+RTK_INLINE float rtk_clamp(float x, float low, float high) { return rtk_minf(high, rtk_maxf(low, x)); }
+RTK_INLINE float rtk_lerp(float a, float b, float t) { return a + (b - a) * t; }
+
+RTK_INLINE rtk_vec2 rtk_vec2_make(float x, float y) {
+    const rtk_vec2 v = {x, y};
+    return v;
+}
+RTK_INLINE rtk_vec2 rtk_vec2_add(rtk_vec2 a, rtk_vec2 b) { return rtk_vec2_make(a.x + b.x, a.y + b.y); }
+RTK_INLINE rtk_vec2 rtk_vec2_sub(rtk_vec2 a, rtk_vec2 b) { return rtk_vec2_make(a.x - b.x, a.y - b.y); }
+RTK_INLINE rtk_vec2 rtk_vec2_scale(rtk_vec2 a, float k) { return rtk_vec2_make(a.x * k, a.y * k); }
+/** a + b * k */
+RTK_INLINE rtk_vec2 rtk_vec2_step(rtk_vec2 a, rtk_vec2 b, float k) {
+    return rtk_vec2_make(a.x + b.x * k, a.y + b.y * k);
+}
+RTK_INLINE rtk_vec2 rtk_vec2_lerp(rtk_vec2 a, rtk_vec2 b, float t) {
+    return rtk_vec2_step(a, rtk_vec2_sub(b, a), t);
+}
+RTK_INLINE float rtk_vec2_dot(rtk_vec2 a, rtk_vec2 b) { return a.x * b.x + a.y * b.y; }
+RTK_INLINE float rtk_vec2_cross(rtk_vec2 a, rtk_vec2 b) { return a.x * b.y - a.y * b.x; }
+RTK_INLINE float rtk_vec2_length(rtk_vec2 a) { return sqrtf(rtk_vec2_dot(a, a)); }
+RTK_INLINE float rtk_vec2_distance(rtk_vec2 a, rtk_vec2 b) { return rtk_vec2_length(rtk_vec2_sub(a, b)); }
+/** The same direction with length 1, or zero for zero. */
+RTK_INLINE rtk_vec2 rtk_vec2_unit(rtk_vec2 a) {
+    const float length = rtk_vec2_length(a);
+    return rtk_vec2_scale(a, length > 0 ? 1 / length : 0);
+}
+/** The unit vector from `from` to `to`, or zero if they coincide. */
+RTK_INLINE rtk_vec2 rtk_vec2_toward(rtk_vec2 from, rtk_vec2 to) {
+    return rtk_vec2_unit(rtk_vec2_sub(to, from));
+}
+/** The same direction with the length held between `low` and `high`. Zero stays zero. */
+RTK_INLINE rtk_vec2 rtk_vec2_limit(rtk_vec2 a, float low, float high) {
+    const float length = rtk_vec2_length(a);
+    return rtk_vec2_scale(a, length > 0 ? rtk_clamp(length, low, high) / length : 0);
+}
+
+/** The point of `box` that is nearest to `point`. */
+RTK_INLINE rtk_vec2 rtk_box_clamp(rtk_box box, rtk_vec2 point) {
+    return rtk_vec2_make(rtk_clamp(point.x, box.low.x, box.high.x),
+                         rtk_clamp(point.y, box.low.y, box.high.y));
+}
+RTK_INLINE bool rtk_box_contains(rtk_box box, rtk_vec2 point) {
+    return point.x >= box.low.x && point.x <= box.high.x && point.y >= box.low.y && point.y <= box.high.y;
+}
+
+RTK_END_
+#endif

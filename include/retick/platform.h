@@ -1,0 +1,43 @@
+/** @file
+ * What the runner needs from a window library. <retick/sdl.h> supplies it for SDL2 and SDL3; fill it
+ * in to use another, or to test a game with no display.
+ */
+#ifndef RETICK_PLATFORM_H
+#define RETICK_PLATFORM_H
+
+#include <retick/canvas.h>
+#include <retick/input.h>
+
+RTK_BEGIN_
+
+typedef struct {
+    const char *title;
+    uint32_t width, height;
+    bool offscreen; /**< draw in memory, with no display */
+    rtk_allocator allocator;
+} rtk_window_desc;
+
+typedef struct {
+    rtk_vec2 size;    /**< in pixels */
+    float density;    /**< 1 on an ordinary screen, 2 on a high-DPI one */
+    int64_t frame_ns; /**< the least time from one frame to the next */
+} rtk_surface;
+
+typedef struct {
+    /** `*window` arrives as `user`, and what it becomes is passed to the other functions. */
+    bool (*open)(void **window, const rtk_window_desc *desc, rtk_error *error);
+    void (*close)(void *window);
+    /** Gives the next input, or false if none is waiting. */
+    bool (*poll)(void *window, rtk_input *input);
+    void (*sleep)(void *window, int64_t ns);
+    /** Begins a frame, cleared to `background`. */
+    rtk_surface (*begin)(void *window, rtk_color background);
+    bool (*draw)(void *window, const rtk_mesh *mesh, rtk_error *error);
+    /** Writes the frame so far as a PNG file. */
+    bool (*save)(void *window, const char *path, rtk_error *error);
+    void (*present)(void *window);
+    void *user;
+} rtk_platform;
+
+RTK_END_
+#endif

@@ -1,0 +1,11 @@
+/** @file
+ * All of Retick that needs no SDL.
+ */
+#ifndef RETICK_H
+#define RETICK_H
+
+#include <retick/app.h>
+#include <retick/timeline.h>
+#include <retick/world.h>
+
+#endif

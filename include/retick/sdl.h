@@ -1,0 +1,32 @@
+/** @file
+ * The runner's window on SDL. Linking `retick::sdl2` or `retick::sdl3` sets RTK_SDL to 2 or 3, and
+ * this header then includes that SDL. With neither, the same program builds and runs --headless.
+ * Call it all on the main thread.
+ */
+#ifndef RETICK_SDL_H
+#define RETICK_SDL_H
+
+#include <retick/app.h>
+
+#ifndef RTK_SDL
+RTK_INLINE const rtk_platform *rtk_sdl_platform(void) { return NULL; }
+#else
+
+#if RTK_SDL == 3
+#include <SDL3/SDL.h>
+#else
+#include <SDL.h>
+#endif
+
+RTK_BEGIN_
+
+/** For rtk_app_desc.platform. It initialises SDL itself. */
+RTK_API const rtk_platform *rtk_sdl_platform(void);
+
+/** The runner's renderer, for a game that draws with SDL in its `draw`; NULL when headless. The
+ * canvas is drawn on top, and leaves the renderer's state as the game set it. */
+RTK_API SDL_Renderer *rtk_sdl_renderer(const rtk_app *app);
+
+RTK_END_
+#endif
+#endif

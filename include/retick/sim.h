@@ -1,0 +1,93 @@
+/** @file
+ * The simulation interface: all that a timeline knows of a game.
+ *
+ * The easy case is one struct and two functions:
+ *
+ *     rtk_sim sim = {.state = &game, .size = sizeof game, .tick = tick, .apply = apply};
+ *
+ * Both functions must depend on nothing but the state and their arguments.
+ */
+#ifndef RETICK_SIM_H
+#define RETICK_SIM_H
+
+#include <retick/type.h>
+
+RTK_BEGIN_
+
+enum { RTK_MAX_PAYLOAD = 1 << 24, RTK_MAX_EVENT_TYPES = 0xff00, RTK_MAX_SOURCES = 256 };
+
+/** Something from outside, such as a player's input. */
+typedef struct {
+    uint32_t type;    /**< any number below RTK_MAX_EVENT_TYPES; with `event_types`, an index into them */
+    uint32_t source;  /**< the player, below RTK_MAX_SOURCES */
+    const void *data; /**< copied when recorded, and aligned for any struct of this size when applied */
+    size_t size;      /**< at most RTK_MAX_PAYLOAD */
+} rtk_event;
+
+/** What a simulation is told about the tick or event in hand. */
+typedef struct {
+    int64_t tick;
+    /** To fail, call rtk_fail() on this. A timeline then restores its last good state. */
+    rtk_error *error;
+    /** False in a seek. Only for skipping work that is kept for drawing; the state must not depend on it. */
+    bool shown;
+} rtk_step;
+
+/** A named piece of the state. Its address and size may change from tick to tick. */
+typedef struct {
+    const char *name;
+    void *data;
+    size_t size;
+    const rtk_type *type; /**< optional; the region is then an array of these */
+    bool constant;        /**< never changes: hashed once, never checkpointed */
+} rtk_region;
+
+typedef struct {
+    void *state;          /**< passed to every function here; with `size`, it is the whole state */
+    size_t size;          /**< leave 0 when there are regions */
+    const rtk_type *type; /**< optional field table for `state` */
+
+    /** Advances one tick. */
+    void (*tick)(void *state, const rtk_step *step);
+    /** Applies one event. May be NULL if there are none. */
+    void (*apply)(void *state, const rtk_event *event, const rtk_step *step);
+
+    /** Optional: a name and table for each event type. A payload must then have its type's size,
+     * unless that is 0. */
+    const rtk_type *const *event_types;
+    uint32_t event_type_count;
+
+    /** For a state in several pieces, or one that grows: how many regions. It never changes. */
+    uint32_t region_count;
+    rtk_region (*region)(void *state, uint32_t index);
+    /** Gives a region a new size before it is overwritten. May be NULL if sizes never change. */
+    bool (*resize)(void *state, uint32_t index, size_t size, rtk_error *error);
+
+    /** Optional: runs before the regions are read, so that a foreign engine can serialise itself. */
+    bool (*before_capture)(void *state, rtk_error *error);
+    /** Optional: runs after the regions were overwritten, to rebuild whatever derives from them.
+     * The bytes may be from outside: validate them before indexing with them. */
+    bool (*after_restore)(void *state, rtk_error *error);
+} rtk_sim;
+
+/** Hashes the state. Padding, the bits of a NaN and the order of regions do not count where there
+ * are field tables. Fails only if `before_capture` does. */
+RTK_API bool rtk_sim_hash(const rtk_sim *sim, uint64_t *hash, rtk_error *error);
+
+/** An event with a T as its payload, for a simulation that lists T in `event_types`. It points to
+ * `value`. If T is not listed, recording it fails. */
+#define rtk_sim_event(sim, T, source, value) rtk_sim_event_(sim, &T##_type, source, RTK_CONST_(T, value))
+
+/** @cond */
+#ifdef __cplusplus
+#define RTK_CONST_(T, value) static_cast<const T *>(value)
+#else
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define RTK_CONST_(T, value) _Generic((value), T * : (value), const T * : (value))
+#endif
+RTK_API rtk_event rtk_sim_event_(const rtk_sim *sim, const rtk_type *type, uint32_t source,
+                                 const void *value);
+/** @endcond */
+
+RTK_END_
+#endif

@@ -1,0 +1,84 @@
+/** @file
+ * The timeline: records events, and brings a simulation to any tick of its past.
+ *
+ * The state at tick t is the result of tick t and then of the events recorded during t, in order.
+ * The event log is the truth. Checkpoints are a cache that never changes a result.
+ *
+ * A timeline owns no loop and no thread. It calls the simulation on the caller's thread, and must
+ * not be changed from inside those calls. If a call fails, the log is as it was and the state is
+ * that of rtk_timeline_tick().
+ */
+#ifndef RETICK_TIMELINE_H
+#define RETICK_TIMELINE_H
+
+#include <retick/sim.h>
+
+RTK_BEGIN_
+
+#define RTK_DEFAULT_BUDGET ((size_t)256 << 20)
+
+typedef struct rtk_timeline rtk_timeline;
+
+typedef struct {
+    rtk_sim sim;       /**< its present state becomes the base of the timeline */
+    int64_t base_tick; /**< the tick of that state. A timeline spans up to 2^32 - 1 ticks from it */
+    /** Bytes for checkpoints, bookkeeping included. It must hold two copies of the state. The
+     * default is RTK_DEFAULT_BUDGET, or those two copies if they need more. */
+    size_t budget;
+    rtk_allocator allocator;
+    rtk_clock clock;       /**< measures ticks and checkpoints, to space the checkpoints */
+    rtk_reporter reporter; /**< hears, once each, of a divergence and of a state that outgrew the budget */
+} rtk_timeline_desc;
+
+typedef struct {
+    size_t budget;
+    size_t cache_bytes; /**< allocated for checkpoints; never over the budget */
+    size_t log_bytes;   /**< allocated for events and branches */
+    size_t checkpoints;
+    int64_t tick_ns;         /**< what a tick has cost of late */
+    int64_t simulated_ticks; /**< every tick run so far, re-simulation included */
+    bool diverged;           /**< a re-simulation has disagreed with a checkpoint */
+} rtk_timeline_stats;
+
+RTK_API bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **timeline, rtk_error *error);
+
+/** Frees the timeline and leaves the simulation as it is. NULL is fine. */
+RTK_API void rtk_timeline_destroy(rtk_timeline *timeline);
+
+/** Records an event at the current tick and applies it. In the past, it resumes first. */
+RTK_API bool rtk_timeline_record(rtk_timeline *timeline, rtk_event event, rtk_error *error);
+
+/** Advances one tick. In the past this plays back what was recorded; at the end it adds a tick. */
+RTK_API bool rtk_timeline_step(rtk_timeline *timeline, rtk_error *error);
+
+/** Brings the state to `tick`, which must lie between the base and the end. A seek of a few ticks
+ * backwards also prepares the ticks behind it, so that reverse play is even. */
+RTK_API bool rtk_timeline_seek(rtk_timeline *timeline, int64_t tick, rtk_error *error);
+
+/** Makes the current tick the end of a new branch, so that what follows is a new future. The old
+ * future is kept in the old branch. At the end it does nothing. */
+RTK_API bool rtk_timeline_resume(rtk_timeline *timeline, rtk_error *error);
+
+/** As rtk_sim_hash(), but constant regions are not read again. */
+RTK_API bool rtk_timeline_hash(rtk_timeline *timeline, uint64_t *hash, rtk_error *error);
+
+/** The tick that the state is at. */
+RTK_API int64_t rtk_timeline_tick(const rtk_timeline *timeline);
+/** The first tick. */
+RTK_API int64_t rtk_timeline_base(const rtk_timeline *timeline);
+/** The last tick of the active branch. */
+RTK_API int64_t rtk_timeline_end(const rtk_timeline *timeline);
+/** The timeline's copy of the simulation's description. */
+RTK_API const rtk_sim *rtk_timeline_sim(const rtk_timeline *timeline);
+RTK_API rtk_timeline_stats rtk_timeline_get_stats(const rtk_timeline *timeline);
+
+/** How many events the active branch has before `tick`. That is also the index of the first at or
+ * after it. INT64_MAX counts them all. */
+RTK_API size_t rtk_timeline_events_before(const rtk_timeline *timeline, int64_t tick);
+
+/** Reads an event of the active branch and its tick; false if there is none at `index`. The payload
+ * belongs to the timeline, and lasts until the log next changes. */
+RTK_API bool rtk_timeline_event(const rtk_timeline *timeline, size_t index, rtk_event *event, int64_t *tick);
+
+RTK_END_
+#endif

@@ -1,0 +1,84 @@
+/** @file
+ * Field tables. One line beside a struct gives it hashes that ignore padding, and reports that
+ * name its fields.
+ */
+#ifndef RETICK_TYPE_H
+#define RETICK_TYPE_H
+
+#include <retick/math.h>
+
+RTK_BEGIN_
+
+/** A handle to an entity of a world. Zero is nobody. A handle is never issued twice. */
+typedef struct {
+    uint32_t index, generation; /**< opaque; they also hold a hash of the kind's name */
+} rtk_entity;
+
+RTK_INLINE bool rtk_entity_equal(rtk_entity a, rtk_entity b) {
+    return a.index == b.index && a.generation == b.generation;
+}
+
+/** What a field holds. */
+typedef enum {
+    RTK_BOOL,
+    RTK_CHAR,
+    RTK_I8,
+    RTK_U8,
+    RTK_I16,
+    RTK_U16,
+    RTK_I32,
+    RTK_U32,
+    RTK_I64,
+    RTK_U64,
+    RTK_F32,
+    RTK_F64,
+    RTK_VEC2,
+    RTK_ENTITY,
+    RTK_STRUCT
+} rtk_scalar;
+
+typedef struct rtk_type rtk_type;
+
+typedef struct {
+    const char *name;
+    rtk_scalar scalar;
+    size_t offset;
+    size_t size;            /**< of the whole field; more than one element's makes it an array */
+    const rtk_type *nested; /**< for RTK_STRUCT */
+} rtk_field;
+
+/** Describes a struct. With no fields it is only a name, and the bytes are opaque. */
+struct rtk_type {
+    const char *name;
+    size_t size, alignment;
+    const rtk_field *fields; /**< in the order of their offsets */
+    size_t field_count;
+    void *scrap_; /* stands in for a value in a call that has failed, so that callers need no NULL check */
+};
+
+/** Fails if the table overlaps itself, or has a gap that alignment cannot explain. Any thread. */
+RTK_API bool rtk_type_check(const rtk_type *type, rtk_error *error);
+
+RTK_END_
+
+#include <retick/type_macros.h>
+
+/** Declares `T_type` in a header, to use T from several files. */
+#define RTK_DECLARE(T) RTK_EXTERN_ const rtk_type T##_type
+
+/** Defines `T_type`, in one source file. List every field, in order, up to 32:
+ *
+ *     RTK_TYPE(Ship, position, fuel, RTK_NESTED(guns, Gun));
+ *
+ * A field is one of rtk_scalar, an enum, or an array of them. A pointer does not compile. */
+#define RTK_TYPE(T, ...) \
+    RTK_DECLARE(T); \
+    static T T##_scrap_; \
+    static const rtk_field T##_fields_[] = {RTK_FIELDS_(T, __VA_ARGS__)}; \
+    const rtk_type T##_type = { \
+        #T, sizeof(T), RTK_ALIGNOF_(T), T##_fields_, sizeof T##_fields_ / sizeof(rtk_field), &T##_scrap_}
+
+/** In RTK_TYPE, a field that is a struct U, or an array of them. U has its own RTK_TYPE. */
+#define RTK_NESTED(field, U) (field, U)
+
+#endif

@@ -1,0 +1,128 @@
+/** @file
+ * The world: entities of named kinds, updated in parallel phases with the same result on any
+ * number of threads.
+ *
+ * Create it, add its rules, start it, and then tick it yourself or hand it to a timeline.
+ *
+ * The `add` macros and the direct changes return no status. The first mistake sticks, and is
+ * reported by rtk_world_start(), or by the tick or event that comes next. None of this may be
+ * called from an update; doing so fails the tick.
+ */
+#ifndef RETICK_WORLD_H
+#define RETICK_WORLD_H
+
+#include <retick/jobs.h>
+#include <retick/query.h>
+
+RTK_BEGIN_
+
+enum {
+    RTK_MAX_TYPES = 256,
+    RTK_MAX_ENTITIES = 1 << 24, /**< of one kind */
+    RTK_MAX_CELLS = 1 << 24     /**< in one grid */
+};
+
+typedef struct {
+    uint64_t seed;      /**< part of the state */
+    uint32_t tick_rate; /**< ticks per second, for rtk_dt(); default 60 */
+    rtk_box bounds;     /**< what grids cover. Entities outside it are still found, only more slowly */
+    uint32_t threads;   /**< default: all usable cores */
+    rtk_jobs jobs;      /**< a job system to use instead of threads of the world's own */
+    rtk_allocator allocator;
+} rtk_world_desc;
+
+RTK_API bool rtk_world_create(const rtk_world_desc *desc, rtk_world **world, rtk_error *error);
+
+/** Frees the world. NULL is fine. Destroy its timeline first. */
+RTK_API void rtk_world_destroy(rtk_world *world);
+
+/** Ends the adding of rules, and reports the first mistake so far. */
+RTK_API bool rtk_world_start(rtk_world *world, rtk_error *error);
+
+/** Runs one tick of a world that has no timeline. If it fails, the tick may be partly applied; the
+ * world can still be read, changed and ticked. */
+RTK_API bool rtk_world_tick(rtk_world *world, rtk_error *error);
+
+/** The started world as a simulation, for a timeline or a hash. Valid while the world lives. */
+RTK_API rtk_sim rtk_world_sim(rtk_world *world);
+
+/** Random numbers for set-up code and events: a stream that depends on the seed, the tick and `key`. */
+RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+
+/** @name Rules, before rtk_world_start()
+ * T has an RTK_TYPE, whose name identifies it in handles, hashes and files.
+ * @{ */
+
+/** Adds a kind of entity. */
+#define rtk_world_add_kind(world, T) rtk_world_add_kind_(world, &T##_type)
+/** Adds a kind with exactly one entity, zeroed at first. */
+#define rtk_world_add_global(world, T) rtk_world_add_global_(world, &T##_type)
+/** Makes an rtk_vec2 field the position of a kind, with a grid for queries. A good `cell` size is
+ * the usual query radius. It fixes the order of neighbours, so it is part of the rules. */
+#define rtk_world_add_grid(world, T, field, cell) \
+    rtk_world_add_grid_(world, &T##_type, RTK_POSITION_(T, field), cell)
+/** Keeps each T as it was one tick ago, for rtk_world_previous(). */
+#define rtk_world_keep_previous(world, T) rtk_world_keep_previous_(world, &T##_type)
+/** Adds a system to the phase named by the string `phase`. Phases run in order of first mention. */
+#define rtk_world_add_system(world, phase, fn) rtk_world_add_system_(world, phase, &fn##_system_)
+/** Adds an event type with its RTK_EVENT handler. */
+#define rtk_world_add_event(world, fn) rtk_world_add_event_(world, &fn##_event_)
+/** @} */
+
+/** @name Direct changes, from set-up code and events only
+ * With a timeline, any other change is lost by the next seek. A pointer lasts until the next spawn,
+ * removal, tick or seek.
+ * @{ */
+
+/** Makes a zeroed T and returns it; never NULL. `entity` gets its handle, and may be NULL. */
+#define rtk_world_spawn(world, T, entity) ((T *)rtk_world_spawn_(world, &T##_type, entity))
+/** Destroys an entity. One that is already dead is ignored. */
+RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
+/** The T of an entity, to change; NULL if it is dead or of another kind. */
+#define rtk_world_edit(world, T, entity) ((T *)rtk_world_edit_(world, &T##_type, entity))
+/** The global T, to read, or to change from set-up code or an event; never NULL. */
+#define rtk_world_global(world, T) ((T *)rtk_world_global_(world, &T##_type))
+/** @} */
+
+/** @name Reading between ticks, as drawing does
+ * @{ */
+
+/** The T of an entity; NULL if it is dead or of another kind. */
+#define rtk_world_get(world, T, entity) ((const T *)rtk_world_get_(world, &T##_type, entity))
+#define rtk_world_count(world, T) rtk_world_view_(world, &T##_type).count
+/** All of kind T, as an array. */
+#define rtk_world_rows(world, T) ((const T *)rtk_world_view_(world, &T##_type).rows)
+/** Their handles, row for row. */
+#define rtk_world_entities(world, T) rtk_world_view_(world, &T##_type).entities
+/** The same entities one tick ago, row for row, for drawing between ticks. It equals the present
+ * for a new entity, after a seek, and without rtk_world_keep_previous(). */
+#define rtk_world_previous(world, T) ((const T *)rtk_world_view_(world, &T##_type).previous)
+/** @} */
+
+/** @cond */
+#define RTK_POSITION_(T, field) (offsetof(T, field) + 0 * sizeof(*RTK_EXPECT_(rtk_vec2 *, &((T *)0)->field)))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+typedef struct {
+    const void *rows, *previous;
+    const rtk_entity *entities;
+    uint32_t count;
+} rtk_view_;
+
+RTK_API void rtk_world_add_kind_(rtk_world *world, const rtk_type *type);
+RTK_API void rtk_world_add_global_(rtk_world *world, const rtk_type *type);
+RTK_API void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell);
+RTK_API void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type);
+RTK_API void rtk_world_add_system_(rtk_world *world, const char *phase, const rtk_system_ *system);
+RTK_API void rtk_world_add_event_(rtk_world *world, const rtk_event_handler_ *handler);
+RTK_API void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entity);
+RTK_API void *rtk_world_edit_(rtk_world *world, const rtk_type *type, rtk_entity entity);
+RTK_API void *rtk_world_global_(rtk_world *world, const rtk_type *type);
+RTK_API const void *rtk_world_get_(rtk_world *world, const rtk_type *type, rtk_entity entity);
+RTK_API rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type);
+/** @endcond */
+
+RTK_END_
+#endif

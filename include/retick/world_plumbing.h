@@ -1,0 +1,121 @@
+/* What the inline parts of an update need to know of a world. Nothing here is API.
+ *
+ * Two things keep a system's loop vectorisable. The context is a local whose address never reaches
+ * the library, so it lives in registers. And reads make no call, not even to report misuse: they
+ * set a flag, which the library looks into once the loop is over. */
+#ifndef RETICK_WORLD_PLUMBING_H
+#define RETICK_WORLD_PLUMBING_H
+
+#include <retick/random.h>
+#include <retick/sim.h>
+
+#include <string.h>
+
+RTK_BEGIN_
+
+typedef struct rtk_world rtk_world;
+typedef struct rtk_ctx rtk_ctx;
+typedef struct rtk_task_ rtk_task_;
+typedef struct rtk_grid_ rtk_grid_;
+
+typedef enum {
+    RTK_MISUSE_NONE_,
+    RTK_MISUSE_NOT_GLOBAL_,
+    RTK_MISUSE_NOT_KIND_,
+    RTK_MISUSE_NO_POSITION_,
+    RTK_MISUSE_NEIGHBOUR_LIMIT_
+} rtk_misuse_;
+
+/* Where a handle leads. `row` is RTK_NO_ROW_ or more if nobody lives there. */
+typedef struct {
+    uint32_t row, generation;
+} rtk_slot_;
+#define RTK_NO_ROW_ UINT32_C(0x80000000)
+
+/* What an update can see of one type. Ports are found by a perfect hash of the table's address; that
+ * is only a look-up, and no result depends on it. */
+typedef struct {
+    /* Each is the type if it plays that role, and otherwise NULL. */
+    const rtk_type *as_global, *as_rows, *as_located;
+    const void *rows;
+    const rtk_entity *entities;
+    const rtk_slot_ *slots;
+    const rtk_grid_ *grid;
+    uint32_t count, slot_count, first_index;
+} rtk_port_;
+
+struct rtk_ctx {
+    rtk_task_ *task_;
+    const rtk_port_ *ports_;
+    uint64_t multiplier_;
+    uint32_t shift_;
+    const rtk_type *kind_;
+    const rtk_entity *entities_;
+    const uint32_t *order_; /* the rows in visiting order; NULL if that is their own order */
+    size_t index_;          /* in visiting order */
+    rtk_rng key_;           /* from the seed, the tick and the system's name */
+    int64_t tick_;
+    float dt_;
+    uint32_t draws_;
+    uint32_t misuse_; /* an rtk_misuse_ */
+    const rtk_type *misused_;
+};
+
+typedef struct {
+    const char *name;
+    const rtk_type *kind;
+    bool writes;
+    /* `out` starts as a copy of `in`, unless an earlier system has filled it. Non-zero on misuse. */
+    uint32_t (*loop)(const rtk_ctx *base, const void *in, void *out, size_t count, bool filled);
+    /* One entity, in place: for structs too large for the stack, and to find out what was misused. */
+    void (*one)(rtk_ctx *ctx, const void *self, void *next);
+} rtk_system_;
+
+typedef struct {
+    const char *name;
+    const rtk_type *type;
+    void (*apply)(rtk_world *world, uint32_t source, const void *event);
+} rtk_event_handler_;
+
+RTK_INLINE const rtk_port_ *rtk_port_of_(const rtk_ctx *ctx, const rtk_type *type) {
+    return &ctx->ports_[(uint64_t)(uintptr_t)type * ctx->multiplier_ >> ctx->shift_];
+}
+
+RTK_INLINE bool rtk_require_(rtk_ctx *ctx, bool fine, rtk_misuse_ misuse, const rtk_type *type) {
+    ctx->misuse_ = fine ? ctx->misuse_ : (uint32_t)misuse;
+    ctx->misused_ = fine ? ctx->misused_ : type;
+    return fine;
+}
+
+RTK_INLINE uint32_t rtk_row_of_(const rtk_slot_ *slots, uint32_t slot_count, uint32_t first_index,
+                                rtk_entity entity) {
+    const uint32_t slot = entity.index - first_index;
+    return slot < slot_count && slots[slot].generation == entity.generation ? slots[slot].row : RTK_NO_ROW_;
+}
+
+RTK_END_
+
+/* A macro argument that is a type cannot be put in parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+
+#define RTK_ENTER_(i) \
+    rtk_ctx ctx = base; \
+    ctx.index_ = base.index_ + (i); \
+    ctx.draws_ = ctx.misuse_ = 0
+
+/* gcc vectorises this only if `next` is a local that is stored once. */
+#define RTK_UPDATE_LOOP_(fn, T, source) \
+    for (size_t i = 0; i < count; i++) { \
+        RTK_ENTER_(i); \
+        T next = ((const T *)(source))[i]; \
+        fn(&ctx, (const T *)in + i, &next); \
+        ((T *)out)[i] = next; \
+        misuse |= ctx.misuse_; \
+    }
+
+#define RTK_LOOP_OF_(fn) \
+    static RTK_FLATTEN_ uint32_t fn##_loop_(const rtk_ctx *shared, const void *__restrict in, \
+                                            void *__restrict out, size_t count, bool filled)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+#endif

@@ -1,0 +1,113 @@
+/* Moving time for one frame of the runner. */
+#include "app/app.h"
+
+#include "base/support.h"
+#include "state/layout.h"
+
+/* A step backwards costs about this many ticks. */
+enum { TICKS_PER_STEP_BACK = 5 };
+
+static int64_t now(const rtk_app *app) { return rtk_clock_now(&app->desc.clock); }
+static int64_t current_tick(const rtk_app *app) { return rtk_timeline_tick(app->run.timeline); }
+static bool at_end(const rtk_app *app) { return current_tick(app) == rtk_timeline_end(app->run.timeline); }
+
+static bool sample_player(rtk_app *app, uint32_t player) {
+    const rtk_app_desc *desc = &app->desc;
+    const size_t size = desc->input_type->size;
+    uint8_t *held = app->inputs + player * size, *raw = app->inputs + desc->players * size,
+            *clean = raw + size;
+    memset(raw, 0, size);
+    if (app->run.options.autoplay)
+        desc->autoplay(app->run.seed, player, current_tick(app), raw);
+    else if (desc->input)
+        desc->input(app, player, raw);
+    rtk_copy_canonical(desc->input_type, clean, raw, size);
+    if (app->inputs_recorded && memcmp(held, clean, size) == 0) return true;
+    memcpy(held, clean, size);
+    return rtk_run_record(
+        &app->run, (rtk_event){.type = app->input_event, .source = player, .data = held, .size = size});
+}
+
+bool rtk_app_sample(rtk_app *app) {
+    bool fine = true;
+    if (!app->run.options.headless) rtk_keys_tick(&app->keys);
+    app->sampling = true;
+    for (uint32_t player = 0; fine && app->inputs && player < app->desc.players; player++)
+        fine = sample_player(app, player);
+    app->sampling = false;
+    app->inputs_recorded = true;
+    return fine;
+}
+
+static bool travel(rtk_app *app, int64_t tick) {
+    if (tick == current_tick(app)) return true;
+    if (app->left_at == RTK_UNSET) app->left_at = current_tick(app);
+    app->inputs_recorded = false;
+    return rtk_run_seek(&app->run, tick);
+}
+
+static void note_return(rtk_app *app) {
+    const int64_t from = app->left_at;
+    app->left_at = RTK_UNSET;
+    if (from != RTK_UNSET && app->desc.resumed) app->desc.resumed(app, from);
+}
+
+static bool tick(rtk_app *app) {
+    if (!at_end(app)) return rtk_run_step(&app->run);
+    note_return(app);
+    return rtk_app_sample(app) && rtk_run_step(&app->run);
+}
+
+static bool meet_requests(rtk_app *app) {
+    rtk_controls *controls = &app->controls;
+    if (controls->target != RTK_NO_TARGET) {
+        const int64_t end = rtk_timeline_end(app->run.timeline);
+        if (!travel(app, RTK_MIN(controls->target, end))) return false;
+        controls->target = RTK_NO_TARGET;
+    }
+    if (controls->wants_resume) {
+        controls->wants_resume = false;
+        if (!rtk_run_resume(&app->run)) return false;
+        note_return(app);
+    }
+    for (; controls->wanted_steps > 0 && !rtk_run_is_over(&app->run); controls->wanted_steps--)
+        if (!tick(app)) return false;
+    return true;
+}
+
+static void play_backward(rtk_app *app, int64_t due) {
+    const int64_t base = rtk_timeline_base(app->run.timeline);
+    const int64_t step_ns = TICKS_PER_STEP_BACK * rtk_timeline_get_stats(app->run.timeline).tick_ns + 1;
+    const int64_t affordable = RTK_MAX(RTK_FRAME_WORK_NS / step_ns, 1);
+    rtk_pacer_take(&app->pacer, due);
+    travel(app, RTK_MAX(base, current_tick(app) - RTK_MIN(due, affordable)));
+    if (current_tick(app) == base && app->controls.hold == RTK_HOLD_NONE)
+        rtk_controls_play(&app->controls, RTK_STILL);
+}
+
+static void play_forward(rtk_app *app, int64_t due) {
+    const rtk_controls *controls = &app->controls;
+    const int64_t deadline = due > 1 ? now(app) + RTK_FRAME_WORK_NS : 0;
+    /* The game's callbacks may pause, seek or quit between any two ticks. */
+    while (due-- > 0 && !app->quitting && !rtk_run_is_over(&app->run) && controls->target == RTK_NO_TARGET &&
+           rtk_controls_motion(controls) == RTK_FORWARD) {
+        rtk_pacer_take(&app->pacer, 1);
+        if ((controls->hold != RTK_HOLD_NONE && at_end(app)) || !tick(app) || (due && now(app) >= deadline))
+            break;
+    }
+}
+
+void rtk_app_advance(rtk_app *app) {
+    if (!meet_requests(app)) return;
+    if (!rtk_controls_are_live(&app->controls)) rtk_keys_forget_taps(&app->keys);
+    const rtk_direction motion = rtk_controls_motion(&app->controls);
+    int64_t due = 1;
+    if (!app->run.options.headless) {
+        /* A change of motion shows at once, and the last picture stays valid for interpolation. */
+        if (motion != app->paced) rtk_pacer_reset(&app->pacer, now(app));
+        due = motion != app->paced ? 1 : rtk_pacer_due(&app->pacer, now(app), app->controls.speed);
+        app->paced = motion;
+    }
+    if (motion == RTK_FORWARD) play_forward(app, due);
+    if (motion == RTK_BACKWARD) play_backward(app, due);
+}

@@ -1,0 +1,143 @@
+/* The runner's start, main loop and end, and the calls that a game makes to it. */
+#include "app/app.h"
+
+#include "base/support.h"
+
+enum { DEFAULT_TICK_RATE = 60 };
+
+static size_t inputs_size(const rtk_app *app) { return (app->desc.players + 2) * app->desc.input_type->size; }
+
+static bool check_desc(const rtk_app_desc *desc, const rtk_options *options, rtk_error *error) {
+    if (!desc->setup == !desc->sim.tick)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the game needs either a setup function or a simulation");
+    if (desc->players > RTK_MAX_PLAYERS)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a game cannot have more than %d players", RTK_MAX_PLAYERS);
+    if ((desc->input || desc->autoplay) && (!desc->input_type || !desc->input_type->size))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "a game with held input needs an input_type");
+    if (options->autoplay && !desc->autoplay)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "this game has no bot for --autoplay");
+    if (!desc->platform && (!options->headless || options->screenshot))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "this build cannot draw; use --headless, with no --screenshot");
+    return true;
+}
+
+static bool make_simulation(rtk_app *app) {
+    rtk_app_desc *desc = &app->desc;
+    rtk_run *run = &app->run;
+    if (!desc->setup) {
+        if (desc->seed) desc->seed(desc->sim.state, run->seed);
+        return true;
+    }
+    const rtk_world_desc world_desc = {.seed = run->seed,
+                                       .tick_rate = desc->tick_rate,
+                                       .bounds = desc->bounds,
+                                       .threads = (uint32_t)run->options.threads,
+                                       .allocator = desc->allocator};
+    if (!rtk_world_create(&world_desc, &app->world, &run->error)) return false;
+    desc->setup(app->world, desc->user);
+    if (!rtk_world_start(app->world, &run->error)) return false;
+    desc->sim = rtk_world_sim(app->world);
+    return true;
+}
+
+static bool prepare_input(rtk_app *app) {
+    const rtk_app_desc *desc = &app->desc;
+    if (!desc->input && !desc->autoplay) return true;
+    app->input_event = rtk_sim_event_(&desc->sim, desc->input_type, 0, NULL).type;
+    if (app->input_event >= desc->sim.event_type_count)
+        return rtk_fail(&app->run.error, RTK_ERROR_MISUSE,
+                        "the input_type %s is not one of the simulation's events", desc->input_type->name);
+    app->inputs = rtk_allocate_zeroed(&desc->allocator, inputs_size(app));
+    return app->inputs || rtk_fail_memory(&app->run.error, "the players' input");
+}
+
+static bool start(rtk_app *app) {
+    rtk_run *run = &app->run;
+    if (!check_desc(&app->desc, &run->options, &run->error) || !rtk_run_prepare(run) ||
+        !make_simulation(app) || !rtk_run_begin(run, &app->desc.sim) || !prepare_input(app))
+        return false;
+    rtk_controls_init(&app->controls, run->timeline, run->tick_rate);
+    rtk_controls_configure(&app->controls, &app->desc.controls);
+    app->pacer.rate = run->tick_rate;
+    return (run->options.headless && !run->options.screenshot) || rtk_app_open_window(app);
+}
+
+static bool goes_on(const rtk_app *app) {
+    return !app->quitting && !rtk_run_failed(&app->run) && !rtk_run_is_over(&app->run);
+}
+
+static void play(rtk_app *app) {
+    const rtk_app_desc *desc = &app->desc;
+    const bool headless = app->run.options.headless;
+    while (!app->quitting && !rtk_run_failed(&app->run)) {
+        const int64_t began = headless ? 0 : rtk_clock_now(&desc->clock);
+        if (!headless) rtk_app_poll(app);
+        if (desc->frame) desc->frame(app);
+        if (!goes_on(app)) break;
+        rtk_app_advance(app);
+        if (headless || !rtk_app_draw(app, NULL)) continue;
+        const int64_t spare = began + app->controls.surface.frame_ns - rtk_clock_now(&desc->clock);
+        if (spare > 0) desc->platform->sleep(app->window, spare);
+    }
+}
+
+static void conclude(rtk_app *app) {
+    rtk_run *run = &app->run;
+    /* The last tick gets its input as any other did, so its hash is the same in a longer run. */
+    if (rtk_run_is_over(run) && rtk_timeline_tick(run->timeline) == rtk_timeline_end(run->timeline))
+        rtk_app_sample(app);
+    if (!rtk_run_conclude(run) || !run->options.screenshot) return;
+    app->paced = RTK_STILL;
+    if (run->options.seek != RTK_UNSET) rtk_controls_seek(&app->controls, run->options.seek);
+    rtk_app_draw(app, run->options.screenshot);
+}
+
+int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
+    rtk_app app = {.desc = *desc, .left_at = RTK_UNSET};
+    if (!desc->name) app.desc.name = "game";
+    if (!desc->tick_rate) app.desc.tick_rate = DEFAULT_TICK_RATE;
+    if (!desc->players) app.desc.players = 1;
+    app.run = (rtk_run){.name = app.desc.name,
+                        .tick_rate = app.desc.tick_rate,
+                        .allocator = desc->allocator,
+                        .clock = desc->clock,
+                        .reporter = desc->reporter};
+    const rtk_usage usage = {app.desc.name, desc->about, desc->flags, desc->flag_count};
+    if (rtk_options_parse(&app.run.options, &usage, argc, argv, &app.run.error) && !app.run.options.help &&
+        start(&app)) {
+        play(&app);
+        conclude(&app);
+    }
+    rtk_app_close_window(&app);
+    const int status = rtk_run_end(&app.run);
+    if (app.inputs) rtk_free(&desc->allocator, app.inputs, inputs_size(&app));
+    rtk_world_destroy(app.world);
+    return status;
+}
+
+void *rtk_app_user(const rtk_app *app) { return app->desc.user; }
+rtk_world *rtk_app_world(const rtk_app *app) { return app->world; }
+const rtk_timeline *rtk_app_timeline(const rtk_app *app) { return app->run.timeline; }
+void *rtk_app_window(const rtk_app *app) { return app->has_window ? app->window : NULL; }
+bool rtk_app_is_live(const rtk_app *app) { return rtk_controls_are_live(&app->controls); }
+void rtk_app_seek(rtk_app *app, int64_t tick) { rtk_controls_seek(&app->controls, tick); }
+void rtk_app_resume(rtk_app *app) { rtk_controls_press(&app->controls, RTK_CONTROL_RESUME); }
+void rtk_app_record(rtk_app *app, rtk_event event) { rtk_run_record(&app->run, event); }
+void rtk_app_quit(rtk_app *app) { app->quitting = true; }
+
+bool rtk_app_key(const rtk_app *app, rtk_key key) {
+    return (uint32_t)key < RTK_KEY_COUNT && (app->sampling ? app->keys.seen : app->keys.down)[key];
+}
+
+float rtk_app_fraction(const rtk_app *app) {
+    return app->paced == RTK_FORWARD ? rtk_pacer_fraction(&app->pacer) : 1;
+}
+
+void rtk_app_play(rtk_app *app, float speed) {
+    const rtk_direction direction = speed > 0 ? RTK_FORWARD : speed < 0 ? RTK_BACKWARD : RTK_STILL;
+    rtk_controls_play(&app->controls, direction);
+    if (direction != RTK_STILL)
+        app->controls.speed =
+            (int)rtk_clamp(fabsf(speed) * RTK_NORMAL_SPEED + 0.5f, RTK_SLOWEST, RTK_FASTEST);
+}

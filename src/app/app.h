@@ -1,0 +1,45 @@
+/* The inside of the runner. */
+#ifndef RETICK_SRC_APP_H
+#define RETICK_SRC_APP_H
+
+#include "app/controls.h"
+#include "app/keys.h"
+#include "app/run.h"
+
+struct rtk_app {
+    rtk_app_desc desc;
+    rtk_run run;
+    rtk_world *world;
+    bool quitting;
+
+    rtk_controls controls;
+    rtk_pacer pacer;
+    rtk_direction paced; /* the motion that the pacer's debt is for */
+    int64_t left_at;     /* the tick from which the user went travelling, or RTK_UNSET */
+
+    rtk_keys keys;
+    bool sampling;        /* inside the game's `input` */
+    bool inputs_recorded; /* `inputs` are what the timeline has in force */
+    uint32_t input_event; /* the event type of `desc.input_type` */
+    uint8_t *inputs;      /* one for each player, and two to work in */
+
+    void *window;
+    bool has_window;
+    rtk_canvas *canvas;
+    rtk_box view; /* the game's part of the window, in pixels */
+    rtk_vec2 origin;
+    float scale;
+};
+
+/* Records the players' held input, where it has changed. */
+bool rtk_app_sample(rtk_app *app);
+/* Moves time as the controls and the clock ask, for one frame. */
+void rtk_app_advance(rtk_app *app);
+
+bool rtk_app_open_window(rtk_app *app);
+void rtk_app_close_window(rtk_app *app);
+void rtk_app_poll(rtk_app *app);
+/* `path` saves the frame, and may be NULL. */
+bool rtk_app_draw(rtk_app *app, const char *path);
+
+#endif

@@ -1,0 +1,44 @@
+/* The inside of a canvas. Commands are in pixels. */
+#ifndef RETICK_SRC_CANVAS_H
+#define RETICK_SRC_CANVAS_H
+
+#include "app/atlas.h"
+#include "base/support.h"
+
+typedef enum { RTK_SHAPE_BOX, RTK_SHAPE_DISC, RTK_SHAPE_GLOW, RTK_SHAPE_TRIANGLE, RTK_SHAPE_TEXT } rtk_shape;
+
+typedef struct {
+    rtk_shape shape;
+    rtk_color color;
+    union {
+        rtk_vec2 corners[3];
+        struct {
+            rtk_box box;
+            float radius;
+            rtk_color bottom;
+        };
+        struct {
+            rtk_vec2 at;
+            float size; /* of text, or a disc's diameter */
+            rtk_align align;
+            uint32_t text; /* an offset into the canvas's glyphs, which end in 0 */
+        };
+    };
+} rtk_command;
+
+struct rtk_canvas {
+    rtk_allocator allocator;
+    rtk_vec2 origin;
+    float scale;
+    RTK_ARRAY(rtk_command) commands;
+    rtk_bytes glyphs;
+    bool out_of_memory, atlas_full;
+    RTK_ARRAY(rtk_vertex) vertices;
+    RTK_ARRAY(rtk_batch) batches;
+    rtk_atlas atlas;
+};
+
+/* The width in pixels of one character of text `size` pixels high. */
+float rtk_text_advance(float size);
+
+#endif

@@ -1,0 +1,57 @@
+/* The media controls: what the user has asked of time. A loop reads that and moves the timeline. */
+#ifndef RETICK_SRC_CONTROLS_H
+#define RETICK_SRC_CONTROLS_H
+
+#include <retick/platform.h>
+#include <retick/timeline.h>
+
+#include "app/pacer.h"
+
+#define RTK_NO_TARGET INT64_C(-1)
+
+typedef enum { RTK_BACKWARD = -1, RTK_STILL, RTK_FORWARD } rtk_direction;
+typedef enum { RTK_HOLD_NONE, RTK_HOLD_REWIND, RTK_HOLD_FORWARD, RTK_HOLD_DRAG } rtk_hold;
+
+typedef struct {
+    const rtk_timeline *timeline;
+    uint32_t tick_rate;
+    rtk_key keys[RTK_CONTROL_COUNT];
+    bool hidden;
+
+    rtk_direction direction;
+    int speed;
+    rtk_hold hold; /* overrides the direction while it lasts */
+    bool resume_after_hold;
+
+    /* Requests, which the loop clears as it meets them, in this order. */
+    int64_t target;
+    bool wants_resume;
+    int64_t wanted_steps; /* new ticks past the end */
+
+    rtk_surface surface;
+    rtk_vec2 pointer;
+} rtk_controls;
+
+void rtk_controls_init(rtk_controls *controls, const rtk_timeline *timeline, uint32_t tick_rate);
+void rtk_controls_configure(rtk_controls *controls, const rtk_controls_desc *desc);
+
+/* True if the input was for the controls. */
+bool rtk_controls_handle(rtk_controls *controls, const rtk_input *input);
+void rtk_controls_press(rtk_controls *controls, rtk_control control);
+void rtk_controls_play(rtk_controls *controls, rtk_direction direction);
+/* Pauses there. */
+void rtk_controls_seek(rtk_controls *controls, int64_t tick);
+
+rtk_direction rtk_controls_motion(const rtk_controls *controls);
+/* The tick that the user is at, or on the way to. */
+int64_t rtk_controls_destination(const rtk_controls *controls);
+bool rtk_controls_are_live(const rtk_controls *controls);
+
+/* Such as "Paused". */
+const char *rtk_controls_mode_name(const rtk_controls *controls);
+/* Such as "0:02.28 / 0:05.00  tick 137". */
+void rtk_controls_position_text(const rtk_controls *controls, bool brief, char *text, size_t size);
+void rtk_controls_speed_text(const rtk_controls *controls, char *text, size_t size);
+const char *rtk_key_name(rtk_key key, char buffer[static 8]);
+
+#endif

@@ -1,0 +1,124 @@
+#include "app/options.h"
+
+#include "base/support.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_ALL_FLAGS = RTK_MAX_FLAGS + 32, FIRST_CODE = 256 };
+
+static size_t list_common_flags(rtk_options *options, rtk_flag *flags) {
+    const rtk_flag common[] = {
+        {"headless", "run with no window, as fast as possible", .on = &options->headless},
+        {"ticks", "stop after tick N, and print the state's hash", .number = &options->ticks,
+         .high = INT64_MAX},
+        {"seek", "then travel to tick N", .number = &options->seek, .high = INT64_MAX},
+        {"threads", "default: all usable cores", .number = &options->threads, .low = 1,
+         .high = RTK_MAX_THREADS},
+        {"seed", "default: random in a window, 1 when headless", .number = &options->seed, .high = INT64_MAX},
+        {"history-mib", "memory for checkpoints; default 256", .number = &options->history_mib, .low = 1,
+         .high = (int64_t)(SIZE_MAX >> 21)},
+        {"autoplay", "let the game's own bot play", .on = &options->autoplay},
+        {"screenshot", "save the last frame as a PNG file", .text = &options->screenshot},
+        {"help", "print this and exit", .on = &options->help}};
+    memcpy(flags, common, sizeof common);
+    return RTK_COUNT(common);
+}
+
+static void print_help(const rtk_usage *usage, const rtk_flag *flags, size_t count) {
+    printf("Usage: %s [FLAGS]\n\n", usage->name);
+    if (usage->about) printf("%s\n\n", usage->about);
+    for (const rtk_flag *flag = flags; flag < flags + count; flag++) {
+        const int width = printf("  --%s%s", flag->name, flag->number ? " N" : flag->text ? " TEXT" : "");
+        printf("%*s%s\n", RTK_MAX(24 - width, 2), "", flag->help ? flag->help : "");
+    }
+}
+
+static bool set_flag(const rtk_flag *flag, const char *value, rtk_error *error) {
+    if (flag->on) *flag->on = true;
+    if (flag->text && !*value) return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s needs a value", flag->name);
+    if (flag->text) *flag->text = value;
+    if (!flag->number) return true;
+    char *end;
+    errno = 0;
+    const int64_t number = strtoll(value, &end, 10);
+    if (errno || end == value || *end || number < flag->low || number > flag->high)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"", flag->name,
+                        flag->low, flag->high, value);
+    *flag->number = number;
+    return true;
+}
+
+static bool describe_flags(const rtk_flag *flags, size_t count, struct option *table, rtk_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (!flags[i].name || !!flags[i].on + !!flags[i].number + !!flags[i].text != 1)
+            return rtk_fail(error, RTK_ERROR_ARGUMENT, "a flag needs a name, and one of on, number and text");
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(flags[i].name, flags[j].name) == 0)
+                return rtk_fail(error, RTK_ERROR_ARGUMENT, "there are two flags named --%s", flags[i].name);
+        table[i] = (struct option){flags[i].name, flags[i].on ? no_argument : required_argument, NULL,
+                                   FIRST_CODE + (int)i};
+    }
+    return true;
+}
+
+static bool read_flags(const rtk_flag *flags, size_t count, int argc, char **argv, rtk_error *error) {
+    struct option table[MAX_ALL_FLAGS + 1] = {{0}};
+    if (!describe_flags(flags, count, table, error)) return false;
+    if (argc < 2) return true;
+    optind = 0; /* starts afresh */
+    for (int at = 1, code; (code = getopt_long(argc, argv, "+:", table, NULL)) != -1; at = optind) {
+        if (code == ':') return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s needs a value", argv[at]);
+        if (code < FIRST_CODE)
+            return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no flag %s; try --help", argv[at]);
+        if (!set_flag(&flags[code - FIRST_CODE], optarg, error)) return false;
+    }
+    return optind >= argc ||
+           rtk_fail(error, RTK_ERROR_ARGUMENT, "\"%s\" is not a flag; try --help", argv[optind]);
+}
+
+static bool check_combination(const rtk_options *options, rtk_error *error) {
+    if (options->seek != RTK_UNSET && options->ticks == RTK_UNSET)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--seek needs --ticks, to have a past to travel in");
+    if (options->seek > options->ticks)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--seek %" PRId64 " is past the last tick, %" PRId64,
+                        options->seek, options->ticks);
+    return true;
+}
+
+bool rtk_options_parse(rtk_options *options, const rtk_usage *usage, int argc, char **argv,
+                       rtk_error *error) {
+    *options = (rtk_options){.ticks = RTK_UNSET, .seek = RTK_UNSET, .seed = RTK_UNSET};
+    if (usage->flag_count > RTK_MAX_FLAGS)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a game cannot have more than %d flags", RTK_MAX_FLAGS);
+    rtk_flag flags[MAX_ALL_FLAGS];
+    rtk_copy(flags, usage->flags, usage->flag_count * sizeof(rtk_flag));
+    const size_t count = usage->flag_count + list_common_flags(options, flags + usage->flag_count);
+    if (!read_flags(flags, count, argc, argv, error)) return false;
+    if (options->help) print_help(usage, flags, count);
+    return options->help || check_combination(options, error);
+}
+
+bool rtk_split_arguments(char *text, int *argc, char **argv, int capacity, rtk_error *error) {
+    *argc = 1;
+    for (char *in = text;;) {
+        while (isspace((unsigned char)*in)) in++;
+        if (!*in) return true;
+        if (*argc == capacity)
+            return rtk_fail(error, RTK_ERROR_LIMIT, "there are more than %d arguments", capacity - 1);
+        char *out = argv[(*argc)++] = in, quote = 0;
+        for (; *in && (quote || !isspace((unsigned char)*in)); in++) {
+            if (quote ? *in == quote : *in == '"' || *in == '\'')
+                quote = (char)(quote ? 0 : *in);
+            else
+                *out++ = *in;
+        }
+        if (quote) return rtk_fail(error, RTK_ERROR_ARGUMENT, "a %c has no partner", quote);
+        in += *in != 0;
+        *out = 0;
+    }
+}

@@ -1,0 +1,29 @@
+/* The flags that every program on the runner has. */
+#ifndef RETICK_SRC_OPTIONS_H
+#define RETICK_SRC_OPTIONS_H
+
+#include <retick/app.h>
+
+#define RTK_UNSET INT64_C(-1)
+
+typedef struct {
+    bool help, headless, autoplay;
+    int64_t ticks, seek, seed; /* or RTK_UNSET */
+    int64_t threads, history_mib;
+    const char *screenshot;
+} rtk_options;
+
+/* What --help says about a program. */
+typedef struct {
+    const char *name, *about;
+    const rtk_flag *flags;
+    size_t flag_count;
+} rtk_usage;
+
+/* Prints the help if it is asked for. Text options point into `argv`. */
+bool rtk_options_parse(rtk_options *options, const rtk_usage *usage, int argc, char **argv, rtk_error *error);
+
+/* Splits `text` in place at white space outside quotes, into `argv` from index 1 on. */
+bool rtk_split_arguments(char *text, int *argc, char **argv, int capacity, rtk_error *error);
+
+#endif

@@ -1,0 +1,79 @@
+#include "app/run.h"
+
+#include "app/pacer.h"
+#include "base/support.h"
+
+#include <stdio.h>
+#include <time.h>
+
+static void print_problem(void *user, const rtk_error *problem) {
+    const rtk_run *run = user;
+    fprintf(stderr, "%s: %s\n", run->name, problem->message);
+}
+
+static rtk_reporter reporter_of(rtk_run *run) {
+    return run->reporter.report ? run->reporter : (rtk_reporter){print_problem, run};
+}
+
+bool rtk_run_prepare(rtk_run *run) {
+    const rtk_options *options = &run->options;
+    run->reporter = reporter_of(run);
+    if (run->tick_rate > RTK_MAX_TICK_RATE)
+        return rtk_fail(&run->error, RTK_ERROR_LIMIT, "%" PRIu32 " ticks a second are over the limit of %d",
+                        run->tick_rate, RTK_MAX_TICK_RATE);
+    run->seed = options->seed != RTK_UNSET ? (uint64_t)options->seed
+                : options->headless
+                    ? 1
+                    : rtk_rng_split((uint64_t)time(NULL), (uint64_t)rtk_clock_now(NULL)) >> 32;
+    return true;
+}
+
+bool rtk_run_begin(rtk_run *run, const rtk_sim *sim) {
+    return rtk_timeline_create(&(rtk_timeline_desc){.sim = *sim,
+                                                    .budget = (size_t)run->options.history_mib << 20,
+                                                    .allocator = run->allocator,
+                                                    .clock = run->clock,
+                                                    .reporter = run->reporter},
+                               &run->timeline, &run->error);
+}
+
+bool rtk_run_record(rtk_run *run, rtk_event event) {
+    return !rtk_run_failed(run) && rtk_timeline_record(run->timeline, event, &run->error);
+}
+
+bool rtk_run_step(rtk_run *run) {
+    return !rtk_run_failed(run) && rtk_timeline_step(run->timeline, &run->error);
+}
+
+bool rtk_run_seek(rtk_run *run, int64_t tick) {
+    return !rtk_run_failed(run) && rtk_timeline_seek(run->timeline, tick, &run->error);
+}
+
+bool rtk_run_resume(rtk_run *run) {
+    return !rtk_run_failed(run) && rtk_timeline_resume(run->timeline, &run->error);
+}
+
+bool rtk_run_is_over(const rtk_run *run) {
+    return run->options.ticks != RTK_UNSET && rtk_timeline_tick(run->timeline) >= run->options.ticks;
+}
+
+bool rtk_run_conclude(rtk_run *run) {
+    const rtk_options *options = &run->options;
+    uint64_t hash;
+    if (rtk_run_failed(run) || (options->seek != RTK_UNSET && !rtk_run_seek(run, options->seek)))
+        return false;
+    if (!options->headless && options->ticks == RTK_UNSET) return true;
+    if (!rtk_timeline_hash(run->timeline, &hash, &run->error)) return false;
+    printf("tick=%" PRId64 " hash=%016" PRIx64 "\n", rtk_timeline_tick(run->timeline), hash);
+    fflush(stdout);
+    return true;
+}
+
+int rtk_run_end(rtk_run *run) {
+    const rtk_reporter reporter = reporter_of(run);
+    const bool diverged = run->timeline && rtk_timeline_get_stats(run->timeline).diverged;
+    if (rtk_run_failed(run)) rtk_report(&reporter, &run->error);
+    rtk_timeline_destroy(run->timeline);
+    run->timeline = NULL;
+    return rtk_run_failed(run) ? RTK_EXIT_FAILURE : diverged ? RTK_EXIT_DIFFERENCE : RTK_EXIT_OK;
+}

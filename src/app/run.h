@@ -1,0 +1,42 @@
+/* One run of a program, whichever loop drives it: its options, its timeline, and how it ends. */
+#ifndef RETICK_SRC_RUN_H
+#define RETICK_SRC_RUN_H
+
+#include "app/options.h"
+
+typedef struct {
+    /* Set by the loop. */
+    const char *name;
+    uint32_t tick_rate;
+    rtk_allocator allocator;
+    rtk_clock clock;
+    rtk_reporter reporter;
+    rtk_options options;
+
+    uint64_t seed;
+    rtk_timeline *timeline;
+    rtk_error error; /* the failure that ends the run */
+} rtk_run;
+
+static inline bool rtk_run_failed(const rtk_run *run) { return run->error.status != RTK_OK; }
+/* Where to note a failure: NULL if there is one already. */
+static inline rtk_error *rtk_run_error(rtk_run *run) { return rtk_run_failed(run) ? NULL : &run->error; }
+
+/* Once the options are known, and before the simulation is made. */
+bool rtk_run_prepare(rtk_run *run);
+bool rtk_run_begin(rtk_run *run, const rtk_sim *sim);
+
+/* After a failure these do nothing. */
+bool rtk_run_record(rtk_run *run, rtk_event event);
+bool rtk_run_step(rtk_run *run);
+bool rtk_run_seek(rtk_run *run, int64_t tick);
+bool rtk_run_resume(rtk_run *run);
+
+/* Whether the tick of --ticks has come. */
+bool rtk_run_is_over(const rtk_run *run);
+/* Carries out --seek, and prints the last line. */
+bool rtk_run_conclude(rtk_run *run);
+/* Reports the failure, if any, frees everything, and gives the exit status. */
+int rtk_run_end(rtk_run *run);
+
+#endif

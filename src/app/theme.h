@@ -1,0 +1,13 @@
+/* The colours of everything that the library draws. */
+#ifndef RETICK_SRC_THEME_H
+#define RETICK_SRC_THEME_H
+
+#define RTK_COLOR_PANEL 0x14171fffU
+#define RTK_COLOR_RAISED 0x2a3040ffU
+#define RTK_COLOR_TEXT 0xe3e8f2ffU
+#define RTK_COLOR_DIM 0x8b95aaffU
+#define RTK_COLOR_ACCENT 0x5cb3ffffU
+#define RTK_COLOR_LIVE 0xff6673ffU
+#define RTK_COLOR_EVENT 0xf5c15cffU
+
+#endif

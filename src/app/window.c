@@ -1,0 +1,92 @@
+/* The runner's window: its input, and the drawing of a frame. */
+#include "app/app.h"
+#include "app/bar.h"
+#include "app/canvas.h"
+
+enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, MOST_INPUTS_PER_FRAME = 4096 };
+
+bool rtk_app_open_window(rtk_app *app) {
+    const rtk_app_desc *desc = &app->desc;
+    const rtk_window_desc window = {.title = desc->name,
+                                    .width = DEFAULT_WIDTH,
+                                    .height = DEFAULT_HEIGHT,
+                                    .offscreen = app->run.options.headless,
+                                    .allocator = desc->allocator};
+    app->window = desc->platform->user;
+    app->has_window = rtk_canvas_create(&desc->allocator, &app->canvas, &app->run.error) &&
+                      desc->platform->open(&app->window, &window, &app->run.error);
+    return app->has_window;
+}
+
+void rtk_app_close_window(rtk_app *app) {
+    if (app->has_window) app->desc.platform->close(app->window);
+    rtk_canvas_destroy(app->canvas);
+}
+
+void rtk_app_poll(rtk_app *app) {
+    rtk_input input;
+    for (int i = 0; i < MOST_INPUTS_PER_FRAME && app->desc.platform->poll(app->window, &input); i++) {
+        const bool taken = (app->desc.handle && app->desc.handle(app, &input)) ||
+                           rtk_controls_handle(&app->controls, &input);
+        if (input.type == RTK_INPUT_QUIT && !taken) app->quitting = true;
+        /* A release always counts, so that no key can stick. */
+        if (input.type == RTK_INPUT_KEY && (!taken || !input.down))
+            rtk_keys_set(&app->keys, input.key, input.down);
+    }
+}
+
+bool rtk_app_pointer(const rtk_app *app, rtk_vec2 *pointer) {
+    const rtk_vec2 pixel = app->controls.pointer;
+    const bool is_inside = app->scale > 0 && rtk_box_contains(app->view, pixel);
+    *pointer =
+        app->scale > 0 ? rtk_vec2_scale(rtk_vec2_sub(pixel, app->origin), 1 / app->scale) : (rtk_vec2){0, 0};
+    return is_inside && app->controls.hold != RTK_HOLD_DRAG;
+}
+
+/* The bounds, as large as they fit in `room`. */
+static void fit_view(rtk_app *app, rtk_box room) {
+    const rtk_box bounds = app->desc.bounds;
+    const rtk_vec2 extent = rtk_vec2_sub(bounds.high, bounds.low), space = rtk_vec2_sub(room.high, room.low);
+    app->view = room;
+    app->origin = room.low;
+    app->scale = 1;
+    if (!(extent.x > 0 && extent.y > 0)) return;
+    app->scale = rtk_minf(space.x / extent.x, space.y / extent.y);
+    app->view.low = rtk_vec2_step(room.low, rtk_vec2_step(space, extent, -app->scale), 0.5f);
+    app->view.high = rtk_vec2_step(app->view.low, extent, app->scale);
+    app->origin = rtk_vec2_step(app->view.low, bounds.low, -app->scale);
+}
+
+/* Hides what the game drew outside its bounds. */
+static void draw_margins(const rtk_app *app, rtk_box room) {
+    const rtk_box view = app->view;
+    const rtk_box margins[] = {{room.low, {room.high.x, view.low.y}},
+                               {{room.low.x, view.high.y}, room.high},
+                               {room.low, {view.low.x, room.high.y}},
+                               {{view.high.x, room.low.y}, room.high}};
+    for (size_t i = 0; i < RTK_COUNT(margins); i++)
+        rtk_canvas_box(app->canvas, margins[i], 0, app->desc.background | 0xffU);
+}
+
+bool rtk_app_draw(rtk_app *app, const char *path) {
+    const rtk_platform *platform = app->desc.platform;
+    if (rtk_run_failed(&app->run)) return false;
+    app->controls.surface = platform->begin(app->window, app->desc.background | 0xffU);
+    const rtk_box room = {{0, 0}, {app->controls.surface.size.x, rtk_bar_layout(&app->controls).area.low.y}};
+    fit_view(app, room);
+    rtk_canvas_clear(app->canvas);
+    rtk_canvas_transform(app->canvas, app->origin, app->scale);
+    if (app->desc.draw) app->desc.draw(app, app->canvas);
+    rtk_canvas_transform(app->canvas, (rtk_vec2){0, 0}, 1);
+    /* A game that draws through its platform, and not on the canvas, has the whole window. */
+    if (app->canvas->commands.count) draw_margins(app, room);
+    rtk_bar_draw(&app->controls, app->canvas);
+
+    rtk_mesh mesh;
+    rtk_error *error = rtk_run_error(&app->run);
+    if (!rtk_canvas_mesh(app->canvas, &mesh, error) || !platform->draw(app->window, &mesh, error) ||
+        (path && !platform->save(app->window, path, error)))
+        return false;
+    platform->present(app->window);
+    return true;
+}

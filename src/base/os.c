@@ -1,0 +1,111 @@
+#include "base/os.h"
+
+/* Updates may run on any thread, so workers get what a main thread usually has. */
+enum { STACK_BYTES = 8 << 20 };
+
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+static DWORD WINAPI enter_thread(void *data) {
+    const rtk_thread *thread = data;
+    thread->body(thread->data);
+    return 0;
+}
+
+bool rtk_thread_start(rtk_thread *thread) {
+    thread->handle =
+        CreateThread(NULL, STACK_BYTES, enter_thread, thread, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    return thread->handle != NULL;
+}
+
+void rtk_thread_join(rtk_thread *thread) {
+    WaitForSingleObject(thread->handle, INFINITE);
+    CloseHandle(thread->handle);
+}
+
+void rtk_thread_yield(void) { SwitchToThread(); }
+uint32_t rtk_usable_cores(void) { return GetActiveProcessorCount(ALL_PROCESSOR_GROUPS); }
+
+void rtk_monitor_init(rtk_monitor *monitor) {
+    InitializeSRWLock((SRWLOCK *)&monitor->lock);
+    InitializeConditionVariable((CONDITION_VARIABLE *)&monitor->condition);
+}
+void rtk_monitor_free(rtk_monitor *monitor) { (void)monitor; }
+void rtk_monitor_lock(rtk_monitor *monitor) { AcquireSRWLockExclusive((SRWLOCK *)&monitor->lock); }
+void rtk_monitor_unlock(rtk_monitor *monitor) { ReleaseSRWLockExclusive((SRWLOCK *)&monitor->lock); }
+void rtk_monitor_wait(rtk_monitor *monitor) {
+    SleepConditionVariableSRW((CONDITION_VARIABLE *)&monitor->condition, (SRWLOCK *)&monitor->lock, INFINITE,
+                              0);
+}
+void rtk_monitor_wake_all(rtk_monitor *monitor) {
+    WakeAllConditionVariable((CONDITION_VARIABLE *)&monitor->condition);
+}
+
+static int64_t system_now(void) {
+    LARGE_INTEGER count, rate;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&rate);
+    return count.QuadPart / rate.QuadPart * RTK_SECOND +
+           count.QuadPart % rate.QuadPart * RTK_SECOND / rate.QuadPart;
+}
+
+#else
+#include <sched.h>
+#include <time.h>
+#include <unistd.h>
+
+static void *enter_thread(void *data) {
+    const rtk_thread *thread = data;
+    thread->body(thread->data);
+    return NULL;
+}
+
+bool rtk_thread_start(rtk_thread *thread) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) return false;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const bool started = pthread_create(&thread->handle, &attributes, enter_thread, thread) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+void rtk_thread_join(rtk_thread *thread) { pthread_join(thread->handle, NULL); }
+void rtk_thread_yield(void) { sched_yield(); }
+
+uint32_t rtk_usable_cores(void) {
+#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+    return 1;
+#else
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (uint32_t)CPU_COUNT(&allowed);
+#endif
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (uint32_t)online : 1;
+#endif
+}
+
+void rtk_monitor_init(rtk_monitor *monitor) {
+    pthread_mutex_init(&monitor->lock, NULL);
+    pthread_cond_init(&monitor->condition, NULL);
+}
+void rtk_monitor_free(rtk_monitor *monitor) {
+    pthread_cond_destroy(&monitor->condition);
+    pthread_mutex_destroy(&monitor->lock);
+}
+void rtk_monitor_lock(rtk_monitor *monitor) { pthread_mutex_lock(&monitor->lock); }
+void rtk_monitor_unlock(rtk_monitor *monitor) { pthread_mutex_unlock(&monitor->lock); }
+void rtk_monitor_wait(rtk_monitor *monitor) { pthread_cond_wait(&monitor->condition, &monitor->lock); }
+void rtk_monitor_wake_all(rtk_monitor *monitor) { pthread_cond_broadcast(&monitor->condition); }
+
+static int64_t system_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * RTK_SECOND + now.tv_nsec;
+}
+#endif
+
+int64_t rtk_clock_now(const rtk_clock *clock) {
+    return clock && clock->now ? clock->now(clock->user) : system_now();
+}

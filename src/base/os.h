@@ -1,0 +1,40 @@
+/* Threads, on pthreads or Win32. */
+#ifndef RETICK_SRC_OS_H
+#define RETICK_SRC_OS_H
+
+#include <retick/base.h>
+
+#ifdef _WIN32
+typedef void *rtk_os_thread;
+typedef struct {
+    void *lock, *condition;
+} rtk_monitor;
+#else
+#include <pthread.h>
+typedef pthread_t rtk_os_thread;
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t condition;
+} rtk_monitor;
+#endif
+
+/* Must stay in place while the thread runs. */
+typedef struct {
+    void (*body)(void *data);
+    void *data;
+    rtk_os_thread handle;
+} rtk_thread;
+
+bool rtk_thread_start(rtk_thread *thread);
+void rtk_thread_join(rtk_thread *thread);
+void rtk_thread_yield(void);
+uint32_t rtk_usable_cores(void);
+
+void rtk_monitor_init(rtk_monitor *monitor);
+void rtk_monitor_free(rtk_monitor *monitor);
+void rtk_monitor_lock(rtk_monitor *monitor);
+void rtk_monitor_unlock(rtk_monitor *monitor);
+void rtk_monitor_wait(rtk_monitor *monitor);
+void rtk_monitor_wake_all(rtk_monitor *monitor);
+
+#endif

@@ -1,0 +1,63 @@
+#include "base/support.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool rtk_fail(rtk_error *error, rtk_status status, const char *format, ...) {
+    if (!error) return false;
+    /* Built aside, since an argument may be the old message. */
+    rtk_error built = {.status = status};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(built.message, sizeof built.message, format, arguments);
+    va_end(arguments);
+    *error = built;
+    return false;
+}
+
+void rtk_report(const rtk_reporter *reporter, const rtk_error *problem) {
+    if (reporter->report)
+        reporter->report(reporter->user, problem);
+    else
+        fprintf(stderr, "retick: %s\n", problem->message);
+}
+
+void *rtk_resize(const rtk_allocator *allocator, void *memory, size_t old_size, size_t new_size) {
+    if (allocator->resize) return allocator->resize(allocator->user, memory, old_size, new_size);
+    if (new_size) return realloc(memory, new_size);
+    free(memory);
+    return NULL;
+}
+
+void *rtk_allocate_zeroed(const rtk_allocator *allocator, size_t size) {
+    void *memory = rtk_resize(allocator, NULL, 0, size);
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
+void rtk_free(const rtk_allocator *allocator, void *memory, size_t size) {
+    /* The allocator may live inside the block that it frees. */
+    const rtk_allocator copy = *allocator;
+    if (memory) rtk_resize(&copy, memory, size, 0);
+}
+
+bool rtk_array_grow(const rtk_allocator *allocator, void *items, size_t *capacity, size_t needed,
+                    size_t item_size) {
+    if (needed > SIZE_MAX / 2 / item_size) return false;
+    const size_t grown = RTK_MAX(needed, *capacity + *capacity / 2 + 2);
+    void *memory;
+    memcpy(&memory, items, sizeof memory);
+    memory = rtk_resize(allocator, memory, *capacity * item_size, grown * item_size);
+    if (!memory) return false;
+    memcpy(items, &memory, sizeof memory);
+    *capacity = grown;
+    return true;
+}
+
+bool rtk_bytes_append(const rtk_allocator *allocator, rtk_bytes *bytes, const void *data, size_t size) {
+    if (!size) return true;
+    if (!rtk_array_reserve(allocator, bytes, bytes->count + size)) return false;
+    memcpy(bytes->items + bytes->count, data, size);
+    bytes->count += size;
+    return true;
+}

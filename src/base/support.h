@@ -1,0 +1,92 @@
+/* Allocation, growable arrays and small helpers that every layer uses. */
+#ifndef RETICK_SRC_SUPPORT_H
+#define RETICK_SRC_SUPPORT_H
+
+#include <retick/base.h>
+
+#include <inttypes.h>
+#include <string.h>
+
+#define RTK_MIN(a, b) ((b) < (a) ? (b) : (a))
+#define RTK_MAX(a, b) ((b) > (a) ? (b) : (a))
+#define RTK_CLAMP(x, low, high) RTK_MIN(RTK_MAX(x, low), high)
+#define RTK_COUNT(array) (sizeof(array) / sizeof *(array))
+
+enum { RTK_CACHE_LINE = 64 };
+
+/* `unit` is a power of two. */
+static inline size_t rtk_round_up(size_t value, size_t unit) { return (value + unit - 1) & ~(unit - 1); }
+
+/* memcpy, but either pointer may be NULL when there is nothing to copy. */
+static inline void rtk_copy(void *to, const void *from, size_t size) {
+    if (size) memcpy(to, from, size);
+}
+
+void *rtk_resize(const rtk_allocator *allocator, void *memory, size_t old_size, size_t new_size);
+void *rtk_allocate_zeroed(const rtk_allocator *allocator, size_t size);
+void rtk_free(const rtk_allocator *allocator, void *memory, size_t size);
+
+/* Always false. `purpose` completes "out of memory for ...". */
+static inline bool rtk_fail_memory(rtk_error *error, const char *purpose) {
+    rtk_fail(error, RTK_ERROR_MEMORY, "out of memory for %s", purpose);
+    return false;
+}
+
+/* Always false. */
+static inline bool rtk_fail_with(rtk_error *error, const rtk_error *cause) {
+    if (error) *error = *cause;
+    return false;
+}
+
+void rtk_report(const rtk_reporter *reporter, const rtk_error *problem);
+
+#define RTK_ARRAY(T) \
+    struct { \
+        T *items; \
+        size_t count, capacity; \
+    }
+
+typedef RTK_ARRAY(uint8_t) rtk_bytes;
+
+/* `items` is the address of the array's pointer. On failure nothing changes. */
+bool rtk_array_grow(const rtk_allocator *allocator, void *items, size_t *capacity, size_t needed,
+                    size_t item_size);
+
+/* The macros below name their arguments more than once. */
+#define rtk_array_item_size(array) sizeof((array)->items[0]) /* NOLINT(bugprone-sizeof-expression) */
+#define rtk_array_reserve(allocator, array, needed) \
+    ((needed) <= (array)->capacity || \
+     rtk_array_grow(allocator, &(array)->items, &(array)->capacity, needed, rtk_array_item_size(array)))
+#define rtk_array_push(allocator, array, item) \
+    (rtk_array_reserve(allocator, array, (array)->count + 1) && \
+     ((array)->items[(array)->count++] = (item), true))
+/* Room must have been reserved. */
+#define rtk_array_insert(array, index, item) \
+    (memmove((array)->items + (index) + 1, (array)->items + (index), \
+             ((array)->count++ - (index)) * rtk_array_item_size(array)), \
+     (void)((array)->items[index] = (item)))
+#define rtk_array_remove(array, index) \
+    ((void)memmove((array)->items + (index), (array)->items + (index) + 1, \
+                   (--(array)->count - (index)) * rtk_array_item_size(array)))
+#define rtk_array_free(allocator, array) \
+    (rtk_free(allocator, (void *)(array)->items, (array)->capacity * rtk_array_item_size(array)), \
+     (void)memset(array, 0, sizeof *(array)))
+
+/* Sets `result` to the first index below `count` at which `before` is false, or to `count`.
+ * `before` is an expression of `result`, true for a leading run of indices. */
+#define RTK_BISECT(result, count, before) \
+    do { \
+        size_t low_ = 0, high_ = (count); \
+        while (low_ < high_) { \
+            (result) = low_ + (high_ - low_) / 2; \
+            if (before) \
+                low_ = (result) + 1; \
+            else \
+                high_ = (result); \
+        } \
+        (result) = low_; \
+    } while (0)
+
+bool rtk_bytes_append(const rtk_allocator *allocator, rtk_bytes *bytes, const void *data, size_t size);
+
+#endif

@@ -1,0 +1,134 @@
+/* The runner's platform on SDL. */
+#include "sdl/sdl.h"
+
+#if RTK_SDL == 2
+#define SDL_DestroySurface SDL_FreeSurface
+#define SDL_HINT_VIDEO_DRIVER "SDL_VIDEODRIVER"
+#endif
+
+typedef struct {
+    bool has_video;
+    SDL_Window *window;
+    SDL_Surface *memory; /* in place of the window, when offscreen */
+    rtk_painter painter;
+    SDL_Event event;
+} screen;
+
+static void close_screen(void *window) {
+    screen *self = window;
+    rtk_painter_free(&self->painter);
+    if (self->painter.renderer) SDL_DestroyRenderer(self->painter.renderer);
+    if (self->window) SDL_DestroyWindow(self->window);
+    if (self->memory) SDL_DestroySurface(self->memory);
+    if (self->has_video) SDL_QuitSubSystem(SDL_INIT_VIDEO);
+    if (!SDL_WasInit(0)) SDL_Quit();
+    rtk_free(&self->painter.allocator, self, sizeof *self);
+}
+
+static bool open_offscreen(screen *self, int width, int height, rtk_error *error) {
+#if RTK_SDL == 3
+    self->memory = SDL_CreateSurface(width, height, SDL_PIXELFORMAT_XRGB8888);
+#else
+    self->memory = SDL_CreateRGBSurfaceWithFormat(0, width, height, 32, SDL_PIXELFORMAT_RGB888);
+#endif
+    if (self->memory) self->painter.renderer = SDL_CreateSoftwareRenderer(self->memory);
+    return self->painter.renderer || rtk_sdl_fail(error, "draw offscreen");
+}
+
+static bool start_video(screen *self, rtk_error *error) {
+    self->has_video = RTK_SDL_OK(SDL_InitSubSystem(SDL_INIT_VIDEO));
+    if (!self->has_video)
+        return rtk_fail(error, RTK_ERROR_SYSTEM,
+                        "there is no display (%s); use --headless to run without one", SDL_GetError());
+    /* With no display SDL picks a driver that shows nothing, and the game would seem to hang. */
+    const char *driver = SDL_GetCurrentVideoDriver(), *asked = SDL_GetHint(SDL_HINT_VIDEO_DRIVER);
+    if ((!asked || !*asked) && (strcmp(driver, "offscreen") == 0 || strcmp(driver, "dummy") == 0))
+        return rtk_fail(error, RTK_ERROR_SYSTEM, "there is no display; use --headless to run without one");
+    return true;
+}
+
+static bool open_window(screen *self, const char *title, int width, int height, rtk_error *error) {
+#if RTK_SDL == 3
+    self->window =
+        SDL_CreateWindow(title, width, height, SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIGH_PIXEL_DENSITY);
+    if (self->window) self->painter.renderer = SDL_CreateRenderer(self->window, NULL);
+    if (self->painter.renderer) SDL_SetRenderVSync(self->painter.renderer, 1);
+#else
+    self->window = SDL_CreateWindow(title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, width, height,
+                                    SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    if (self->window)
+        self->painter.renderer = SDL_CreateRenderer(self->window, -1, SDL_RENDERER_PRESENTVSYNC);
+#endif
+    return self->painter.renderer || rtk_sdl_fail(error, "open a window");
+}
+
+static bool open_screen(void **window, const rtk_window_desc *desc, rtk_error *error) {
+    screen *self = *window = rtk_allocate_zeroed(&desc->allocator, sizeof *self);
+    if (!self) return rtk_fail_memory(error, "the window");
+    self->painter.allocator = desc->allocator;
+    const int width = (int)desc->width, height = (int)desc->height;
+    const bool opened =
+        desc->offscreen ? open_offscreen(self, width, height, error)
+                        : start_video(self, error) && open_window(self, desc->title, width, height, error);
+    if (!opened) close_screen(self);
+    return opened;
+}
+
+static bool poll_input(void *window, rtk_input *input) {
+    screen *self = window;
+    if (!SDL_PollEvent(&self->event)) return false;
+    *input = rtk_sdl_translate(&self->event, self->painter.renderer);
+    return true;
+}
+
+static void sleep_for(void *window, int64_t ns) {
+    (void)window;
+    SDL_Delay((Uint32)((ns + RTK_MILLISECOND / 2) / RTK_MILLISECOND));
+}
+
+static float refresh_rate(SDL_Window *window) {
+#if RTK_SDL == 3
+    const SDL_DisplayMode *mode = SDL_GetCurrentDisplayMode(SDL_GetDisplayForWindow(window));
+    return mode ? mode->refresh_rate : 0;
+#else
+    SDL_DisplayMode mode;
+    return SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(window), &mode) == 0 ? (float)mode.refresh_rate
+                                                                                    : 0;
+#endif
+}
+
+static rtk_surface begin(void *window, rtk_color background) {
+    screen *self = window;
+    rtk_painter_clear(&self->painter, background);
+    rtk_surface surface = rtk_painter_surface(&self->painter);
+    /* A little under the display's period: it paces the frames only where vsync does not. */
+    surface.frame_ns = (int64_t)(0.9e9f / rtk_maxf(60, self->window ? refresh_rate(self->window) : 0));
+    return surface;
+}
+
+static bool draw(void *window, const rtk_mesh *mesh, rtk_error *error) {
+    return rtk_painter_draw(&((screen *)window)->painter, mesh, error);
+}
+
+static bool save(void *window, const char *path, rtk_error *error) {
+    return rtk_painter_save(&((screen *)window)->painter, path, error);
+}
+
+static void present(void *window) { SDL_RenderPresent(((screen *)window)->painter.renderer); }
+
+const rtk_platform *rtk_sdl_platform(void) {
+    static const rtk_platform platform = {.open = open_screen,
+                                          .close = close_screen,
+                                          .poll = poll_input,
+                                          .sleep = sleep_for,
+                                          .begin = begin,
+                                          .draw = draw,
+                                          .save = save,
+                                          .present = present};
+    return &platform;
+}
+
+SDL_Renderer *rtk_sdl_renderer(const rtk_app *app) {
+    const screen *self = rtk_app_window(app);
+    return self ? self->painter.renderer : NULL;
+}

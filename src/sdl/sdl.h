@@ -1,0 +1,44 @@
+/* What the runner's window and tml_loop share. Built once for SDL2 and once for SDL3. */
+#ifndef RETICK_SRC_SDL_H
+#define RETICK_SRC_SDL_H
+
+#include <retick/sdl.h>
+
+#include "base/support.h"
+
+#if RTK_SDL == 3
+#define RTK_SDL_OK(call) (call)
+#else
+#define RTK_SDL_OK(call) ((call) == 0)
+#endif
+
+/* Always false. `what` completes "cannot ...". */
+static inline bool rtk_sdl_fail(rtk_error *error, const char *what) {
+    rtk_fail(error, RTK_ERROR_SYSTEM, "cannot %s: %s", what, SDL_GetError());
+    return false;
+}
+
+/* `renderer` turns the pointer into pixels, and may be NULL. */
+rtk_input rtk_sdl_translate(const SDL_Event *event, SDL_Renderer *renderer);
+
+typedef struct {
+    SDL_Renderer *renderer;
+    rtk_allocator allocator;
+    SDL_Texture *atlas;
+    uint64_t atlas_revision;
+    rtk_bytes scratch;
+} rtk_painter;
+
+void rtk_painter_free(rtk_painter *painter);
+/* Without its frame time. */
+rtk_surface rtk_painter_surface(const rtk_painter *painter);
+
+/* These work on the whole window, in pixels, and leave the renderer's state as they found it. */
+void rtk_painter_clear(rtk_painter *painter, rtk_color color);
+bool rtk_painter_draw(rtk_painter *painter, const rtk_mesh *mesh, rtk_error *error);
+bool rtk_painter_save(rtk_painter *painter, const char *path, rtk_error *error);
+
+/* `pixels` has three bytes each. */
+bool rtk_write_png(const char *path, const uint8_t *pixels, int width, int height, rtk_error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* A simulation's state as a list of regions, whichever way it was described. */
+#ifndef RETICK_SRC_REGIONS_H
+#define RETICK_SRC_REGIONS_H
+
+#include <retick/sim.h>
+
+bool rtk_sim_check(const rtk_sim *sim, rtk_error *error);
+bool rtk_sim_check_event(const rtk_sim *sim, const rtk_event *event, rtk_error *error);
+
+static inline uint32_t rtk_sim_region_count(const rtk_sim *sim) {
+    return sim->region ? sim->region_count : 1;
+}
+rtk_region rtk_sim_region(const rtk_sim *sim, uint32_t index);
+bool rtk_sim_resize(const rtk_sim *sim, uint32_t index, size_t size, rtk_error *error);
+
+static inline bool rtk_sim_before_capture(const rtk_sim *sim, rtk_error *error) {
+    return !sim->before_capture || sim->before_capture(sim->state, error);
+}
+static inline bool rtk_sim_after_restore(const rtk_sim *sim, rtk_error *error) {
+    return !sim->after_restore || sim->after_restore(sim->state, error);
+}
+
+/* Names a byte for a report: "Ball[3].position.x", or "offset 12" where there is no table. */
+void rtk_region_name_place(const rtk_region *region, size_t offset, char *text, size_t text_size);
+
+uint64_t rtk_hash_bytes(const void *data, size_t size, uint64_t seed);
+uint64_t rtk_hash_name(const char *name);
+
+/* An empty region hashes to 0 and the state's hash is the sum, so neither the order of regions nor
+ * an unused one changes it. */
+uint64_t rtk_region_hash(const rtk_region *region);
+/* The sum over the regions that are constant, or over those that are not. */
+uint64_t rtk_sim_hash_regions(const rtk_sim *sim, bool constant);
+
+#endif

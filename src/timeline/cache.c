@@ -1,0 +1,250 @@
+#include "timeline/cache.h"
+
+#include "state/regions.h"
+
+#include <stdio.h>
+
+enum {
+    /* A checkpoint takes at least one 260-byte block, so its 8-byte entry fits this share of the
+     * budget even in a half-empty array. */
+    SPINE_SHARE = 16,
+    /* A sweep reads every checkpoint, so it frees at least this share of the blocks. */
+    SWEEP_SHARE = 32,
+    /* Branches that the user has left keep a spine this much coarser when memory is short. */
+    INACTIVE_SHIFT = 2
+};
+
+static size_t budget_for(const rtk_store *store, size_t blocks) {
+    const size_t bytes = rtk_store_bytes_for(store, blocks);
+    return bytes + bytes / (SPINE_SHARE - 1) + 1;
+}
+
+static void set_budget(rtk_cache *cache, size_t budget) {
+    cache->budget = budget;
+    rtk_store_set_limit(&cache->store, budget - budget / SPINE_SHARE);
+}
+
+static const char *size_text(size_t bytes, char text[static 32]) {
+    if (bytes >= 1 << 20)
+        snprintf(text, 32, "%.4g MiB", (double)bytes / (1 << 20));
+    else
+        snprintf(text, 32, "%zu bytes", bytes);
+    return text;
+}
+
+static size_t minimum_budget(const rtk_cache *cache) {
+    return budget_for(&cache->store, cache->base_blocks + rtk_store_worst_case(cache->sim));
+}
+
+bool rtk_cache_check_budget(const rtk_cache *cache, rtk_error *error) {
+    if (cache->budget >= minimum_budget(cache)) return true;
+    size_t state = 0;
+    for (uint32_t i = 0; i < rtk_sim_region_count(cache->sim); i++) {
+        const rtk_region region = rtk_sim_region(cache->sim, i);
+        if (!region.constant) state += region.size;
+    }
+    char texts[3][32];
+    return rtk_fail(error, RTK_ERROR_LIMIT, "a history budget of %s cannot hold a state of %s; it needs %s",
+                    size_text(cache->budget, texts[0]), size_text(state, texts[1]),
+                    size_text(minimum_budget(cache), texts[2]));
+}
+
+bool rtk_cache_init(rtk_cache *cache, const rtk_allocator *allocator, size_t budget, rtk_error *error) {
+    cache->budget_may_grow = !budget;
+    cache->base_blocks = rtk_store_worst_case(cache->sim);
+    rtk_store_init(&cache->store, allocator, budget ? budget : RTK_DEFAULT_BUDGET);
+    rtk_policy_relax(&cache->policy);
+    const size_t minimum = minimum_budget(cache);
+    set_budget(cache, budget ? budget : RTK_MAX(minimum, RTK_DEFAULT_BUDGET));
+    if (!rtk_cache_check_budget(cache, error)) return false;
+    cache->base = rtk_store_capture(&cache->store, cache->sim, 0);
+    return cache->base || rtk_fail_memory(error, "the timeline's base state");
+}
+
+void rtk_cache_free(rtk_cache *cache) { rtk_store_free(&cache->store); }
+size_t rtk_cache_bytes(const rtk_cache *cache) {
+    return rtk_store_allocated(&cache->store) + cache->spine_bytes;
+}
+
+static size_t rungs_through(const rtk_cache *cache, int64_t tick) {
+    size_t count;
+    RTK_BISECT(count, cache->rungs.count, cache->rungs.items[count].checkpoint.tick <= tick);
+    return count;
+}
+
+static size_t spine_through(const rtk_segment *segment, int64_t tick) {
+    size_t count;
+    RTK_BISECT(count, segment->spine.count, segment->spine.items[count].tick <= tick);
+    return count;
+}
+
+rtk_checkpoint rtk_cache_nearest(const rtk_cache *cache, int64_t tick) {
+    const size_t rungs = rungs_through(cache, tick);
+    const rtk_checkpoint best =
+        rungs ? cache->rungs.items[rungs - 1].checkpoint : (rtk_checkpoint){0, cache->base};
+    const rtk_segment *segment = cache->log->path.items[rtk_log_depth_at(cache->log, tick)];
+    for (; best.tick < tick; tick = segment->start.tick, segment = segment->parent) {
+        const size_t count = spine_through(segment, tick);
+        if (count)
+            return segment->spine.items[count - 1].tick > best.tick ? segment->spine.items[count - 1] : best;
+    }
+    return best;
+}
+
+int64_t rtk_cache_missing_rung(const rtk_cache *cache, int64_t focus) {
+    int64_t rung = cache->starved ? 0 : rtk_policy_previous_rung(&cache->policy, focus, focus);
+    while (rung && rtk_cache_nearest(cache, rung).tick == rung)
+        rung = rtk_policy_previous_rung(&cache->policy, rung - 1, focus);
+    return rung;
+}
+
+static void drop_rung(rtk_cache *cache, size_t index) {
+    rtk_store_release(&cache->store, cache->rungs.items[index].checkpoint.snapshot);
+    rtk_array_remove(&cache->rungs, index);
+}
+
+/* Among the first `count` rungs. */
+static void drop_unwanted_rungs(rtk_cache *cache, size_t count, int64_t focus, bool keep_scouts) {
+    while (count--) {
+        const rtk_rung *rung = &cache->rungs.items[count];
+        const int64_t tick = rung->checkpoint.tick;
+        if (!rtk_policy_on_ladder(&cache->policy, tick, focus) &&
+            !(rung->is_scout && keep_scouts && tick <= focus))
+            drop_rung(cache, count);
+    }
+}
+
+void rtk_cache_prune(rtk_cache *cache, int64_t focus, bool keep_scouts) {
+    /* The latest rung stays, so that the way back to the present is short. */
+    if (cache->rungs.count) drop_unwanted_rungs(cache, cache->rungs.count - 1, focus, keep_scouts);
+}
+
+void rtk_cache_drop_scout(rtk_cache *cache, int64_t tick) {
+    const size_t count = rungs_through(cache, tick);
+    const rtk_rung *rung = count ? &cache->rungs.items[count - 1] : NULL;
+    if (rung && rung->is_scout && rung->checkpoint.tick == tick) drop_rung(cache, count - 1);
+}
+
+void rtk_cache_drop_rungs_after(rtk_cache *cache, int64_t tick) {
+    const size_t kept = rungs_through(cache, tick);
+    while (cache->rungs.count > kept) drop_rung(cache, cache->rungs.count - 1);
+}
+
+static bool resize_spine(rtk_cache *cache, rtk_segment *segment, size_t capacity) {
+    const size_t old_bytes = segment->spine.capacity * sizeof(rtk_checkpoint),
+                 bytes = capacity * sizeof(rtk_checkpoint);
+    if (bytes == old_bytes) return true;
+    if (cache->spine_bytes - old_bytes + bytes > cache->budget / SPINE_SHARE) return false;
+    rtk_checkpoint *items = rtk_resize(&cache->store.allocator, segment->spine.items, old_bytes, bytes);
+    if (capacity && !items) return false;
+    cache->spine_bytes = cache->spine_bytes - old_bytes + bytes;
+    segment->spine.items = capacity ? items : NULL;
+    segment->spine.capacity = capacity;
+    return true;
+}
+
+static void shrink_spine(rtk_cache *cache, rtk_segment *segment) {
+    if (2 * segment->spine.count < segment->spine.capacity)
+        resize_spine(cache, segment, segment->spine.count);
+}
+
+void rtk_cache_forget(void *user, rtk_segment *segment, int64_t tick) {
+    rtk_cache *cache = user;
+    const size_t kept = spine_through(segment, tick);
+    while (segment->spine.count > kept)
+        rtk_store_release(&cache->store, segment->spine.items[--segment->spine.count].snapshot);
+    shrink_spine(cache, segment);
+}
+
+static bool has_room(const rtk_cache *cache, size_t goal) { return cache->store.used <= goal; }
+
+/* Drops what the policy no longer wants, but only until `goal` is met. Gives how many stay. */
+static size_t thin_spines(rtk_cache *cache, bool active, int64_t focus, size_t goal) {
+    const rtk_log *log = cache->log;
+    size_t total = 0;
+    for (rtk_segment *segment = log->segments; segment; segment = segment->next) {
+        /* A segment of the active path may run on past the point where the path leaves it. */
+        const int64_t active_until = !rtk_log_on_path(log, segment) ? -1
+                                     : segment->depth + 1 == log->path.count
+                                         ? INT64_MAX
+                                         : log->path.items[segment->depth + 1]->start.tick;
+        size_t kept = 0;
+        for (size_t i = 0; i < segment->spine.count; i++) {
+            const rtk_checkpoint checkpoint = segment->spine.items[i];
+            const bool wanted = active
+                                    ? rtk_policy_on_spine(&cache->policy, checkpoint.tick) ||
+                                          rtk_policy_on_ladder(&cache->policy, checkpoint.tick, focus)
+                                    : rtk_is_multiple(checkpoint.tick, cache->policy.spine + INACTIVE_SHIFT);
+            if (wanted || (checkpoint.tick <= active_until) != active || has_room(cache, goal))
+                segment->spine.items[kept++] = checkpoint;
+            else
+                rtk_store_release(&cache->store, checkpoint.snapshot);
+        }
+        segment->spine.count = kept;
+        shrink_spine(cache, segment);
+        total += kept;
+    }
+    return total;
+}
+
+/* Frees blocks until no more than `goal` are in use, or until only the base is left. */
+static void sweep(rtk_cache *cache, int64_t focus, size_t goal) {
+    size_t spine_count;
+    do {
+        drop_unwanted_rungs(cache, cache->rungs.count, focus, true);
+        thin_spines(cache, false, focus, goal);
+        spine_count = thin_spines(cache, true, focus, goal);
+        if (has_room(cache, goal)) return;
+        for (size_t i = cache->rungs.count; !spine_count && i--;)
+            if (cache->rungs.items[i].is_scout) drop_rung(cache, i);
+    } while (cache->store.snapshots > 1 &&
+             rtk_policy_tighten(&cache->policy, spine_count, cache->rungs.count));
+}
+
+static size_t goal_for(size_t capacity, size_t needed) {
+    const size_t room = RTK_MAX(needed, capacity / SWEEP_SHARE);
+    return capacity > room ? capacity - room : 0;
+}
+
+static uint32_t capture_with_room(rtk_cache *cache, int64_t tick, int64_t focus) {
+    rtk_store *store = &cache->store;
+    const size_t worst = rtk_store_worst_case(cache->sim),
+                 minimum = budget_for(store, cache->base_blocks + worst);
+    if (cache->budget_may_grow && cache->budget < minimum) set_budget(cache, minimum);
+    if (store->used + cache->last_blocks > store->limit)
+        sweep(cache, focus, goal_for(store->limit, cache->last_blocks));
+    for (size_t needed = cache->last_blocks + 1;; needed *= 2) {
+        const size_t before = store->used;
+        const uint32_t snapshot =
+            rtk_store_capture(store, cache->sim, rtk_cache_nearest(cache, tick).snapshot);
+        if (snapshot) cache->last_blocks = store->used - before;
+        if (snapshot || store->snapshots == 1) return snapshot;
+        /* Every block that could be had has now been handed out once, whether the budget or the
+         * allocator set the limit. */
+        needed = RTK_MAX(needed, store->next_fresh - before + 1);
+        sweep(cache, focus, goal_for(store->next_fresh, RTK_MIN(needed, worst)));
+        if (store->used == before) return 0;
+    }
+}
+
+static bool add_to_spine(rtk_cache *cache, rtk_checkpoint checkpoint) {
+    rtk_segment *segment = cache->log->path.items[rtk_log_depth_at(cache->log, checkpoint.tick)];
+    const size_t count = segment->spine.count, at = spine_through(segment, checkpoint.tick);
+    if (count == segment->spine.capacity && !resize_spine(cache, segment, count + count / 2 + 1))
+        return false;
+    rtk_array_insert(&segment->spine, at, checkpoint);
+    return true;
+}
+
+bool rtk_cache_capture(rtk_cache *cache, int64_t tick, int64_t focus, bool is_scout) {
+    const rtk_checkpoint checkpoint = {(uint32_t)tick, capture_with_room(cache, tick, focus)};
+    cache->starved = !checkpoint.snapshot;
+    if (cache->starved) return false;
+    if (cache->store.used + 16 * cache->last_blocks < cache->store.limit / 8)
+        rtk_policy_relax(&cache->policy);
+    if (rtk_policy_on_spine(&cache->policy, tick) && add_to_spine(cache, checkpoint)) return true;
+    if (cache->rungs.count == RTK_MAX_RUNGS) drop_rung(cache, 0);
+    const size_t at = rungs_through(cache, tick);
+    rtk_array_insert(&cache->rungs, at, ((rtk_rung){checkpoint, is_scout}));
+    return true;
+}

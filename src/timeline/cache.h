@@ -1,0 +1,61 @@
+/* The checkpoints that exist, kept inside the budget. Ticks count from the base. */
+#ifndef RETICK_SRC_CACHE_H
+#define RETICK_SRC_CACHE_H
+
+#include <retick/timeline.h>
+
+#include "timeline/log.h"
+#include "timeline/policy.h"
+#include "timeline/store.h"
+
+enum { RTK_MAX_RUNGS = 192 };
+
+typedef struct {
+    rtk_checkpoint checkpoint;
+    bool is_scout; /* off the ladder: saves a refill's progress towards a distant rung */
+} rtk_rung;
+
+typedef struct {
+    const rtk_sim *sim;
+    rtk_log *log;
+    rtk_store store;
+    rtk_policy policy;
+    size_t budget;
+    bool budget_may_grow;
+    size_t spine_bytes; /* of the arrays in the log's segments */
+    size_t base_blocks; /* what the base may take */
+    size_t last_blocks; /* what the latest capture took */
+    uint32_t base;      /* the snapshot at tick 0, which is never dropped */
+    bool starved;       /* the latest capture found no room */
+    /* Checkpoints off the spine, by tick. They are all on the active branch. */
+    struct {
+        rtk_rung items[RTK_MAX_RUNGS];
+        size_t count;
+    } rungs;
+} rtk_cache;
+
+/* Captures the base. `sim` and `log` must be set. */
+bool rtk_cache_init(rtk_cache *cache, const rtk_allocator *allocator, size_t budget, rtk_error *error);
+/* After the log was freed. */
+void rtk_cache_free(rtk_cache *cache);
+size_t rtk_cache_bytes(const rtk_cache *cache);
+/* Fails if the budget cannot hold the base and one checkpoint of the present state. */
+bool rtk_cache_check_budget(const rtk_cache *cache, rtk_error *error);
+
+/* The active branch's latest checkpoint at or before `tick`. */
+rtk_checkpoint rtk_cache_nearest(const rtk_cache *cache, int64_t tick);
+/* The nearest rung behind `focus` that is wanted and absent, or 0. */
+int64_t rtk_cache_missing_rung(const rtk_cache *cache, int64_t focus);
+
+/* Captures the present state as that of `tick`, which has no checkpoint. False if there is no room. */
+bool rtk_cache_capture(rtk_cache *cache, int64_t tick, int64_t focus, bool is_scout);
+
+/* Drops the rungs that `focus` has left behind. */
+void rtk_cache_prune(rtk_cache *cache, int64_t focus, bool keep_scouts);
+void rtk_cache_drop_scout(rtk_cache *cache, int64_t tick);
+/* For when the active branch's history after `tick` has changed. */
+void rtk_cache_drop_rungs_after(rtk_cache *cache, int64_t tick);
+/* The log's `forget`. */
+void rtk_cache_forget(void *user, rtk_segment *segment, int64_t tick);
+
+#endif

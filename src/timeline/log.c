@@ -1,0 +1,177 @@
+#include "timeline/log.h"
+
+#include "state/layout.h"
+
+static bool is_before(rtk_position a, rtk_position b) {
+    return a.tick < b.tick || (a.tick == b.tick && a.events < b.events);
+}
+
+static rtk_segment *add_segment(rtk_log *log, rtk_segment *parent, rtk_position start) {
+    const size_t depth = parent ? parent->depth + 1 : 0;
+    if (!rtk_array_reserve(&log->allocator, &log->path, depth + 1)) return NULL;
+    if (parent && !rtk_array_reserve(&log->allocator, &parent->children, parent->children.count + 1))
+        return NULL;
+    rtk_segment *segment = rtk_allocate_zeroed(&log->allocator, sizeof *segment);
+    if (!segment) return NULL;
+    *segment = (rtk_segment){
+        .parent = parent, .next = log->segments, .start = start, .depth = depth, .is_tip = true};
+    if (log->segments) log->segments->previous = segment;
+    log->segments = segment;
+    if (parent) {
+        size_t at;
+        RTK_BISECT(at, parent->children.count, !is_before(start, parent->children.items[at]->start));
+        rtk_array_insert(&parent->children, at, segment);
+    }
+    log->path.items[depth] = segment;
+    log->path.count = depth + 1;
+    return segment;
+}
+
+static void free_segment(rtk_log *log, rtk_segment *segment) {
+    log->forget(log->user, segment, -1);
+    if (segment->next) segment->next->previous = segment->previous;
+    if (segment == log->segments)
+        log->segments = segment->next;
+    else
+        segment->previous->next = segment->next;
+    rtk_array_free(&log->allocator, &segment->entries);
+    rtk_array_free(&log->allocator, &segment->payloads);
+    rtk_array_free(&log->allocator, &segment->children);
+    rtk_free(&log->allocator, segment, sizeof *segment);
+}
+
+static void keep_entries(rtk_segment *segment, size_t count) {
+    segment->entries.count = count;
+    segment->payloads.count = count ? segment->entries.items[count - 1].end : 0;
+}
+
+static void trim(rtk_log *log, rtk_segment *segment, rtk_position end) {
+    log->forget(log->user, segment, end.tick);
+    keep_entries(segment, end.events - segment->start.events);
+}
+
+/* Frees what only the branch that ended in `segment` needed. Another branch holds the root. */
+static void release_tip(rtk_log *log, rtk_segment *segment) {
+    segment->is_tip = false;
+    while (!segment->is_tip && !segment->children.count) {
+        rtk_segment *parent = segment->parent;
+        size_t at;
+        RTK_BISECT(at, parent->children.count, is_before(parent->children.items[at]->start, segment->start));
+        while (parent->children.items[at] != segment) at++;
+        rtk_array_remove(&parent->children, at);
+        free_segment(log, segment);
+        segment = parent;
+    }
+    if (!segment->is_tip) trim(log, segment, segment->children.items[segment->children.count - 1]->start);
+}
+
+bool rtk_log_init(rtk_log *log) {
+    rtk_segment *root = add_segment(log, NULL, (rtk_position){0, 0});
+    return root && rtk_array_push(&log->allocator, &log->branches, ((rtk_log_branch){.tip = root}));
+}
+
+void rtk_log_free(rtk_log *log) {
+    while (log->segments) free_segment(log, log->segments);
+    rtk_array_free(&log->allocator, &log->branches);
+    rtk_array_free(&log->allocator, &log->path);
+}
+
+static const rtk_segment *segment_of_event(const rtk_log *log, size_t index) {
+    size_t after;
+    RTK_BISECT(after, log->path.count, log->path.items[after]->start.events <= index);
+    return log->path.items[after - 1];
+}
+
+int64_t rtk_log_read(const rtk_log *log, size_t index, rtk_event *event) {
+    const rtk_segment *segment = segment_of_event(log, index);
+    const rtk_entry *entry = &segment->entries.items[index - segment->start.events];
+    const size_t start = (index > segment->start.events ? entry[-1].end : 0) + (size_t)entry->padding;
+    *event = (rtk_event){.type = entry->type, .source = entry->source, .size = entry->end - start};
+    if (event->size) event->data = segment->payloads.items + start;
+    return entry->tick;
+}
+
+int64_t rtk_log_tick_of(const rtk_log *log, size_t index) {
+    rtk_event event;
+    return index < rtk_log_count(log) ? rtk_log_read(log, index, &event) : INT64_MAX;
+}
+
+size_t rtk_log_count_before(const rtk_log *log, int64_t tick) {
+    size_t count;
+    RTK_BISECT(count, rtk_log_count(log), rtk_log_tick_of(log, count) < tick);
+    return count;
+}
+
+/* The first segment of the path that reaches `at`. */
+static size_t depth_reaching(const rtk_log *log, rtk_position at) {
+    size_t after;
+    RTK_BISECT(after, log->path.count, is_before(log->path.items[after]->start, at));
+    return after ? after - 1 : 0;
+}
+
+size_t rtk_log_depth_at(const rtk_log *log, int64_t tick) {
+    return depth_reaching(log, (rtk_position){tick, 0});
+}
+
+/* Enough for any struct of this size, with or without a flexible tail. */
+static size_t payload_alignment(size_t size) {
+    return size < 2 ? 1 : size < 4 ? 2 : size < 8 ? 4 : size % 16 ? 8 : 16;
+}
+
+bool rtk_log_append(rtk_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
+                    rtk_error *error) {
+    rtk_segment *tip = rtk_log_active(log)->tip;
+    rtk_bytes *payloads = &tip->payloads;
+    const size_t start = rtk_round_up(payloads->count, payload_alignment(event->size));
+    if ((uint64_t)start + event->size > UINT32_MAX)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a branch cannot add more than 4 GiB of event payloads");
+    /* The payload may be one of our own, which growing would move. */
+    const size_t own = (uintptr_t)event->data - (uintptr_t)payloads->items;
+    if (!rtk_array_reserve(&log->allocator, &tip->entries, tip->entries.count + 1) ||
+        !rtk_array_reserve(&log->allocator, payloads, start + event->size))
+        return rtk_fail_memory(error, "an event");
+    if (event->size)
+        rtk_copy_canonical(type, payloads->items + start,
+                           own < payloads->count ? payloads->items + own : event->data, event->size);
+    tip->entries.items[tip->entries.count++] = (rtk_entry){.tick = (uint32_t)tick,
+                                                           .end = (uint32_t)(start + event->size),
+                                                           .type = (uint16_t)event->type,
+                                                           .source = (uint8_t)event->source,
+                                                           .padding = (uint8_t)(start - payloads->count)};
+    payloads->count = start + event->size;
+    return true;
+}
+
+void rtk_log_pop(rtk_log *log) {
+    rtk_segment *tip = rtk_log_active(log)->tip;
+    keep_entries(tip, tip->entries.count - 1);
+}
+
+bool rtk_log_fork(rtk_log *log, rtk_position at) {
+    if (!rtk_array_reserve(&log->allocator, &log->branches, log->branches.count + 1)) return false;
+    rtk_segment *tip = add_segment(log, log->path.items[depth_reaching(log, at)], at);
+    if (!tip) return false;
+    log->active = (uint32_t)log->branches.count;
+    log->branches.items[log->branches.count++] = (rtk_log_branch){.tip = tip, .end = at.tick};
+    return true;
+}
+
+void rtk_log_unfork(rtk_log *log, uint32_t previous) {
+    const uint32_t forked = log->active;
+    rtk_log_switch(log, previous);
+    rtk_log_delete(log, forked);
+    log->branches.count--;
+}
+
+void rtk_log_switch(rtk_log *log, uint32_t branch) {
+    rtk_segment *tip = log->branches.items[branch].tip;
+    for (rtk_segment *segment = tip; !rtk_log_on_path(log, segment); segment = segment->parent)
+        log->path.items[segment->depth] = segment;
+    log->path.count = tip->depth + 1;
+    log->active = branch;
+}
+
+void rtk_log_delete(rtk_log *log, uint32_t branch) {
+    release_tip(log, log->branches.items[branch].tip);
+    log->branches.items[branch].tip = NULL;
+}

@@ -1,0 +1,92 @@
+/* The event log: a tree of segments, whose paths from the root are branches.
+ * Ticks here count from the timeline's base. */
+#ifndef RETICK_SRC_LOG_H
+#define RETICK_SRC_LOG_H
+
+#include <retick/sim.h>
+
+#include "base/support.h"
+
+/* A place on a branch: during `tick`, with `events` applied since the base. */
+typedef struct {
+    int64_t tick;
+    size_t events;
+} rtk_position;
+
+typedef struct {
+    uint32_t tick;
+    uint32_t end; /* of the payload, which starts `padding` bytes after the previous one's end */
+    uint16_t type;
+    uint8_t source, padding;
+} rtk_entry;
+
+/* The state after `tick` ran and before its events. */
+typedef struct {
+    uint32_t tick;
+    uint32_t snapshot;
+} rtk_checkpoint;
+
+typedef struct rtk_segment rtk_segment;
+struct rtk_segment {
+    rtk_segment *parent;
+    rtk_segment *previous, *next; /* in the list of all segments */
+    rtk_position start;           /* everything before this is the parent's */
+    size_t depth;
+    bool is_tip; /* a branch ends here; otherwise nothing is kept past the last child's start */
+    RTK_ARRAY(rtk_entry) entries;
+    rtk_bytes payloads;
+    RTK_ARRAY(rtk_segment *) children; /* by start */
+    RTK_ARRAY(rtk_checkpoint) spine;   /* the cache's: by tick, all after start.tick */
+};
+
+typedef struct {
+    rtk_segment *tip; /* NULL once deleted, since a branch's number is its index */
+    int64_t end;
+} rtk_log_branch;
+
+typedef struct {
+    rtk_allocator allocator;
+    rtk_segment *segments;
+    RTK_ARRAY(rtk_log_branch) branches;
+    uint32_t active;
+    RTK_ARRAY(rtk_segment *) path; /* of the active branch; has room for the deepest one */
+    /* Called before a segment loses the ticks after `tick`; -1 means that it is about to be freed. */
+    void (*forget)(void *user, rtk_segment *segment, int64_t tick);
+    void *user;
+} rtk_log;
+
+bool rtk_log_init(rtk_log *log);
+void rtk_log_free(rtk_log *log);
+
+static inline rtk_log_branch *rtk_log_active(const rtk_log *log) { return &log->branches.items[log->active]; }
+static inline size_t rtk_log_count(const rtk_log *log) {
+    const rtk_segment *tip = rtk_log_active(log)->tip;
+    return tip->start.events + tip->entries.count;
+}
+static inline bool rtk_log_on_path(const rtk_log *log, const rtk_segment *segment) {
+    return segment->depth < log->path.count && log->path.items[segment->depth] == segment;
+}
+
+/* The rest concerns the active branch. */
+
+int64_t rtk_log_read(const rtk_log *log, size_t index, rtk_event *event);
+/* INT64_MAX past the last event. */
+int64_t rtk_log_tick_of(const rtk_log *log, size_t index);
+size_t rtk_log_count_before(const rtk_log *log, int64_t tick);
+/* The depth of the segment in which `tick` itself ran. */
+size_t rtk_log_depth_at(const rtk_log *log, int64_t tick);
+
+/* Stores the payload with its padding zeroed, if `type` describes it. */
+bool rtk_log_append(rtk_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
+                    rtk_error *error);
+void rtk_log_pop(rtk_log *log);
+
+/* Adds a branch that ends at `at`, and makes it the active one. */
+bool rtk_log_fork(rtk_log *log, rtk_position at);
+/* Takes back the latest fork, which was made from `previous`. */
+void rtk_log_unfork(rtk_log *log, uint32_t previous);
+void rtk_log_switch(rtk_log *log, uint32_t branch);
+/* Any branch but the active one. */
+void rtk_log_delete(rtk_log *log, uint32_t branch);
+
+#endif

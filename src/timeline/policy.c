@@ -1,0 +1,86 @@
+#include "timeline/policy.h"
+
+#include "base/support.h"
+
+enum { DENSEST_SPINE = 6, WIDEST_RADIX = 3, LAST_SHIFT = 32 };
+
+/* The share of live play that checkpoints may take. */
+#define LIVE_SHARE 0.08
+
+void rtk_policy_relax(rtk_policy *policy) {
+    policy->spine = DENSEST_SPINE;
+    policy->radix = WIDEST_RADIX;
+    policy->floor = 0;
+}
+
+bool rtk_policy_tighten(rtk_policy *policy, size_t spine_count, size_t ladder_count) {
+    const bool ladder_is_larger = 3 * spine_count < 2 * ladder_count || policy->spine == LAST_SHIFT;
+    if (ladder_is_larger && policy->radix > 1)
+        policy->radix--; /* half the rungs, for more simulation per step */
+    else if (ladder_is_larger && policy->floor < policy->spine)
+        policy->floor++;
+    else if (policy->spine < LAST_SHIFT)
+        policy->spine++;
+    else
+        return false;
+    return true;
+}
+
+static void derive_spacings(rtk_policy *policy) {
+    const double ratio = policy->capture_ns / RTK_MAX(policy->tick_ns, 1.0);
+    int live = 0, worth = 0;
+    while (live < LAST_SHIFT && (double)(INT64_C(1) << live) * LIVE_SHARE < ratio) live++;
+    /* At spacing s a step back costs s/2 ticks and 1/s captures; doubling s pays while s^2 < ratio. */
+    while (worth < live && (double)(INT64_C(1) << 2 * worth) < ratio) worth++;
+    policy->live = live;
+    policy->worth = worth;
+}
+
+void rtk_policy_measure_ticks(rtk_policy *policy, int64_t elapsed, int64_t ticks) {
+    const double sample = (double)elapsed / (double)ticks, weight = (double)ticks / (double)(ticks + 15);
+    policy->tick_ns += (sample - policy->tick_ns) * (policy->tick_ns > 0 ? weight : 1);
+    derive_spacings(policy);
+}
+
+void rtk_policy_measure_capture(rtk_policy *policy, int64_t elapsed) {
+    const double sample = (double)elapsed, old = policy->capture_ns;
+    /* An estimate that is too high delays the very captures that would correct it, so it rises slowly. */
+    policy->capture_ns = old <= 0       ? sample
+                         : sample < old ? (old + sample) / 2
+                                        : old + (RTK_MIN(sample, 3 * old) - old) / 4;
+    derive_spacings(policy);
+}
+
+int rtk_policy_coarsest(const rtk_policy *policy) { return RTK_MAX(policy->spine, policy->live); }
+int rtk_policy_finest(const rtk_policy *policy) { return RTK_MAX(policy->floor, policy->worth); }
+
+/* The spacing of the level above the one that starts at `level`. */
+static int level_above(const rtk_policy *policy, int level) {
+    const int coarsest = rtk_policy_coarsest(policy);
+    return level < coarsest ? RTK_MIN(level + policy->radix, coarsest) : level + 1;
+}
+
+bool rtk_policy_on_ladder(const rtk_policy *policy, int64_t tick, int64_t focus) {
+    if (!rtk_is_multiple(tick, policy->floor)) return false;
+    int above = level_above(policy, 0);
+    while (above <= rtk_policy_coarsest(policy) && rtk_is_multiple(tick, above))
+        above = level_above(policy, above);
+    const int64_t behind = (focus >> above) - (tick >> above);
+    return behind == 0 || behind == 1;
+}
+
+int64_t rtk_policy_previous_rung(const rtk_policy *policy, int64_t tick, int64_t focus) {
+    for (int level = 0; level <= rtk_policy_coarsest(policy); level = level_above(policy, level)) {
+        const int above = level_above(policy, level), spacing = RTK_MAX(level, rtk_policy_finest(policy));
+        const int64_t rung = tick >> spacing << spacing;
+        if (spacing < above && (focus >> above) - (rung >> above) <= 1) return rung;
+    }
+    return 0;
+}
+
+double rtk_policy_refill_rate(const rtk_policy *policy) {
+    double rate = 0.5;
+    for (int level = 0; level < rtk_policy_coarsest(policy); level = level_above(policy, level))
+        rate += level_above(policy, level) > rtk_policy_finest(policy);
+    return rate;
+}

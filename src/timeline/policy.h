@@ -1,0 +1,46 @@
+/* Which ticks deserve a checkpoint. Ticks count from the base, and spacings are given as shifts.
+ *
+ * The spine is every 2^spine ticks of all history. The ladder is a set of finer levels behind the
+ * focus (the tick that the user is at), spaced 1, R, R^2... apart. A level covers the interval of
+ * the next level that holds the focus, and the interval before it. So while reverse play uses up one
+ * interval, there is time to fill the next, at one simulated tick per level and step. */
+#ifndef RETICK_SRC_POLICY_H
+#define RETICK_SRC_POLICY_H
+
+#include <retick/base.h>
+
+typedef struct {
+    /* Set by memory. */
+    int spine;
+    int radix; /* log2 R */
+    int floor; /* no ladder finer than this */
+    /* Set by measured time. */
+    double tick_ns, capture_ns;
+    int live;  /* the finest spacing that recording can afford */
+    int worth; /* the finest spacing at which a checkpoint saves more than it costs */
+} rtk_policy;
+
+/* The densest policy; measurements are kept. */
+void rtk_policy_relax(rtk_policy *policy);
+/* Wants fewer checkpoints, given how many it has of each sort. False if it wanted none already. */
+bool rtk_policy_tighten(rtk_policy *policy, size_t spine_count, size_t ladder_count);
+
+void rtk_policy_measure_ticks(rtk_policy *policy, int64_t elapsed, int64_t ticks);
+void rtk_policy_measure_capture(rtk_policy *policy, int64_t elapsed);
+
+static inline bool rtk_is_multiple(int64_t tick, int shift) { return !(tick & ((INT64_C(1) << shift) - 1)); }
+static inline bool rtk_policy_on_spine(const rtk_policy *policy, int64_t tick) {
+    return rtk_is_multiple(tick, policy->spine);
+}
+bool rtk_policy_on_ladder(const rtk_policy *policy, int64_t tick, int64_t focus);
+
+/* The spacing of the checkpoints that all of history can be expected to have. */
+int rtk_policy_coarsest(const rtk_policy *policy);
+/* The spacing of the ladder's lowest level. */
+int rtk_policy_finest(const rtk_policy *policy);
+/* The latest tick at or before `tick` that the ladder should have, or 0. */
+int64_t rtk_policy_previous_rung(const rtk_policy *policy, int64_t tick, int64_t focus);
+/* Ticks to simulate per step backwards, so that the ladder stays ahead of reverse play. */
+double rtk_policy_refill_rate(const rtk_policy *policy);
+
+#endif

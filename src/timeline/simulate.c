@@ -1,0 +1,193 @@
+/* Moving the state: restoring checkpoints, running ticks, and making or checking checkpoints on the way. */
+#include "state/regions.h"
+#include "timeline/timeline.h"
+
+/* Ticks are timed in batches of about this long, since reading the clock can cost more than one. */
+#define BATCH_NS 20000.0
+
+static int64_t now(const rtk_timeline *timeline) { return rtk_clock_now(&timeline->desc.clock); }
+
+static bool finish_call(rtk_timeline *timeline, const rtk_error *outcome, rtk_error *error) {
+    timeline->busy = false;
+    timeline->sound = outcome->status == RTK_OK;
+    return timeline->sound || rtk_fail_with(error, outcome);
+}
+
+static rtk_step begin_call(rtk_timeline *timeline, bool shown, rtk_error *outcome) {
+    timeline->busy = true;
+    outcome->status = RTK_OK;
+    return (rtk_step){.tick = timeline->desc.base_tick + timeline->at.tick, .error = outcome, .shown = shown};
+}
+
+static bool run_tick(rtk_timeline *timeline, bool shown, rtk_error *error) {
+    rtk_error outcome;
+    timeline->at.tick++;
+    timeline->simulated_ticks++;
+    const rtk_step step = begin_call(timeline, shown, &outcome);
+    timeline->desc.sim.tick(timeline->desc.sim.state, &step);
+    return finish_call(timeline, &outcome, error);
+}
+
+bool rtk_timeline_apply_events(rtk_timeline *timeline, bool shown, rtk_error *error) {
+    for (rtk_event event; timeline->at.events < rtk_log_count(&timeline->log) &&
+                          rtk_log_read(&timeline->log, timeline->at.events, &event) == timeline->at.tick;) {
+        rtk_error outcome;
+        timeline->at.events++;
+        const rtk_step step = begin_call(timeline, shown, &outcome);
+        timeline->desc.sim.apply(timeline->desc.sim.state, &event, &step);
+        if (!finish_call(timeline, &outcome, error)) return false;
+    }
+    return true;
+}
+
+static bool restore(rtk_timeline *timeline, rtk_checkpoint checkpoint, rtk_error *error) {
+    timeline->sound =
+        rtk_store_restore(&timeline->cache.store, checkpoint.snapshot, &timeline->desc.sim, error);
+    timeline->at = (rtk_position){checkpoint.tick, rtk_log_count_before(&timeline->log, checkpoint.tick)};
+    timeline->agreed = checkpoint.tick;
+    return timeline->sound && rtk_timeline_apply_events(timeline, false, error);
+}
+
+static void compare(rtk_timeline *timeline, rtk_checkpoint checkpoint) {
+    char place[160];
+    if (rtk_store_differs(&timeline->cache.store, checkpoint.snapshot, &timeline->desc.sim, place,
+                          sizeof place)) {
+        rtk_error problem;
+        rtk_fail(&problem, RTK_ERROR_DIVERGENCE,
+                 "the simulation diverged between tick %" PRId64 " and tick %" PRId64
+                 ": %s differs from the earlier run. The rules depend on something outside the state, or "
+                 "something else changes it%s",
+                 timeline->desc.base_tick + timeline->agreed, timeline->desc.base_tick + checkpoint.tick,
+                 place,
+                 strncmp(place, "offset ", 7) ? "" : "; with no field table, padding and pointers count too");
+        timeline->diverged = true;
+        rtk_report(&timeline->desc.reporter, &problem);
+    }
+    timeline->agreed = checkpoint.tick;
+}
+
+static void capture(rtk_timeline *timeline, int64_t focus, bool is_scout) {
+    rtk_error problem;
+    if (rtk_cache_capture(&timeline->cache, timeline->at.tick, focus, is_scout)) {
+        timeline->agreed = timeline->at.tick;
+    } else if (!timeline->outgrown && !rtk_cache_check_budget(&timeline->cache, &problem)) {
+        timeline->outgrown = true;
+        rtk_fail(&problem, RTK_ERROR_LIMIT, "%s. Every tick is still reachable, but seeks will be slow",
+                 problem.message);
+        rtk_report(&timeline->desc.reporter, &problem);
+    }
+}
+
+typedef struct {
+    int64_t focus;
+    bool shown;
+    bool is_scout; /* the last tick gets a checkpoint whatever the policy says */
+} purpose;
+
+/* Between a tick and its events. A checkpoint that cannot be made is no error: it is only a cache. */
+static void visit_checkpoint(rtk_timeline *timeline, purpose why) {
+    rtk_cache *cache = &timeline->cache;
+    const int64_t tick = timeline->at.tick;
+    const rtk_checkpoint nearest = rtk_cache_nearest(cache, tick);
+    const bool wanted = rtk_is_multiple(tick, rtk_policy_coarsest(&cache->policy)) ||
+                        (rtk_is_multiple(tick, rtk_policy_finest(&cache->policy)) &&
+                         rtk_policy_on_ladder(&cache->policy, tick, why.focus));
+    if (nearest.tick == tick ? timeline->diverged : !wanted && !why.is_scout) return;
+    const int64_t start = now(timeline);
+    if (!rtk_sim_before_capture(&timeline->desc.sim, NULL)) return;
+    if (nearest.tick == tick) {
+        compare(timeline, nearest);
+        return;
+    }
+    if (why.shown) rtk_cache_prune(cache, why.focus, false);
+    capture(timeline, why.focus, !wanted);
+    rtk_policy_measure_capture(&cache->policy, now(timeline) - start);
+}
+
+/* Runs ticks, with the events between them, up to the point where `last` would get its checkpoint. */
+static bool run_batch(rtk_timeline *timeline, int64_t last, bool shown, rtk_error *error) {
+    const int64_t start = now(timeline), count = last - timeline->at.tick;
+    int64_t next_event = rtk_log_tick_of(&timeline->log, timeline->at.events);
+    while (run_tick(timeline, shown, error)) {
+        if (timeline->at.tick == last) {
+            rtk_policy_measure_ticks(&timeline->cache.policy, now(timeline) - start, count);
+            return true;
+        }
+        if (timeline->at.tick != next_event) continue;
+        if (!rtk_timeline_apply_events(timeline, shown, error)) break;
+        next_event = rtk_log_tick_of(&timeline->log, timeline->at.events);
+    }
+    return false;
+}
+
+bool rtk_timeline_play_tick(rtk_timeline *timeline, rtk_error *error) {
+    const int64_t tick = timeline->at.tick + 1;
+    if (!run_batch(timeline, tick, true, error)) return false;
+    if (rtk_is_multiple(tick, timeline->cache.policy.live))
+        visit_checkpoint(timeline, (purpose){.focus = tick, .shown = true});
+    return rtk_timeline_apply_events(timeline, true, error);
+}
+
+static bool run_until(rtk_timeline *timeline, int64_t tick, int64_t deadline, purpose why, rtk_error *error) {
+    const rtk_policy *policy = &timeline->cache.policy;
+    while (timeline->at.tick < tick && (deadline == RTK_NO_DEADLINE || now(timeline) < deadline)) {
+        const int finest = rtk_policy_finest(policy);
+        const int64_t next_rung = ((timeline->at.tick >> finest) + 1) << finest;
+        const int64_t batch =
+            policy->tick_ns > 0 ? (int64_t)RTK_MIN(BATCH_NS / policy->tick_ns, 4096.0) + 1 : 1;
+        const int64_t last = RTK_MIN(RTK_MIN(tick, next_rung), timeline->at.tick + batch);
+        if (!run_batch(timeline, last, false, error)) return false;
+        const bool is_scout = why.is_scout && last == tick;
+        if (last == next_rung || is_scout)
+            visit_checkpoint(timeline, (purpose){.focus = why.focus, .is_scout = is_scout});
+        if (!rtk_timeline_apply_events(timeline, false, error)) return false;
+    }
+    return true;
+}
+
+/* Starts from the state in hand if no checkpoint is nearer. */
+static bool approach(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
+    const rtk_checkpoint nearest = rtk_cache_nearest(&timeline->cache, tick);
+    return (timeline->sound && timeline->at.tick <= tick && timeline->at.tick >= nearest.tick) ||
+           restore(timeline, nearest, error);
+}
+
+bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t deadline, rtk_error *error) {
+    return approach(timeline, tick, error) &&
+           run_until(timeline, tick, deadline, (purpose){.focus = tick}, error);
+}
+
+bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, rtk_error *error) {
+    rtk_cache *cache = &timeline->cache;
+    for (int64_t rung; quota > 0 && (rung = rtk_cache_missing_rung(cache, focus)) != 0;) {
+        if (!approach(timeline, rung - 1, error)) return false;
+        const int64_t from = timeline->at.tick, spacing = INT64_C(1) << rtk_policy_finest(&cache->policy);
+        /* Going on to a checkpoint that is close is how reverse play notices a divergence. */
+        if (!timeline->diverged &&
+            rtk_cache_nearest(cache, RTK_MIN(rung + spacing, rtk_log_active(&timeline->log)->end)).tick ==
+                rung + spacing)
+            rung += spacing;
+        const int64_t last = RTK_MIN(rung, from + quota);
+        if (!run_until(timeline, last, RTK_NO_DEADLINE, (purpose){.focus = focus, .is_scout = true}, error))
+            return false;
+        rtk_cache_drop_scout(cache, from);
+        quota -= last - from;
+    }
+    return true;
+}
+
+bool rtk_timeline_recover(rtk_timeline *timeline, int64_t tick) {
+    timeline->sound = false;
+    if (!rtk_timeline_travel(timeline, tick, RTK_NO_DEADLINE, NULL)) timeline->at.tick = tick;
+    return false;
+}
+
+bool rtk_timeline_enter(rtk_timeline *timeline, rtk_error *error) {
+    if (timeline->busy)
+        return rtk_fail(error, RTK_ERROR_MISUSE,
+                        "a timeline cannot be changed from inside its own simulation");
+    const int64_t tick = timeline->at.tick;
+    if (timeline->sound || rtk_timeline_travel(timeline, tick, RTK_NO_DEADLINE, error)) return true;
+    timeline->at.tick = tick;
+    return false;
+}

@@ -1,0 +1,276 @@
+/* A region is a radix tree. Level 0 is its bytes; a block above holds the numbers of 64 blocks
+ * below. Block 0 is all zeros at every level, so memory that was never written costs nothing. */
+#include "timeline/store.h"
+
+#include "state/layout.h"
+#include "state/regions.h"
+
+#include <stdio.h>
+
+enum { BLOCK = 256, FANOUT = BLOCK / 4, FANOUT_SHIFT = 6, PER_HEADER = 20, LARGEST_SLAB_SHIFT = 8 };
+#define NO_BLOCK UINT32_MAX
+
+/* A snapshot is a chain of these. Constant regions are listed as empty. */
+typedef struct {
+    uint64_t sizes[PER_HEADER];
+    uint32_t roots[PER_HEADER];
+    uint32_t next;
+} header;
+_Static_assert(sizeof(header) <= BLOCK, "a header is one block");
+
+typedef struct {
+    uint32_t block;
+    int level;
+} tree;
+
+static void *block_at(const rtk_store *store, uint32_t block) {
+    return store->slabs.items[block >> store->slab_shift] +
+           (size_t)(block & ((1U << store->slab_shift) - 1)) * BLOCK;
+}
+
+static uint32_t *references(const rtk_store *store, uint32_t block) {
+    void *counts = store->slabs.items[block >> store->slab_shift] + ((size_t)BLOCK << store->slab_shift);
+    return (uint32_t *)counts + (block & ((1U << store->slab_shift) - 1));
+}
+
+static size_t slab_bytes(const rtk_store *store) { return (BLOCK + sizeof(uint32_t)) << store->slab_shift; }
+/* With its entry in a table that may be half empty, and copied while it grows. */
+static size_t slab_cost(const rtk_store *store) { return slab_bytes(store) + 4 * sizeof(uint8_t *); }
+static uint64_t span(int level) { return (uint64_t)BLOCK << (FANOUT_SHIFT * level); }
+
+static int root_level(uint64_t size) {
+    int level = 0;
+    while (span(level) < size) level++;
+    return level;
+}
+
+size_t rtk_store_worst_case(const rtk_sim *sim) {
+    const uint32_t count = rtk_sim_region_count(sim);
+    size_t blocks = (count + PER_HEADER - 1) / PER_HEADER;
+    for (uint32_t i = 0; i < count; i++) {
+        const rtk_region region = rtk_sim_region(sim, i);
+        for (int level = root_level(region.size); level >= 0 && !region.constant; level--)
+            blocks += (size_t)((region.size + span(level) - 1) / span(level));
+    }
+    return blocks;
+}
+
+void rtk_store_init(rtk_store *store, const rtk_allocator *allocator, size_t bytes) {
+    *store = (rtk_store){.allocator = *allocator, .slab_shift = 2};
+    while (store->slab_shift < LARGEST_SLAB_SHIFT && bytes / slab_bytes(store) > 256) store->slab_shift++;
+}
+
+void rtk_store_free(rtk_store *store) {
+    for (size_t i = 0; i < store->slabs.count; i++)
+        rtk_free(&store->allocator, store->slabs.items[i], slab_bytes(store));
+    rtk_array_free(&store->allocator, &store->slabs);
+}
+
+size_t rtk_store_bytes_for(const rtk_store *store, size_t blocks) {
+    return ((blocks >> store->slab_shift) + 1) * slab_cost(store); /* one more block is the zeros */
+}
+
+void rtk_store_set_limit(rtk_store *store, size_t bytes) {
+    const size_t blocks = bytes / slab_cost(store) << store->slab_shift;
+    store->limit = RTK_MIN(blocks, (size_t)(NO_BLOCK - 1));
+}
+
+size_t rtk_store_allocated(const rtk_store *store) {
+    return store->slabs.count * slab_bytes(store) + store->slabs.capacity * sizeof(uint8_t *);
+}
+
+static bool add_slab(rtk_store *store) {
+    if (!rtk_array_reserve(&store->allocator, &store->slabs, store->slabs.count + 1)) return false;
+    uint8_t *slab = rtk_resize(&store->allocator, NULL, 0, slab_bytes(store));
+    if (slab) store->slabs.items[store->slabs.count++] = slab;
+    return slab != NULL;
+}
+
+static uint32_t new_block(rtk_store *store, const void *data, size_t size) {
+    uint32_t block = store->free_list;
+    if (block) {
+        store->free_list = *references(store, block);
+    } else {
+        block = store->next_fresh;
+        if (block >= store->limit || (block >> store->slab_shift == store->slabs.count && !add_slab(store)))
+            return NO_BLOCK;
+        store->next_fresh++;
+    }
+    uint8_t *bytes = block_at(store, block);
+    if (size == BLOCK) {
+        memcpy(bytes, data, BLOCK);
+    } else {
+        memset(bytes, 0, BLOCK);
+        rtk_copy(bytes, data, size);
+    }
+    *references(store, block) = 1;
+    store->used++;
+    return block;
+}
+
+static void free_block(rtk_store *store, uint32_t block) {
+    *references(store, block) = store->free_list;
+    store->free_list = block;
+    store->used--;
+}
+
+static void retain(rtk_store *store, uint32_t block) {
+    if (block) ++*references(store, block);
+}
+
+static void release(rtk_store *store, uint32_t block, int level) {
+    if (!block || --*references(store, block)) return;
+    free_block(store, block);
+    const uint32_t *children = block_at(store, block);
+    /* Backwards, so that the free list hands them out in their old order, which prefetches well. */
+    for (int i = FANOUT - 1; level && i >= 0; i--) release(store, children[i], level - 1);
+}
+
+/* Gives `like` itself, not retained, if the bytes equal it; otherwise a new block, or NO_BLOCK. */
+static uint32_t capture_leaf(rtk_store *store, const uint8_t *data, size_t size, uint32_t like) {
+    return memcmp(data, block_at(store, like), size) == 0 ? like : new_block(store, data, size);
+}
+
+/* The same for a tree above level 0. `like` is lower than `level` if the region has grown. */
+static uint32_t capture_tree(rtk_store *store, const uint8_t *data, size_t size, int level, tree like) {
+    uint32_t old[FANOUT] = {like.block}, children[FANOUT] = {0};
+    if (like.level == level) memcpy(old, block_at(store, like.block), BLOCK);
+    const size_t step = (size_t)span(level - 1);
+    size_t count = 0;
+    bool whole = true;
+    for (size_t at = 0; whole && at < size; at += step) {
+        const size_t piece = RTK_MIN(step, size - at);
+        const tree below = {old[count], count ? level - 1 : RTK_MIN(like.level, level - 1)};
+        children[count] = level == 1 ? capture_leaf(store, data + at, piece, below.block)
+                                     : capture_tree(store, data + at, piece, level - 1, below);
+        whole = children[count] != NO_BLOCK;
+        count += whole;
+    }
+    if (whole && like.level == level && memcmp(children, old, BLOCK) == 0) return like.block;
+    const uint32_t block = whole ? new_block(store, children, BLOCK) : NO_BLOCK;
+    for (size_t i = 0; i < count; i++) {
+        if (block != NO_BLOCK && children[i] == old[i]) retain(store, children[i]);
+        if (block == NO_BLOCK && children[i] != old[i]) release(store, children[i], level - 1);
+    }
+    return block;
+}
+
+/* Gives a root that the caller owns, or NO_BLOCK. */
+static uint32_t capture_region(rtk_store *store, const rtk_region *region, tree like) {
+    const int level = root_level(region->size);
+    for (; like.level > level; like.level--) like.block = *(const uint32_t *)block_at(store, like.block);
+    const uint32_t root = level ? capture_tree(store, region->data, region->size, level, like)
+                                : capture_leaf(store, region->data, region->size, like.block);
+    if (root == like.block) retain(store, root);
+    return root;
+}
+
+uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t like) {
+    if (!store->next_fresh && new_block(store, NULL, 0) == NO_BLOCK) return 0;
+    uint32_t snapshot = 0, *link = &snapshot;
+    header *current = NULL;
+    const header *old = NULL;
+    bool whole = true;
+    store->snapshots++;
+    for (uint32_t i = 0; whole && i < rtk_sim_region_count(sim); i++) {
+        const uint32_t slot = i % PER_HEADER;
+        if (!slot) {
+            const uint32_t block = new_block(store, NULL, 0);
+            whole = block != NO_BLOCK;
+            if (!whole) break;
+            *link = block;
+            current = block_at(store, block);
+            link = &current->next;
+            old = block_at(store, old ? old->next : like);
+        }
+        const rtk_region region = rtk_sim_region(sim, i);
+        if (region.constant || !region.size) continue;
+        const uint32_t root =
+            capture_region(store, &region, (tree){old->roots[slot], root_level(old->sizes[slot])});
+        whole = root != NO_BLOCK;
+        current->roots[slot] = whole ? root : 0;
+        current->sizes[slot] = region.size;
+    }
+    if (!whole) rtk_store_release(store, snapshot);
+    return whole ? snapshot : 0;
+}
+
+void rtk_store_release(rtk_store *store, uint32_t snapshot) {
+    while (snapshot) {
+        const header *current = block_at(store, snapshot);
+        for (int i = PER_HEADER - 1; i >= 0; i--)
+            release(store, current->roots[i], root_level(current->sizes[i]));
+        free_block(store, snapshot);
+        snapshot = current->next;
+    }
+    store->snapshots--;
+}
+
+static tree region_tree(const rtk_store *store, uint32_t snapshot, uint32_t index, size_t *size) {
+    const header *current = block_at(store, snapshot);
+    for (; index >= PER_HEADER; index -= PER_HEADER) current = block_at(store, current->next);
+    *size = (size_t)current->sizes[index];
+    return (tree){current->roots[index], root_level(*size)};
+}
+
+static void restore_tree(const rtk_store *store, tree from, uint8_t *data, size_t size) {
+    if (!from.level) {
+        rtk_copy(data, block_at(store, from.block), size);
+        return;
+    }
+    const uint32_t *child = block_at(store, from.block);
+    const size_t step = (size_t)span(from.level - 1);
+    size_t at = 0;
+    for (; from.level == 1 && size - at >= BLOCK; at += BLOCK)
+        memcpy(data + at, block_at(store, *child++), BLOCK);
+    for (; at < size; at += step)
+        restore_tree(store, (tree){*child++, from.level - 1}, data + at, RTK_MIN(step, size - at));
+}
+
+bool rtk_store_restore(const rtk_store *store, uint32_t snapshot, const rtk_sim *sim, rtk_error *error) {
+    size_t size;
+    /* All sizes come first, since resizing one region may move another. */
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+        region_tree(store, snapshot, i, &size);
+        if (!rtk_sim_region(sim, i).constant && !rtk_sim_resize(sim, i, size, error)) return false;
+    }
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+        const tree from = region_tree(store, snapshot, i, &size);
+        restore_tree(store, from, rtk_sim_region(sim, i).data, size);
+    }
+    return rtk_sim_after_restore(sim, error);
+}
+
+/* The offset of the first difference in the part of the region that `from` covers, or SIZE_MAX. */
+static size_t find_difference(const rtk_store *store, tree from, const rtk_region *region, size_t start) {
+    const size_t size = (size_t)RTK_MIN(span(from.level), region->size - start);
+    if (!from.level) {
+        const size_t at = rtk_first_difference(region->type, start, (const uint8_t *)region->data + start,
+                                               block_at(store, from.block), size);
+        return at < size ? start + at : SIZE_MAX;
+    }
+    const uint32_t *child = block_at(store, from.block);
+    size_t found = SIZE_MAX;
+    for (size_t at = 0; found == SIZE_MAX && at < size; at += (size_t)span(from.level - 1))
+        found = find_difference(store, (tree){*child++, from.level - 1}, region, start + at);
+    return found;
+}
+
+bool rtk_store_differs(const rtk_store *store, uint32_t snapshot, const rtk_sim *sim, char *place,
+                       size_t place_size) {
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+        size_t size;
+        const tree from = region_tree(store, snapshot, i, &size);
+        const rtk_region region = rtk_sim_region(sim, i);
+        if (region.constant) continue;
+        if (region.size != size) {
+            snprintf(place, place_size, "the size of %s", region.name);
+            return true;
+        }
+        const size_t offset = size ? find_difference(store, from, &region, 0) : SIZE_MAX;
+        if (offset == SIZE_MAX) continue;
+        rtk_region_name_place(&region, offset, place, place_size);
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,101 @@
+/* Reading and changing a world between ticks. */
+#include "world/world.h"
+
+bool rtk_world_settle(rtk_world *world, rtk_error *error) {
+    if (world->mistake.status == RTK_OK) return true;
+    rtk_fail_with(error, &world->mistake);
+    world->mistake.status = RTK_OK;
+    return false;
+}
+
+bool rtk_world_outside_update(rtk_world *world) {
+    if (world->updating) atomic_store(&world->changed_in_update, true);
+    return !world->updating;
+}
+
+rtk_kind *rtk_world_find_kind(const rtk_world *world, const rtk_type *type) {
+    for (size_t i = 0; i < world->kinds.count; i++)
+        if (world->kinds.items[i]->type == type) return world->kinds.items[i];
+    return NULL;
+}
+
+rtk_kind *rtk_world_kind_of(const rtk_world *world, rtk_entity entity) {
+    for (size_t i = 0; i < world->kinds.count; i++)
+        if (rtk_kind_owns(world->kinds.items[i], entity)) return world->kinds.items[i];
+    return NULL;
+}
+
+static bool is_open(rtk_world *world) { return rtk_world_outside_update(world) && !world->loading; }
+
+static rtk_kind *open_kind(rtk_world *world, const rtk_type *type) {
+    if (!is_open(world)) return NULL;
+    rtk_kind *kind = rtk_world_find_kind(world, type);
+    if (!kind)
+        rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "%s was never added to the world", type->name);
+    return kind;
+}
+
+static bool is_mortal(rtk_world *world, const rtk_kind *kind) {
+    return kind->role == RTK_ROLE_KIND ||
+           rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE,
+                    "%s is a global, and cannot be spawned or destroyed", kind->type->name);
+}
+
+void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entity) {
+    rtk_kind *kind = open_kind(world, type);
+    if (entity) *entity = (rtk_entity){0};
+    if (!kind || !is_mortal(world, kind)) return type->scrap_;
+    /* `entity` may point into this very kind, which growing would move. */
+    const size_t offset = (uintptr_t)entity - (uintptr_t)kind->rows.items;
+    const bool is_inside = entity && offset < kind->rows.count * type->size;
+    if (!rtk_kind_reserve(&world->desc.allocator, kind, 1, rtk_world_mistake(world))) return type->scrap_;
+    kind->has_previous = false; /* the caller has yet to fill the row in */
+    const rtk_entity added = rtk_kind_add(kind, NULL);
+    if (entity) memcpy(is_inside ? (void *)(kind->rows.items + offset) : entity, &added, sizeof added);
+    return rtk_column_at(&kind->rows, kind->rows.count - 1);
+}
+
+void rtk_world_remove(rtk_world *world, rtk_entity entity) {
+    rtk_kind *kind = is_open(world) ? rtk_world_kind_of(world, entity) : NULL;
+    const uint32_t row = kind ? rtk_kind_row(kind, entity) : RTK_NO_ROW_;
+    if (row < RTK_NO_ROW_ && is_mortal(world, kind)) rtk_kind_remove(kind, row);
+}
+
+static void *find_row(rtk_world *world, const rtk_type *type, rtk_entity entity, bool to_change) {
+    rtk_kind *kind = open_kind(world, type);
+    const uint32_t row = kind ? rtk_kind_row(kind, entity) : RTK_NO_ROW_;
+    /* After a mistake the caller must live to see it reported, even if it was sure of the entity. */
+    if (row >= RTK_NO_ROW_) return !kind || world->mistake.status != RTK_OK ? type->scrap_ : NULL;
+    kind->moved |= to_change;
+    return rtk_column_at(&kind->rows, row);
+}
+
+void *rtk_world_edit_(rtk_world *world, const rtk_type *type, rtk_entity entity) {
+    return find_row(world, type, entity, true);
+}
+
+const void *rtk_world_get_(rtk_world *world, const rtk_type *type, rtk_entity entity) {
+    return find_row(world, type, entity, false);
+}
+
+void *rtk_world_global_(rtk_world *world, const rtk_type *type) {
+    rtk_kind *kind = open_kind(world, type);
+    if (kind && kind->role != RTK_ROLE_GLOBAL)
+        rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "%s was not added as a global", type->name);
+    if (!kind || kind->role != RTK_ROLE_GLOBAL || !kind->rows.count) return type->scrap_;
+    kind->moved = true;
+    return kind->rows.items;
+}
+
+rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type) {
+    const rtk_kind *kind = open_kind(world, type);
+    if (!kind) return (rtk_view_){.rows = type->scrap_, .previous = type->scrap_};
+    return (rtk_view_){.rows = kind->rows.items,
+                       .previous = kind->has_previous ? kind->previous.items : kind->rows.items,
+                       .entities = rtk_column_handles(&kind->handles),
+                       .count = (uint32_t)kind->rows.count};
+}
+
+rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key) {
+    return rtk_rng_split(rtk_rng_split(rtk_mix(~world->header.seed), (uint64_t)world->tick), key);
+}

@@ -1,0 +1,85 @@
+/* The entities of one kind: dense rows, and the handles that lead to them.
+ *
+ * A handle has 24 bits of slot, 20 of generation, and a 20-bit hash of the kind's name. A slot whose
+ * generations are used up is retired, so no handle is issued twice. */
+#ifndef RETICK_SRC_KIND_H
+#define RETICK_SRC_KIND_H
+
+#include <retick/world.h>
+
+#include "base/support.h"
+
+enum { RTK_SLOT_MASK = RTK_MAX_ENTITIES - 1, RTK_GENERATION_MASK = (1 << 20) - 1 };
+
+typedef struct {
+    const rtk_type *type;
+    char *items;
+    size_t count, capacity;
+} rtk_column;
+
+typedef enum { RTK_ROLE_KIND, RTK_ROLE_GLOBAL } rtk_role;
+
+typedef struct rtk_kind {
+    const rtk_type *type;
+    rtk_role role;
+    rtk_entity tag; /* the name's bits in each half of a handle */
+
+    /* State. */
+    rtk_column rows, handles;
+    /* The handles to issue next, last first. At the bottom lie the retired slots, with generation 0. */
+    rtk_column free;
+
+    /* Derived. */
+    size_t retired;
+    RTK_ARRAY(rtk_slot_) slots;
+    rtk_column back;     /* what a phase writes, before it changes places with `rows` */
+    rtk_column previous; /* rows a tick ago, while `has_previous` */
+    bool keeps_previous, has_previous;
+    rtk_grid_ *grid;
+    bool moved; /* the grid no longer reflects the rows */
+} rtk_kind;
+
+RTK_DECLARE(rtk_handle);
+
+/* A copy that the compiler need not call out for at the sizes that rows usually have. */
+static inline void rtk_copy_row(void *to, const void *from, size_t size) {
+    if (size >= 16 && size <= 32) {
+        memcpy(to, from, 16);
+        memcpy((char *)to + size - 16, (const char *)from + size - 16, 16);
+    } else if (size >= 8 && size < 16) {
+        memcpy(to, from, 8);
+        memcpy((char *)to + size - 8, (const char *)from + size - 8, 8);
+    } else {
+        memcpy(to, from, size);
+    }
+}
+
+static inline void *rtk_column_at(const rtk_column *column, size_t row) {
+    return column->items + row * column->type->size;
+}
+static inline rtk_entity *rtk_column_handles(const rtk_column *column) { return (void *)column->items; }
+bool rtk_column_reserve(const rtk_allocator *allocator, rtk_column *column, size_t count);
+
+void rtk_kind_init(rtk_kind *kind, const rtk_type *type, rtk_role role);
+void rtk_kind_free(const rtk_allocator *allocator, rtk_kind *kind);
+
+static inline bool rtk_kind_owns(const rtk_kind *kind, rtk_entity entity) {
+    return (entity.index ^ kind->tag.index) <= RTK_SLOT_MASK &&
+           (entity.generation ^ kind->tag.generation) <= RTK_GENERATION_MASK;
+}
+/* RTK_NO_ROW_ or more if the entity is not a living one of this kind. */
+static inline uint32_t rtk_kind_row(const rtk_kind *kind, rtk_entity entity) {
+    return rtk_row_of_(kind->slots.items, (uint32_t)kind->slots.count, kind->tag.index, entity);
+}
+
+/* Makes sure that `extra` calls of rtk_kind_add, and any of rtk_kind_remove, cannot fail. */
+bool rtk_kind_reserve(const rtk_allocator *allocator, rtk_kind *kind, size_t extra, rtk_error *error);
+/* `value` NULL means zeros. */
+rtk_entity rtk_kind_add(rtk_kind *kind, const void *value);
+/* The last row takes the place of the removed one. */
+void rtk_kind_remove(rtk_kind *kind, uint32_t row);
+
+/* After the state columns were overwritten: validates them, and derives the rest. */
+bool rtk_kind_rebuild(const rtk_allocator *allocator, rtk_kind *kind, rtk_error *error);
+
+#endif

@@ -1,0 +1,113 @@
+/* A world behind the simulation interface. */
+#include "world/world.h"
+
+#include <stdio.h>
+
+static const rtk_field seed_field = {.name = "seed", .scalar = RTK_U64, .size = sizeof(uint64_t)};
+static const rtk_type header_type = {.name = "world",
+                                     .size = sizeof(rtk_world_header),
+                                     .alignment = 8,
+                                     .fields = &seed_field,
+                                     .field_count = 1};
+
+static bool add_region(rtk_world *world, const char *owner, const char *part, rtk_column *column,
+                       bool fixed) {
+    rtk_world_region region = {.column = column, .fixed = fixed};
+    snprintf(region.name, sizeof region.name, "%s%s%s", owner, *part ? "." : "", part);
+    return rtk_array_push(&world->desc.allocator, &world->regions, region);
+}
+
+static bool add_regions_of(rtk_world *world, rtk_kind *kind) {
+    const char *name = kind->type->name;
+    if (kind->role != RTK_ROLE_KIND) return add_region(world, name, "", &kind->rows, true);
+    return add_region(world, name, "", &kind->rows, false) &&
+           add_region(world, name, "handles", &kind->handles, false) &&
+           add_region(world, name, "free", &kind->free, false);
+}
+
+bool rtk_world_list_regions(rtk_world *world) {
+    world->header_column = (rtk_column){.type = &header_type, .items = (char *)&world->header, .count = 1};
+    bool listed = add_region(world, "world", "header", &world->header_column, true);
+    for (size_t i = 0; listed && i < world->kinds.count; i++)
+        listed = add_regions_of(world, world->kinds.items[i]);
+    return listed;
+}
+
+static rtk_region get_region(void *state, uint32_t index) {
+    const rtk_world *world = state;
+    const rtk_world_region *region = &world->regions.items[index];
+    const rtk_column *column = region->column;
+    return (rtk_region){.name = region->name,
+                        .data = column->items,
+                        .size = column->count * column->type->size,
+                        .type = column->type};
+}
+
+static bool resize(void *state, uint32_t index, size_t size, rtk_error *error) {
+    rtk_world *world = state;
+    const rtk_world_region *region = &world->regions.items[index];
+    const size_t count = size / region->column->type->size;
+    if (size % region->column->type->size || count > RTK_MAX_ENTITIES || (region->fixed && count != 1))
+        return rtk_fail(error, RTK_ERROR_DATA, "the region %s cannot have %zu bytes", region->name, size);
+    world->loading = true;
+    if (!rtk_column_reserve(&world->desc.allocator, region->column, count))
+        return rtk_fail_memory(error, region->name);
+    region->column->count = count;
+    return true;
+}
+
+static bool check_started(const rtk_world *world, rtk_error *error) {
+    if (world->started) return true;
+    return world->mistake.status != RTK_OK
+               ? rtk_fail_with(error, &world->mistake)
+               : rtk_fail(error, RTK_ERROR_MISUSE, "the world has not been started");
+}
+
+static bool check_ready(rtk_world *world, rtk_error *error) {
+    if (!rtk_world_outside_update(world))
+        return rtk_fail(error, RTK_ERROR_MISUSE, "an update cannot run its own world");
+    if (world->loading)
+        return rtk_fail(error, RTK_ERROR_DATA, "the world has no valid state: the last restore failed");
+    return check_started(world, error) && rtk_world_settle(world, error);
+}
+
+static bool before_capture(void *state, rtk_error *error) { return check_ready(state, error); }
+
+static bool after_restore(void *state, rtk_error *error) {
+    rtk_world *world = state;
+    world->loading = true;
+    for (size_t i = 0; i < world->kinds.count; i++)
+        if (!rtk_kind_rebuild(&world->desc.allocator, world->kinds.items[i], error)) return false;
+    world->loading = false;
+    return true;
+}
+
+static void tick(void *state, const rtk_step *step) {
+    if (check_ready(state, step->error)) rtk_world_advance(state, step);
+}
+
+static void apply(void *state, const rtk_event *event, const rtk_step *step) {
+    rtk_world *world = state;
+    if (!check_ready(world, step->error)) return;
+    world->tick = step->tick;
+    world->events.items[event->type]->apply(world, event->source, event->data);
+    rtk_world_settle(world, step->error);
+}
+
+bool rtk_world_tick(rtk_world *world, rtk_error *error) {
+    return check_ready(world, error) &&
+           rtk_world_advance(world, &(rtk_step){.tick = world->tick + 1, .error = error, .shown = true});
+}
+
+rtk_sim rtk_world_sim(rtk_world *world) {
+    return (rtk_sim){.state = world,
+                     .tick = tick,
+                     .apply = world->events.count ? apply : NULL,
+                     .event_types = world->event_types.items,
+                     .event_type_count = (uint32_t)world->event_types.count,
+                     .region_count = (uint32_t)world->regions.count,
+                     .region = get_region,
+                     .resize = resize,
+                     .before_capture = before_capture,
+                     .after_restore = after_restore};
+}

@@ -1,0 +1,110 @@
+/* A tick: for each phase, index the frozen world, run the updates, and apply what they wrote. */
+#include "base/float_mode.h"
+#include "world/grid.h"
+#include "world/world.h"
+
+/* A kind is split into at most this many tasks, of at least this many entities. Both are part of
+ * the determinism contract, since they fix the order in which requests are merged. */
+enum { MAX_TASKS = 128, SMALLEST_TASK = 256 };
+enum { COPY_JOBS = 32 };
+
+typedef struct {
+    rtk_job *job;
+    void *data;
+    rtk_float_mode mode;
+} dispatch;
+
+static void run_in_callers_mode(void *data, uint32_t index) {
+    const dispatch *call = data;
+    rtk_float_mode own;
+    rtk_float_mode_get(&own);
+    rtk_float_mode_set(&call->mode);
+    call->job(call->data, index);
+    rtk_float_mode_set(&own);
+}
+
+void rtk_world_run(const rtk_world *world, rtk_job *job, void *data, uint32_t count, size_t work) {
+    if (count < 2 || work < RTK_SMALL_WORK) {
+        for (uint32_t i = 0; i < count; i++) job(data, i);
+        return;
+    }
+    dispatch call = {.job = job, .data = data};
+    rtk_float_mode_get(&call.mode);
+    world->desc.jobs.run(world->desc.jobs.user, run_in_callers_mode, &call, count);
+}
+
+static void copy_previous(void *data, uint32_t index) {
+    const rtk_kind *kind = data;
+    const size_t first = kind->rows.count * index / COPY_JOBS,
+                 end = kind->rows.count * (index + 1) / COPY_JOBS;
+    memcpy(rtk_column_at(&kind->previous, first), rtk_column_at(&kind->rows, first),
+           (end - first) * kind->type->size);
+}
+
+static bool keep_previous(const rtk_world *world, rtk_kind *kind, bool shown, rtk_error *error) {
+    kind->has_previous = false;
+    if (!kind->keeps_previous || !shown || !kind->rows.count) return true;
+    if (!rtk_column_reserve(&world->desc.allocator, &kind->previous, kind->rows.count))
+        return rtk_fail_memory(error, "the previous tick");
+    kind->previous.count = kind->rows.count;
+    kind->has_previous = true;
+    rtk_world_run(world, copy_previous, kind, COPY_JOBS, kind->rows.count / 64);
+    return true;
+}
+
+static bool plan_group(rtk_world *world, rtk_group *group) {
+    const rtk_allocator *allocator = &world->desc.allocator;
+    const size_t rows = group->kind->rows.count;
+    const size_t each = RTK_MAX(rtk_round_up((rows + MAX_TASKS - 1) / MAX_TASKS, 64), (size_t)SMALLEST_TASK);
+    const size_t count = (rows + each - 1) / each;
+    if (group->writes && !rtk_column_reserve(allocator, &group->kind->back, rows)) return false;
+    if (!rtk_world_activate(world, &group->tasks, count)) return false;
+    for (size_t i = 0; i < count; i++) {
+        rtk_task_ *task = &group->tasks.items[i];
+        task->group = group;
+        task->first = (uint32_t)(i * each);
+        task->count = (uint32_t)RTK_MIN(each, rows - i * each);
+    }
+    const rtk_rng now = rtk_rng_split(rtk_mix(world->header.seed), (uint64_t)world->tick);
+    for (size_t i = 0; i < group->rules.count; i++)
+        group->rules.items[i].key = rtk_rng_split(now, group->rules.items[i].name_hash);
+    return true;
+}
+
+static void flip(rtk_kind *kind) {
+    const rtk_column written = kind->back;
+    kind->back = kind->rows;
+    kind->rows.items = written.items;
+    kind->rows.capacity = written.capacity;
+    kind->moved = true;
+}
+
+static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
+    for (size_t i = 0; i < world->kinds.count; i++)
+        if (!rtk_grid_refresh(world, world->kinds.items[i])) return rtk_fail_memory(error, "a spatial index");
+    size_t work = 0;
+    world->active.count = 0;
+    for (size_t i = 0; i < phase->groups.count; i++) {
+        if (!plan_group(world, &phase->groups.items[i])) return rtk_fail_memory(error, "a phase");
+        work += phase->groups.items[i].kind->rows.count;
+    }
+    if (!rtk_world_run_tasks(world, rtk_task_update, 0, work, error)) return false;
+    for (size_t i = 0; i < phase->groups.count; i++)
+        if (phase->groups.items[i].writes && phase->groups.items[i].kind->rows.count)
+            flip(phase->groups.items[i].kind);
+    return true;
+}
+
+bool rtk_world_advance(rtk_world *world, const rtk_step *step) {
+    world->tick = step->tick;
+    for (size_t i = 0; i < world->kinds.count; i++)
+        if (!keep_previous(world, world->kinds.items[i], step->shown, step->error)) return false;
+    for (size_t i = 0; i < world->phases.count; i++) {
+        const rtk_phase *phase = &world->phases.items[i];
+        rtk_error cause;
+        if (!run_phase(world, phase, &cause))
+            return rtk_fail(step->error, cause.status, "tick %" PRId64 ", phase %s: %s", world->tick,
+                            phase->name, cause.message);
+    }
+    return true;
+}
