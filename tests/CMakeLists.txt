@@ -1,0 +1,42 @@
+find_package(cmocka CONFIG QUIET)
+if(NOT cmocka_FOUND OR BUILD_SHARED_LIBS)
+    if(NOT RETICK_TESTS STREQUAL AUTO)
+        message(FATAL_ERROR "The tests need cmocka, and static libraries since they look inside them")
+    endif()
+    return()
+endif()
+
+add_library(test-support STATIC support.c stage.c)
+target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test-support PUBLIC retick::retick ${CMOCKA_LIBRARIES})
+
+function(add_check name)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT SDL_VIDEODRIVER=dummy TIMEOUT 600)
+endfunction()
+
+function(add_suite name source)
+    add_executable(test_${name} ${source})
+    target_link_libraries(test_${name} PRIVATE test-support ${ARGN})
+    add_check(${name} test_${name})
+endfunction()
+
+add_check(examples bash ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh ${PROJECT_BINARY_DIR}/examples)
+
+foreach(name state pool timeline timeline_model world misuse query app)
+    add_suite(${name} test_${name}.c)
+endforeach()
+
+foreach(version 2 3)
+    if(TARGET retick-sdl${version})
+        add_suite(sdl${version} test_sdl.c retick::sdl${version})
+        target_include_directories(test_sdl${version} SYSTEM PRIVATE ${RETICK_STB_DIR})
+    endif()
+endforeach()
+
+if(TARGET retick-tml)
+    add_suite(tml test_tml.c retick::tml)
+    add_executable(tml_contract tml_contract.c)
+    target_link_libraries(tml_contract PRIVATE retick::tml)
+    add_check(tml_contract bash ${CMAKE_CURRENT_SOURCE_DIR}/tml_contract.sh $<TARGET_FILE:tml_contract>)
+endif()

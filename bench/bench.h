@@ -1,0 +1,34 @@
+/* The benchmarks' harness. Every row is a ratio of two measurements from the same run. */
+#ifndef RETICK_BENCH_H
+#define RETICK_BENCH_H
+
+#include <retick/retick.h>
+
+RTK_BEGIN_
+
+/* Something that can be ticked and timed. */
+typedef struct {
+    void *state;
+    void (*tick)(void *state);
+    uint64_t (*digest)(void *state); /* of the result, whatever the order of entities */
+    void (*destroy)(void *state);
+} bench_scene;
+
+/* Whether the user asked for the row of this name. */
+bool bench_wants(const char *format, ...) RTK_PRINTF_(1, 2);
+/* Prints the row that was last asked about. */
+void bench_report(double retick, double baseline, const char *unit);
+
+/* Ends the program unless `fine`. The message is that of `bench_error`. */
+void bench_check(bool fine);
+void bench_agree(uint64_t retick, uint64_t baseline);
+extern rtk_error bench_error;
+
+/* Sorts `values`. */
+double bench_percentile(double *values, size_t count, double share);
+void bench_sleep(int64_t ns);
+
+void bench_world(void);
+
+RTK_END_
+#endif

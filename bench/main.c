@@ -1,0 +1,74 @@
+#include "bench.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+rtk_error bench_error;
+
+static const char *prefix = "";
+static bool as_json;
+static char row[64];
+static int rows_printed;
+
+bool bench_wants(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(row, sizeof row, format, arguments);
+    va_end(arguments);
+    return strncmp(row, prefix, strlen(prefix)) == 0;
+}
+
+void bench_report(double retick, double baseline, const char *unit) {
+    if (!as_json && !rows_printed)
+        printf("%-26s %10s %10s %9s  %s\n", "row", "retick", "baseline", "ratio", "unit");
+    if (as_json)
+        printf(
+            "{\"name\": \"%s\", \"retick\": %.6g, \"baseline\": %.6g, \"unit\": \"%s\", \"ratio\": %.4g}\n",
+            row, retick, baseline, unit, retick / baseline);
+    else
+        printf("%-26s %10.4g %10.4g %9.3g  %s\n", row, retick, baseline, retick / baseline, unit);
+    fflush(stdout);
+    rows_printed++;
+}
+
+void bench_check(bool fine) {
+    if (fine) return;
+    fprintf(stderr, "bench: %s: %s\n", row, bench_error.message);
+    exit(1);
+}
+
+void bench_agree(uint64_t retick, uint64_t baseline) {
+    bench_check(retick == baseline ||
+                rtk_fail(&bench_error, RTK_ERROR_DIVERGENCE, "the two sides' results differ"));
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+double bench_percentile(double *values, size_t count, double share) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[(size_t)(share * (double)count)];
+}
+
+void bench_sleep(int64_t ns) { nanosleep(&(struct timespec){ns / RTK_SECOND, ns % RTK_SECOND}, NULL); }
+
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--json") == 0) {
+            as_json = true;
+        } else if (argv[i][0] != '-' && !*prefix) {
+            prefix = argv[i];
+        } else {
+            fprintf(stderr, "Usage: bench [--json] [PREFIX]\n");
+            return 2;
+        }
+    }
+    bench_world();
+    if (!rows_printed) fprintf(stderr, "bench: no row starts with \"%s\"\n", prefix);
+    return rows_printed ? 0 : 2;
+}

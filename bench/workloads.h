@@ -1,0 +1,78 @@
+/* The arithmetic of the world's workloads, shared by both sides so that their results agree bit for bit. */
+#ifndef RETICK_BENCH_WORKLOADS_H
+#define RETICK_BENCH_WORKLOADS_H
+
+#include "bench.h"
+
+RTK_BEGIN_
+
+typedef struct {
+    rtk_vec2 position, velocity;
+} Body;
+
+typedef struct {
+    uint32_t count, threads;
+    rtk_jobs jobs; /* Retick's side only; optional */
+} scene_desc;
+
+#define DT (1.0f / 60)
+
+/* 100,000 boids get a box of 125 x 125, and other numbers the same density. */
+RTK_INLINE float box_side(uint32_t count) { return roundf(125 * sqrtf((float)count / 100000)); }
+
+RTK_INLINE Body first_body(uint32_t index, float side) {
+    const rtk_box box = {{0, 0}, {side, side}}, speeds = {{-2, -2}, {2, 2}};
+    rtk_rng rng = rtk_rng_split(1, index);
+    Body body;
+    body.position = rtk_rng_point(&rng, box);
+    body.velocity = rtk_rng_point(&rng, speeds);
+    return body;
+}
+
+RTK_INLINE void integrate_body(Body *body, float dt, float side) {
+    const float x = body->position.x + body->velocity.x * dt, y = body->position.y + body->velocity.y * dt;
+    body->velocity.x = (x < 0) | (x > side) ? -body->velocity.x : body->velocity.x;
+    body->velocity.y = (y < 0) | (y > side) ? -body->velocity.y : body->velocity.y;
+    body->position.x = x;
+    body->position.y = y;
+}
+
+typedef struct {
+    rtk_vec2 center, heading, away;
+    int32_t count;
+} flock_sums;
+
+RTK_INLINE void add_neighbour(flock_sums *sums, const Body *self, const Body *other) {
+    const rtk_vec2 offset = rtk_vec2_sub(other->position, self->position);
+    sums->center = rtk_vec2_add(sums->center, offset);
+    sums->heading = rtk_vec2_add(sums->heading, other->velocity);
+    sums->away = rtk_vec2_step(sums->away, offset, rtk_vec2_dot(offset, offset) - 1);
+    sums->count++;
+}
+
+RTK_INLINE void steer(Body *body, const flock_sums *sums, float dt, float side) {
+    if (sums->count) {
+        const float share = 1 / (float)sums->count;
+        rtk_vec2 force = rtk_vec2_sub(rtk_vec2_scale(sums->heading, share), body->velocity);
+        force = rtk_vec2_step(rtk_vec2_step(force, sums->center, 6 * share), sums->away, 0.1f);
+        body->velocity = rtk_vec2_limit(rtk_vec2_step(body->velocity, force, dt), 1, 3);
+    }
+    integrate_body(body, dt, side);
+}
+
+RTK_INLINE uint64_t digest_of(const void *row, size_t size) {
+    uint64_t digest = 0;
+    for (size_t at = 0; at < size; at += 4) {
+        uint32_t word;
+        memcpy(&word, (const char *)row + at, sizeof word);
+        digest = rtk_rng_split(digest, word);
+    }
+    return digest;
+}
+
+typedef bench_scene scene_maker(scene_desc desc);
+scene_maker retick_integrate, retick_boids;
+scene_maker openmp_integrate, entt_boids;
+
+RTK_END_
+#endif

@@ -1,0 +1,57 @@
+# Shared by the scripts: installing what is missing, and building. Sourced, not run.
+# Progress goes to stderr, so that a script's stdout is its program's alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cores=$(getconf _NPROCESSORS_ONLN)
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu. If the build fails, install your system's: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    [[ $EUID == 0 ]] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+install_basics() {
+    local packages=(gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev libstb-dev libcmocka-dev)
+    pkg-config --exists sdl3 2>/dev/null || packages+=(libsdl2-dev)
+    install_packages "${packages[@]}"
+}
+
+# Installs a conda-forge package into build/conda/NAME.
+install_from_conda() {
+    local prefix=$root/build/conda/$1
+    [[ -e $prefix/.complete ]] && return
+    if ! command -v micromamba >/dev/null; then
+        echo "This needs $1 from conda-forge, and so micromamba: https://mamba.readthedocs.io" >&2
+        return 2
+    fi
+    echo "Installing $1 from conda-forge into $prefix" >&2
+    rm -rf "$prefix"
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$1" >&2
+    touch "$prefix/.complete"
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output" >&2; return 1; }
+}
+
+# build FOLDER TARGET [CMAKE FLAGS]: configures and builds in build/FOLDER.
+build() {
+    local folder=$root/build/$1 target=$2
+    shift 2
+    echo "Building $target in ${folder#"$root/"}" >&2
+    quietly cmake -S "$root" -B "$folder" -G Ninja "$@"
+    quietly cmake --build "$folder" --target "$target"
+}

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# The examples' command lines. Usage: examples.sh FOLDER_OF_EXAMPLES
+set -euo pipefail
+cd "$1"
+
+fail() { echo "FAIL: $*" >&2; exit 1; }
+last_line() { "$@" | tail -n 1; }
+same() { [[ $1 =~ ^tick=[0-9]+\ hash=[0-9a-f]{16}$ && $1 == "$2" ]] || fail "'$1' and '$2' should be one hash line"; }
+refused() {
+    local expected=$1 status=0 message
+    shift
+    message=$("$@" 2>&1) || status=$?
+    [[ $status == 2 && $message == *"$expected"* ]] || fail "$* gave $status: $message"
+}
+
+for game in "boids --entities ${BOIDS:-50000}" pong; do
+    read -ra run <<<"./$game --headless --autoplay"
+    one=$(last_line "${run[@]}" --ticks 300 --threads 1)
+    for threads in 2 3 8; do same "$one" "$(last_line "${run[@]}" --ticks 300 --threads $threads)"; done
+    short=$(last_line "${run[@]}" --ticks 137)
+    same "$short" "$(last_line "${run[@]}" --ticks 300 --seek 137)"
+    [[ ${short#* } != "${one#* }" ]] || fail "$game stands still"
+    [[ $short != "$(last_line "${run[@]}" --ticks 137 --seed 2)" ]] || fail "$game ignores its seed"
+done
+
+[[ $(./boids --help) == *--entities*--headless* ]] || fail "--help lacks a flag"
+refused "cannot hold a state" ./boids --headless --ticks 1 --history-mib 1
+refused "--headless" env -u DISPLAY -u WAYLAND_DISPLAY -u XDG_RUNTIME_DIR -u SDL_VIDEODRIVER ./pong --ticks 1
+
+if [[ -x jump ]]; then
+    same "$(RETICK_OPTIONS="--headless --ticks 137" ./jump)" "$(RETICK_OPTIONS="--headless --ticks 300 --seek 137" ./jump)"
+    same "$(RETICK_OPTIONS="--headless --ticks 9" ./jump)" "$(RETICK_OPTIONS="--ticks 9" ./jump)"
+    refused "no flag --bogus" env RETICK_OPTIONS=--bogus ./cards
+    refused "draws Retick's controls" env RETICK_OPTIONS="--screenshot unused.png" ./jump
+fi

@@ -1,0 +1,198 @@
+/* The runner, on a scripted platform. The game runs at 100 ticks a second. */
+#include "stage.h"
+
+#define PERFORM(s, ...) assert_int_equal(perform(s, (const cue[]){__VA_ARGS__}, ""), RTK_EXIT_OK)
+#define assert_near(value, expected, slack) \
+    assert_in_range((value) + 1000, (expected) + 1000 - (slack), (expected) + 1000 + (slack))
+
+TEST(the_tick_rate_holds_at_any_frame_rate) {
+    static const int frame_rates[] = {5, 30, 59, 144, 240};
+    for (size_t i = 0; i < COUNT(frame_rates); i++) {
+        stage *s = new_stage();
+        s->desc.tick_rate = 60;
+        s->surface.frame_ns = RTK_SECOND / frame_rates[i];
+        PERFORM(s, QUIT(30000));
+        for (const frame_record *frame = s->frames; frame < s->frames + s->frame_count; frame++)
+            assert_true(fabs((double)frame->tick + frame->fraction - 1 - (double)frame->began * 60e-9) <
+                        1e-3);
+    }
+}
+
+static void stall(stage *s) { s->now += 500 * RTK_MILLISECOND; }
+
+TEST(work_per_frame_is_capped_and_play_recovers_after_a_stall) {
+    stage *s = new_stage();
+    s->tick_ns = 6 * RTK_MILLISECOND;
+    PERFORM(s, CALL(1000, stall), QUIT(4000));
+    for (size_t i = 1; i < s->frame_count; i++)
+        assert_in_range(s->frames[i].tick - s->frames[i - 1].tick, 0, 7);
+    assert_near(frame_at(s, 4000)->tick - frame_at(s, 3000)->tick, 100, 1);
+    assert_int_equal(frame_at(s, 3500)[1].tick - frame_at(s, 3500)->tick, 1);
+}
+
+TEST(held_input_is_recorded_only_when_it_changes) {
+    stage *s = new_stage();
+    PERFORM(s, DOWN(100, D), UP(600, D), QUIT(1000));
+    assert_int_equal(s->walker.x, 50);
+    assert_int_equal(s->events, 3);
+}
+
+TEST(taps_shorter_than_a_tick_count) {
+    stage *s = new_stage();
+    s->desc.tick_rate = 10;
+    PERFORM(s, TAP(110, D), TAP(520, D), TAP(540, D), QUIT(2000));
+    assert_int_equal(s->walker.x, 3);
+}
+
+TEST(a_key_does_not_stick_after_a_resume) {
+    stage *s = new_stage();
+    PERFORM(s, DOWN(0, D), UP(1000, D), DOWN(1200, LEFT), TAP(1500, D), UP(1900, LEFT), QUIT(3000));
+    const frame_record *resumed = frame_at(s, 1900);
+    assert_int_equal(resumed->tick, 50);
+    assert_int_equal(s->walker.x, resumed->x);
+    assert_int_equal(s->walker.tick, 160);
+    assert_int_equal(frame_at(s, 1910)->end, 51);
+    assert_int_equal(s->resumed_from, 120);
+    assert_int_equal(s->walker.marks, 1);
+}
+
+TEST(rewind_speed_does_not_follow_the_pointer) {
+    cue script[203] = {DOWN(3000, LEFT)};
+    for (int i = 1; i <= 200; i++) script[i] = (cue)MOVE(3000 + 2 * i, (float)i, 100);
+    script[201] = (cue)QUIT(4000);
+    stage *s = new_stage();
+    assert_int_equal(perform(s, script, ""), RTK_EXIT_OK);
+    assert_int_equal(frame_at(s, 3500)->tick, 250);
+    assert_int_equal(frame_at(s, 4000)->tick, 200);
+}
+
+TEST(the_past_plays_back_as_recorded_and_then_goes_live) {
+    stage *s = new_stage();
+    PERFORM(s, DOWN(200, D), UP(500, D), TAP(1000, HOME), TAP(1100, SPACE), DOWN(1150, D), QUIT(2300));
+    assert_int_equal(frame_at(s, 1100)->tick, 0);
+    assert_false(frame_at(s, 2000)->live);
+    assert_int_equal(frame_at(s, 2100)->x, 30);
+    assert_true(frame_at(s, 2200)->live);
+    assert_int_equal(s->walker.x, 50);
+}
+
+TEST(keys_step_reverse_and_go_to_the_ends) {
+    stage *s = new_stage();
+    PERFORM(s, TAP(1000, SPACE), TAP(1100, COMMA), TAP(1100, COMMA), TAP(1200, PERIOD), TAP(1300, END),
+            TAP(1400, PERIOD), TAP(1500, R), DOWN(3000, RIGHT), UP(3200, RIGHT), TAP(3300, ENTER),
+            QUIT(3400));
+    static const int64_t expected[][2] = {{1100, 100}, {1200, 98}, {1300, 99}, {1400, 100}, {1500, 101},
+                                          {2000, 51},  {3000, 0},  {3300, 20}, {3400, 30}};
+    for (size_t i = 0; i < COUNT(expected); i++)
+        assert_int_equal(frame_at(s, expected[i][0])->tick, expected[i][1]);
+    assert_int_equal(frame_at(s, 3400)->end, 30);
+}
+
+TEST(speed_goes_from_an_eighth_to_sixteen) {
+    stage *s = new_stage();
+    PERFORM(s, TAP(0, MINUS), TAP(0, MINUS), TAP(0, MINUS), TAP(0, MINUS), TAP(8000, EQUALS),
+            TAP(8000, EQUALS), TAP(8000, EQUALS), TAP(8000, EQUALS), TAP(8000, EQUALS), TAP(8000, EQUALS),
+            TAP(8000, EQUALS), TAP(8000, EQUALS), QUIT(9000));
+    assert_near(frame_at(s, 8000)->tick, 100, 1);
+    assert_near(frame_at(s, 9000)->tick, 1700, 1);
+    assert_contains(s->text, "|16x|");
+}
+
+TEST(dragging_the_bar_travels_and_letting_go_resumes) {
+    stage *s = new_stage();
+    PERFORM(s, MOUSE(2000, true, 500, 558), MOVE(2100, 257, 100), MOVE(2200, -50, 100), MOVE(2300, 743, 0),
+            MOUSE(2400, false, 743, 0), MOUSE(2500, true, 105, 583), QUIT(2600));
+    assert_int_equal(frame_at(s, 2100)->tick, 100);
+    assert_int_equal(frame_at(s, 2200)->tick, 50);
+    assert_int_equal(frame_at(s, 2300)->tick, 0);
+    assert_int_equal(frame_at(s, 2400)->tick, 150);
+    assert_int_equal(frame_at(s, 2600)->end, 160);
+    assert_contains(s->text, "Paused|0:01.60 / 0:01.60  tick 160|[Space] play or pause");
+}
+
+TEST(keys_can_be_changed_or_switched_off) {
+    stage *s = new_stage();
+    s->desc.controls =
+        (rtk_controls_desc){.keys = {[RTK_CONTROL_REWIND] = RTK_KEY_R, [RTK_CONTROL_PLAY] = RTK_KEY_NONE}};
+    PERFORM(s, TAP(100, SPACE), DOWN(200, LEFT), DOWN(1000, R), UP(1300, R), QUIT(1400));
+    assert_int_equal(frame_at(s, 1000)->tick, 100);
+    assert_int_equal(frame_at(s, 1400)->tick, 80);
+    s = new_stage();
+    s->desc.controls = (rtk_controls_desc){.no_default_keys = true, .hidden = true};
+    PERFORM(s, TAP(100, SPACE), MOUSE(200, true, 500, 599), QUIT(1000));
+    assert_int_equal(s->walker.tick, 100);
+    assert_string_equal(s->text, "");
+}
+
+TEST(the_bar_fits_any_window) {
+    static const rtk_vec2 sizes[] = {{160, 120}, {320, 900}, {3840, 2160}, {2000, 60}};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        stage *s = new_stage();
+        s->surface.size = sizes[i];
+        PERFORM(s, QUIT(100));
+        const rtk_box window = {{0, sizes[i].y * 0.6f}, {sizes[i].x + 2, sizes[i].y + 1}};
+        assert_true(rtk_box_contains(window, s->ink.low) && rtk_box_contains(window, s->ink.high));
+        assert_contains(s->text, "tick 10");
+    }
+}
+
+static void seek_to_30(stage *s) { rtk_app_seek(s->app, 30); }
+static void run_backwards(stage *s) { rtk_app_play(s->app, -0.5f); }
+static void resume(stage *s) { rtk_app_resume(s->app); }
+static void restart_at_5(stage *s) {
+    rtk_app_seek(s->app, 5);
+    rtk_app_resume(s->app);
+}
+
+TEST(a_game_can_travel_from_its_own_code) {
+    stage *s = new_stage();
+    PERFORM(s, CALL(1000, seek_to_30), CALL(1100, run_backwards), CALL(1300, resume),
+            CALL(1500, restart_at_5), QUIT(1600));
+    assert_int_equal(frame_at(s, 1100)->tick, 30);
+    assert_int_equal(frame_at(s, 1300)->tick, 20);
+    assert_int_equal(frame_at(s, 1500)->end, 40);
+    assert_int_equal(frame_at(s, 1600)->end, 15);
+    assert_int_equal(s->resumed_from, 40);
+}
+
+TEST(bad_flags_are_named) {
+    static const char *const cases[][2] = {{"--bogus", "no flag --bogus"},
+                                           {"-x", "no flag -x"},
+                                           {"--ticks", "--ticks needs a value"},
+                                           {"--ticks 12x", "not \"12x\""},
+                                           {"--ticks=-1", "from 0 to"},
+                                           {"--seed 99999999999999999999", "--seed takes a whole number"},
+                                           {"--threads 0", "from 1 to 256"},
+                                           {"--headless stray", "\"stray\" is not a flag"},
+                                           {"--seek 3", "--seek needs --ticks"},
+                                           {"--ticks 5 --seek 6", "past the last tick, 5"},
+                                           {"--autoplay", "no bot"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        stage *s = new_stage();
+        assert_int_equal(perform(s, NULL, cases[i][0]), RTK_EXIT_FAILURE);
+        assert_contains(s->reports.last.message, cases[i][1]);
+    }
+}
+
+TEST(each_failed_allocation_ends_the_run_with_a_message_or_goes_unnoticed) {
+    const cue script[] = {DOWN(0, D), DOWN(700, LEFT), UP(800, LEFT), QUIT(900)};
+    for (size_t fail_at = 1;; fail_at++) {
+        stage *s = new_stage();
+        s->heap.fail_at = fail_at;
+        if (perform(s, script, "") == RTK_EXIT_OK)
+            assert_int_equal(s->walker.x, 70);
+        else
+            assert_int_equal(s->reports.last.status, RTK_ERROR_MEMORY);
+        if (!s->heap.failures) break;
+    }
+}
+
+RUN_TESTS(CASE(the_tick_rate_holds_at_any_frame_rate),
+          CASE(work_per_frame_is_capped_and_play_recovers_after_a_stall),
+          CASE(held_input_is_recorded_only_when_it_changes), CASE(taps_shorter_than_a_tick_count),
+          CASE(a_key_does_not_stick_after_a_resume), CASE(rewind_speed_does_not_follow_the_pointer),
+          CASE(the_past_plays_back_as_recorded_and_then_goes_live),
+          CASE(keys_step_reverse_and_go_to_the_ends), CASE(speed_goes_from_an_eighth_to_sixteen),
+          CASE(dragging_the_bar_travels_and_letting_go_resumes), CASE(keys_can_be_changed_or_switched_off),
+          CASE(the_bar_fits_any_window), CASE(a_game_can_travel_from_its_own_code), CASE(bad_flags_are_named),
+          CASE(each_failed_allocation_ends_the_run_with_a_message_or_goes_unnoticed))

@@ -1,0 +1,88 @@
+/* Mistakes that C cannot catch get a message that names them. */
+#include "support.h"
+
+typedef struct {
+    rtk_vec2 position;
+    int32_t value;
+} Thing, Stranger;
+RTK_TYPE(Thing, position, value);
+RTK_TYPE(Stranger, position, value);
+
+typedef enum { READ_GLOBAL, READ_KIND, SEARCH, CHANGE_DIRECTLY } mistake;
+
+static rtk_world *smuggled;
+
+static void blunder(rtk_ctx *ctx, const Thing *self, Thing *next) {
+    switch ((mistake)self->value) {
+    case READ_GLOBAL: next->position = rtk_global(ctx, Stranger)->position; break;
+    case READ_KIND: next->position = rtk_get(ctx, Stranger, rtk_self(ctx))->position; break;
+    case SEARCH:
+        RTK_EACH_NEAR (ctx, Thing, other, self->position, 1) next->position = other->position;
+        break;
+    case CHANGE_DIRECTLY: rtk_world_spawn(smuggled, Thing, NULL)->value = 1; break;
+    }
+}
+RTK_SYSTEM(blunder, Thing);
+
+static rtk_world *thing_world(void) {
+    rtk_world *world = new_world((rtk_world_desc){.threads = 1});
+    rtk_world_add_kind(world, Thing);
+    return world;
+}
+
+TEST(a_mistake_in_an_update_fails_the_tick) {
+    static const char *const messages[] = {
+        [READ_GLOBAL] = "tick 1, phase act: blunder reads Stranger as a global, but it was not added as one",
+        [READ_KIND] = "blunder reads Stranger as a kind",
+        [SEARCH] = "blunder searches for Thing by place",
+        [CHANGE_DIRECTLY] = "an update called an rtk_world_ function"};
+    for (size_t i = 0; i < COUNT(messages); i++) {
+        rtk_world *world = smuggled = thing_world();
+        rtk_world_add_system(world, "act", blunder);
+        rtk_world_spawn(world, Thing, NULL)->value = (int32_t)i;
+        run_ticks(world, 0);
+        FAILS(rtk_world_tick(world, &error), RTK_ERROR_MISUSE, messages[i]);
+        assert_int_equal(rtk_world_count(world, Thing), 1);
+        rtk_world_destroy(world);
+    }
+}
+
+#define REFUSED_AT_START(calls, status, text) \
+    do { \
+        rtk_world *world = thing_world(); \
+        (void)(calls); \
+        FAILS(rtk_world_start(world, &error), status, text); \
+        FAILS(rtk_world_tick(world, &error), status, text); \
+        rtk_world_destroy(world); \
+    } while (0)
+
+TEST(a_mistake_in_set_up_is_reported_by_start) {
+    REFUSED_AT_START(rtk_world_add_global(world, Thing), RTK_ERROR_MISUSE, "Thing was added twice");
+    REFUSED_AT_START(rtk_world_spawn(world, Stranger, NULL)->value = 1, RTK_ERROR_MISUSE,
+                     "Stranger was never added");
+    REFUSED_AT_START(rtk_world_global(world, Thing)->value = 1, RTK_ERROR_MISUSE,
+                     "Thing was not added as a global");
+    REFUSED_AT_START(rtk_world_add_grid(world, Stranger, position, 1), RTK_ERROR_MISUSE,
+                     "needs Stranger to be added first");
+    REFUSED_AT_START(rtk_world_add_grid(world, Thing, position, 1), RTK_ERROR_ARGUMENT,
+                     "needs the world to have bounds");
+    REFUSED_AT_START(rtk_world_add_grid(world, Thing, position, 0), RTK_ERROR_ARGUMENT, "cell size above 0");
+    REFUSED_AT_START((rtk_world_add_system(world, "a", blunder), rtk_world_add_system(world, "a", blunder)),
+                     RTK_ERROR_MISUSE, "two systems named blunder");
+}
+
+TEST(a_world_must_be_started_and_then_takes_no_more_rules) {
+    rtk_world *world = thing_world();
+    rtk_timeline *timeline;
+    FAILS(rtk_world_tick(world, &error), RTK_ERROR_MISUSE, "has not been started");
+    FAILS(rtk_timeline_create(&(rtk_timeline_desc){.sim = rtk_world_sim(world)}, &timeline, &error),
+          RTK_ERROR_MISUSE, "has not been started");
+    run_ticks(world, 1);
+    rtk_world_add_kind(world, Stranger);
+    FAILS(rtk_world_tick(world, &error), RTK_ERROR_MISUSE, "Stranger was added after the world had started");
+    run_ticks(world, 1);
+    rtk_world_destroy(world);
+}
+
+RUN_TESTS(CASE(a_mistake_in_an_update_fails_the_tick), CASE(a_mistake_in_set_up_is_reported_by_start),
+          CASE(a_world_must_be_started_and_then_takes_no_more_rules))

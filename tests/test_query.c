@@ -1,0 +1,158 @@
+/* Spatial queries against brute force. Each prober asks both ways and keeps both answers. */
+#include "support.h"
+
+typedef struct {
+    rtk_vec2 position;
+    uint32_t id;
+} Dot;
+typedef struct {
+    uint32_t count;
+    uint64_t digest; /* of the set of ids */
+} Answer;
+typedef struct {
+    rtk_vec2 position;
+    float radius;
+    uint32_t limit;
+    Answer found, expected;
+} Probe;
+RTK_TYPE(Dot, position, id);
+RTK_TYPE(Answer, count, digest);
+RTK_TYPE(Probe, position, radius, limit, RTK_NESTED(found, Answer), RTK_NESTED(expected, Answer));
+
+static void note(Answer *answer, uint32_t id) {
+    answer->count++;
+    answer->digest += rtk_mix(id + 1);
+}
+
+static bool is_within(rtk_vec2 point, rtk_vec2 center, float radius) {
+    const rtk_vec2 offset = rtk_vec2_sub(point, center);
+    return radius >= 0 && rtk_vec2_dot(offset, offset) <= radius * radius;
+}
+
+static void ask_near(rtk_ctx *ctx, const Probe *self, Probe *next) {
+    RTK_EACH_NEAR (ctx, Dot, dot, self->position, self->radius) note(&next->found, dot->id);
+    RTK_EACH_NEAR (ctx, Probe, probe, self->position, self->radius) note(&next->found, probe->limit);
+    for (const Dot *dot = rtk_rows(ctx, Dot), *end = dot + rtk_count(ctx, Dot); dot < end; dot++)
+        if (is_within(dot->position, self->position, self->radius)) note(&next->expected, dot->id);
+    for (uint32_t row = 0; row < rtk_count(ctx, Probe); row++) {
+        const Probe *probe = rtk_rows(ctx, Probe) + row;
+        if (row != rtk_row(ctx) && is_within(probe->position, self->position, self->radius))
+            note(&next->expected, probe->limit);
+    }
+}
+RTK_SYSTEM(ask_near, Probe);
+
+enum { MOST_DOTS = 5000 };
+
+/* A sample has only real neighbours, none twice, and as many as it may. */
+static void ask_sample(rtk_ctx *ctx, const Probe *self, Probe *next) {
+    bool seen[MOST_DOTS] = {false};
+    RTK_EACH_NEAR_UP_TO (ctx, Dot, dot, self->position, self->radius, self->limit) {
+        next->found.count++;
+        next->found.digest += seen[dot->id] || !is_within(dot->position, self->position, self->radius);
+        seen[dot->id] = true;
+    }
+    for (const Dot *dot = rtk_rows(ctx, Dot), *end = dot + rtk_count(ctx, Dot); dot < end; dot++)
+        next->expected.count +=
+            next->expected.count < self->limit && is_within(dot->position, self->position, self->radius);
+}
+RTK_SYSTEM(ask_sample, Probe);
+
+static void ask_nested(rtk_ctx *ctx, const Probe *self, Probe *next) {
+    uint32_t outer = 0;
+    RTK_EACH_NEAR (ctx, Dot, a, self->position, self->radius) {
+        if (outer++ % 200) continue;
+        uint32_t inner = 0, all = 0;
+        RTK_EACH_NEAR (ctx, Dot, b, a->position, 3)
+            if (++inner == 4 * self->limit) break;
+        for (uint32_t i = 0; i < rtk_count(ctx, Dot); i++)
+            all += is_within(rtk_rows(ctx, Dot)[i].position, a->position, 3);
+        note(&next->found, inner);
+        note(&next->expected, self->limit && all > 4 * self->limit ? 4 * self->limit : all);
+    }
+}
+RTK_SYSTEM(ask_nested, Probe);
+
+typedef enum { UNIFORM, ON_CELL_EDGES, ONE_CELL, HOSTILE, LAYOUTS } layout;
+
+static float coordinate(rtk_rng *rng, layout where) {
+    static const float odd[] = {NAN, INFINITY, -INFINITY, 1e30f, -1e30f, 1e-30f, -0.0f, 500, -500};
+    switch (where) {
+    case ON_CELL_EDGES: return (float)rtk_rng_int(rng, -15, 30) * 0.7f;
+    case ONE_CELL: return rtk_rng_float(rng, 3, 3.1f);
+    case HOSTILE:
+        return rtk_rng_int(rng, 0, 2) ? rtk_rng_float(rng, -30, 40)
+                                      : odd[rtk_rng_int(rng, 0, COUNT(odd) - 1)];
+    default: return rtk_rng_float(rng, -10, 20);
+    }
+}
+
+static rtk_vec2 point(rtk_rng *rng, layout where) {
+    const float x = coordinate(rng, where);
+    return rtk_vec2_make(x, coordinate(rng, where));
+}
+
+static void compare_with_brute_force(const rtk_system_ *system) {
+    static const float radii[] = {0, 0.05f, 0.7f, 0.7f, 1.4f, 2.5f, 9, 1e25f, INFINITY, -1, NAN};
+    static const float cells[] = {0.7f, 4, 100};
+    static const uint32_t dot_counts[] = {0, 1, 300, MOST_DOTS};
+    uint64_t hits = 0;
+    for (uint32_t round = 0; round < LAYOUTS * COUNT(cells) * COUNT(dot_counts); round++) {
+        rtk_rng rng = round;
+        const layout where = round % LAYOUTS;
+        rtk_world *world = new_world((rtk_world_desc){.threads = 2, .bounds = {{-7, -7}, {20, 14}}});
+        rtk_world_add_kind(world, Dot);
+        rtk_world_add_kind(world, Probe);
+        rtk_world_add_grid(world, Dot, position, cells[round / LAYOUTS % COUNT(cells)]);
+        rtk_world_add_grid(world, Probe, position, 2);
+        rtk_world_add_system_(world, "ask", system);
+        for (uint32_t id = 0; id < dot_counts[round / LAYOUTS / COUNT(cells)]; id++)
+            *rtk_world_spawn(world, Dot, NULL) = (Dot){point(&rng, where), id};
+        for (uint32_t i = 0; i < 300; i++)
+            *rtk_world_spawn(world, Probe, NULL) =
+                (Probe){point(&rng, where), radii[i % COUNT(radii)], i % (RTK_MAX_NEIGHBOURS + 1)};
+        run_ticks(world, 1);
+        for (const Probe *probe = rtk_world_rows(world, Probe), *end = probe + 300; probe < end; probe++) {
+            assert_int_equal(probe->found.count, probe->expected.count);
+            assert_int_equal(probe->found.digest, probe->expected.digest);
+            hits += probe->found.count;
+        }
+        rtk_world_destroy(world);
+    }
+    assert_true(hits > 5000);
+}
+
+TEST(radius_queries_equal_brute_force) { compare_with_brute_force(&ask_near_system_); }
+TEST(capped_queries_give_a_full_sample_of_real_neighbours) { compare_with_brute_force(&ask_sample_system_); }
+TEST(queries_nest_and_break_and_continue_work) { compare_with_brute_force(&ask_nested_system_); }
+
+static void drift(rtk_ctx *ctx, const Probe *self, Probe *next) {
+    next->position = rtk_vec2_make(0, 0);
+    RTK_EACH_NEAR_UP_TO (ctx, Dot, dot, self->position, 1, 8)
+        next->position = rtk_vec2_step(next->position, rtk_vec2_sub(dot->position, self->position), 1.0f / 8);
+}
+RTK_SYSTEM(drift, Probe);
+
+TEST(a_capped_query_favours_no_direction) {
+    for (int dots = 3000; dots <= 30000; dots *= 10) {
+        rtk_rng rng = 1;
+        rtk_world *world = new_world((rtk_world_desc){.bounds = {{0, 0}, {12, 12}}});
+        rtk_world_add_kind(world, Dot);
+        rtk_world_add_kind(world, Probe);
+        rtk_world_add_grid(world, Dot, position, 1);
+        rtk_world_add_system(world, "drift", drift);
+        for (int i = 0; i < dots; i++)
+            rtk_world_spawn(world, Dot, NULL)->position = rtk_rng_point(&rng, (rtk_box){{0, 0}, {12, 12}});
+        for (int i = 0; i < 4000; i++)
+            rtk_world_spawn(world, Probe, NULL)->position = rtk_rng_point(&rng, (rtk_box){{1, 1}, {11, 11}});
+        run_ticks(world, 1);
+        rtk_vec2 mean = {0, 0};
+        for (int i = 0; i < 4000; i++)
+            mean = rtk_vec2_step(mean, rtk_world_rows(world, Probe)[i].position, 1.0f / 4000);
+        assert_true(rtk_vec2_length(mean) < 0.015f); /* the first eight would give about 0.7 */
+        rtk_world_destroy(world);
+    }
+}
+
+RUN_TESTS(CASE(radius_queries_equal_brute_force), CASE(capped_queries_give_a_full_sample_of_real_neighbours),
+          CASE(queries_nest_and_break_and_continue_work), CASE(a_capped_query_favours_no_direction))

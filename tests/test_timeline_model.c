@@ -1,0 +1,228 @@
+/* Seeded random walks against a model that has no checkpoints: each branch is a plain list of
+ * events, with the hash of every one of its states, found by linear play. */
+#include "shifting.h"
+
+enum { MAX_TICKS = 700, MAX_EVENTS = 400, MAX_BRANCHES = 60, BASE = 1000 };
+
+typedef struct {
+    int64_t tick;
+    uint32_t type, source;
+    size_t size;
+    _Alignas(16) uint8_t data[48];
+} model_event;
+
+typedef struct {
+    int64_t end;
+    size_t count;
+    model_event events[MAX_EVENTS];
+    uint64_t hashes[MAX_TICKS + 1];
+} model_branch;
+
+typedef struct {
+    rtk_rng rng;
+    shifting game, linear;
+    test_heap heap, linear_heap;
+    test_reports reports;
+    rtk_timeline *timeline;
+    size_t budget;
+    int64_t tick;
+    model_branch branches[MAX_BRANCHES];
+    uint32_t branch_count, active;
+    int64_t linear_tick; /* where `linear` is on the active branch, or -1 */
+    size_t linear_events;
+} walk;
+
+static model_branch *active(walk *w) { return &w->branches[w->active]; }
+static rtk_event event_of(const model_event *event) {
+    return (rtk_event){event->type, event->source, event->data, event->size};
+}
+
+/* Brings the active branch's hashes up to date. */
+static void play_model(walk *w) {
+    model_branch *branch = active(w);
+    rtk_step step = {.error = &error};
+    if (w->linear_tick < 0) {
+        shifting_resize(&w->linear, 0, 0, NULL);
+        w->linear = (shifting){.allocator = heap_allocator(&w->linear_heap)};
+        w->linear_events = 0;
+        w->linear_tick = 0;
+    }
+    for (;; shifting_tick(&w->linear, &step)) {
+        for (step.tick = BASE + w->linear_tick;
+             w->linear_events < branch->count && branch->events[w->linear_events].tick == w->linear_tick;) {
+            const rtk_event event = event_of(&branch->events[w->linear_events++]);
+            shifting_apply(&w->linear, &event, &step);
+        }
+        branch->hashes[w->linear_tick] = hash_of(shifting_sim(&w->linear));
+        if (w->linear_tick == branch->end) return;
+        step.tick = BASE + ++w->linear_tick;
+    }
+}
+
+/* Only a failed allocation may fail a call. */
+static bool succeeded(const walk *w, bool result) {
+    if (!result) assert_true(w->heap.failures && error.status == RTK_ERROR_MEMORY);
+    return result;
+}
+
+static bool can_fork(walk *w) { return w->tick == active(w)->end || w->branch_count < MAX_BRANCHES; }
+
+static void fork_model(walk *w) {
+    if (w->tick == active(w)->end) return;
+    model_branch *branch = &w->branches[w->branch_count];
+    *branch = *active(w);
+    w->active = w->branch_count++;
+    branch->end = w->tick;
+    while (branch->count && branch->events[branch->count - 1].tick > w->tick) branch->count--;
+    w->linear_tick = -1;
+}
+
+static model_event random_event(walk *w, int64_t tick) {
+    model_event event = {.tick = tick};
+    event.type = (uint32_t)rtk_rng_int(&w->rng, 0, RTK_MAX_EVENT_TYPES - 1);
+    event.source = (uint32_t)rtk_rng_int(&w->rng, 0, RTK_MAX_SOURCES - 1);
+    event.size = (size_t)rtk_rng_int(&w->rng, 0, sizeof event.data);
+    for (size_t i = 0; i < event.size; i++) event.data[i] = (uint8_t)rtk_rng_bits(&w->rng);
+    return event;
+}
+
+static void record(walk *w) {
+    const model_event event = random_event(w, w->tick);
+    if (!can_fork(w) || active(w)->count == MAX_EVENTS ||
+        !succeeded(w, rtk_timeline_record(w->timeline, event_of(&event), &error)))
+        return;
+    fork_model(w);
+    active(w)->events[active(w)->count++] = event;
+    play_model(w);
+}
+
+static void resume(walk *w) {
+    if (can_fork(w) && succeeded(w, rtk_timeline_resume(w->timeline, &error))) fork_model(w);
+}
+
+static void check(walk *w) {
+    uint64_t hash;
+    assert_int_equal(rtk_timeline_tick(w->timeline), BASE + w->tick);
+    assert_int_equal(rtk_timeline_end(w->timeline), BASE + active(w)->end);
+    if (succeeded(w, rtk_timeline_hash(w->timeline, &hash, &error)))
+        assert_int_equal(hash, active(w)->hashes[w->tick]);
+    const rtk_timeline_stats stats = rtk_timeline_get_stats(w->timeline);
+    assert_false(stats.diverged);
+    assert_true(stats.cache_bytes <= stats.budget);
+    assert_in_range(w->heap.live - w->game.size - stats.log_bytes - stats.cache_bytes, 0, 4096);
+}
+
+static void step(walk *w) {
+    for (int n = rtk_rng_int(&w->rng, 1, 40); n > 0 && w->tick < MAX_TICKS; n--) {
+        if (!succeeded(w, rtk_timeline_step(w->timeline, &error))) return;
+        if (++w->tick > active(w)->end) {
+            active(w)->end++;
+            play_model(w);
+        }
+        check(w);
+    }
+}
+
+static void seek_to(walk *w, int64_t tick) {
+    if (succeeded(w, rtk_timeline_seek(w->timeline, BASE + tick, &error))) w->tick = tick;
+}
+
+static void seek(walk *w) { seek_to(w, rtk_rng_int(&w->rng, 0, (int32_t)active(w)->end)); }
+static void seek_end(walk *w) { seek_to(w, active(w)->end); }
+
+static void reverse(walk *w) {
+    const int stride = rtk_rng_int(&w->rng, 1, 3);
+    for (int n = rtk_rng_int(&w->rng, 1, 30); n > 0 && w->tick >= stride; n--) {
+        seek_to(w, w->tick - stride);
+        check(w);
+    }
+}
+
+static void read_log(walk *w) {
+    const model_branch *branch = active(w);
+    assert_int_equal(rtk_timeline_events_before(w->timeline, INT64_MAX), branch->count);
+    for (size_t i = 0; i < branch->count; i++) {
+        rtk_event event;
+        int64_t tick;
+        assert_true(rtk_timeline_event(w->timeline, i, &event, &tick));
+        const model_event *expected = &branch->events[i];
+        assert_true(tick == BASE + expected->tick && event.type == expected->type &&
+                    event.source == expected->source);
+        assert_int_equal(event.size, expected->size);
+        assert_memory_equal(event.data, expected->data, event.size);
+    }
+}
+
+static void change_costs(walk *w) {
+    w->game.tick_ns = INT64_C(1) << rtk_rng_int(&w->rng, 6, 20);
+    w->game.capture_ns = INT64_C(1) << rtk_rng_int(&w->rng, 6, 16);
+}
+
+typedef struct {
+    uint64_t seed;
+    int moves;
+    size_t budget, fail_at, fail_count;
+} walk_desc;
+
+/* Gives the number of allocations that were asked for. */
+static size_t run_walk(walk_desc desc) {
+    static void (*const moves[])(walk *) = {step,     step,     step,    step,     record,
+                                            record,   record,   record,  resume,   seek,
+                                            seek_end, seek_end, reverse, read_log, change_costs};
+    walk *w = calloc(1, sizeof *w);
+    assert_non_null(w);
+    w->rng = desc.seed;
+    w->heap.fail_at = desc.fail_at;
+    w->heap.fail_count = desc.fail_count;
+    w->heap.garbage = (uint8_t)desc.seed;
+    w->game.allocator = heap_allocator(&w->heap);
+    w->branch_count = 1;
+    w->linear_tick = -1;
+    play_model(w);
+    const rtk_timeline_desc timeline = {.sim = shifting_sim(&w->game),
+                                        .base_tick = BASE,
+                                        .budget = desc.budget,
+                                        .allocator = w->game.allocator,
+                                        .clock = clock_at(&w->game.now),
+                                        .reporter = reporter_into(&w->reports)};
+    if (succeeded(w, rtk_timeline_create(&timeline, &w->timeline, &error))) {
+        for (int i = 0; i < desc.moves; i++) {
+            moves[rtk_rng_int(&w->rng, 0, COUNT(moves) - 1)](w);
+            check(w);
+        }
+        read_log(w);
+    }
+    rtk_timeline_destroy(w->timeline);
+    shifting_resize(&w->game, 0, 0, NULL);
+    shifting_resize(&w->linear, 0, 0, NULL);
+    assert_int_equal(w->heap.live, 0);
+    const size_t calls = w->heap.calls;
+    free(w);
+    return calls;
+}
+
+TEST(walks_match_the_model) {
+    for (uint64_t seed = 0; seed < 20; seed++) run_walk((walk_desc){.seed = seed, .moves = 400});
+}
+
+TEST(walks_match_the_model_under_starved_budgets) {
+    /* From one that the state outgrows to one that holds a few dozen checkpoints. */
+    static const size_t budgets[] = {16 << 10, 60 << 10, 150 << 10, 400 << 10};
+    for (uint64_t seed = 0; seed < 32; seed++)
+        run_walk((walk_desc){.seed = 100 + seed, .moves = 400, .budget = budgets[seed % COUNT(budgets)]});
+}
+
+TEST(walks_match_the_model_with_each_allocation_failing_in_turn) {
+    for (uint64_t seed = 200; seed < 203; seed++) {
+        walk_desc desc = {.seed = seed, .moves = 40, .budget = 100 << 10};
+        const size_t calls = run_walk(desc);
+        assert_true(calls > 50);
+        for (desc.fail_at = 1; desc.fail_at <= calls; desc.fail_at++) {
+            desc.fail_count = seed % 3 * 3; /* so that recovering fails too */
+            run_walk(desc);
+        }
+    }
+}
+
+RUN_TESTS(CASE(walks_match_the_model), CASE(walks_match_the_model_under_starved_budgets),
+          CASE(walks_match_the_model_with_each_allocation_failing_in_turn))

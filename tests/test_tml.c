@@ -1,0 +1,150 @@
+/* What tml_contract.c leaves to the wall clock, on a supplied one; and the built-in controls. */
+#include "support.h"
+
+#include "sdl/tml_loop.h"
+
+/* At `ms`, a key goes down and up, or an SDL event of `type` arrives. */
+typedef struct {
+    int64_t ms;
+    SDL_Scancode key;
+    Uint32 type;
+} cue;
+
+static struct {
+    int tick;
+    int64_t now;
+    const cue *script;
+    int waits, idle_calls, travel_draws;
+    SDL_Window *window;
+    char paused_title[256];
+} t;
+
+static void wait_for_cue(void *user, int64_t ns) {
+    (void)user;
+    t.waits++;
+    t.now = MIN(t.now + ns, t.script->ms * RTK_MILLISECOND);
+    if (t.now < t.script->ms * RTK_MILLISECOND) return;
+    const cue *next = t.script++;
+    SDL_Event event = {.type = next->type};
+    if (next->type == SDL_WINDOWEVENT) event.window.event = SDL_WINDOWEVENT_EXPOSED;
+    if (next->key) {
+        event.key = (SDL_KeyboardEvent){
+            .type = SDL_KEYDOWN, .windowID = SDL_GetWindowID(t.window), .keysym.scancode = next->key};
+        SDL_PushEvent(&event);
+        event.type = SDL_KEYUP;
+    }
+    SDL_PushEvent(&event);
+}
+
+static void simulate(tml_evt event) { t.tick = event.id == TML_EVT_TICK ? event.pay.tick : t.tick; }
+
+static void draw(int travelling) {
+    t.travel_draws += travelling;
+    if (travelling) snprintf(t.paused_title, sizeof t.paused_title, "%s", SDL_GetWindowTitle(t.window));
+}
+
+static int record(SDL_Event *event, tml_evt *recorded) {
+    (void)recorded;
+    return event->type == SDL_QUIT ? TML_RET_QUIT : event->type == SDL_USEREVENT ? TML_RET_TRV : TML_RET_NONE;
+}
+
+static int travel(SDL_Event *event, int max, int cur, int *ret) {
+    (void)max, (void)cur, (void)ret;
+    t.idle_calls += !event;
+    return !event                         ? TML_RET_NONE
+           : event->type == SDL_QUIT      ? TML_RET_QUIT
+           : event->type == SDL_USEREVENT ? TML_RET_REC
+                                          : TML_RET_NONE;
+}
+
+static rtk_tml_program program(int fps, const cue *script) {
+    SDL_Window *window = t.window;
+    memset(&t, 0, sizeof t);
+    if (!window) assert_int_equal(SDL_Init(SDL_INIT_VIDEO), 0);
+    t.window = window ? window : SDL_CreateWindow("game", 0, 0, 64, 64, 0);
+    t.script = script;
+    SDL_PumpEvents();
+    SDL_FlushEvents(SDL_FIRSTEVENT, SDL_LASTEVENT);
+    return (rtk_tml_program){fps,
+                             sizeof t.tick,
+                             &t.tick,
+                             simulate,
+                             draw,
+                             record,
+                             travel,
+                             .clock = clock_at(&t.now),
+                             .wait = wait_for_cue};
+}
+
+static void run(rtk_tml_program chosen) { assert_int_equal(rtk_tml_run(&chosen), RTK_EXIT_OK); }
+
+TEST(any_rate_holds_with_no_drift) {
+    static const int rates[] = {1, 30, 50, 60, 144, 1000};
+    for (size_t i = 0; i < COUNT(rates); i++) {
+        run(program(rates[i], (const cue[]){{100000, .type = SDL_QUIT}}));
+        assert_int_equal(t.tick, 100 * rates[i] - 1); /* the last is due just as it quits */
+    }
+}
+
+TEST(a_pause_sleeps_and_calls_cb_trv_once_a_frame) {
+    run(program(50, (const cue[]){{0, .type = SDL_USEREVENT}, {10010, .type = SDL_QUIT}}));
+    assert_int_equal(t.idle_calls, 500);
+    assert_in_range(t.waits, 500, 502);
+    assert_int_equal(t.travel_draws, 1);
+}
+
+TEST(no_burst_follows_a_resume) {
+    run(program(100, (const cue[]){{105, .type = SDL_USEREVENT},
+                                   {9000, .type = SDL_USEREVENT},
+                                   {9055, .type = SDL_QUIT}}));
+    assert_int_equal(t.tick, 15);
+}
+
+TEST(a_window_exposed_while_paused_is_redrawn) {
+    run(program(
+        50,
+        (const cue[]){{0, .type = SDL_USEREVENT}, {100, .type = SDL_WINDOWEVENT}, {200, .type = SDL_QUIT}}));
+    assert_int_equal(t.travel_draws, 2);
+}
+
+TEST(an_unchanged_program_gets_keyboard_controls_and_a_status_in_its_title) {
+    run(program(100, (const cue[]){{1005, SDL_SCANCODE_F8},
+                                   {1105, SDL_SCANCODE_R},
+                                   {1405, SDL_SCANCODE_SPACE},
+                                   {1505, SDL_SCANCODE_COMMA},
+                                   {1605, SDL_SCANCODE_RETURN},
+                                   {1710, .type = SDL_QUIT}}));
+    assert_int_equal(t.tick, 100 - 30 - 1 + 10);
+    assert_int_equal(t.idle_calls, 0);
+    assert_contains(t.paused_title, "game - ");
+    assert_contains(t.paused_title, "tick 69");
+    assert_string_equal(SDL_GetWindowTitle(t.window), "game");
+}
+
+TEST(options_come_from_a_string) {
+    rtk_tml_program headless = program(60, NULL);
+    headless.options = " --headless  --ticks='300'\t--seek \"137\" ";
+    headless.draw = (void (*)(int))abort;
+    run(headless);
+    assert_int_equal(t.tick, 137);
+    headless.options = "--ticks 'unclosed";
+    assert_int_equal(rtk_tml_run(&headless), RTK_EXIT_FAILURE);
+}
+
+TEST(bad_arguments_return_without_a_callback) {
+    void (*const trap)(tml_evt) = (void (*)(tml_evt))abort;
+    t.tick = 77;
+    tml_loop(0, sizeof t.tick, &t.tick, trap, draw, record, travel);
+    tml_loop(60, -1, &t.tick, trap, draw, record, travel);
+    tml_loop(60, sizeof t.tick, NULL, trap, draw, record, travel);
+    tml_loop(60, sizeof t.tick, &t.tick, NULL, draw, record, travel);
+    tml_loop(60, sizeof t.tick, &t.tick, trap, NULL, record, travel);
+    tml_loop(60, sizeof t.tick, &t.tick, trap, draw, NULL, travel);
+    assert_int_equal(t.tick, 77);
+    SDL_Quit();
+}
+
+RUN_TESTS(CASE(any_rate_holds_with_no_drift), CASE(a_pause_sleeps_and_calls_cb_trv_once_a_frame),
+          CASE(no_burst_follows_a_resume), CASE(a_window_exposed_while_paused_is_redrawn),
+          CASE(an_unchanged_program_gets_keyboard_controls_and_a_status_in_its_title),
+          CASE(options_come_from_a_string), CASE(bad_arguments_return_without_a_callback))
