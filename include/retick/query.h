@@ -32,7 +32,7 @@ enum { RTK_MAX_NEIGHBOURS = 128 };
              rtk_cursor_refill_(&name##_cursor_, &name##_query_)) \
             for (const T *name; \
                  name##_cursor_.at != name##_cursor_.end && \
-                 (name = (const T *)name##_cursor_.rows + *name##_cursor_.at, (void)name, true); \
+                 (name = (const T *)name##_cursor_.rows + rtk_hit_(name##_cursor_.at), (void)name, true); \
                  name##_cursor_.at++)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -85,6 +85,14 @@ RTK_INLINE void rtk_find_sample_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ 
                       fine ? limit : 0, ctx->key_ + ctx->index_);
 }
 
+/* Hidden from the optimiser, since gcc would vectorise the short loop over hits into slow gathers. */
+RTK_INLINE size_t rtk_hit_(const uint32_t *at) {
+    size_t hit = *at;
+#ifdef __GNUC__
+    __asm__("" : "+r"(hit));
+#endif
+    return hit;
+}
 RTK_INLINE rtk_cursor_ rtk_cursor_begin_(const rtk_query_ *query) {
     const rtk_cursor_ cursor = {query->rows, query->hits, query->hits + query->count};
     return cursor;

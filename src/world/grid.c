@@ -32,7 +32,11 @@ bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, fl
     if (!grid) return rtk_fail_memory(error, "a grid");
     grid->kind = kind;
     grid->position = position;
-    grid->low = bounds.low;
+    grid->filter = rtk_best_filter();
+    for (int i = 0; i < 4; i++) {
+        grid->low[i] = i % 2 ? bounds.low.y : bounds.low.x;
+        grid->last_cell[i] = (i % 2 ? height : width) - 1;
+    }
     grid->inverse_cell = 1 / cell;
     grid->width = (uint32_t)width;
     grid->height = (uint32_t)height;
@@ -74,18 +78,15 @@ static void count_chunk(void *data, uint32_t chunk) {
     rtk_grid_ *grid = data;
     const char *positions = grid->kind->rows.items + grid->position;
     const size_t size = grid->kind->type->size;
-    const uint32_t end = chunk_start(grid, chunk + 1), width = grid->width, height = grid->height,
-                   shift = grid->band_shift;
-    const rtk_vec2 low = grid->low;
-    const float inverse = grid->inverse_cell;
+    const uint32_t end = chunk_start(grid, chunk + 1), width = grid->width, shift = grid->band_shift;
     uint32_t counts[RTK_GRID_JOBS] = {0}, *cells = grid->cells;
     for (uint32_t row = chunk_start(grid, chunk); row < end; row++) {
         rtk_vec2 at;
         memcpy(&at, positions + row * size, sizeof at);
-        cells[row] =
-            rtk_grid_cell(at.y, low.y, inverse, height) * width + rtk_grid_cell(at.x, low.x, inverse, width);
-        counts[cells[row] >> shift]++;
+        const rtk_cells place = rtk_grid_cells(grid, (rtk_box){at, at});
+        cells[row] = place.top * width + place.left;
     }
+    for (uint32_t row = chunk_start(grid, chunk); row < end; row++) counts[cells[row] >> shift]++;
     memcpy(grid->cursors[chunk], counts, sizeof counts);
 }
 

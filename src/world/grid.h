@@ -3,7 +3,12 @@
 #ifndef RETICK_SRC_GRID_H
 #define RETICK_SRC_GRID_H
 
+#include "world/filter.h"
 #include "world/kind.h"
+
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
 
 enum { RTK_GRID_JOBS = 64 };
 
@@ -14,7 +19,8 @@ typedef struct {
 struct rtk_grid_ {
     const rtk_kind *kind;
     size_t position; /* the field's offset */
-    rtk_vec2 low;
+    const rtk_filter *filter;
+    float low[4], last_cell[4]; /* x, y, x, y */
     float inverse_cell;
     uint32_t width, height;
 
@@ -33,9 +39,30 @@ struct rtk_grid_ {
     size_t capacity;
 };
 
-/* Whatever lies outside falls into the edge cells, and NaN into the first. Never decreases with `at`. */
-static inline uint32_t rtk_grid_cell(float at, float low, float inverse_cell, uint32_t cells) {
-    return (uint32_t)(int32_t)rtk_clamp((at - low) * inverse_cell, 0, (float)(int32_t)(cells - 1));
+typedef struct {
+    uint32_t left, top, right, bottom;
+} rtk_cells;
+
+/* The cells of a box's corners. Whatever lies outside the grid falls into its edge cells, and NaN into
+ * the first. A larger coordinate never gives an earlier cell. */
+RTK_INLINE rtk_cells rtk_grid_cells(const rtk_grid_ *grid, rtk_box box) {
+#if defined(__x86_64__)
+    const __m128 corners = _mm_setr_ps(box.low.x, box.low.y, box.high.x, box.high.y);
+    const __m128 scaled =
+        _mm_mul_ps(_mm_sub_ps(corners, _mm_loadu_ps(grid->low)), _mm_set1_ps(grid->inverse_cell));
+    const __m128i cells =
+        _mm_cvttps_epi32(_mm_min_ps(_mm_max_ps(scaled, _mm_setzero_ps()), _mm_loadu_ps(grid->last_cell)));
+    const uint64_t low = (uint64_t)_mm_cvtsi128_si64(cells),
+                   high = (uint64_t)_mm_cvtsi128_si64(_mm_unpackhi_epi64(cells, cells));
+    return (rtk_cells){(uint32_t)low, (uint32_t)(low >> 32), (uint32_t)high, (uint32_t)(high >> 32)};
+#else
+    const float corners[4] = {box.low.x, box.low.y, box.high.x, box.high.y};
+    uint32_t cells[4];
+    for (int i = 0; i < 4; i++)
+        cells[i] = (uint32_t)(int32_t)rtk_clamp((corners[i] - grid->low[i]) * grid->inverse_cell, 0,
+                                                grid->last_cell[i]);
+    return (rtk_cells){cells[0], cells[1], cells[2], cells[3]};
+#endif
 }
 
 bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, float cell, rtk_error *error);
