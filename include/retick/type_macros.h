@@ -5,13 +5,12 @@
 /* A macro argument that is a type or a member's name cannot be put in parentheses. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 
+/* clang-format off */
 #define RTK_SCALARS_(X) \
-    X(bool, RTK_BOOL) \
-    X(char, RTK_CHAR) \
-    X(int8_t, RTK_I8) \
-    X(uint8_t, RTK_U8) X(int16_t, RTK_I16) X(uint16_t, RTK_U16) X(int32_t, RTK_I32) X(uint32_t, RTK_U32) \
-        X(int64_t, RTK_I64) X(uint64_t, RTK_U64) X(float, RTK_F32) X(double, RTK_F64) X(rtk_vec2, RTK_VEC2) \
-            X(rtk_entity, RTK_ENTITY)
+    X(bool, RTK_BOOL) X(char, RTK_CHAR) X(int8_t, RTK_I8) X(uint8_t, RTK_U8) X(int16_t, RTK_I16) \
+    X(uint16_t, RTK_U16) X(int32_t, RTK_I32) X(uint32_t, RTK_U32) X(int64_t, RTK_I64) X(uint64_t, RTK_U64) \
+    X(float, RTK_F32) X(double, RTK_F64) X(rtk_vec2, RTK_VEC2) X(rtk_entity, RTK_ENTITY)
+/* clang-format on */
 
 #ifdef __cplusplus
 #include <type_traits>
