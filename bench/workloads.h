@@ -31,8 +31,8 @@ RTK_INLINE Body first_body(uint32_t index, float side) {
 
 RTK_INLINE void integrate_body(Body *body, float dt, float side) {
     const float x = body->position.x + body->velocity.x * dt, y = body->position.y + body->velocity.y * dt;
-    body->velocity.x = (x < 0) | (x > side) ? -body->velocity.x : body->velocity.x;
-    body->velocity.y = (y < 0) | (y > side) ? -body->velocity.y : body->velocity.y;
+    body->velocity.x = x < 0 || x > side ? -body->velocity.x : body->velocity.x;
+    body->velocity.y = y < 0 || y > side ? -body->velocity.y : body->velocity.y;
     body->position.x = x;
     body->position.y = y;
 }

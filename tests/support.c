@@ -31,7 +31,7 @@ static void *resize(void *user, void *memory, size_t old_size, size_t new_size) 
         abort();
     }
     if (new_size) {
-        const size_t call = ++heap->calls;
+        const size_t call = atomic_fetch_add(&heap->calls, 1) + 1;
         if (heap->fail_at && call >= heap->fail_at && call - heap->fail_at <= heap->fail_count) {
             heap->failures++;
             return NULL;
@@ -44,7 +44,7 @@ static void *resize(void *user, void *memory, size_t old_size, size_t new_size) 
         if (old) memcpy(block + SIZE_PREFIX, memory, old_size < new_size ? old_size : new_size);
     }
     free(old);
-    const size_t live = heap->live += new_size - old_size;
+    const size_t live = atomic_fetch_add(&heap->live, new_size - old_size) + new_size - old_size;
     if (live > heap->peak) heap->peak = live;
     return block ? block + SIZE_PREFIX : NULL;
 }

@@ -12,7 +12,7 @@
 
 #include <cmocka.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define COUNT(array) (sizeof(array) / sizeof *(array)) /* NOLINT(bugprone-sizeof-expression) */
 #define TEST(name) static void name(__attribute__((unused)) void **cmocka_state)
 #define CASE(name) cmocka_unit_test(name)
 #define RUN_TESTS(...) \

@@ -13,6 +13,7 @@
 #define CAPITAL_P "M0 16V2H4Q8 2 8 6Q8 10 4 10H0"
 #define CAPITAL_S "M7.5 4Q6.5 2 4 2Q.3 2 .3 5.3Q.3 7.8 4 8.8Q8 9.8 8 12.5Q8 16 4 16Q1 16 0 13.5"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): paths are joined from parts */
 static const char *const paths[128] = {
     [1] = "M0 3.5L9.5 9L0 14.5Z",
     [2] = "M0 4H2V14H0ZM6 4H8V14H6Z",
@@ -119,6 +120,7 @@ static const char *const paths[128] = {
     ['}'] = "M1 0Q4 0 4 3V6.5Q4 9.5 7 9.5Q4 9.5 4 12.5V16Q4 19 1 19",
     ['~'] = "M0 11Q2 7.5 4 10Q6 12.5 8 9",
     [RTK_GLYPH_UNKNOWN] = "M0 3H8V16H0V3"};
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 enum { CURVE_STEPS = 6, MAX_EDGES = 96 };
 #define LINE_HEIGHT 24.0f

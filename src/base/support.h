@@ -10,7 +10,7 @@
 #define RTK_MIN(a, b) ((b) < (a) ? (b) : (a))
 #define RTK_MAX(a, b) ((b) > (a) ? (b) : (a))
 #define RTK_CLAMP(x, low, high) RTK_MIN(RTK_MAX(x, low), high)
-#define RTK_COUNT(array) (sizeof(array) / sizeof *(array))
+#define RTK_COUNT(array) (sizeof(array) / sizeof *(array)) /* NOLINT(bugprone-sizeof-expression) */
 
 enum { RTK_CACHE_LINE = 64 };
 

@@ -230,8 +230,8 @@ static uint32_t capture_with_room(rtk_cache *cache, int64_t tick, int64_t focus)
 static bool add_to_spine(rtk_cache *cache, rtk_checkpoint checkpoint) {
     rtk_segment *segment = cache->log->path.items[rtk_log_depth_at(cache->log, checkpoint.tick)];
     const size_t count = segment->spine.count, at = spine_through(segment, checkpoint.tick);
-    if (count == segment->spine.capacity && !resize_spine(cache, segment, count + count / 2 + 1))
-        return false;
+    if (count == segment->spine.capacity) resize_spine(cache, segment, count + count / 2 + 1);
+    if (!segment->spine.items || count == segment->spine.capacity) return false;
     rtk_array_insert(&segment->spine, at, checkpoint);
     return true;
 }

@@ -1,11 +1,14 @@
 #include "world/scan.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): attributes */
 #define DEFINE_FILTER(name, attributes) \
     attributes static void scan_##name(rtk_query_ *query) { rtk_scan(query, sieve_##name); } \
     attributes static void near_##name(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, float x, \
                                        float y, float radius) { \
         if (rtk_scan_open_circle(query, grid, self, x, y, radius)) rtk_scan(query, sieve_##name); \
     }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint32_t *sieve_portable(const rtk_query_ *query, uint32_t *hits, rtk_run_of_rows candidates) {
     return rtk_sieve_circle(query, hits, candidates, 1);

@@ -25,7 +25,7 @@ static void run_rules(rtk_ctx ctx, const char *in, char *out, size_t count) {
         /* A loop only says that something was misused. The tick is lost anyway, so run it again to see what.
          */
         if (size > LARGEST_ON_STACK || system->loop(&ctx, in, out, count, filled)) {
-            if (system->writes && !filled) memcpy(out, in, count * size);
+            if (out && !filled) memcpy(out, in, count * size);
             for (size_t i = 0; i < count; i++)
                 run_one(ctx, system, i, in + i * size, out ? out + i * size : NULL);
             if (size <= LARGEST_ON_STACK)
