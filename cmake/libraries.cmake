@@ -55,6 +55,8 @@ function(retick_link_sdl target version)
     target_include_directories(${target} SYSTEM PRIVATE ${RETICK_STB_DIR})
     target_link_libraries(${target} PUBLIC retick SDL${version}::SDL${version})
     if(BUILD_SHARED_LIBS)
+        # A program that calls only this library has no entry of its own for retick or SDL.
+        set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
         target_link_libraries(${target} PRIVATE retick-internals)
         target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
     endif()
