@@ -12,6 +12,7 @@ typedef struct {
     void (*tick)(void *state);
     uint64_t (*digest)(void *state); /* of the result, whatever the order of entities */
     void (*destroy)(void *state);
+    void (*prepare)(void *state); /* optional: runs before each tick, and is not timed */
 } bench_scene;
 
 /* Whether the user asked for the row of this name. */
@@ -23,6 +24,12 @@ void bench_report(double retick, double baseline, const char *unit);
 void bench_check(bool fine);
 void bench_agree(uint64_t retick, uint64_t baseline);
 extern rtk_error bench_error;
+
+/* Counts bytes. For one thread. */
+typedef struct {
+    size_t live, peak;
+} bench_heap;
+rtk_allocator bench_allocator(bench_heap *heap);
 
 /* Sorts `values`. */
 double bench_percentile(double *values, size_t count, double share);

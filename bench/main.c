@@ -45,6 +45,17 @@ void bench_agree(uint64_t retick, uint64_t baseline) {
                 rtk_fail(&bench_error, RTK_ERROR_DIVERGENCE, "the two sides' results differ"));
 }
 
+static void *resize(void *user, void *memory, size_t old_size, size_t new_size) {
+    bench_heap *heap = user;
+    heap->live += new_size - old_size;
+    if (heap->live > heap->peak) heap->peak = heap->live;
+    if (new_size) return realloc(memory, new_size);
+    free(memory);
+    return NULL;
+}
+
+rtk_allocator bench_allocator(bench_heap *heap) { return (rtk_allocator){resize, heap}; }
+
 static int compare_doubles(const void *a, const void *b) {
     const double x = *(const double *)a, y = *(const double *)b;
     return (x > y) - (x < y);

@@ -12,7 +12,9 @@ typedef struct {
 
 typedef struct {
     uint32_t count, threads;
-    rtk_jobs jobs; /* Retick's side only; optional */
+    /* Retick's side only; optional. */
+    rtk_jobs jobs;
+    rtk_allocator allocator;
 } scene_desc;
 
 #define DT (1.0f / 60)
@@ -60,6 +62,49 @@ RTK_INLINE void steer(Body *body, const flock_sums *sums, float dt, float side) 
     integrate_body(body, dt, side);
 }
 
+/* The 0.1% of bodies that write their cold part. */
+RTK_INLINE bool is_in_strip(const Body *body, float side) {
+    return fabsf(body->position.x - side / 2) < side / 2000;
+}
+
+/* Lives 20 ticks, so 5% die each tick. Each leaves one successor. */
+typedef struct {
+    Body body;
+    int32_t life;
+} Mortal;
+enum { LIFETIME = 20 };
+
+RTK_INLINE Mortal first_mortal(uint32_t index, float side) {
+    const Mortal mortal = {first_body(index, side), (int32_t)(rtk_mix(index) % LIFETIME) + 1};
+    return mortal;
+}
+
+RTK_INLINE Mortal successor_of(const Mortal *dying) {
+    const Mortal born = {{dying->body.position, {-dying->body.velocity.y, dying->body.velocity.x}}, LIFETIME};
+    return born;
+}
+
+typedef struct {
+    uint32_t dice, id;
+    uint64_t folded;
+} Talker;
+typedef struct {
+    uint32_t from, word;
+} Letter;
+
+/* Rolls the talker's dice, and gives the row to write to. */
+RTK_INLINE uint32_t pick_receiver(Talker *talker, uint32_t count) {
+    talker->dice = talker->dice * 1664525 + 1013904223;
+    return (uint32_t)((uint64_t)talker->dice * count >> 32);
+}
+RTK_INLINE Talker first_talker(uint32_t index) {
+    const Talker talker = {(uint32_t)rtk_mix(index), index, 0};
+    return talker;
+}
+RTK_INLINE void fold_letter(Talker *talker, const Letter *letter) {
+    talker->folded = talker->folded * 31 + letter->from + letter->word;
+}
+
 RTK_INLINE uint64_t digest_of(const void *row, size_t size) {
     uint64_t digest = 0;
     for (size_t at = 0; at < size; at += 4) {
@@ -71,8 +116,9 @@ RTK_INLINE uint64_t digest_of(const void *row, size_t size) {
 }
 
 typedef bench_scene scene_maker(scene_desc desc);
-scene_maker retick_integrate, retick_boids;
-scene_maker openmp_integrate, entt_boids;
+scene_maker retick_integrate, retick_cold, retick_cold_idle, retick_boids, retick_churn, retick_messages,
+    retick_snapshot;
+scene_maker openmp_integrate, entt_boids, entt_churn, entt_messages, entt_snapshot;
 
 RTK_END_
 #endif

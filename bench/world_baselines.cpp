@@ -2,6 +2,7 @@
 #include "workloads.h"
 
 #include <entt/entt.hpp>
+#include <omp.h>
 
 #include <algorithm>
 #include <vector>
@@ -11,7 +12,7 @@ namespace {
 template <class Scene> bench_scene wrap(scene_desc desc) {
     return {new Scene(desc), [](void *scene) { static_cast<Scene *>(scene)->tick(); },
             [](void *scene) { return static_cast<Scene *>(scene)->digest(); },
-            [](void *scene) { delete static_cast<Scene *>(scene); }};
+            [](void *scene) { delete static_cast<Scene *>(scene); }, nullptr};
 }
 
 template <class Rows> uint64_t digest_all(const Rows &rows) {
@@ -109,7 +110,132 @@ class Boids {
     uint64_t digest() { return digest_all(registry.storage<Body>()); }
 };
 
+// Runs `visit(thread, index, row)` over a storage's pages, in order within each thread.
+template <class T, class Visit>
+void each_in_parallel(entt::registry &registry, uint32_t threads, Visit visit) {
+    auto &storage = registry.storage<T>();
+    const size_t count = storage.size(), page_size = entt::component_traits<T>::page_size;
+#pragma omp parallel for num_threads(threads) schedule(static)
+    for (size_t first = 0; first < count; first += page_size) {
+        T *page = storage.raw()[first / page_size];
+        const int thread = omp_get_thread_num();
+        for (size_t i = 0; i < std::min(page_size, count - first); i++) visit(thread, first + i, page[i]);
+    }
+}
+
+template <class T> struct alignas(128) PerThread { std::vector<T> items; };
+
+class Churn {
+  protected:
+    // NOLINTBEGIN(misc-non-private-member-variables-in-classes)
+    scene_desc desc;
+    entt::registry registry;
+    // NOLINTEND(misc-non-private-member-variables-in-classes)
+
+  private:
+    std::vector<PerThread<std::pair<entt::entity, Mortal>>> deaths;
+
+  public:
+    explicit Churn(scene_desc chosen) : desc(chosen), deaths(desc.threads) {
+        for (uint32_t i = 0; i < desc.count; i++)
+            registry.emplace<Mortal>(registry.create(), first_mortal(i, box_side(desc.count)));
+    }
+
+    void tick() {
+        const float side = box_side(desc.count);
+        const entt::entity *entities = registry.storage<Mortal>().data();
+        each_in_parallel<Mortal>(registry, desc.threads, [&](int thread, size_t index, Mortal &mortal) {
+            integrate_body(&mortal.body, DT, side);
+            if (--mortal.life == 0) deaths[thread].items.emplace_back(entities[index], successor_of(&mortal));
+        });
+        for (const auto &list : deaths)
+            for (const auto &death : list.items) registry.destroy(death.first);
+        for (auto &list : deaths) {
+            for (const auto &death : list.items) registry.emplace<Mortal>(registry.create(), death.second);
+            list.items.clear();
+        }
+    }
+
+    uint64_t digest() { return digest_all(registry.storage<Mortal>()); }
+};
+
+class Snapshot : public Churn {
+    struct Archive {
+        std::vector<char> bytes;
+        size_t at;
+    } archive;
+
+  public:
+    explicit Snapshot(scene_desc chosen) : Churn(chosen), archive{std::vector<char>(desc.count * 64UL), 0} {}
+
+    void change_everything() {
+        for (Mortal &mortal : registry.storage<Mortal>()) {
+            integrate_body(&mortal.body, DT, box_side(desc.count));
+            mortal.life--;
+        }
+    }
+
+    void tick() {
+        auto write = [this](const auto &value) {
+            memcpy(&archive.bytes[std::exchange(archive.at, archive.at + sizeof value)], &value,
+                   sizeof value);
+        };
+        auto read = [this](auto &value) {
+            memcpy(&value, &archive.bytes[std::exchange(archive.at, archive.at + sizeof value)],
+                   sizeof value);
+        };
+        archive.at = 0;
+        entt::snapshot{registry}.get<entt::entity>(write).get<Mortal>(write);
+        // The loader needs an empty registry. Clearing keeps its memory.
+        registry.storage<Mortal>().clear();
+        registry.storage<entt::entity>().clear();
+        archive.at = 0;
+        entt::snapshot_loader{registry}.get<entt::entity>(read).get<Mortal>(read);
+    }
+};
+
+class Messages {
+    struct Mail {
+        entt::entity to;
+        Letter letter;
+    };
+    scene_desc desc;
+    entt::registry registry;
+    entt::storage_for_t<Talker> &talkers = registry.storage<Talker>();
+    std::vector<entt::dispatcher> dispatchers; // one for each thread, since they are not thread-safe
+
+    void receive(const Mail &mail) {
+        if (talkers.contains(mail.to)) fold_letter(&talkers.get(mail.to), &mail.letter);
+    }
+
+  public:
+    explicit Messages(scene_desc chosen) : desc(chosen), dispatchers(desc.threads) {
+        for (uint32_t i = 0; i < desc.count; i++)
+            registry.emplace<Talker>(registry.create(), first_talker(i));
+        for (auto &dispatcher : dispatchers) dispatcher.sink<Mail>().connect<&Messages::receive>(*this);
+    }
+
+    void tick() {
+        const entt::entity *entities = talkers.data();
+        each_in_parallel<Talker>(registry, desc.threads, [&](int thread, size_t, Talker &talker) {
+            const entt::entity to = entities[pick_receiver(&talker, desc.count)];
+            dispatchers[thread].enqueue(Mail{to, {talker.id, talker.dice}});
+        });
+        for (auto &dispatcher : dispatchers) dispatcher.update<Mail>();
+    }
+
+    uint64_t digest() { return digest_all(talkers); }
+};
+
 } // namespace
 
 bench_scene openmp_integrate(scene_desc desc) { return wrap<Integrate>(desc); }
 bench_scene entt_boids(scene_desc desc) { return wrap<Boids>(desc); }
+bench_scene entt_churn(scene_desc desc) { return wrap<Churn>(desc); }
+bench_scene entt_messages(scene_desc desc) { return wrap<Messages>(desc); }
+
+bench_scene entt_snapshot(scene_desc desc) {
+    bench_scene scene = wrap<Snapshot>(desc);
+    scene.prepare = [](void *state) { static_cast<Snapshot *>(state)->change_everything(); };
+    return scene;
+}

@@ -1,5 +1,5 @@
 # An example's rules need no SDL, so that tests and cross builds can use them.
-set(world_examples boids pong)
+set(world_examples boids pasture pong)
 
 if(TARGET retick-sdl3)
     set(runner retick::sdl3)

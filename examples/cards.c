@@ -56,6 +56,8 @@ static void grab(SDL_Point point) {
 }
 
 static void drop(Card *card) {
+    card->goal =
+        (SDL_Point){SDL_clamp(card->at.x, 0, WIDTH - CARD_WIDTH), SDL_clamp(card->at.y, 0, SLOT_Y + 50)};
     for (int x = FIRST_X; x < FIRST_X + CARDS * SPACING; x += SPACING)
         if (SDL_abs(card->at.x - x) < SNAP && SDL_abs(card->at.y - SLOT_Y) < SNAP)
             card->goal = (SDL_Point){x, SLOT_Y};

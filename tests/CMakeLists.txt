@@ -1,3 +1,9 @@
+add_executable(hashes cross/hashes.c)
+target_link_libraries(hashes PRIVATE boids-rules pasture-rules pong-rules)
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
 find_package(cmocka CONFIG QUIET)
 if(NOT cmocka_FOUND OR BUILD_SHARED_LIBS)
     if(NOT RETICK_TESTS STREQUAL AUTO)
@@ -23,7 +29,15 @@ endfunction()
 
 add_check(examples bash ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh ${PROJECT_BINARY_DIR}/examples)
 
-foreach(name state pool timeline timeline_model world misuse query app)
+add_check(must_not_compile bash ${CMAKE_CURRENT_SOURCE_DIR}/must_not_compile.sh ${CMAKE_C_COMPILER})
+add_library(compiles OBJECT must_not_compile.c)
+target_link_libraries(compiles PRIVATE retick::retick)
+
+add_library(shooter-rules STATIC shooter/shooter.c)
+target_link_libraries(shooter-rules PUBLIC retick::retick)
+add_suite(games test_games.c pasture-rules shooter-rules)
+
+foreach(name math state pool timeline timeline_model world requests messages determinism misuse query app)
     add_suite(${name} test_${name}.c)
 endforeach()
 

@@ -13,7 +13,7 @@ refused() {
     [[ $status == 2 && $message == *"$expected"* ]] || fail "$* gave $status: $message"
 }
 
-for game in "boids --entities ${BOIDS:-50000}" pong; do
+for game in "boids --entities ${BOIDS:-50000}" pasture pong; do
     read -ra run <<<"./$game --headless --autoplay"
     one=$(last_line "${run[@]}" --ticks 300 --threads 1)
     for threads in 2 3 8; do same "$one" "$(last_line "${run[@]}" --ticks 300 --threads $threads)"; done
@@ -30,6 +30,7 @@ refused "--headless" env -u DISPLAY -u WAYLAND_DISPLAY -u XDG_RUNTIME_DIR -u SDL
 if [[ -x jump ]]; then
     same "$(RETICK_OPTIONS="--headless --ticks 137" ./jump)" "$(RETICK_OPTIONS="--headless --ticks 300 --seek 137" ./jump)"
     same "$(RETICK_OPTIONS="--headless --ticks 9" ./jump)" "$(RETICK_OPTIONS="--ticks 9" ./jump)"
+    refused "no display" env -u DISPLAY -u WAYLAND_DISPLAY -u XDG_RUNTIME_DIR -u SDL_VIDEODRIVER RETICK_OPTIONS="--ticks 1" ./jump
     refused "no flag --bogus" env RETICK_OPTIONS=--bogus ./cards
     refused "draws Retick's controls" env RETICK_OPTIONS="--screenshot unused.png" ./jump
 fi

@@ -77,7 +77,7 @@ static bool draw(void *window, const rtk_mesh *mesh, rtk_error *failure) {
         s->text[length] = (char)(glyphs->items[length] ? glyphs->items[length] : '|');
     s->text[length] = 0;
     s->ink = (rtk_box){{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-    for (const rtk_batch *batch = mesh->batches; batch < mesh->batches + mesh->batch_count; batch++)
+    for (const rtk_batch *batch = mesh->batches; batch && batch < mesh->batches + mesh->batch_count; batch++)
         for (const rtk_vertex *v = batch->vertices; v < batch->vertices + batch->count; v++)
             s->ink =
                 (rtk_box){{rtk_minf(s->ink.low.x, v->position.x), rtk_minf(s->ink.low.y, v->position.y)},

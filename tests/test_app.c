@@ -56,6 +56,28 @@ TEST(a_key_does_not_stick_after_a_resume) {
     assert_int_equal(s->walker.marks, 1);
 }
 
+TEST(play_resumes_only_when_every_hold_has_ended) {
+    stage *s = new_stage();
+    PERFORM(s, DOWN(1000, LEFT), DOWN(1500, RIGHT), UP(1600, RIGHT), UP(1800, LEFT), TAP(1900, SPACE),
+            DOWN(2000, RIGHT), QUIT(2100));
+    assert_int_equal(frame_at(s, 1800)->tick, 40);
+    assert_int_equal(frame_at(s, 1800)->end, 100);
+    assert_int_equal(s->walker.tick, 50);
+    assert_true(frame_at(s, 2100)->fraction == 1);
+}
+
+static bool take_releases(rtk_app *app, const rtk_input *input) {
+    return (void)app, input->type == RTK_INPUT_KEY && !input->down;
+}
+
+TEST(a_release_counts_even_if_the_game_takes_it) {
+    stage *s = new_stage();
+    s->desc.handle = take_releases;
+    PERFORM(s, DOWN(0, D), UP(100, D), DOWN(1000, LEFT), UP(1100, LEFT), QUIT(1200));
+    assert_int_equal(s->walker.tick, 100);
+    assert_int_equal(s->walker.x, 10);
+}
+
 TEST(rewind_speed_does_not_follow_the_pointer) {
     cue script[203] = {DOWN(3000, LEFT)};
     for (int i = 1; i <= 200; i++) script[i] = (cue)MOVE(3000 + 2 * i, (float)i, 100);
@@ -158,6 +180,7 @@ TEST(a_game_can_travel_from_its_own_code) {
 TEST(bad_flags_are_named) {
     static const char *const cases[][2] = {{"--bogus", "no flag --bogus"},
                                            {"-x", "no flag -x"},
+                                           {"--headless=1", "--headless takes no value"},
                                            {"--ticks", "--ticks needs a value"},
                                            {"--ticks 12x", "not \"12x\""},
                                            {"--ticks=-1", "from 0 to"},
@@ -190,7 +213,8 @@ TEST(each_failed_allocation_ends_the_run_with_a_message_or_goes_unnoticed) {
 RUN_TESTS(CASE(the_tick_rate_holds_at_any_frame_rate),
           CASE(work_per_frame_is_capped_and_play_recovers_after_a_stall),
           CASE(held_input_is_recorded_only_when_it_changes), CASE(taps_shorter_than_a_tick_count),
-          CASE(a_key_does_not_stick_after_a_resume), CASE(rewind_speed_does_not_follow_the_pointer),
+          CASE(a_key_does_not_stick_after_a_resume), CASE(play_resumes_only_when_every_hold_has_ended),
+          CASE(a_release_counts_even_if_the_game_takes_it), CASE(rewind_speed_does_not_follow_the_pointer),
           CASE(the_past_plays_back_as_recorded_and_then_goes_live),
           CASE(keys_step_reverse_and_go_to_the_ends), CASE(speed_goes_from_an_eighth_to_sixteen),
           CASE(dragging_the_bar_travels_and_letting_go_resumes), CASE(keys_can_be_changed_or_switched_off),

@@ -4,11 +4,32 @@
 typedef struct {
     rtk_vec2 position;
     int32_t value;
-} Thing, Stranger;
+} Thing, Stranger, Poke, Law;
 RTK_TYPE(Thing, position, value);
 RTK_TYPE(Stranger, position, value);
+RTK_TYPE(Poke, position, value);
+RTK_TYPE(Law, position, value);
 
-typedef enum { READ_GLOBAL, READ_KIND, SEARCH, CHANGE_DIRECTLY } mistake;
+typedef enum {
+    READ_GLOBAL,
+    READ_KIND,
+    SEARCH,
+    CHANGE_DIRECTLY,
+    SPAWN,
+    SPAWN_GLOBAL,
+    DESTROY_GLOBAL,
+    SEND,
+    SEND_TO_DEAF,
+    CLAIM,
+    EDIT,
+    TOTAL,
+    EMIT,
+    LINK,
+    ENTITY_OF,
+    HANDLER_GET,
+    HANDLER_ROWS,
+    HANDLER_SEARCH
+} mistake;
 
 static rtk_world *smuggled;
 
@@ -20,8 +41,30 @@ static void blunder(rtk_ctx *ctx, const Thing *self, Thing *next) {
         RTK_EACH_NEAR (ctx, Thing, other, self->position, 1) next->position = other->position;
         break;
     case CHANGE_DIRECTLY: rtk_world_spawn(smuggled, Thing, NULL)->value = 1; break;
+    case SPAWN: rtk_spawn(ctx, Stranger)->value = 1; break;
+    case SPAWN_GLOBAL: rtk_spawn(ctx, Law)->value = 1; break;
+    case DESTROY_GLOBAL: rtk_destroy(ctx, rtk_global_entity(ctx, Law)); break;
+    case SEND: rtk_send(ctx, Stranger, rtk_self(ctx))->value = 1; break;
+    case SEND_TO_DEAF: rtk_send(ctx, Poke, rtk_global_entity(ctx, Law))->value = 1; break;
+    case CLAIM: rtk_claim(ctx, Stranger, rtk_self(ctx), 0)->value = 1; break;
+    case EDIT: rtk_edit(ctx, Stranger)->value = 1; break;
+    case TOTAL: rtk_total_add(ctx, Thing, value, 1); break;
+    case EMIT: rtk_emit(ctx, Stranger)->value = 1; break;
+    case LINK: rtk_spawn_linked(ctx, Thing, &(rtk_entity){0}); break;
+    case ENTITY_OF: rtk_entity_of(ctx, next); break;
+    default: rtk_send(ctx, Poke, rtk_self(ctx)); break;
     }
 }
+
+static void snoop(rtk_ctx *ctx, Thing *self, const Poke *poke) {
+    const int32_t what = self->value;
+    rtk_destroy(ctx, rtk_self(ctx));
+    if (what == HANDLER_GET) self->position = rtk_get(ctx, Thing, (rtk_entity){0})->position;
+    if (what == HANDLER_ROWS) self->position = rtk_rows(ctx, Thing)->position;
+    if (what == HANDLER_SEARCH && rtk_nearest(ctx, Thing, poke->position, 1)) self->value++;
+}
+RTK_HANDLER(snoop, Thing, Poke);
+
 RTK_SYSTEM(blunder, Thing);
 
 static rtk_world *thing_world(void) {
@@ -35,14 +78,32 @@ TEST(a_mistake_in_an_update_fails_the_tick) {
         [READ_GLOBAL] = "tick 1, phase act: blunder reads Stranger as a global, but it was not added as one",
         [READ_KIND] = "blunder reads Stranger as a kind",
         [SEARCH] = "blunder searches for Thing by place",
-        [CHANGE_DIRECTLY] = "an update called an rtk_world_ function"};
+        [CHANGE_DIRECTLY] = "an update called an rtk_world_ function",
+        [SPAWN] = "blunder spawns Stranger, which was not added as a kind",
+        [SPAWN_GLOBAL] = "blunder spawns Law, which was not added as a kind",
+        [DESTROY_GLOBAL] = "Thing destroys Law, which is a global",
+        [SEND] = "blunder sends Stranger, which nothing handles",
+        [SEND_TO_DEAF] = "Thing sends Poke to Law, which has no handler for it",
+        [CLAIM] = "blunder claims with Stranger, which nothing handles",
+        [EDIT] = "blunder edits Stranger, which was not added as a part",
+        [TOTAL] = "blunder adds up in Thing, which was not added as a global",
+        [EMIT] = "blunder emits Stranger, which was not added as an effect",
+        [LINK] = "blunder links a new Thing to a handle that is not in",
+        [ENTITY_OF] = "blunder asks for the entity of a pointer",
+        [HANDLER_GET] = "snoop reads another entity's Thing in a handler",
+        [HANDLER_ROWS] = "snoop reads another entity's Thing in a handler",
+        [HANDLER_SEARCH] = "snoop reads another entity's Thing in a handler"};
     for (size_t i = 0; i < COUNT(messages); i++) {
         rtk_world *world = smuggled = thing_world();
         rtk_world_add_system(world, "act", blunder);
-        rtk_world_spawn(world, Thing, NULL)->value = (int32_t)i;
+        rtk_world_add_global(world, Law);
+        rtk_world_add_handler(world, snoop);
+        rtk_entity thing;
+        rtk_world_spawn(world, Thing, &thing)->value = (int32_t)i;
         run_ticks(world, 0);
         FAILS(rtk_world_tick(world, &error), RTK_ERROR_MISUSE, messages[i]);
         assert_int_equal(rtk_world_count(world, Thing), 1);
+        assert_non_null(rtk_world_get(world, Thing, thing));
         rtk_world_destroy(world);
     }
 }
@@ -57,6 +118,11 @@ TEST(a_mistake_in_an_update_fails_the_tick) {
     } while (0)
 
 TEST(a_mistake_in_set_up_is_reported_by_start) {
+    REFUSED_AT_START(rtk_world_add_total(world, "typo", Law), RTK_ERROR_MISUSE,
+                     "the total Law names a phase that has no system");
+    REFUSED_AT_START(rtk_world_add_part(world, Thing, Thing), RTK_ERROR_MISUSE, "Thing was added twice");
+    REFUSED_AT_START((rtk_world_add_handler(world, snoop), rtk_world_add_handler(world, snoop)),
+                     RTK_ERROR_MISUSE, "two handlers for Poke");
     REFUSED_AT_START(rtk_world_add_global(world, Thing), RTK_ERROR_MISUSE, "Thing was added twice");
     REFUSED_AT_START(rtk_world_spawn(world, Stranger, NULL)->value = 1, RTK_ERROR_MISUSE,
                      "Stranger was never added");

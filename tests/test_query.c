@@ -1,6 +1,9 @@
 /* Spatial queries against brute force. Each prober asks both ways and keeps both answers. */
 #include "support.h"
 
+#include "world/grid.h"
+#include "world/world.h"
+
 typedef struct {
     rtk_vec2 position;
     uint32_t id;
@@ -8,6 +11,7 @@ typedef struct {
 typedef struct {
     uint32_t count;
     uint64_t digest; /* of the set of ids */
+    uint64_t order;  /* of their sequence */
 } Answer;
 typedef struct {
     rtk_vec2 position;
@@ -16,12 +20,13 @@ typedef struct {
     Answer found, expected;
 } Probe;
 RTK_TYPE(Dot, position, id);
-RTK_TYPE(Answer, count, digest);
+RTK_TYPE(Answer, count, digest, order);
 RTK_TYPE(Probe, position, radius, limit, RTK_NESTED(found, Answer), RTK_NESTED(expected, Answer));
 
 static void note(Answer *answer, uint32_t id) {
     answer->count++;
     answer->digest += rtk_mix(id + 1);
+    answer->order = rtk_rng_split(answer->order, id);
 }
 
 static bool is_within(rtk_vec2 point, rtk_vec2 center, float radius) {
@@ -42,6 +47,31 @@ static void ask_near(rtk_ctx *ctx, const Probe *self, Probe *next) {
 }
 RTK_SYSTEM(ask_near, Probe);
 
+static void ask_box(rtk_ctx *ctx, const Probe *self, Probe *next) {
+    const rtk_vec2 reach = {self->radius, self->radius / 2};
+    const rtk_box box = {rtk_vec2_sub(self->position, reach), rtk_vec2_add(self->position, reach)};
+    RTK_EACH_IN_BOX (ctx, Dot, dot, box) note(&next->found, dot->id);
+    for (const Dot *dot = rtk_rows(ctx, Dot), *end = dot + rtk_count(ctx, Dot); dot < end; dot++)
+        if (rtk_box_contains(box, dot->position)) note(&next->expected, dot->id);
+}
+RTK_SYSTEM(ask_box, Probe);
+
+static float squared_distance(rtk_vec2 a, rtk_vec2 b) {
+    return rtk_vec2_dot(rtk_vec2_sub(a, b), rtk_vec2_sub(a, b));
+}
+
+static void ask_nearest(rtk_ctx *ctx, const Probe *self, Probe *next) {
+    const Dot *found = rtk_nearest(ctx, Dot, self->position, self->radius), *best = NULL;
+    if (found) note(&next->found, rtk_get(ctx, Dot, rtk_entity_of(ctx, found))->id);
+    for (const Dot *dot = rtk_rows(ctx, Dot), *end = dot + rtk_count(ctx, Dot); dot < end; dot++)
+        if (is_within(dot->position, self->position, self->radius) &&
+            (!best || squared_distance(dot->position, self->position) <
+                          squared_distance(best->position, self->position)))
+            best = dot;
+    if (best) note(&next->expected, best->id);
+}
+RTK_SYSTEM(ask_nearest, Probe);
+
 enum { MOST_DOTS = 5000 };
 
 /* A sample has only real neighbours, none twice, and as many as it may. */
@@ -50,6 +80,7 @@ static void ask_sample(rtk_ctx *ctx, const Probe *self, Probe *next) {
     RTK_EACH_NEAR_UP_TO (ctx, Dot, dot, self->position, self->radius, self->limit) {
         next->found.count++;
         next->found.digest += seen[dot->id] || !is_within(dot->position, self->position, self->radius);
+        next->found.order = rtk_rng_split(next->found.order, dot->id);
         seen[dot->id] = true;
     }
     for (const Dot *dot = rtk_rows(ctx, Dot), *end = dot + rtk_count(ctx, Dot); dot < end; dot++)
@@ -92,11 +123,12 @@ static rtk_vec2 point(rtk_rng *rng, layout where) {
     return rtk_vec2_make(x, coordinate(rng, where));
 }
 
-static void compare_with_brute_force(const rtk_system_ *system) {
+/* Gives a digest of the order in which the dots were found, too. */
+static uint64_t compare_using(const rtk_system_ *system, const rtk_filter *filter) {
     static const float radii[] = {0, 0.05f, 0.7f, 0.7f, 1.4f, 2.5f, 9, 1e25f, INFINITY, -1, NAN};
-    static const float cells[] = {0.7f, 4, 100};
+    static const float cells[] = {0.7f, 4, INFINITY};
     static const uint32_t dot_counts[] = {0, 1, 300, MOST_DOTS};
-    uint64_t hits = 0;
+    uint64_t hits = 0, order = 0;
     for (uint32_t round = 0; round < LAYOUTS * COUNT(cells) * COUNT(dot_counts); round++) {
         rtk_rng rng = round;
         const layout where = round % LAYOUTS;
@@ -106,6 +138,7 @@ static void compare_with_brute_force(const rtk_system_ *system) {
         rtk_world_add_grid(world, Dot, position, cells[round / LAYOUTS % COUNT(cells)]);
         rtk_world_add_grid(world, Probe, position, 2);
         rtk_world_add_system_(world, "ask", system);
+        for (size_t i = 0; i < world->kinds.count; i++) world->kinds.items[i]->grid->filter = filter;
         for (uint32_t id = 0; id < dot_counts[round / LAYOUTS / COUNT(cells)]; id++)
             *rtk_world_spawn(world, Dot, NULL) = (Dot){point(&rng, where), id};
         for (uint32_t i = 0; i < 300; i++)
@@ -116,13 +149,29 @@ static void compare_with_brute_force(const rtk_system_ *system) {
             assert_int_equal(probe->found.count, probe->expected.count);
             assert_int_equal(probe->found.digest, probe->expected.digest);
             hits += probe->found.count;
+            order = rtk_rng_split(order, probe->found.order);
         }
         rtk_world_destroy(world);
     }
-    assert_true(hits > 5000);
+    assert_true(hits > 3000);
+    return order;
+}
+
+/* With every radius filter that this processor has. */
+static void compare_with_brute_force(const rtk_system_ *system) {
+    const rtk_filter *portable = &rtk_filters[rtk_filter_count - 1];
+    const uint64_t order = compare_using(system, portable);
+    for (const rtk_filter *filter = rtk_filters; filter < portable; filter++) {
+        if (filter->is_supported())
+            assert_int_equal(compare_using(system, filter), order);
+        else
+            print_message("this processor cannot test the %s filter\n", filter->name);
+    }
 }
 
 TEST(radius_queries_equal_brute_force) { compare_with_brute_force(&ask_near_system_); }
+TEST(box_queries_equal_brute_force) { compare_with_brute_force(&ask_box_system_); }
+TEST(nearest_equals_brute_force) { compare_with_brute_force(&ask_nearest_system_); }
 TEST(capped_queries_give_a_full_sample_of_real_neighbours) { compare_with_brute_force(&ask_sample_system_); }
 TEST(queries_nest_and_break_and_continue_work) { compare_with_brute_force(&ask_nested_system_); }
 
@@ -154,5 +203,6 @@ TEST(a_capped_query_favours_no_direction) {
     }
 }
 
-RUN_TESTS(CASE(radius_queries_equal_brute_force), CASE(capped_queries_give_a_full_sample_of_real_neighbours),
+RUN_TESTS(CASE(radius_queries_equal_brute_force), CASE(box_queries_equal_brute_force),
+          CASE(nearest_equals_brute_force), CASE(capped_queries_give_a_full_sample_of_real_neighbours),
           CASE(queries_nest_and_break_and_continue_work), CASE(a_capped_query_favours_no_direction))

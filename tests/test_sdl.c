@@ -30,11 +30,14 @@ static rtk_app_desc game(void) {
 }
 
 static void draw_with_odd_state(rtk_app *app, rtk_canvas *canvas) {
-    static const SDL_Rect viewport = {10, 20, 100, 50}, clip = {1, 2, 30, 40};
+    static const SDL_Rect viewport = {11, 21, 101, 50}, clip = {3, 2, 31, 40};
     SDL_Renderer *renderer = rtk_sdl_renderer(app);
     rtk_canvas_box(canvas, (rtk_box){{0, 0}, {5, 10}}, 0, 0xff0000ff);
     if (frames++ == 0) {
-        SDL_SetRenderScale(renderer, 2, 4);
+        if (*(const bool *)rtk_app_user(app))
+            SDL_SetRenderTarget(renderer, SDL_CreateTexture(renderer, SDL_PIXELFORMAT_ARGB8888,
+                                                            SDL_TEXTUREACCESS_TARGET, 300, 300));
+        SDL_SetRenderScale(renderer, 1.5f, 4);
         SDL_SetRenderViewport(renderer, &viewport);
         SDL_SetRenderClipRect(renderer, &clip);
         SDL_SetRenderDrawColor(renderer, 1, 2, 3, 4);
@@ -45,7 +48,7 @@ static void draw_with_odd_state(rtk_app *app, rtk_canvas *canvas) {
     Uint8 color[4];
     SDL_BlendMode blend;
     SDL_GetRenderScale(renderer, &x, &y);
-    assert_true(x == 2 && y == 4);
+    assert_true(x == 1.5f && y == 4);
     SDL_GetRenderViewport(renderer, &rect);
     assert_memory_equal(&rect, &viewport, sizeof rect);
     SDL_GetRenderClipRect(renderer, &rect);
@@ -56,13 +59,14 @@ static void draw_with_odd_state(rtk_app *app, rtk_canvas *canvas) {
     assert_int_equal(blend, SDL_BLENDMODE_ADD);
 }
 
-TEST(the_controls_leave_the_render_state_alone_and_still_fill_the_window) {
+static void check_odd_state(bool with_target) {
     char *path = RTK_SDL == 2 ? "sdl2.png" : "sdl3.png",
          *argv[] = {"test", "--ticks", "50", "--screenshot", path, NULL};
     rtk_app_desc desc = game();
     desc.bounds = (rtk_box){{0, 0}, {10, 10}};
     desc.background = 0x0000ffff;
     desc.draw = draw_with_odd_state;
+    desc.user = &with_target;
     assert_int_equal(rtk_app_run(&desc, 5, argv), RTK_EXIT_OK);
     assert_true(frames >= 2);
     int width, height, channels;
@@ -73,6 +77,11 @@ TEST(the_controls_leave_the_render_state_alone_and_still_fill_the_window) {
     assert_memory_equal(pixels[718][1278], "\x14\x17\x1f", 3);
     stbi_image_free(pixels);
     assert_int_equal(remove(path), 0);
+}
+
+TEST(the_controls_leave_the_render_state_alone_and_still_fill_the_window) {
+    check_odd_state(false);
+    check_odd_state(true);
 }
 
 static void press_home_then_quit(rtk_app *app) {

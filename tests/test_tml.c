@@ -12,7 +12,8 @@ typedef struct {
 
 static struct {
     int tick;
-    int64_t now;
+    int64_t now, tick_ns;
+    int drawn, longest_stride;
     const cue *script;
     int waits, idle_calls, travel_draws;
     SDL_Window *window;
@@ -22,7 +23,7 @@ static struct {
 static void wait_for_cue(void *user, int64_t ns) {
     (void)user;
     t.waits++;
-    t.now = MIN(t.now + ns, t.script->ms * RTK_MILLISECOND);
+    t.now = MAX(t.now, MIN(t.now + ns, t.script->ms * RTK_MILLISECOND));
     if (t.now < t.script->ms * RTK_MILLISECOND) return;
     const cue *next = t.script++;
     SDL_Event event = {.type = next->type};
@@ -36,10 +37,15 @@ static void wait_for_cue(void *user, int64_t ns) {
     SDL_PushEvent(&event);
 }
 
-static void simulate(tml_evt event) { t.tick = event.id == TML_EVT_TICK ? event.pay.tick : t.tick; }
+static void simulate(tml_evt event) {
+    t.tick = event.id == TML_EVT_TICK ? event.pay.tick : t.tick;
+    t.now += t.tick_ns;
+}
 
 static void draw(int travelling) {
     t.travel_draws += travelling;
+    if (travelling) t.longest_stride = MAX(t.longest_stride, abs(t.tick - t.drawn));
+    t.drawn = t.tick;
     if (travelling) snprintf(t.paused_title, sizeof t.paused_title, "%s", SDL_GetWindowTitle(t.window));
 }
 
@@ -121,6 +127,15 @@ TEST(an_unchanged_program_gets_keyboard_controls_and_a_status_in_its_title) {
     assert_string_equal(SDL_GetWindowTitle(t.window), "game");
 }
 
+TEST(reverse_play_of_slow_ticks_is_capped) {
+    const rtk_tml_program slow = program(
+        10, (const cue[]){{20050, SDL_SCANCODE_F8}, {20060, SDL_SCANCODE_R}, {60000, .type = SDL_QUIT}});
+    t.tick_ns = 50 * RTK_MILLISECOND;
+    run(slow);
+    assert_int_equal(t.tick, 0);
+    assert_int_equal(t.longest_stride, 1);
+}
+
 TEST(options_come_from_a_string) {
     rtk_tml_program headless = program(60, NULL);
     headless.options = " --headless  --ticks='300'\t--seek \"137\" ";
@@ -147,4 +162,5 @@ TEST(bad_arguments_return_without_a_callback) {
 RUN_TESTS(CASE(any_rate_holds_with_no_drift), CASE(a_pause_sleeps_and_calls_cb_trv_once_a_frame),
           CASE(no_burst_follows_a_resume), CASE(a_window_exposed_while_paused_is_redrawn),
           CASE(an_unchanged_program_gets_keyboard_controls_and_a_status_in_its_title),
-          CASE(options_come_from_a_string), CASE(bad_arguments_return_without_a_callback))
+          CASE(reverse_play_of_slow_ticks_is_capped), CASE(options_come_from_a_string),
+          CASE(bad_arguments_return_without_a_callback))

@@ -29,6 +29,24 @@ RTK_INLINE float rtk_maxf(float a, float b) { return b > a ? b : a; }
 RTK_INLINE float rtk_clamp(float x, float low, float high) { return rtk_minf(high, rtk_maxf(low, x)); }
 RTK_INLINE float rtk_lerp(float a, float b, float t) { return a + (b - a) * t; }
 
+/** Truncates. Unlike a cast it is defined everywhere: NaN gives 0, and what is out of range the nearest end.
+ */
+RTK_INLINE int32_t rtk_to_int(float x) {
+    return x >= 2147483648.0f ? INT32_MAX : x <= -2147483648.0f ? INT32_MIN : isnan(x) ? 0 : (int32_t)x;
+}
+
+/** @name In place of libm's, whose results differ between targets
+ * Each is within 0.501 units in the last place for all arguments, and treats zeros, infinities and NaN
+ * as C does. libm's sqrtf, fabsf, floorf, ceilf, roundf and fmodf are exact, and so are safe.
+ * @{ */
+RTK_API float rtk_sin(float radians);
+RTK_API float rtk_cos(float radians);
+RTK_API float rtk_atan2(float y, float x);
+RTK_API float rtk_exp(float x);
+RTK_API float rtk_log(float x);
+RTK_API float rtk_pow(float x, float y);
+/** @} */
+
 RTK_INLINE rtk_vec2 rtk_vec2_make(float x, float y) {
     const rtk_vec2 v = {x, y};
     return v;
@@ -60,6 +78,16 @@ RTK_INLINE rtk_vec2 rtk_vec2_toward(rtk_vec2 from, rtk_vec2 to) {
 RTK_INLINE rtk_vec2 rtk_vec2_limit(rtk_vec2 a, float low, float high) {
     const float length = rtk_vec2_length(a);
     return rtk_vec2_scale(a, length > 0 ? rtk_clamp(length, low, high) / length : 0);
+}
+
+/** The unit vector at an angle from the x axis towards the y axis. */
+RTK_INLINE rtk_vec2 rtk_vec2_from_angle(float radians) {
+    return rtk_vec2_make(rtk_cos(radians), rtk_sin(radians));
+}
+RTK_INLINE float rtk_vec2_angle(rtk_vec2 a) { return rtk_atan2(a.y, a.x); }
+RTK_INLINE rtk_vec2 rtk_vec2_rotate(rtk_vec2 a, float radians) {
+    const rtk_vec2 turn = rtk_vec2_from_angle(radians);
+    return rtk_vec2_make(a.x * turn.x - a.y * turn.y, a.x * turn.y + a.y * turn.x);
 }
 
 /** The point of `box` that is nearest to `point`. */

@@ -23,6 +23,14 @@ enum { RTK_MAX_NEIGHBOURS = 128 };
 #define RTK_EACH_NEAR_UP_TO(ctx, T, name, point, radius, limit) \
     RTK_EACH_HIT_(T, name, rtk_find_sample_(ctx, &T##_type, &name##_query_, point, radius, limit))
 
+/** Loops with `const T *name` over every T in an rtk_box. */
+#define RTK_EACH_IN_BOX(ctx, T, name, box) \
+    RTK_EACH_HIT_(T, name, rtk_find_in_box_(ctx, &T##_type, &name##_query_, box))
+
+/** The T nearest to `point`, or NULL if none is within `radius`, which may be INFINITY. Of several as
+ * near, the one in the earliest row. */
+#define rtk_nearest(ctx, T, point, radius) ((const T *)rtk_find_nearest_(ctx, &T##_type, point, radius))
+
 /** @cond */
 /* The innermost loop has no call in it. A `break` leaves it early, which ends the other two. */
 #define RTK_EACH_HIT_(T, name, find) \
@@ -45,6 +53,8 @@ enum { RTK_BATCH_ = 4 * RTK_MAX_NEIGHBOURS, RTK_BATCH_SLACK_ = 32 };
 typedef struct {
     const rtk_grid_ *grid;
     const void *rows; /* the grid's sorted copy, which hits and candidates index */
+    rtk_box box;
+    bool is_box;
     rtk_vec2 point;
     float radius_squared;
     uint32_t self;
@@ -65,10 +75,13 @@ RTK_API void rtk_query_near_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t 
                              float radius);
 RTK_API void rtk_query_sample_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, float x, float y,
                                float radius, uint32_t limit, uint64_t salt);
+RTK_API void rtk_query_box_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box box);
+RTK_API const void *rtk_query_nearest_(const rtk_grid_ *grid, uint32_t self, float x, float y, float radius);
 RTK_API void rtk_query_continue_(rtk_query_ *query);
 
 RTK_INLINE const rtk_grid_ *rtk_grid_of_(rtk_ctx *ctx, const rtk_type *type) {
     const rtk_port_ *port = rtk_port_of_(ctx, type);
+    if (!rtk_require_(ctx, !ctx->in_handler_, RTK_MISUSE_HANDLER_READ_, type)) return NULL;
     return rtk_require_(ctx, port->as_located == type, RTK_MISUSE_NO_POSITION_, type) ? port->grid : NULL;
 }
 RTK_INLINE uint32_t rtk_self_in_(const rtk_ctx *ctx, const rtk_type *type) {
@@ -83,6 +96,13 @@ RTK_INLINE void rtk_find_sample_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ 
     const bool fine = rtk_require_(ctx, limit <= RTK_MAX_NEIGHBOURS, RTK_MISUSE_NEIGHBOUR_LIMIT_, type);
     rtk_query_sample_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius,
                       fine ? limit : 0, ctx->key_ + ctx->index_);
+}
+
+RTK_INLINE void rtk_find_in_box_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_box box) {
+    rtk_query_box_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), box);
+}
+RTK_INLINE const void *rtk_find_nearest_(rtk_ctx *ctx, const rtk_type *type, rtk_vec2 point, float radius) {
+    return rtk_query_nearest_(rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius);
 }
 
 /* Hidden from the optimiser, since gcc would vectorise the short loop over hits into slow gathers. */

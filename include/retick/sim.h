@@ -24,6 +24,23 @@ typedef struct {
     size_t size;      /**< at most RTK_MAX_PAYLOAD */
 } rtk_event;
 
+/** Something for the outside world, such as a sound. A simulation must not act on the world itself,
+ * since any tick may run many times. */
+typedef struct {
+    const rtk_type *type;
+    uint64_t key;     /**< with the type, what makes it the same effect when a tick runs again */
+    const void *data; /**< valid during the call that gets it */
+    int64_t tick;
+} rtk_effect;
+
+typedef struct {
+    void (*hear)(void *user, const rtk_effect *effect);
+    void *user;
+} rtk_listener;
+
+/** The effect's T, or NULL if it is of another type. */
+#define rtk_effect_as(effect, T) ((effect)->type == &T##_type ? (const T *)(effect)->data : NULL)
+
 /** What a simulation is told about the tick or event in hand. */
 typedef struct {
     int64_t tick;
@@ -31,7 +48,12 @@ typedef struct {
     rtk_error *error;
     /** False in a seek. Only for skipping work that is kept for drawing; the state must not depend on it. */
     bool shown;
+    /** Where rtk_step_emit() sends effects; NULL if nobody is to hear this step. */
+    const rtk_listener *effects;
 } rtk_step;
+
+/** Emits a copy of `*value`, a T, as an effect. */
+#define rtk_step_emit(step, T, key, value) rtk_step_emit_(step, &T##_type, key, RTK_CONST_(T, value))
 
 /** A named piece of the state. Its address and size may change from tick to tick. */
 typedef struct {
@@ -85,6 +107,7 @@ RTK_API bool rtk_sim_hash(const rtk_sim *sim, uint64_t *hash, rtk_error *error);
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define RTK_CONST_(T, value) _Generic((value), T * : (value), const T * : (value))
 #endif
+RTK_API void rtk_step_emit_(const rtk_step *step, const rtk_type *type, uint64_t key, const void *value);
 RTK_API rtk_event rtk_sim_event_(const rtk_sim *sim, const rtk_type *type, uint32_t source,
                                  const void *value);
 /** @endcond */

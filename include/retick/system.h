@@ -34,6 +34,26 @@
     } \
     static const rtk_system_ fn##_system_ = {#fn, &T##_type, true, fn##_loop_, fn##_one_}
 
+/** Makes a system of `void fn(rtk_ctx *ctx, const T *self)`, which only reads and makes requests. */
+#define RTK_READER(fn, T) \
+    RTK_LOOP_OF_(fn) { \
+        const rtk_ctx base = *shared; \
+        uint32_t misuse = 0; \
+        (void)out, (void)filled; \
+        for (size_t i = 0; i < count; i++) { \
+            RTK_ENTER_(i, NULL, false); \
+            fn(&ctx, (const T *)in + i); \
+            misuse |= ctx.misuse_; \
+        } \
+        return misuse; \
+    } \
+    static void fn##_one_(rtk_ctx *ctx, const void *self, void *next) { \
+        typedef void (*signature)(rtk_ctx *, const T *); \
+        (void)next; \
+        RTK_EXPECT_(signature, &fn)(ctx, (const T *)self); \
+    } \
+    static const rtk_system_ fn##_system_ = {#fn, &T##_type, false, fn##_loop_, fn##_one_}
+
 /** Makes the world's handler for events of type E from
  * `void fn(rtk_world *world, uint32_t source, const E *event)`. It runs alone, between ticks, and
  * changes the world directly. */
@@ -46,7 +66,7 @@
 
 /** The global, or constant, T. */
 #define rtk_global(ctx, T) ((const T *)rtk_global_(ctx, &T##_type))
-/** The T of an entity; NULL if the entity is dead, nobody, or of another kind. */
+/** An entity's T, which is a kind or a part; NULL if the entity is dead, nobody, or of another kind. */
 #define rtk_get(ctx, T, entity) ((const T *)rtk_get_(ctx, &T##_type, entity))
 /** How many entities the kind T has. */
 #define rtk_count(ctx, T) rtk_count_(ctx, &T##_type)
@@ -69,12 +89,17 @@ RTK_INLINE uint32_t rtk_row(const rtk_ctx *ctx) {
 }
 RTK_INLINE rtk_entity rtk_self(const rtk_ctx *ctx) { return ctx->entities_[rtk_row(ctx)]; }
 
+/** The entity that a pointer from a query, rtk_get() or rtk_rows() belongs to. NULL gives nobody. */
+RTK_INLINE rtk_entity rtk_entity_of(const rtk_ctx *ctx, const void *row) {
+    return rtk_entity_of_(ctx->task_, row);
+}
+
 /** A function of the seed, the tick, the system's name, the entity and the number of this draw. So
  * one entity's draws move no other's. Make one draw per statement; see random.h. */
 RTK_INLINE uint64_t rtk_random_bits(rtk_ctx *ctx) {
     const rtk_entity self = rtk_self(ctx);
-    return rtk_rng_split(rtk_rng_split(ctx->key_, (uint64_t)self.generation << 32 | self.index),
-                         ctx->draws_++);
+    const uint32_t draw = ctx->in_handler_ ? rtk_handler_draw_(ctx->task_, self) : ctx->draws_++;
+    return rtk_rng_split(rtk_rng_split(ctx->key_, rtk_entity_bits(self)), draw);
 }
 /** As rtk_rng_float(). */
 RTK_INLINE float rtk_random(rtk_ctx *ctx, float low, float high) {
@@ -88,6 +113,10 @@ RTK_INLINE int32_t rtk_random_int(rtk_ctx *ctx, int32_t low, int32_t high) {
 RTK_INLINE rtk_vec2 rtk_random_point(rtk_ctx *ctx, rtk_box box) {
     const float x = rtk_random(ctx, box.low.x, box.high.x);
     return rtk_vec2_make(x, rtk_random(ctx, box.low.y, box.high.y));
+}
+/** A unit vector in any direction. */
+RTK_INLINE rtk_vec2 rtk_random_direction(rtk_ctx *ctx) {
+    return rtk_vec2_from_angle(rtk_random(ctx, -RTK_PI, RTK_PI));
 }
 RTK_INLINE bool rtk_chance(rtk_ctx *ctx, float probability) { return rtk_random(ctx, 0, 1) < probability; }
 
@@ -105,15 +134,21 @@ RTK_INLINE uint32_t rtk_count_(rtk_ctx *ctx, const rtk_type *type) {
 RTK_INLINE const void *rtk_rows_(rtk_ctx *ctx, const rtk_type *type) {
     const rtk_port_ *port = rtk_port_of_(ctx, type);
     const void *rows = port->rows, *scrap = type->scrap_;
+    rtk_require_(ctx, !ctx->in_handler_ || port->as_global == type, RTK_MISUSE_HANDLER_READ_, type);
     return rtk_require_(ctx, port->as_rows == type, RTK_MISUSE_NOT_KIND_, type) ? rows : scrap;
 }
 RTK_INLINE rtk_entity rtk_entity_at_(rtk_ctx *ctx, const rtk_type *type, uint32_t row) {
     const rtk_entity nobody = {0, 0};
-    return row < rtk_count_(ctx, type) ? rtk_port_of_(ctx, type)->entities[row] : nobody;
+    const rtk_entity *entities = rtk_port_of_(ctx, type)->entities;
+    return row < rtk_count_(ctx, type) && entities ? entities[row] : nobody;
 }
 RTK_INLINE const void *rtk_get_(rtk_ctx *ctx, const rtk_type *type, rtk_entity entity) {
     const rtk_port_ *port = rtk_port_of_(ctx, type);
     if (!rtk_require_(ctx, port->as_rows == type, RTK_MISUSE_NOT_KIND_, type)) return type->scrap_;
+    if (ctx->in_handler_ &&
+        !rtk_require_(ctx, port->as_global == type || rtk_entity_equal(entity, rtk_self(ctx)),
+                      RTK_MISUSE_HANDLER_READ_, type))
+        return type->scrap_;
     const uint32_t row = rtk_row_of_(port->slots, port->slot_count, port->first_index, entity);
     return row < RTK_NO_ROW_ ? (const char *)port->rows + row * type->size : NULL;
 }

@@ -18,6 +18,11 @@ RTK_INLINE bool rtk_entity_equal(rtk_entity a, rtk_entity b) {
     return a.index == b.index && a.generation == b.generation;
 }
 
+/** The handle as one number, for a key. */
+RTK_INLINE uint64_t rtk_entity_bits(rtk_entity entity) {
+    return (uint64_t)entity.generation << 32 | entity.index;
+}
+
 /** What a field holds. */
 typedef enum {
     RTK_BOOL,

@@ -13,6 +13,7 @@
 
 #include <retick/jobs.h>
 #include <retick/query.h>
+#include <retick/request.h>
 
 RTK_BEGIN_
 
@@ -29,6 +30,8 @@ typedef struct {
     uint32_t threads;   /**< default: all usable cores */
     rtk_jobs jobs;      /**< a job system to use instead of threads of the world's own */
     rtk_allocator allocator;
+    rtk_listener effects;  /**< for rtk_world_tick(). With a timeline, the timeline's is used */
+    rtk_reporter reporter; /**< hears when a kind first overflows its maximum */
 } rtk_world_desc;
 
 RTK_API bool rtk_world_create(const rtk_world_desc *desc, rtk_world **world, rtk_error *error);
@@ -59,6 +62,21 @@ RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 #define rtk_world_add_kind(world, T) rtk_world_add_kind_(world, &T##_type)
 /** Adds a kind with exactly one entity, zeroed at first. */
 #define rtk_world_add_global(world, T) rtk_world_add_global_(world, &T##_type)
+/** Adds a global that is counted afresh in the phase named by the string `phase`: there its totals
+ * start from zero, or for a minimum or maximum from the first value. In any other global they add up. */
+#define rtk_world_add_total(world, phase, T) rtk_world_add_total_(world, phase, &T##_type)
+/** Adds `count` T that never change, such as level data. They are not copied, and must outlive the
+ * world. Updates read them with rtk_global() or rtk_rows(). */
+#define rtk_world_add_constant(world, T, rows, count) \
+    rtk_world_add_constant_(world, &T##_type, RTK_CONST_(T, rows), count)
+/** Gives each T a cold part P, zeroed at first, which costs time only when it is written. */
+#define rtk_world_add_part(world, T, P) rtk_world_add_part_(world, &T##_type, &P##_type)
+/** Lets updates and handlers emit E. */
+#define rtk_world_add_effect(world, E) rtk_world_add_effect_(world, &E##_type)
+/** Limits a kind. Spawns past the maximum are dropped, the last first, and counted. */
+#define rtk_world_set_maximum(world, T, maximum) rtk_world_set_maximum_(world, &T##_type, maximum)
+/** Makes an rtk_vec2 field the position of a small kind. Each query tests every T. */
+#define rtk_world_add_position(world, T, field) rtk_world_add_grid(world, T, field, INFINITY)
 /** Makes an rtk_vec2 field the position of a kind, with a grid for queries. A good `cell` size is
  * the usual query radius. It fixes the order of neighbours, so it is part of the rules. */
 #define rtk_world_add_grid(world, T, field, cell) \
@@ -67,6 +85,8 @@ RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 #define rtk_world_keep_previous(world, T) rtk_world_keep_previous_(world, &T##_type)
 /** Adds a system to the phase named by the string `phase`. Phases run in order of first mention. */
 #define rtk_world_add_system(world, phase, fn) rtk_world_add_system_(world, phase, &fn##_system_)
+/** Adds an RTK_HANDLER. It serves in every phase. */
+#define rtk_world_add_handler(world, fn) rtk_world_add_handler_(world, &fn##_handler_)
 /** Adds an event type with its RTK_EVENT handler. */
 #define rtk_world_add_event(world, fn) rtk_world_add_event_(world, &fn##_event_)
 /** @} */
@@ -80,19 +100,23 @@ RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 #define rtk_world_spawn(world, T, entity) ((T *)rtk_world_spawn_(world, &T##_type, entity))
 /** Destroys an entity. One that is already dead is ignored. */
 RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
-/** The T of an entity, to change; NULL if it is dead or of another kind. */
+/** An entity's T, a kind or a part, to change; NULL if it is dead or of another kind. */
 #define rtk_world_edit(world, T, entity) ((T *)rtk_world_edit_(world, &T##_type, entity))
 /** The global T, to read, or to change from set-up code or an event; never NULL. */
 #define rtk_world_global(world, T) ((T *)rtk_world_global_(world, &T##_type))
+/** From an event: as rtk_step_emit(). */
+#define rtk_world_emit(world, E, key, value) rtk_world_emit_(world, &E##_type, key, RTK_CONST_(E, value))
 /** @} */
 
 /** @name Reading between ticks, as drawing does
  * @{ */
 
-/** The T of an entity; NULL if it is dead or of another kind. */
+/** An entity's T, a kind or a part; NULL if it is dead or of another kind. */
 #define rtk_world_get(world, T, entity) ((const T *)rtk_world_get_(world, &T##_type, entity))
 #define rtk_world_count(world, T) rtk_world_view_(world, &T##_type).count
-/** All of kind T, as an array. */
+/** How many spawns the maximum of kind T has dropped. Part of the state. */
+#define rtk_world_overflow(world, T) rtk_world_view_(world, &T##_type).overflow
+/** All of a kind or part T, as an array. */
 #define rtk_world_rows(world, T) ((const T *)rtk_world_view_(world, &T##_type).rows)
 /** Their handles, row for row. */
 #define rtk_world_entities(world, T) rtk_world_view_(world, &T##_type).entities
@@ -109,10 +133,18 @@ typedef struct {
     const void *rows, *previous;
     const rtk_entity *entities;
     uint32_t count;
+    uint64_t overflow;
 } rtk_view_;
 
 RTK_API void rtk_world_add_kind_(rtk_world *world, const rtk_type *type);
 RTK_API void rtk_world_add_global_(rtk_world *world, const rtk_type *type);
+RTK_API void rtk_world_add_total_(rtk_world *world, const char *phase, const rtk_type *type);
+RTK_API void rtk_world_add_constant_(rtk_world *world, const rtk_type *type, const void *rows, size_t count);
+RTK_API void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part);
+RTK_API void rtk_world_add_effect_(rtk_world *world, const rtk_type *type);
+RTK_API void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t maximum);
+RTK_API void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler);
+RTK_API void rtk_world_emit_(rtk_world *world, const rtk_type *type, uint64_t key, const void *value);
 RTK_API void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell);
 RTK_API void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type);
 RTK_API void rtk_world_add_system_(rtk_world *world, const char *phase, const rtk_system_ *system);

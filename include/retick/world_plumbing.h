@@ -23,8 +23,25 @@ typedef enum {
     RTK_MISUSE_NOT_GLOBAL_,
     RTK_MISUSE_NOT_KIND_,
     RTK_MISUSE_NO_POSITION_,
-    RTK_MISUSE_NEIGHBOUR_LIMIT_
+    RTK_MISUSE_NEIGHBOUR_LIMIT_,
+    RTK_MISUSE_HANDLER_READ_,
+    RTK_MISUSE_LINK_
 } rtk_misuse_;
+
+typedef enum {
+    RTK_SPAWN_,
+    RTK_SEND_,
+    RTK_CLAIM_,
+    RTK_EDIT_,
+    RTK_TOTAL_,
+    RTK_EMIT_,
+    RTK_REQUESTS_
+} rtk_request_;
+
+/* The room that is left for a task's requests of one sort: a whole number of records. */
+typedef struct {
+    char *at, *end;
+} rtk_outbox_;
 
 /* Where a handle leads. `row` is RTK_NO_ROW_ or more if nobody lives there. */
 typedef struct {
@@ -35,6 +52,8 @@ typedef struct {
 /* What an update can see of one type. Ports are found by a perfect hash of the table's address; that
  * is only a look-up, and no result depends on it. */
 typedef struct {
+    const rtk_type *type;
+    uint16_t channels[RTK_REQUESTS_]; /* indices of outboxes; 0 where the type has no such role */
     /* Each is the type if it plays that role, and otherwise NULL. */
     const rtk_type *as_global, *as_rows, *as_located;
     const void *rows;
@@ -59,6 +78,9 @@ struct rtk_ctx {
     uint32_t draws_;
     uint32_t misuse_; /* an rtk_misuse_ */
     const rtk_type *misused_;
+    rtk_outbox_ *outboxes_;
+    const void *next_; /* what the update or handler writes, if anything */
+    bool in_handler_;
 };
 
 typedef struct {
@@ -73,9 +95,19 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const rtk_type *kind, *message;
+    void (*deliver)(const rtk_ctx *base, const rtk_port_ *receivers, const char *records, const char *end);
+} rtk_handler_;
+
+typedef struct {
+    const char *name;
     const rtk_type *type;
     void (*apply)(rtk_world *world, uint32_t source, const void *event);
 } rtk_event_handler_;
+
+RTK_API void rtk_task_misused_(rtk_task_ *task, uint32_t misuse, const rtk_type *type);
+RTK_API uint32_t rtk_handler_draw_(rtk_task_ *task, rtk_entity self);
+RTK_API rtk_entity rtk_entity_of_(rtk_task_ *task, const void *row);
 
 RTK_INLINE const rtk_port_ *rtk_port_of_(const rtk_ctx *ctx, const rtk_type *type) {
     return &ctx->ports_[(uint64_t)(uintptr_t)type * ctx->multiplier_ >> ctx->shift_];
@@ -98,16 +130,18 @@ RTK_END_
 /* A macro argument that is a type cannot be put in parentheses. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 
-#define RTK_ENTER_(i) \
+#define RTK_ENTER_(i, written, is_handler) \
     rtk_ctx ctx = base; \
     ctx.index_ = base.index_ + (i); \
+    ctx.next_ = written; \
+    ctx.in_handler_ = is_handler; \
     ctx.draws_ = ctx.misuse_ = 0
 
 /* gcc vectorises this only if `next` is a local that is stored once. */
 #define RTK_UPDATE_LOOP_(fn, T, source) \
     for (size_t i = 0; i < count; i++) { \
-        RTK_ENTER_(i); \
         T next = ((const T *)(source))[i]; \
+        RTK_ENTER_(i, &next, false); \
         fn(&ctx, (const T *)in + i, &next); \
         ((T *)out)[i] = next; \
         misuse |= ctx.misuse_; \

@@ -4,9 +4,6 @@
 #include "base/support.h"
 #include "state/layout.h"
 
-/* A step backwards costs about this many ticks. */
-enum { TICKS_PER_STEP_BACK = 5 };
-
 static int64_t now(const rtk_app *app) { return rtk_clock_now(&app->desc.clock); }
 static int64_t current_tick(const rtk_app *app) { return rtk_timeline_tick(app->run.timeline); }
 static bool at_end(const rtk_app *app) { return current_tick(app) == rtk_timeline_end(app->run.timeline); }
@@ -77,10 +74,9 @@ static bool meet_requests(rtk_app *app) {
 
 static void play_backward(rtk_app *app, int64_t due) {
     const int64_t base = rtk_timeline_base(app->run.timeline);
-    const int64_t step_ns = TICKS_PER_STEP_BACK * rtk_timeline_get_stats(app->run.timeline).tick_ns + 1;
-    const int64_t affordable = RTK_MAX(RTK_FRAME_WORK_NS / step_ns, 1);
     rtk_pacer_take(&app->pacer, due);
-    travel(app, RTK_MAX(base, current_tick(app) - RTK_MIN(due, affordable)));
+    travel(app,
+           RTK_MAX(base, current_tick(app) - rtk_controls_affordable(&app->controls, RTK_BACKWARD, due)));
     if (current_tick(app) == base && app->controls.hold == RTK_HOLD_NONE)
         rtk_controls_play(&app->controls, RTK_STILL);
 }
@@ -92,8 +88,7 @@ static void play_forward(rtk_app *app, int64_t due) {
     while (due-- > 0 && !app->quitting && !rtk_run_is_over(&app->run) && controls->target == RTK_NO_TARGET &&
            rtk_controls_motion(controls) == RTK_FORWARD) {
         rtk_pacer_take(&app->pacer, 1);
-        if ((controls->hold != RTK_HOLD_NONE && at_end(app)) || !tick(app) || (due && now(app) >= deadline))
-            break;
+        if (!tick(app) || (due && now(app) >= deadline)) break;
     }
 }
 
@@ -110,4 +105,5 @@ void rtk_app_advance(rtk_app *app) {
     }
     if (motion == RTK_FORWARD) play_forward(app, due);
     if (motion == RTK_BACKWARD) play_backward(app, due);
+    if (rtk_controls_motion(&app->controls) == RTK_STILL) app->paced = RTK_STILL;
 }

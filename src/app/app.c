@@ -33,7 +33,8 @@ static bool make_simulation(rtk_app *app) {
                                        .tick_rate = desc->tick_rate,
                                        .bounds = desc->bounds,
                                        .threads = (uint32_t)run->options.threads,
-                                       .allocator = desc->allocator};
+                                       .allocator = desc->allocator,
+                                       .reporter = run->reporter};
     if (!rtk_world_create(&world_desc, &app->world, &run->error)) return false;
     desc->setup(app->world, desc->user);
     if (!rtk_world_start(app->world, &run->error)) return false;

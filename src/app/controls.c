@@ -29,6 +29,7 @@ void rtk_controls_configure(rtk_controls *controls, const rtk_controls_desc *des
                                                         [RTK_CONTROL_END] = RTK_KEY_END,
                                                         [RTK_CONTROL_HIDE] = RTK_KEY_F2};
     controls->hidden = desc->hidden;
+    controls->has_default_keys = !desc->no_default_keys;
     for (int i = 0; i < RTK_CONTROL_COUNT; i++) {
         bool is_free = !desc->no_default_keys;
         for (int other = 0; other < RTK_CONTROL_COUNT; other++) is_free &= desc->keys[other] != defaults[i];
@@ -42,10 +43,20 @@ int64_t rtk_controls_destination(const rtk_controls *controls) {
     return controls->target != RTK_NO_TARGET ? controls->target : rtk_timeline_tick(controls->timeline);
 }
 
+int64_t rtk_controls_affordable(const rtk_controls *controls, rtk_direction motion, int64_t due) {
+    enum { TICKS_PER_STEP_BACK = 5 };
+    const int64_t step_ns = (motion == RTK_BACKWARD ? TICKS_PER_STEP_BACK : 1) *
+                                rtk_timeline_get_stats(controls->timeline).tick_ns +
+                            1;
+    return RTK_MIN(due, RTK_MAX(RTK_FRAME_WORK_NS / step_ns, 1));
+}
+
 rtk_direction rtk_controls_motion(const rtk_controls *controls) {
     switch (controls->hold) {
     case RTK_HOLD_REWIND: return RTK_BACKWARD;
-    case RTK_HOLD_FORWARD: return RTK_FORWARD;
+    case RTK_HOLD_FORWARD:
+        return rtk_controls_destination(controls) < rtk_timeline_end(controls->timeline) ? RTK_FORWARD
+                                                                                         : RTK_STILL;
     case RTK_HOLD_DRAG: return RTK_STILL;
     default: return controls->direction;
     }
@@ -77,12 +88,27 @@ static void begin_hold(rtk_controls *controls, rtk_hold hold) {
     if (controls->hold == RTK_HOLD_NONE) controls->resume_after_hold = rtk_controls_are_live(controls);
     controls->wants_resume = false;
     controls->hold = hold;
+    controls->held[hold] = true;
 }
 
 static void end_hold(rtk_controls *controls, rtk_hold hold) {
+    controls->held[hold] = false;
     if (controls->hold != hold) return;
+    controls->hold = RTK_HOLD_DRAG;
+    while (controls->hold != RTK_HOLD_NONE && !controls->held[controls->hold]) controls->hold--;
+    controls->wants_resume = controls->resume_after_hold && controls->hold == RTK_HOLD_NONE;
+}
+
+static void drop_holds(rtk_controls *controls) {
+    rtk_controls_play(controls, RTK_FORWARD);
     controls->hold = RTK_HOLD_NONE;
-    controls->wants_resume = controls->resume_after_hold;
+    memset(controls->held, 0, sizeof controls->held);
+}
+
+void rtk_controls_go_live(rtk_controls *controls) {
+    drop_holds(controls);
+    controls->target = RTK_NO_TARGET;
+    controls->wanted_steps = 0;
 }
 
 static void step(rtk_controls *controls, rtk_direction direction) {
@@ -101,8 +127,7 @@ void rtk_controls_press(rtk_controls *controls, rtk_control control) {
         rtk_controls_play(controls, controls->direction == RTK_BACKWARD ? RTK_STILL : RTK_BACKWARD);
         break;
     case RTK_CONTROL_RESUME:
-        rtk_controls_play(controls, RTK_FORWARD);
-        controls->hold = RTK_HOLD_NONE;
+        drop_holds(controls);
         controls->speed = RTK_NORMAL_SPEED;
         controls->wants_resume = true;
         break;
@@ -137,11 +162,10 @@ static bool handle_pointer(rtk_controls *controls, const rtk_input *input) {
     const rtk_bar bar = rtk_bar_layout(controls);
     controls->pointer = input->pointer;
     if (pressed && rtk_box_contains(bar.track_area, input->pointer)) begin_hold(controls, RTK_HOLD_DRAG);
-    if (controls->hold == RTK_HOLD_DRAG) {
-        aim(controls, rtk_bar_tick_at(&bar, controls->timeline, input->pointer.x));
-        if (input->type == RTK_INPUT_KEY && !input->down) end_hold(controls, RTK_HOLD_DRAG);
-        return true;
-    }
+    const bool is_dragging = controls->hold == RTK_HOLD_DRAG;
+    if (is_dragging) aim(controls, rtk_bar_tick_at(&bar, controls->timeline, input->pointer.x));
+    if (input->type == RTK_INPUT_KEY && !input->down) end_hold(controls, RTK_HOLD_DRAG);
+    if (is_dragging) return true;
     if (pressed) rtk_controls_press(controls, rtk_bar_button_at(&bar, input->pointer));
     return pressed && rtk_box_contains(bar.area, input->pointer);
 }

@@ -16,11 +16,12 @@ typedef struct {
     const rtk_timeline *timeline;
     uint32_t tick_rate;
     rtk_key keys[RTK_CONTROL_COUNT];
-    bool hidden;
+    bool hidden, has_default_keys;
 
     rtk_direction direction;
     int speed;
-    rtk_hold hold; /* overrides the direction while it lasts */
+    rtk_hold hold;                /* overrides the direction while it lasts */
+    bool held[RTK_HOLD_DRAG + 1]; /* when `hold` ends, another of these takes over */
     bool resume_after_hold;
 
     /* Requests, which the loop clears as it meets them, in this order. */
@@ -42,6 +43,11 @@ void rtk_controls_play(rtk_controls *controls, rtk_direction direction);
 /* Pauses there. */
 void rtk_controls_seek(rtk_controls *controls, int64_t tick);
 
+/* Goes live at once, whatever is held or asked for. */
+void rtk_controls_go_live(rtk_controls *controls);
+
+/* Of the ticks that are due, how many one frame can afford to move in this direction. */
+int64_t rtk_controls_affordable(const rtk_controls *controls, rtk_direction motion, int64_t due);
 rtk_direction rtk_controls_motion(const rtk_controls *controls);
 /* The tick that the user is at, or on the way to. */
 int64_t rtk_controls_destination(const rtk_controls *controls);

@@ -73,6 +73,9 @@ static bool read_flags(const rtk_flag *flags, size_t count, int argc, char **arg
     optind = 0; /* starts afresh */
     for (int at = 1, code; (code = getopt_long(argc, argv, "+:", table, NULL)) != -1; at = optind) {
         if (code == ':') return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s needs a value", argv[at]);
+        if (code < FIRST_CODE && optopt >= FIRST_CODE)
+            return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s takes no value",
+                            flags[optopt - FIRST_CODE].name);
         if (code < FIRST_CODE)
             return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no flag %s; try --help", argv[at]);
         if (!set_flag(&flags[code - FIRST_CODE], optarg, error)) return false;

@@ -26,12 +26,12 @@ void rtk_app_close_window(rtk_app *app) {
 void rtk_app_poll(rtk_app *app) {
     rtk_input input;
     for (int i = 0; i < MOST_INPUTS_PER_FRAME && app->desc.platform->poll(app->window, &input); i++) {
-        const bool taken = (app->desc.handle && app->desc.handle(app, &input)) ||
-                           rtk_controls_handle(&app->controls, &input);
-        if (input.type == RTK_INPUT_QUIT && !taken) app->quitting = true;
         /* A release always counts, so that no key can stick. */
-        if (input.type == RTK_INPUT_KEY && (!taken || !input.down))
-            rtk_keys_set(&app->keys, input.key, input.down);
+        const bool is_release = input.type == RTK_INPUT_KEY && !input.down;
+        if (app->desc.handle && app->desc.handle(app, &input) && !is_release) continue;
+        if (rtk_controls_handle(&app->controls, &input) && !is_release) continue;
+        if (input.type == RTK_INPUT_QUIT) app->quitting = true;
+        if (input.type == RTK_INPUT_KEY) rtk_keys_set(&app->keys, input.key, input.down);
     }
 }
 

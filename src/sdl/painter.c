@@ -12,11 +12,16 @@
 #define SDL_SCALEMODE_LINEAR SDL_ScaleModeLinear
 #endif
 
+/* How drawing maps onto one render target. */
+typedef struct {
+    float scale_x, scale_y;
+    SDL_Rect viewport, clip; /* as read at scale 1 */
+    bool has_viewport, has_clip;
+} mapping;
+
 typedef struct {
     SDL_Texture *target;
-    float scale_x, scale_y;
-    SDL_Rect viewport, clip;
-    bool has_viewport, has_clip;
+    mapping of_target, of_window;
     SDL_BlendMode blend;
 #if RTK_SDL == 3
     SDL_FColor color;
@@ -28,12 +33,53 @@ typedef struct {
 #endif
 } render_state;
 
-/* Each render target keeps its own scale, viewport and clip, so only the window's are saved. */
-static render_state borrow(SDL_Renderer *renderer) {
-    render_state saved = {.target = SDL_GetRenderTarget(renderer), .has_viewport = true};
-    if (saved.target) SDL_SetRenderTarget(renderer, NULL);
+static bool is_scaled_from(int pixels, int units, float scale) {
+    return fabsf((float)units * scale - (float)pixels) < 1;
+}
+
+/* SDL2 keeps rectangles in fractions of a pixel, and gives them out truncated. This finds the whole
+ * numbers that the game set; false if there are none, as with a viewport that SDL itself has set. */
+static bool unscale(SDL_Rect *rect, float x, float y) {
+    const SDL_Rect units = {(int)ceilf((float)rect->x / x - 1e-3f), (int)ceilf((float)rect->y / y - 1e-3f),
+                            (int)ceilf((float)rect->w / x - 1e-3f), (int)ceilf((float)rect->h / y - 1e-3f)};
+    const bool found = is_scaled_from(rect->x, units.x, x) && is_scaled_from(rect->y, units.y, y) &&
+                       is_scaled_from(rect->w, units.w, x) && is_scaled_from(rect->h, units.h, y);
+    if (found) *rect = units;
+    return found;
+}
+
+/* Leaves the scale at 1. */
+static mapping take_mapping(SDL_Renderer *renderer) {
+    mapping saved = {.has_viewport = true, .has_clip = SDL_RenderClipEnabled(renderer)};
     SDL_GetRenderScale(renderer, &saved.scale_x, &saved.scale_y);
     SDL_SetRenderScale(renderer, 1, 1);
+    SDL_GetRenderViewport(renderer, &saved.viewport);
+    SDL_GetRenderClipRect(renderer, &saved.clip);
+#if RTK_SDL == 3
+    saved.has_viewport = SDL_RenderViewportSet(renderer);
+#endif
+    return saved;
+}
+
+static void put_rect(SDL_Renderer *renderer, const mapping *saved, SDL_Rect rect, bool is_viewport) {
+    if (RTK_SDL == 2 && unscale(&rect, saved->scale_x, saved->scale_y))
+        SDL_SetRenderScale(renderer, saved->scale_x, saved->scale_y);
+    (is_viewport ? SDL_SetRenderViewport : SDL_SetRenderClipRect)(renderer, &rect);
+    SDL_SetRenderScale(renderer, 1, 1);
+}
+
+static void put_mapping(SDL_Renderer *renderer, const mapping *saved) {
+    if (saved->has_viewport) put_rect(renderer, saved, saved->viewport, true);
+    if (saved->has_clip) put_rect(renderer, saved, saved->clip, false);
+    SDL_SetRenderScale(renderer, saved->scale_x, saved->scale_y);
+}
+
+static render_state borrow(SDL_Renderer *renderer) {
+    render_state saved = {.target = SDL_GetRenderTarget(renderer)};
+    if (saved.target) {
+        saved.of_target = take_mapping(renderer);
+        SDL_SetRenderTarget(renderer, NULL);
+    }
 #if RTK_SDL == 3
     SDL_GetRenderDrawColorFloat(renderer, &saved.color.r, &saved.color.g, &saved.color.b, &saved.color.a);
     SDL_GetRenderColorScale(renderer, &saved.color_scale);
@@ -41,13 +87,10 @@ static render_state borrow(SDL_Renderer *renderer) {
     SDL_GetRenderLogicalPresentation(renderer, &saved.logical_width, &saved.logical_height,
                                      &saved.presentation);
     SDL_SetRenderLogicalPresentation(renderer, 0, 0, SDL_LOGICAL_PRESENTATION_DISABLED);
-    saved.has_viewport = SDL_RenderViewportSet(renderer);
 #else
     SDL_GetRenderDrawColor(renderer, &saved.color.r, &saved.color.g, &saved.color.b, &saved.color.a);
 #endif
-    SDL_GetRenderViewport(renderer, &saved.viewport);
-    SDL_GetRenderClipRect(renderer, &saved.clip);
-    saved.has_clip = SDL_RenderClipEnabled(renderer);
+    saved.of_window = take_mapping(renderer);
     SDL_GetRenderDrawBlendMode(renderer, &saved.blend);
     SDL_SetRenderViewport(renderer, NULL);
     SDL_SetRenderClipRect(renderer, NULL);
@@ -57,8 +100,7 @@ static render_state borrow(SDL_Renderer *renderer) {
 
 static void give_back(SDL_Renderer *renderer, const render_state *saved) {
     SDL_SetRenderDrawBlendMode(renderer, saved->blend);
-    SDL_SetRenderViewport(renderer, saved->has_viewport ? &saved->viewport : NULL);
-    SDL_SetRenderClipRect(renderer, saved->has_clip ? &saved->clip : NULL);
+    put_mapping(renderer, &saved->of_window);
 #if RTK_SDL == 3
     SDL_SetRenderLogicalPresentation(renderer, saved->logical_width, saved->logical_height,
                                      saved->presentation);
@@ -67,8 +109,9 @@ static void give_back(SDL_Renderer *renderer, const render_state *saved) {
 #else
     SDL_SetRenderDrawColor(renderer, saved->color.r, saved->color.g, saved->color.b, saved->color.a);
 #endif
-    SDL_SetRenderScale(renderer, saved->scale_x, saved->scale_y);
-    if (saved->target) SDL_SetRenderTarget(renderer, saved->target);
+    if (!saved->target) return;
+    SDL_SetRenderTarget(renderer, saved->target);
+    put_mapping(renderer, &saved->of_target);
 }
 
 void rtk_painter_free(rtk_painter *painter) {

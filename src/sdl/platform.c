@@ -3,7 +3,6 @@
 
 #if RTK_SDL == 2
 #define SDL_DestroySurface SDL_FreeSurface
-#define SDL_HINT_VIDEO_DRIVER "SDL_VIDEODRIVER"
 #endif
 
 typedef struct {
@@ -40,11 +39,7 @@ static bool start_video(screen *self, rtk_error *error) {
     if (!self->has_video)
         return rtk_fail(error, RTK_ERROR_SYSTEM,
                         "there is no display (%s); use --headless to run without one", SDL_GetError());
-    /* With no display SDL picks a driver that shows nothing, and the game would seem to hang. */
-    const char *driver = SDL_GetCurrentVideoDriver(), *asked = SDL_GetHint(SDL_HINT_VIDEO_DRIVER);
-    if ((!asked || !*asked) && (strcmp(driver, "offscreen") == 0 || strcmp(driver, "dummy") == 0))
-        return rtk_fail(error, RTK_ERROR_SYSTEM, "there is no display; use --headless to run without one");
-    return true;
+    return rtk_sdl_check_display(error);
 }
 
 static bool open_window(screen *self, const char *title, int width, int height, rtk_error *error) {

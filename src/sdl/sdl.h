@@ -18,6 +18,15 @@ static inline bool rtk_sdl_fail(rtk_error *error, const char *what) {
     return false;
 }
 
+/* With no display SDL picks a driver that shows nothing, and a game would seem to hang. */
+static inline bool rtk_sdl_check_display(rtk_error *error) {
+    const char *driver = SDL_GetCurrentVideoDriver(),
+               *asked = SDL_GetHint(RTK_SDL == 3 ? "SDL_VIDEO_DRIVER" : "SDL_VIDEODRIVER");
+    return !driver || (asked && *asked) ||
+           (strcmp(driver, "offscreen") != 0 && strcmp(driver, "dummy") != 0) ||
+           rtk_fail(error, RTK_ERROR_SYSTEM, "there is no display; use --headless to run without one");
+}
+
 /* `renderer` turns the pointer into pixels, and may be NULL. */
 rtk_input rtk_sdl_translate(const SDL_Event *event, SDL_Renderer *renderer);
 

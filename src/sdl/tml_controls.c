@@ -35,11 +35,15 @@ static bool is_press(const rtk_input *input, rtk_key key) {
     return input->type == RTK_INPUT_KEY && input->key == key && input->down && !input->repeat;
 }
 
+static bool is_pause_key(const rtk_input *input) {
+    return is_press(input, RTK_KEY_PAUSE) || is_press(input, RTK_KEY_F8);
+}
+
 bool rtk_tml_offer(rtk_tml *loop, const SDL_Event *event) {
     const rtk_input input = rtk_sdl_translate(event, loop->painter.renderer);
     if (loop->painter.renderer)
         rtk_controls_handle(&loop->controls, &input);
-    else if (is_press(&input, RTK_KEY_PAUSE) || is_press(&input, RTK_KEY_F8))
+    else if (is_pause_key(&input))
         rtk_controls_play(&loop->controls, RTK_STILL);
     loop->controls.wants_resume = false;
     return !rtk_controls_are_live(&loop->controls);
@@ -50,9 +54,10 @@ static int64_t next_tick(rtk_tml *loop, int64_t max, int64_t cur) {
     rtk_controls *controls = &loop->controls;
     const rtk_direction motion = rtk_controls_motion(controls);
     const int64_t due = rtk_pacer_due(&loop->playback, rtk_clock_now(&loop->program.clock), controls->speed);
+    const int64_t stride = motion * rtk_controls_affordable(controls, motion, due);
     rtk_pacer_take(&loop->playback, due);
     const int64_t tick =
-        controls->target != RTK_NO_TARGET ? controls->target : RTK_CLAMP(cur + motion * due, 0, max);
+        controls->target != RTK_NO_TARGET ? controls->target : RTK_CLAMP(cur + stride, 0, max);
     controls->target = RTK_NO_TARGET;
     if (tick == 0 && motion == RTK_BACKWARD && controls->hold == RTK_HOLD_NONE)
         rtk_controls_play(controls, RTK_STILL);
@@ -66,19 +71,14 @@ int rtk_tml_travel(SDL_Event *event, int max, int cur, int *ret) {
     note_window(loop, event);
     if (event) {
         const rtk_input input = rtk_sdl_translate(event, loop->painter.renderer);
-        if (!rtk_controls_handle(controls, &input) &&
-            (is_press(&input, RTK_KEY_ESCAPE) || is_press(&input, RTK_KEY_F8)))
+        if (!rtk_controls_handle(controls, &input) && controls->has_default_keys &&
+            (is_press(&input, RTK_KEY_ESCAPE) || is_pause_key(&input)))
             rtk_controls_press(controls, RTK_CONTROL_RESUME);
         loop->undrawn |= loop->painter.renderer && input.type != RTK_INPUT_OTHER;
         if (input.type == RTK_INPUT_QUIT) return TML_RET_QUIT;
     }
     if (controls->target == RTK_NO_TARGET && rtk_controls_are_live(controls)) return TML_RET_REC;
     if (event) return TML_RET_NONE;
-    if (controls->target == RTK_NO_TARGET && controls->wanted_steps > 0) {
-        controls->wanted_steps--;
-        rtk_run_step(&loop->run);
-        return TML_RET_TRV;
-    }
     show_status_in_title(loop);
     const bool had_target = controls->target != RTK_NO_TARGET;
     *ret = (int)next_tick(loop, max, cur);

@@ -63,10 +63,9 @@ static void serve_recording(rtk_tml *loop, SDL_Event *event) {
 static void resume(rtk_tml *loop) {
     rtk_run_resume(&loop->run);
     rtk_tml_restore_title(loop);
-    rtk_controls_play(&loop->controls, RTK_FORWARD);
-    loop->controls.hold = RTK_HOLD_NONE;
-    loop->controls.target = RTK_NO_TARGET;
-    loop->controls.wanted_steps = 0;
+    rtk_controls_go_live(&loop->controls);
+    /* With no bar, nothing would show or change the speed of live play. */
+    if (!loop->painter.renderer) loop->controls.speed = RTK_NORMAL_SPEED;
     loop->traveller = NULL;
     rtk_pacer_reset(&loop->frames, now(loop));
 }
@@ -79,6 +78,11 @@ static void serve_travel(rtk_tml *loop, SDL_Event *event) {
     if (answer == TML_RET_REC) resume(loop);
     if (answer == TML_RET_TRV && target != -1) rtk_run_seek(&loop->run, RTK_CLAMP(target, 0, max));
     if (answer == TML_RET_TRV) draw(loop);
+    if (!event && loop->controls.wanted_steps > 0 && goes_on(loop) &&
+        loop->controls.target == RTK_NO_TARGET) {
+        loop->controls.wanted_steps--;
+        if (rtk_run_step(&loop->run)) draw(loop);
+    }
 }
 
 static int speed(const rtk_tml *loop) { return loop->traveller ? RTK_NORMAL_SPEED : loop->controls.speed; }
@@ -155,7 +159,8 @@ static bool check_program(const rtk_tml_program *program, rtk_error *error) {
 
 static bool read_options(rtk_tml *loop, char text[static MAX_OPTIONS_BYTES]) {
     const rtk_usage usage = {.name = "RETICK_OPTIONS",
-                             .about = "This program reads its flags from that variable."};
+                             .about = "This TML program reads its flags from that variable. It has no "
+                                      "--autoplay,\nand --seed and --threads do nothing."};
     const rtk_options *options = &loop->run.options;
     rtk_error *error = &loop->run.error;
     char *argv[MAX_ARGUMENTS + 1] = {text};
@@ -175,7 +180,9 @@ static bool read_options(rtk_tml *loop, char text[static MAX_OPTIONS_BYTES]) {
 
 static bool start(rtk_tml *loop) {
     const rtk_tml_program *program = &loop->program;
-    if (!rtk_run_prepare(&loop->run)) return false;
+    if (!rtk_run_prepare(&loop->run) ||
+        (!loop->run.options.headless && !rtk_sdl_check_display(&loop->run.error)))
+        return false;
     program->simulate((tml_evt){.id = TML_EVT_INIT, .pay.i4._1 = 0});
     if (!rtk_run_begin(
             &loop->run,

@@ -90,6 +90,12 @@ rtk_event rtk_sim_event_(const rtk_sim *sim, const rtk_type *type, uint32_t sour
     return event;
 }
 
+void rtk_step_emit_(const rtk_step *step, const rtk_type *type, uint64_t key, const void *value) {
+    if (step->effects && step->effects->hear)
+        step->effects->hear(step->effects->user,
+                            &(rtk_effect){.type = type, .key = key, .data = value, .tick = step->tick});
+}
+
 void rtk_region_name_place(const rtk_region *region, size_t offset, char *text, size_t text_size) {
     char path[128];
     rtk_leaf leaf;

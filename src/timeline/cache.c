@@ -160,7 +160,7 @@ static bool has_room(const rtk_cache *cache, size_t goal) { return cache->store.
 
 /* Drops what the policy no longer wants, but only until `goal` is met. Gives how many stay. */
 static size_t thin_spines(rtk_cache *cache, bool active, int64_t focus, size_t goal) {
-    const rtk_log *log = cache->log;
+    const rtk_event_log *log = cache->log;
     size_t total = 0;
     for (rtk_segment *segment = log->segments; segment; segment = segment->next) {
         /* A segment of the active path may run on past the point where the path leaves it. */

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const rtk_sim *sim;
-    rtk_log *log;
+    rtk_event_log *log;
     rtk_store store;
     rtk_policy policy;
     size_t budget;

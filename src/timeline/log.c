@@ -6,7 +6,7 @@ static bool is_before(rtk_position a, rtk_position b) {
     return a.tick < b.tick || (a.tick == b.tick && a.events < b.events);
 }
 
-static rtk_segment *add_segment(rtk_log *log, rtk_segment *parent, rtk_position start) {
+static rtk_segment *add_segment(rtk_event_log *log, rtk_segment *parent, rtk_position start) {
     const size_t depth = parent ? parent->depth + 1 : 0;
     if (!rtk_array_reserve(&log->allocator, &log->path, depth + 1)) return NULL;
     if (parent && !rtk_array_reserve(&log->allocator, &parent->children, parent->children.count + 1))
@@ -27,7 +27,7 @@ static rtk_segment *add_segment(rtk_log *log, rtk_segment *parent, rtk_position 
     return segment;
 }
 
-static void free_segment(rtk_log *log, rtk_segment *segment) {
+static void free_segment(rtk_event_log *log, rtk_segment *segment) {
     log->forget(log->user, segment, -1);
     if (segment->next) segment->next->previous = segment->previous;
     if (segment == log->segments)
@@ -45,13 +45,13 @@ static void keep_entries(rtk_segment *segment, size_t count) {
     segment->payloads.count = count ? segment->entries.items[count - 1].end : 0;
 }
 
-static void trim(rtk_log *log, rtk_segment *segment, rtk_position end) {
+static void trim(rtk_event_log *log, rtk_segment *segment, rtk_position end) {
     log->forget(log->user, segment, end.tick);
     keep_entries(segment, end.events - segment->start.events);
 }
 
 /* Frees what only the branch that ended in `segment` needed. Another branch holds the root. */
-static void release_tip(rtk_log *log, rtk_segment *segment) {
+static void release_tip(rtk_event_log *log, rtk_segment *segment) {
     segment->is_tip = false;
     while (!segment->is_tip && !segment->children.count) {
         rtk_segment *parent = segment->parent;
@@ -65,24 +65,24 @@ static void release_tip(rtk_log *log, rtk_segment *segment) {
     if (!segment->is_tip) trim(log, segment, segment->children.items[segment->children.count - 1]->start);
 }
 
-bool rtk_log_init(rtk_log *log) {
+bool rtk_log_init(rtk_event_log *log) {
     rtk_segment *root = add_segment(log, NULL, (rtk_position){0, 0});
     return root && rtk_array_push(&log->allocator, &log->branches, ((rtk_log_branch){.tip = root}));
 }
 
-void rtk_log_free(rtk_log *log) {
+void rtk_log_free(rtk_event_log *log) {
     while (log->segments) free_segment(log, log->segments);
     rtk_array_free(&log->allocator, &log->branches);
     rtk_array_free(&log->allocator, &log->path);
 }
 
-static const rtk_segment *segment_of_event(const rtk_log *log, size_t index) {
+static const rtk_segment *segment_of_event(const rtk_event_log *log, size_t index) {
     size_t after;
     RTK_BISECT(after, log->path.count, log->path.items[after]->start.events <= index);
     return log->path.items[after - 1];
 }
 
-int64_t rtk_log_read(const rtk_log *log, size_t index, rtk_event *event) {
+int64_t rtk_log_read(const rtk_event_log *log, size_t index, rtk_event *event) {
     const rtk_segment *segment = segment_of_event(log, index);
     const rtk_entry *entry = &segment->entries.items[index - segment->start.events];
     const size_t start = (index > segment->start.events ? entry[-1].end : 0) + (size_t)entry->padding;
@@ -91,25 +91,25 @@ int64_t rtk_log_read(const rtk_log *log, size_t index, rtk_event *event) {
     return entry->tick;
 }
 
-int64_t rtk_log_tick_of(const rtk_log *log, size_t index) {
+int64_t rtk_log_tick_of(const rtk_event_log *log, size_t index) {
     rtk_event event;
     return index < rtk_log_count(log) ? rtk_log_read(log, index, &event) : INT64_MAX;
 }
 
-size_t rtk_log_count_before(const rtk_log *log, int64_t tick) {
+size_t rtk_log_count_before(const rtk_event_log *log, int64_t tick) {
     size_t count;
     RTK_BISECT(count, rtk_log_count(log), rtk_log_tick_of(log, count) < tick);
     return count;
 }
 
 /* The first segment of the path that reaches `at`. */
-static size_t depth_reaching(const rtk_log *log, rtk_position at) {
+static size_t depth_reaching(const rtk_event_log *log, rtk_position at) {
     size_t after;
     RTK_BISECT(after, log->path.count, is_before(log->path.items[after]->start, at));
     return after ? after - 1 : 0;
 }
 
-size_t rtk_log_depth_at(const rtk_log *log, int64_t tick) {
+size_t rtk_log_depth_at(const rtk_event_log *log, int64_t tick) {
     return depth_reaching(log, (rtk_position){tick, 0});
 }
 
@@ -118,7 +118,7 @@ static size_t payload_alignment(size_t size) {
     return size < 2 ? 1 : size < 4 ? 2 : size < 8 ? 4 : size % 16 ? 8 : 16;
 }
 
-bool rtk_log_append(rtk_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
+bool rtk_log_append(rtk_event_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
                     rtk_error *error) {
     rtk_segment *tip = rtk_log_active(log)->tip;
     rtk_bytes *payloads = &tip->payloads;
@@ -142,12 +142,12 @@ bool rtk_log_append(rtk_log *log, int64_t tick, const rtk_event *event, const rt
     return true;
 }
 
-void rtk_log_pop(rtk_log *log) {
+void rtk_log_pop(rtk_event_log *log) {
     rtk_segment *tip = rtk_log_active(log)->tip;
     keep_entries(tip, tip->entries.count - 1);
 }
 
-bool rtk_log_fork(rtk_log *log, rtk_position at) {
+bool rtk_log_fork(rtk_event_log *log, rtk_position at) {
     if (!rtk_array_reserve(&log->allocator, &log->branches, log->branches.count + 1)) return false;
     rtk_segment *tip = add_segment(log, log->path.items[depth_reaching(log, at)], at);
     if (!tip) return false;
@@ -156,14 +156,14 @@ bool rtk_log_fork(rtk_log *log, rtk_position at) {
     return true;
 }
 
-void rtk_log_unfork(rtk_log *log, uint32_t previous) {
+void rtk_log_unfork(rtk_event_log *log, uint32_t previous) {
     const uint32_t forked = log->active;
     rtk_log_switch(log, previous);
     rtk_log_delete(log, forked);
     log->branches.count--;
 }
 
-void rtk_log_switch(rtk_log *log, uint32_t branch) {
+void rtk_log_switch(rtk_event_log *log, uint32_t branch) {
     rtk_segment *tip = log->branches.items[branch].tip;
     for (rtk_segment *segment = tip; !rtk_log_on_path(log, segment); segment = segment->parent)
         log->path.items[segment->depth] = segment;
@@ -171,7 +171,7 @@ void rtk_log_switch(rtk_log *log, uint32_t branch) {
     log->active = branch;
 }
 
-void rtk_log_delete(rtk_log *log, uint32_t branch) {
+void rtk_log_delete(rtk_event_log *log, uint32_t branch) {
     release_tip(log, log->branches.items[branch].tip);
     log->branches.items[branch].tip = NULL;
 }

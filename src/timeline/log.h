@@ -53,40 +53,42 @@ typedef struct {
     /* Called before a segment loses the ticks after `tick`; -1 means that it is about to be freed. */
     void (*forget)(void *user, rtk_segment *segment, int64_t tick);
     void *user;
-} rtk_log;
+} rtk_event_log;
 
-bool rtk_log_init(rtk_log *log);
-void rtk_log_free(rtk_log *log);
+bool rtk_log_init(rtk_event_log *log);
+void rtk_log_free(rtk_event_log *log);
 
-static inline rtk_log_branch *rtk_log_active(const rtk_log *log) { return &log->branches.items[log->active]; }
-static inline size_t rtk_log_count(const rtk_log *log) {
+static inline rtk_log_branch *rtk_log_active(const rtk_event_log *log) {
+    return &log->branches.items[log->active];
+}
+static inline size_t rtk_log_count(const rtk_event_log *log) {
     const rtk_segment *tip = rtk_log_active(log)->tip;
     return tip->start.events + tip->entries.count;
 }
-static inline bool rtk_log_on_path(const rtk_log *log, const rtk_segment *segment) {
+static inline bool rtk_log_on_path(const rtk_event_log *log, const rtk_segment *segment) {
     return segment->depth < log->path.count && log->path.items[segment->depth] == segment;
 }
 
 /* The rest concerns the active branch. */
 
-int64_t rtk_log_read(const rtk_log *log, size_t index, rtk_event *event);
+int64_t rtk_log_read(const rtk_event_log *log, size_t index, rtk_event *event);
 /* INT64_MAX past the last event. */
-int64_t rtk_log_tick_of(const rtk_log *log, size_t index);
-size_t rtk_log_count_before(const rtk_log *log, int64_t tick);
+int64_t rtk_log_tick_of(const rtk_event_log *log, size_t index);
+size_t rtk_log_count_before(const rtk_event_log *log, int64_t tick);
 /* The depth of the segment in which `tick` itself ran. */
-size_t rtk_log_depth_at(const rtk_log *log, int64_t tick);
+size_t rtk_log_depth_at(const rtk_event_log *log, int64_t tick);
 
 /* Stores the payload with its padding zeroed, if `type` describes it. */
-bool rtk_log_append(rtk_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
+bool rtk_log_append(rtk_event_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
                     rtk_error *error);
-void rtk_log_pop(rtk_log *log);
+void rtk_log_pop(rtk_event_log *log);
 
 /* Adds a branch that ends at `at`, and makes it the active one. */
-bool rtk_log_fork(rtk_log *log, rtk_position at);
+bool rtk_log_fork(rtk_event_log *log, rtk_position at);
 /* Takes back the latest fork, which was made from `previous`. */
-void rtk_log_unfork(rtk_log *log, uint32_t previous);
-void rtk_log_switch(rtk_log *log, uint32_t branch);
+void rtk_log_unfork(rtk_event_log *log, uint32_t previous);
+void rtk_log_switch(rtk_event_log *log, uint32_t branch);
 /* Any branch but the active one. */
-void rtk_log_delete(rtk_log *log, uint32_t branch);
+void rtk_log_delete(rtk_event_log *log, uint32_t branch);
 
 #endif

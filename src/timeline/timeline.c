@@ -14,7 +14,7 @@ static void *resize_log_memory(void *user, void *memory, size_t old_size, size_t
 
 static bool start(rtk_timeline *timeline, rtk_error *error) {
     const rtk_timeline_desc *desc = &timeline->desc;
-    timeline->log = (rtk_log){
+    timeline->log = (rtk_event_log){
         .allocator = {resize_log_memory, timeline}, .forget = rtk_cache_forget, .user = &timeline->cache};
     timeline->cache.sim = &desc->sim;
     timeline->cache.log = &timeline->log;
@@ -61,7 +61,7 @@ bool rtk_timeline_resume(rtk_timeline *timeline, rtk_error *error) {
 
 bool rtk_timeline_record(rtk_timeline *timeline, rtk_event event, rtk_error *error) {
     const rtk_sim *sim = &timeline->desc.sim;
-    rtk_log *log = &timeline->log;
+    rtk_event_log *log = &timeline->log;
     const uint32_t branch = log->active;
     if (!rtk_sim_check_event(sim, &event, error) || !rtk_timeline_resume(timeline, error)) return false;
     const bool logged = rtk_log_append(log, timeline->at.tick, &event,

@@ -12,7 +12,7 @@ struct rtk_timeline {
     rtk_timeline_desc desc;
     uint64_t constant_hash;
     size_t log_bytes;
-    rtk_log log;
+    rtk_event_log log;
     rtk_cache cache;
 
     rtk_position at;

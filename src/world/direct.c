@@ -15,7 +15,7 @@ bool rtk_world_outside_update(rtk_world *world) {
 
 rtk_kind *rtk_world_find_kind(const rtk_world *world, const rtk_type *type) {
     for (size_t i = 0; i < world->kinds.count; i++)
-        if (world->kinds.items[i]->type == type) return world->kinds.items[i];
+        if (rtk_kind_column(world->kinds.items[i], type)) return world->kinds.items[i];
     return NULL;
 }
 
@@ -23,6 +23,21 @@ rtk_kind *rtk_world_kind_of(const rtk_world *world, rtk_entity entity) {
     for (size_t i = 0; i < world->kinds.count; i++)
         if (rtk_kind_owns(world->kinds.items[i], entity)) return world->kinds.items[i];
     return NULL;
+}
+
+size_t rtk_world_admit(const rtk_world *world, rtk_kind *kind, size_t count) {
+    const size_t room = kind->maximum - RTK_MIN((size_t)kind->maximum, kind->rows.count);
+    if (!kind->has_maximum || count <= room) return count;
+    kind->overflow += count - room;
+    if (!kind->overflow_reported) {
+        rtk_error problem;
+        rtk_fail(&problem, RTK_ERROR_LIMIT,
+                 "tick %" PRId64 ": %s is at its maximum of %" PRIu32 ", so spawns are being dropped",
+                 world->tick, kind->type->name, kind->maximum);
+        rtk_report(&world->desc.reporter, &problem);
+    }
+    kind->overflow_reported = true;
+    return room;
 }
 
 static bool is_open(rtk_world *world) { return rtk_world_outside_update(world) && !world->loading; }
@@ -35,30 +50,36 @@ static rtk_kind *open_kind(rtk_world *world, const rtk_type *type) {
     return kind;
 }
 
-static bool is_mortal(rtk_world *world, const rtk_kind *kind) {
-    return kind->role == RTK_ROLE_KIND ||
+static bool is_mortal(rtk_world *world, const rtk_kind *kind, const rtk_type *type) {
+    return (kind->role == RTK_ROLE_KIND && kind->type == type) ||
            rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE,
-                    "%s is a global, and cannot be spawned or destroyed", kind->type->name);
+                    "%s was not added as a kind, so it cannot be spawned or destroyed", type->name);
+}
+
+static bool holds(const rtk_column *column, const void *pointer) {
+    return (uintptr_t)pointer - (uintptr_t)column->items < column->count * column->type->size;
 }
 
 void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entity) {
     rtk_kind *kind = open_kind(world, type);
     if (entity) *entity = (rtk_entity){0};
-    if (!kind || !is_mortal(world, kind)) return type->scrap_;
+    if (!kind || !is_mortal(world, kind, type) || !rtk_world_admit(world, kind, 1)) return type->scrap_;
     /* `entity` may point into this very kind, which growing would move. */
-    const size_t offset = (uintptr_t)entity - (uintptr_t)kind->rows.items;
-    const bool is_inside = entity && offset < kind->rows.count * type->size;
+    const rtk_column *home = holds(&kind->rows, entity) ? &kind->rows : NULL;
+    for (size_t i = 0; i < kind->parts.count; i++)
+        home = holds(&kind->parts.items[i], entity) ? &kind->parts.items[i] : home;
+    const size_t offset = home ? (size_t)((char *)entity - home->items) : 0;
     if (!rtk_kind_reserve(&world->desc.allocator, kind, 1, rtk_world_mistake(world))) return type->scrap_;
     kind->has_previous = false; /* the caller has yet to fill the row in */
     const rtk_entity added = rtk_kind_add(kind, NULL);
-    if (entity) memcpy(is_inside ? (void *)(kind->rows.items + offset) : entity, &added, sizeof added);
+    if (entity) memcpy(home ? (void *)(home->items + offset) : entity, &added, sizeof added);
     return rtk_column_at(&kind->rows, kind->rows.count - 1);
 }
 
 void rtk_world_remove(rtk_world *world, rtk_entity entity) {
     rtk_kind *kind = is_open(world) ? rtk_world_kind_of(world, entity) : NULL;
     const uint32_t row = kind ? rtk_kind_row(kind, entity) : RTK_NO_ROW_;
-    if (row < RTK_NO_ROW_ && is_mortal(world, kind)) rtk_kind_remove(kind, row);
+    if (row < RTK_NO_ROW_ && is_mortal(world, kind, kind->type)) rtk_kind_remove(kind, row);
 }
 
 static void *find_row(rtk_world *world, const rtk_type *type, rtk_entity entity, bool to_change) {
@@ -67,7 +88,7 @@ static void *find_row(rtk_world *world, const rtk_type *type, rtk_entity entity,
     /* After a mistake the caller must live to see it reported, even if it was sure of the entity. */
     if (row >= RTK_NO_ROW_) return !kind || world->mistake.status != RTK_OK ? type->scrap_ : NULL;
     kind->moved |= to_change;
-    return rtk_column_at(&kind->rows, row);
+    return rtk_column_at(rtk_kind_column(kind, type), row);
 }
 
 void *rtk_world_edit_(rtk_world *world, const rtk_type *type, rtk_entity entity) {
@@ -84,16 +105,26 @@ void *rtk_world_global_(rtk_world *world, const rtk_type *type) {
         rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "%s was not added as a global", type->name);
     if (!kind || kind->role != RTK_ROLE_GLOBAL || !kind->rows.count) return type->scrap_;
     kind->moved = true;
-    return kind->rows.items;
+    return rtk_kind_column(kind, type)->items;
 }
 
 rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type) {
-    const rtk_kind *kind = open_kind(world, type);
+    rtk_kind *kind = open_kind(world, type);
     if (!kind) return (rtk_view_){.rows = type->scrap_, .previous = type->scrap_};
-    return (rtk_view_){.rows = kind->rows.items,
-                       .previous = kind->has_previous ? kind->previous.items : kind->rows.items,
+    const void *rows = rtk_column_rows(rtk_kind_column(kind, type));
+    return (rtk_view_){.rows = rows,
+                       .previous = kind->has_previous && kind->type == type ? kind->previous.items : rows,
                        .entities = rtk_column_handles(&kind->handles),
-                       .count = (uint32_t)kind->rows.count};
+                       .count = (uint32_t)kind->rows.count,
+                       .overflow = kind->overflow};
+}
+
+void rtk_world_emit_(rtk_world *world, const rtk_type *type, uint64_t key, const void *value) {
+    if (!is_open(world)) return;
+    if (world->step)
+        rtk_step_emit_(world->step, type, key, value);
+    else
+        rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "%s was emitted outside an event", type->name);
 }
 
 rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key) {

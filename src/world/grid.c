@@ -17,10 +17,10 @@ static size_t block_bytes(const rtk_grid_ *grid, size_t capacity) {
 
 bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, float cell, rtk_error *error) {
     const rtk_box bounds = world->desc.bounds;
-    const float width = ceilf((bounds.high.x - bounds.low.x) / cell),
-                height = ceilf((bounds.high.y - bounds.low.y) / cell);
+    const float width = cell == INFINITY ? 1 : ceilf((bounds.high.x - bounds.low.x) / cell);
+    const float height = cell == INFINITY ? 1 : ceilf((bounds.high.y - bounds.low.y) / cell);
     const char *name = kind->type->name;
-    if (!(cell > 0 && isfinite(cell)))
+    if (!(cell > 0))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the grid of %s needs a cell size above 0", name);
     if (!(width >= 1 && height >= 1))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the grid of %s needs the world to have bounds", name);

@@ -3,8 +3,15 @@
 #include "state/regions.h"
 
 static const rtk_field handle_field = {.name = "entity", .scalar = RTK_ENTITY, .size = sizeof(rtk_entity)};
-const rtk_type rtk_handle_type = {
+static const rtk_type handle_type = {
     .name = "handle", .size = sizeof(rtk_entity), .alignment = 4, .fields = &handle_field, .field_count = 1};
+
+static const rtk_field overflow_field = {.name = "dropped", .scalar = RTK_U64, .size = sizeof(uint64_t)};
+static const rtk_type overflow_type = {.name = "overflow",
+                                       .size = sizeof(uint64_t),
+                                       .alignment = 8,
+                                       .fields = &overflow_field,
+                                       .field_count = 1};
 
 bool rtk_column_reserve(const rtk_allocator *allocator, rtk_column *column, size_t count) {
     return count <= column->capacity ||
@@ -12,22 +19,24 @@ bool rtk_column_reserve(const rtk_allocator *allocator, rtk_column *column, size
 }
 
 static void free_column(const rtk_allocator *allocator, const rtk_column *column) {
-    rtk_free(allocator, column->items, column->capacity * column->type->size);
+    if (column->capacity) rtk_free(allocator, column->items, column->capacity * column->type->size);
 }
 
 void rtk_kind_init(rtk_kind *kind, const rtk_type *type, rtk_role role) {
     const uint64_t name = rtk_hash_name(type->name);
-    const rtk_column rows = {.type = type}, handles = {.type = &rtk_handle_type};
-    *kind = (rtk_kind){.type = type,
-                       .role = role,
-                       .tag = {(uint32_t)name & ~(uint32_t)RTK_SLOT_MASK,
-                               (uint32_t)(name >> 32) & ~(uint32_t)RTK_GENERATION_MASK},
-                       .rows = rows,
-                       .handles = handles,
-                       .free = handles,
-                       .back = rows,
-                       .previous = rows,
-                       .moved = true};
+    const rtk_column rows = {.type = type}, handles = {.type = &handle_type};
+    *kind =
+        (rtk_kind){.type = type,
+                   .role = role,
+                   .tag = {(uint32_t)name & ~(uint32_t)RTK_SLOT_MASK,
+                           (uint32_t)(name >> 32) & ~(uint32_t)RTK_GENERATION_MASK},
+                   .rows = rows,
+                   .handles = handles,
+                   .free = handles,
+                   .back = rows,
+                   .previous = rows,
+                   .overflow_column = {.type = &overflow_type, .items = (char *)&kind->overflow, .count = 1},
+                   .moved = true};
 }
 
 void rtk_kind_free(const rtk_allocator *allocator, rtk_kind *kind) {
@@ -36,7 +45,25 @@ void rtk_kind_free(const rtk_allocator *allocator, rtk_kind *kind) {
     free_column(allocator, &kind->free);
     free_column(allocator, &kind->back);
     free_column(allocator, &kind->previous);
+    for (size_t i = 0; i < kind->parts.count; i++) free_column(allocator, &kind->parts.items[i]);
+    rtk_array_free(allocator, &kind->parts);
     rtk_array_free(allocator, &kind->slots);
+}
+
+rtk_column *rtk_kind_column(rtk_kind *kind, const rtk_type *type) {
+    for (size_t i = 0; i < kind->parts.count; i++)
+        if (kind->parts.items[i].type == type) return &kind->parts.items[i];
+    return kind->type == type ? &kind->rows : NULL;
+}
+
+bool rtk_kind_add_part(const rtk_allocator *allocator, rtk_kind *kind, const rtk_type *type) {
+    rtk_column part = {.type = type, .count = kind->rows.count};
+    if (!rtk_array_reserve(allocator, &kind->parts, kind->parts.count + 1) ||
+        !rtk_column_reserve(allocator, &part, part.count))
+        return false;
+    if (part.items) memset(part.items, 0, part.count * type->size);
+    kind->parts.items[kind->parts.count++] = part;
+    return true;
 }
 
 /* Any slot may come to be free, so removal never allocates. */
@@ -50,7 +77,10 @@ bool rtk_kind_reserve(const rtk_allocator *allocator, rtk_kind *kind, size_t ext
     if (count + kind->retired > RTK_MAX_ENTITIES)
         return rtk_fail(error, RTK_ERROR_LIMIT, "the kind %s cannot have more than %d entities",
                         kind->type->name, RTK_MAX_ENTITIES);
-    return (rtk_column_reserve(allocator, &kind->rows, count) &&
+    bool parts_fit = true;
+    for (size_t i = 0; i < kind->parts.count; i++)
+        parts_fit &= rtk_column_reserve(allocator, &kind->parts.items[i], count);
+    return (parts_fit && rtk_column_reserve(allocator, &kind->rows, count) &&
             rtk_column_reserve(allocator, &kind->handles, count) &&
             (!kind->has_previous || rtk_column_reserve(allocator, &kind->previous, count)) &&
             reserve_slots(allocator, kind, count + kind->retired)) ||
@@ -75,6 +105,7 @@ rtk_entity rtk_kind_add(rtk_kind *kind, const void *value) {
         (rtk_slot_){(uint32_t)kind->rows.count, entity.generation};
     rtk_column_handles(&kind->handles)[kind->handles.count++] = entity;
     append(&kind->rows, value);
+    for (size_t i = 0; i < kind->parts.count; i++) append(&kind->parts.items[i], NULL);
     if (kind->has_previous) append(&kind->previous, value);
     kind->moved = true;
     return entity;
@@ -93,6 +124,7 @@ void rtk_kind_remove(rtk_kind *kind, uint32_t row) {
     moved->row = row;
     kind->slots.items[entity.index & RTK_SLOT_MASK].row = UINT32_MAX;
     fill_with_last(&kind->rows, row);
+    for (size_t i = 0; i < kind->parts.count; i++) fill_with_last(&kind->parts.items[i], row);
     if (kind->has_previous) fill_with_last(&kind->previous, row);
     kind->moved = true;
 
@@ -126,6 +158,12 @@ bool rtk_kind_rebuild(const rtk_allocator *allocator, rtk_kind *kind, rtk_error 
     const char *name = kind->type->name;
     kind->moved = true;
     kind->has_previous = false;
+    if (kind->role == RTK_ROLE_CONSTANT) return true;
+    for (const rtk_column *part = kind->parts.items; part && part < kind->parts.items + kind->parts.count;
+         part++)
+        if (part->count != count)
+            return rtk_fail(error, RTK_ERROR_DATA, "the state has %zu rows of %s, but %zu of its part %s",
+                            count, name, part->count, part->type->name);
     if (kind->handles.count != count || slot_count > RTK_MAX_ENTITIES)
         return rtk_fail(error, RTK_ERROR_DATA,
                         "the state has %zu rows of %s, but %zu handles and %zu free slots", count, name,

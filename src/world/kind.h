@@ -17,15 +17,24 @@ typedef struct {
     size_t count, capacity;
 } rtk_column;
 
-typedef enum { RTK_ROLE_KIND, RTK_ROLE_GLOBAL } rtk_role;
+typedef enum { RTK_ROLE_KIND, RTK_ROLE_GLOBAL, RTK_ROLE_CONSTANT } rtk_role;
+
+typedef struct rtk_mailroom rtk_mailroom;
 
 typedef struct rtk_kind {
     const rtk_type *type;
     rtk_role role;
     rtk_entity tag; /* the name's bits in each half of a handle */
+    bool has_maximum, is_total;
+    uint32_t maximum;
+    uint64_t total_phase; /* the hash of its name */
+    rtk_mailroom *mailroom;
 
-    /* State. */
+    /* State. A constant has only rows, and does not own them. */
     rtk_column rows, handles;
+    RTK_ARRAY(rtk_column) parts; /* row for row */
+    uint64_t overflow;
+    rtk_column overflow_column;
     /* The handles to issue next, last first. At the bottom lie the retired slots, with generation 0. */
     rtk_column free;
 
@@ -34,12 +43,10 @@ typedef struct rtk_kind {
     RTK_ARRAY(rtk_slot_) slots;
     rtk_column back;     /* what a phase writes, before it changes places with `rows` */
     rtk_column previous; /* rows a tick ago, while `has_previous` */
-    bool keeps_previous, has_previous;
+    bool keeps_previous, has_previous, overflow_reported;
     rtk_grid_ *grid;
     bool moved; /* the grid no longer reflects the rows */
 } rtk_kind;
-
-RTK_DECLARE(rtk_handle);
 
 /* A copy that the compiler need not call out for at the sizes that rows usually have. */
 static inline void rtk_copy_row(void *to, const void *from, size_t size) {
@@ -57,6 +64,10 @@ static inline void rtk_copy_row(void *to, const void *from, size_t size) {
 static inline void *rtk_column_at(const rtk_column *column, size_t row) {
     return column->items + row * column->type->size;
 }
+/* Never NULL, so that users may add a count of 0 to it. */
+static inline void *rtk_column_rows(const rtk_column *column) {
+    return column->items ? column->items : column->type->scrap_;
+}
 static inline rtk_entity *rtk_column_handles(const rtk_column *column) { return (void *)column->items; }
 bool rtk_column_reserve(const rtk_allocator *allocator, rtk_column *column, size_t count);
 
@@ -71,6 +82,10 @@ static inline bool rtk_kind_owns(const rtk_kind *kind, rtk_entity entity) {
 static inline uint32_t rtk_kind_row(const rtk_kind *kind, rtk_entity entity) {
     return rtk_row_of_(kind->slots.items, (uint32_t)kind->slots.count, kind->tag.index, entity);
 }
+
+/* The column of the kind's own type, or of one of its parts; NULL for any other type. */
+rtk_column *rtk_kind_column(rtk_kind *kind, const rtk_type *type);
+bool rtk_kind_add_part(const rtk_allocator *allocator, rtk_kind *kind, const rtk_type *type);
 
 /* Makes sure that `extra` calls of rtk_kind_add, and any of rtk_kind_remove, cannot fail. */
 bool rtk_kind_reserve(const rtk_allocator *allocator, rtk_kind *kind, size_t extra, rtk_error *error);

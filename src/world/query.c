@@ -9,7 +9,65 @@ void rtk_query_near_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, fl
         rtk_scan_nothing(query);
 }
 
-void rtk_query_continue_(rtk_query_ *query) { query->grid->filter->scan(query); }
+static inline uint32_t *sieve_box(const rtk_query_ *query, uint32_t *hits, rtk_run_of_rows candidates) {
+    const float *xs = query->grid->xs, *ys = query->grid->ys;
+    const rtk_box box = query->box;
+    const uint32_t self = query->self;
+    for (uint32_t i = candidates.at; i < candidates.end; i++) {
+        *hits = i;
+        hits += (xs[i] >= box.low.x) & (xs[i] <= box.high.x) & (ys[i] >= box.low.y) & (ys[i] <= box.high.y) &
+                (i != self);
+    }
+    return hits;
+}
+
+void rtk_query_continue_(rtk_query_ *query) {
+    if (query->is_box)
+        rtk_scan(query, sieve_box);
+    else
+        query->grid->filter->scan(query);
+}
+
+void rtk_query_box_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box box) {
+    rtk_scan_nothing(query);
+    if (!grid || !(box.low.x <= box.high.x && box.low.y <= box.high.y)) return;
+    query->box = box;
+    query->is_box = true;
+    rtk_scan_open(query, grid, self, box);
+    rtk_query_continue_(query);
+}
+
+/* An index into the sorted copy, or UINT32_MAX. */
+static uint32_t nearest_within(const rtk_grid_ *grid, uint32_t self, float x, float y, float radius) {
+    rtk_query_ query;
+    uint32_t best = UINT32_MAX;
+    float least = INFINITY;
+    for (grid->filter->near(&query, grid, self, x, y, radius);; grid->filter->scan(&query)) {
+        for (uint32_t i = 0; i < query.count; i++) {
+            const uint32_t hit = query.hits[i];
+            const float dx = grid->xs[hit] - x, dy = grid->ys[hit] - y, squared = dx * dx + dy * dy;
+            if (squared < least ||
+                (squared == least && (best == UINT32_MAX || grid->order[hit] < grid->order[best]))) {
+                least = squared;
+                best = hit;
+            }
+        }
+        if (!query.more) return best;
+    }
+}
+
+const void *rtk_query_nearest_(const rtk_grid_ *grid, uint32_t self, float x, float y, float radius) {
+    if (!grid || !grid->kind->rows.count) return NULL;
+    uint32_t best = UINT32_MAX;
+    /* Widening circles, so that the cost follows the distance to the answer and not the radius. */
+    for (uint32_t cells = 1; best == UINT32_MAX && cells < RTK_MAX(grid->width, grid->height); cells *= 2) {
+        const float reach = (float)cells / grid->inverse_cell;
+        if (!(reach < radius)) break;
+        best = nearest_within(grid, self, x, y, reach);
+    }
+    if (best == UINT32_MAX) best = nearest_within(grid, self, x, y, radius);
+    return best == UINT32_MAX ? NULL : grid->rows + best * grid->kind->type->size;
+}
 
 /* In a crowd: combs through the candidates, a different tooth each pass, until there are enough. */
 static void comb(rtk_query_ *query, uint32_t candidates, uint32_t limit, uint32_t salt) {

@@ -8,7 +8,7 @@
 RTK_INLINE void rtk_scan_nothing(rtk_query_ *query) {
     query->rows = NULL;
     query->count = 0;
-    query->more = false;
+    query->more = query->is_box = false;
 }
 
 RTK_INLINE void rtk_scan_open(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box box) {

@@ -1,7 +1,7 @@
 /* Creating a world and adding its rules. */
 #include "state/regions.h"
 #include "world/grid.h"
-#include "world/world.h"
+#include "world/messages.h"
 
 #include <stdio.h>
 
@@ -25,10 +25,11 @@ bool rtk_world_create(const rtk_world_desc *desc, rtk_world **result, rtk_error 
     return true;
 }
 
-static void free_phase(const rtk_allocator *allocator, rtk_phase *phase) {
+static void free_phase(const rtk_world *world, rtk_phase *phase) {
+    const rtk_allocator *allocator = &world->desc.allocator;
     for (size_t i = 0; i < phase->groups.count; i++) {
         rtk_array_free(allocator, &phase->groups.items[i].rules);
-        rtk_array_free(allocator, &phase->groups.items[i].tasks);
+        rtk_tasks_free(world, &phase->groups.items[i].tasks);
     }
     rtk_array_free(allocator, &phase->groups);
 }
@@ -37,7 +38,8 @@ void rtk_world_destroy(rtk_world *world) {
     if (!world) return;
     const rtk_allocator *allocator = &world->desc.allocator;
     rtk_pool_destroy(world->pool);
-    for (size_t i = 0; i < world->phases.count; i++) free_phase(allocator, &world->phases.items[i]);
+    rtk_messages_free(world);
+    for (size_t i = 0; i < world->phases.count; i++) free_phase(world, &world->phases.items[i]);
     for (size_t i = 0; i < world->kinds.count; i++) {
         rtk_kind *kind = world->kinds.items[i];
         rtk_grid_destroy(allocator, kind->grid);
@@ -50,7 +52,11 @@ void rtk_world_destroy(rtk_world *world) {
     rtk_array_free(allocator, &world->event_types);
     rtk_array_free(allocator, &world->regions);
     rtk_array_free(allocator, &world->ports);
+    rtk_array_free(allocator, &world->effects);
+    rtk_array_free(allocator, &world->channels);
     rtk_array_free(allocator, &world->active);
+    rtk_array_free(allocator, &world->senders);
+    rtk_array_free(allocator, &world->requesters);
     rtk_free(allocator, world, sizeof *world);
 }
 
@@ -72,17 +78,21 @@ static bool may_add_type(rtk_world *world, const rtk_type *type) {
 
 static void out_of_memory(rtk_world *world) { rtk_fail_memory(&world->mistake, "the world's rules"); }
 
+static bool is_new(rtk_world *world, const rtk_type *type) {
+    return !rtk_world_find_kind(world, type) ||
+           rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s was added twice, as a kind, a global or a part",
+                    type->name);
+}
+
 static bool is_distinct(rtk_world *world, const rtk_kind *kind) {
     const rtk_kind *other = rtk_world_kind_of(world, kind->tag);
-    if (!other) return true;
-    if (strcmp(other->type->name, kind->type->name) == 0)
-        return rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s was added twice", kind->type->name);
-    return rtk_fail(&world->mistake, RTK_ERROR_LIMIT, "the names %s and %s hash alike in handles; rename one",
+    return !other ||
+           rtk_fail(&world->mistake, RTK_ERROR_LIMIT, "the names %s and %s hash alike in handles; rename one",
                     other->type->name, kind->type->name);
 }
 
 static rtk_kind *add_kind(rtk_world *world, const rtk_type *type, rtk_role role) {
-    if (!may_add_type(world, type)) return NULL;
+    if (!may_add_type(world, type) || !is_new(world, type)) return NULL;
     rtk_kind blank;
     rtk_kind_init(&blank, type, role);
     if (!is_distinct(world, &blank)) return NULL;
@@ -93,7 +103,7 @@ static rtk_kind *add_kind(rtk_world *world, const rtk_type *type, rtk_role role)
         out_of_memory(world);
         return NULL;
     }
-    *kind = blank;
+    rtk_kind_init(kind, type, role);
     size_t at;
     RTK_BISECT(at, world->kinds.count, strcmp(world->kinds.items[at]->type->name, type->name) < 0);
     rtk_array_insert(&world->kinds, at, kind);
@@ -111,10 +121,53 @@ void rtk_world_add_global_(rtk_world *world, const rtk_type *type) {
 static rtk_kind *added_kind(rtk_world *world, const rtk_type *type, const char *user) {
     if (!may_add(world, user)) return NULL;
     rtk_kind *kind = rtk_world_find_kind(world, type);
-    if (!kind)
-        rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s needs %s to be added first, as a kind or a global",
-                 user, type->name);
-    return kind;
+    if (kind && kind->type == type && kind->role != RTK_ROLE_CONSTANT) return kind;
+    rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s needs %s to be added first, as a kind or a global", user,
+             type->name);
+    return NULL;
+}
+
+void rtk_world_add_constant_(rtk_world *world, const rtk_type *type, const void *rows, size_t count) {
+    rtk_kind *kind = add_kind(world, type, RTK_ROLE_CONSTANT);
+    if (kind && (!rows || !count || count > INT32_MAX))
+        rtk_fail(&world->mistake, RTK_ERROR_ARGUMENT,
+                 "the constant %s needs an address, and 1 to 2^31 - 1 rows", type->name);
+    else if (kind)
+        kind->rows = (rtk_column){.type = type, .items = (char *)rows, .count = count};
+}
+
+void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part) {
+    rtk_kind *kind = added_kind(world, type, part->name);
+    if (kind && may_add_type(world, part) && is_new(world, part) &&
+        !rtk_kind_add_part(&world->desc.allocator, kind, part))
+        out_of_memory(world);
+}
+
+void rtk_world_add_effect_(rtk_world *world, const rtk_type *type) {
+    for (size_t i = 0; i < world->effects.count; i++)
+        if (world->effects.items[i] == type) return;
+    if (may_add_type(world, type) && !rtk_array_push(&world->desc.allocator, &world->effects, type))
+        out_of_memory(world);
+}
+
+void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t maximum) {
+    rtk_kind *kind = added_kind(world, type, "a maximum");
+    if (!kind) return;
+    kind->has_maximum = true;
+    kind->maximum = maximum;
+}
+
+void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler) {
+    rtk_kind *kind = added_kind(world, handler->kind, handler->name);
+    if (!kind || !may_add_type(world, handler->message)) return;
+    for (size_t i = 0; kind->mailroom && i < kind->mailroom->routes.count; i++) {
+        const rtk_handler_ *other = kind->mailroom->routes.items[i].handler;
+        if (other->message != handler->message) continue;
+        rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s has two handlers for %s, %s and %s", kind->type->name,
+                 handler->message->name, other->name, handler->name);
+        return;
+    }
+    if (!rtk_messages_add_handler(world, kind, handler)) out_of_memory(world);
 }
 
 void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell) {
@@ -133,10 +186,31 @@ void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type) {
 static rtk_phase *phase_named(rtk_world *world, const char *name) {
     for (size_t i = 0; i < world->phases.count; i++)
         if (strcmp(world->phases.items[i].name, name) == 0) return &world->phases.items[i];
-    rtk_phase phase = {0};
+    rtk_phase phase = {.name_hash = rtk_hash_name(name)};
     snprintf(phase.name, sizeof phase.name, "%s", name);
     if (!rtk_array_push(&world->desc.allocator, &world->phases, phase)) return NULL;
     return &world->phases.items[world->phases.count - 1];
+}
+
+void rtk_world_add_total_(rtk_world *world, const char *phase_name, const rtk_type *type) {
+    rtk_world_add_global_(world, type);
+    rtk_kind *kind = added_kind(world, type, phase_name);
+    if (!kind) return;
+    kind->is_total = true;
+    kind->total_phase = rtk_hash_name(phase_name);
+}
+
+static bool check_totals(rtk_world *world) {
+    for (size_t i = 0; i < world->kinds.count; i++) {
+        const rtk_kind *kind = world->kinds.items[i];
+        bool has_phase = !kind->is_total;
+        for (size_t j = 0; j < world->phases.count; j++)
+            has_phase |= world->phases.items[j].name_hash == kind->total_phase;
+        if (!has_phase)
+            return rtk_fail(&world->mistake, RTK_ERROR_MISUSE,
+                            "the total %s names a phase that has no system", kind->type->name);
+    }
+    return true;
 }
 
 static rtk_group *group_for(rtk_world *world, rtk_phase *phase, rtk_kind *kind) {
@@ -181,7 +255,8 @@ void rtk_world_add_event_(rtk_world *world, const rtk_event_handler_ *handler) {
 
 bool rtk_world_start(rtk_world *world, rtk_error *error) {
     if (world->started) return rtk_world_settle(world, error);
-    if (world->mistake.status == RTK_OK && rtk_ports_create(world) && !rtk_world_list_regions(world))
+    if (world->mistake.status == RTK_OK && check_totals(world) && rtk_ports_create(world) &&
+        !rtk_world_list_regions(world))
         out_of_memory(world);
     world->started = world->mistake.status == RTK_OK;
     /* A world whose rules are incomplete must never run, so this mistake is not forgotten. */

@@ -11,23 +11,27 @@ static const rtk_type header_type = {.name = "world",
                                      .field_count = 1};
 
 static bool add_region(rtk_world *world, const char *owner, const char *part, rtk_column *column,
-                       bool fixed) {
-    rtk_world_region region = {.column = column, .fixed = fixed};
+                       rtk_role role) {
+    rtk_world_region region = {.column = column, .role = role};
     snprintf(region.name, sizeof region.name, "%s%s%s", owner, *part ? "." : "", part);
     return rtk_array_push(&world->desc.allocator, &world->regions, region);
 }
 
 static bool add_regions_of(rtk_world *world, rtk_kind *kind) {
     const char *name = kind->type->name;
-    if (kind->role != RTK_ROLE_KIND) return add_region(world, name, "", &kind->rows, true);
-    return add_region(world, name, "", &kind->rows, false) &&
-           add_region(world, name, "handles", &kind->handles, false) &&
-           add_region(world, name, "free", &kind->free, false);
+    bool added = add_region(world, name, "", &kind->rows, kind->role);
+    for (size_t i = 0; added && i < kind->parts.count; i++)
+        added = add_region(world, name, kind->parts.items[i].type->name, &kind->parts.items[i], kind->role);
+    if (added && kind->has_maximum)
+        added = add_region(world, name, "overflow", &kind->overflow_column, RTK_ROLE_GLOBAL);
+    return added &&
+           (kind->role != RTK_ROLE_KIND || (add_region(world, name, "handles", &kind->handles, kind->role) &&
+                                            add_region(world, name, "free", &kind->free, kind->role)));
 }
 
 bool rtk_world_list_regions(rtk_world *world) {
     world->header_column = (rtk_column){.type = &header_type, .items = (char *)&world->header, .count = 1};
-    bool listed = add_region(world, "world", "header", &world->header_column, true);
+    bool listed = add_region(world, "world", "header", &world->header_column, RTK_ROLE_GLOBAL);
     for (size_t i = 0; listed && i < world->kinds.count; i++)
         listed = add_regions_of(world, world->kinds.items[i]);
     return listed;
@@ -40,17 +44,19 @@ static rtk_region get_region(void *state, uint32_t index) {
     return (rtk_region){.name = region->name,
                         .data = column->items,
                         .size = column->count * column->type->size,
-                        .type = column->type};
+                        .type = column->type,
+                        .constant = region->role == RTK_ROLE_CONSTANT};
 }
 
 static bool resize(void *state, uint32_t index, size_t size, rtk_error *error) {
     rtk_world *world = state;
     const rtk_world_region *region = &world->regions.items[index];
     const size_t count = size / region->column->type->size;
-    if (size % region->column->type->size || count > RTK_MAX_ENTITIES || (region->fixed && count != 1))
+    if (size % region->column->type->size || count > RTK_MAX_ENTITIES ||
+        (region->role != RTK_ROLE_KIND && count != region->column->count))
         return rtk_fail(error, RTK_ERROR_DATA, "the region %s cannot have %zu bytes", region->name, size);
     world->loading = true;
-    if (!rtk_column_reserve(&world->desc.allocator, region->column, count))
+    if (region->role == RTK_ROLE_KIND && !rtk_column_reserve(&world->desc.allocator, region->column, count))
         return rtk_fail_memory(error, region->name);
     region->column->count = count;
     return true;
@@ -82,27 +88,36 @@ static bool after_restore(void *state, rtk_error *error) {
     return true;
 }
 
-static void tick(void *state, const rtk_step *step) {
-    if (check_ready(state, step->error)) rtk_world_advance(state, step);
-}
-
-static void apply(void *state, const rtk_event *event, const rtk_step *step) {
+/* With no event, runs a tick. */
+static void run_step(void *state, const rtk_event *event, const rtk_step *step) {
     rtk_world *world = state;
     if (!check_ready(world, step->error)) return;
     world->tick = step->tick;
-    world->events.items[event->type]->apply(world, event->source, event->data);
-    rtk_world_settle(world, step->error);
+    world->step = step;
+    if (event) {
+        world->events.items[event->type]->apply(world, event->source, event->data);
+        rtk_world_settle(world, step->error);
+    } else {
+        rtk_world_advance(world, step);
+    }
+    world->step = NULL;
 }
 
+static void tick(void *state, const rtk_step *step) { run_step(state, NULL, step); }
+
 bool rtk_world_tick(rtk_world *world, rtk_error *error) {
-    return check_ready(world, error) &&
-           rtk_world_advance(world, &(rtk_step){.tick = world->tick + 1, .error = error, .shown = true});
+    rtk_error outcome;
+    outcome.status = RTK_OK;
+    tick(world,
+         &(rtk_step){
+             .tick = world->tick + 1, .error = &outcome, .shown = true, .effects = &world->desc.effects});
+    return outcome.status == RTK_OK || rtk_fail_with(error, &outcome);
 }
 
 rtk_sim rtk_world_sim(rtk_world *world) {
     return (rtk_sim){.state = world,
                      .tick = tick,
-                     .apply = world->events.count ? apply : NULL,
+                     .apply = world->events.count ? run_step : NULL,
                      .event_types = world->event_types.items,
                      .event_type_count = (uint32_t)world->event_types.count,
                      .region_count = (uint32_t)world->regions.count,

@@ -1,14 +1,30 @@
 /* Tasks: setting them up, running them, and hearing how they failed. */
+#include "world/grid.h"
 #include "world/world.h"
 
-bool rtk_world_activate(rtk_world *world, rtk_tasks *tasks, size_t count) {
+bool rtk_world_activate(rtk_world *world, rtk_tasks *tasks, size_t count, rtk_kind *kind) {
     const rtk_allocator *allocator = &world->desc.allocator;
     if (!rtk_array_reserve(allocator, tasks, count) ||
         !rtk_array_reserve(allocator, &world->active, world->active.count + count))
         return false;
-    while (tasks->count < count) tasks->items[tasks->count++] = (rtk_task_){.world = world};
-    for (size_t i = 0; i < count; i++) world->active.items[world->active.count++] = &tasks->items[i];
+    while (tasks->count < count) tasks->items[tasks->count++] = (rtk_task_){.world = world, .kind = kind};
+    for (size_t i = 0; i < count; i++) {
+        if (!rtk_queues_create(&tasks->items[i])) return false;
+        world->active.items[world->active.count++] = &tasks->items[i];
+    }
     return true;
+}
+
+void rtk_tasks_free(const rtk_world *world, rtk_tasks *tasks) {
+    const rtk_allocator *allocator = &world->desc.allocator;
+    for (size_t i = 0; i < tasks->count; i++) {
+        rtk_task_ *task = &tasks->items[i];
+        rtk_queues_free(task);
+        rtk_array_free(allocator, &task->draws);
+        rtk_array_free(allocator, &task->contests);
+        rtk_array_free(allocator, &task->winners);
+    }
+    rtk_array_free(allocator, tasks);
 }
 
 bool rtk_world_run_tasks(rtk_world *world, rtk_job *job, size_t first, size_t work, rtk_error *error) {
@@ -29,8 +45,10 @@ bool rtk_world_run_tasks(rtk_world *world, rtk_job *job, size_t first, size_t wo
     return true;
 }
 
-rtk_ctx rtk_task_begin(rtk_task_ *task, const rtk_kind *kind) {
+rtk_ctx rtk_task_begin(rtk_task_ *task) {
     const rtk_world *world = task->world;
+    const rtk_kind *kind = task->kind;
+    rtk_queues_open(task);
     task->error.status = RTK_OK;
     return (rtk_ctx){.task_ = task,
                      .ports_ = world->ports.items,
@@ -38,17 +56,48 @@ rtk_ctx rtk_task_begin(rtk_task_ *task, const rtk_kind *kind) {
                      .shift_ = world->shift,
                      .kind_ = kind->type,
                      .entities_ = rtk_column_handles(&kind->handles),
+                     .outboxes_ = task->outboxes,
                      .tick_ = world->tick,
                      .dt_ = 1.0f / (float)world->desc.tick_rate};
 }
 
-void rtk_task_report_misuse(rtk_task_ *task, uint32_t misuse, const rtk_type *type) {
+void rtk_task_misused_(rtk_task_ *task, uint32_t misuse, const rtk_type *type) {
     static const char *const complaints[][2] = {
         [RTK_MISUSE_NOT_GLOBAL_] = {"reads", "as a global, but it was not added as one"},
         [RTK_MISUSE_NOT_KIND_] = {"reads", "as a kind, but it was not added as one"},
         [RTK_MISUSE_NO_POSITION_] = {"searches for",
                                      "by place, but it was not added as a kind with a position"},
-        [RTK_MISUSE_NEIGHBOUR_LIMIT_] = {"limits a search for", "to more than RTK_MAX_NEIGHBOURS"}};
-    rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s %s %s %s", task->running->name,
-             complaints[misuse][0], type->name, complaints[misuse][1]);
+        [RTK_MISUSE_NEIGHBOUR_LIMIT_] = {"limits a search for", "to more than RTK_MAX_NEIGHBOURS"},
+        [RTK_MISUSE_HANDLER_READ_] = {"reads another entity's",
+                                      "in a handler, which sees only its receiver and the globals"},
+        [RTK_MISUSE_LINK_] = {"links a new", "to a handle that is not in the struct that it writes"}};
+    rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s %s %s %s", task->running, complaints[misuse][0],
+             type->name, complaints[misuse][1]);
+}
+
+/* The row that `pointer` lies in, or `count` or more. */
+static size_t row_in(const void *rows, size_t size, const void *pointer) {
+    return ((uintptr_t)pointer - (uintptr_t)rows) / size;
+}
+
+static size_t row_in_kind(const rtk_kind *kind, const void *pointer) {
+    const size_t count = kind->handles.count;
+    size_t row = kind->grid && !kind->moved ? row_in(kind->grid->rows, kind->type->size, pointer) : count;
+    if (row < count) return kind->grid->order[row];
+    row = row_in(kind->rows.items, kind->type->size, pointer);
+    for (size_t i = 0; row >= count && i < kind->parts.count; i++)
+        row = row_in(kind->parts.items[i].items, kind->parts.items[i].type->size, pointer);
+    return row;
+}
+
+rtk_entity rtk_entity_of_(rtk_task_ *task, const void *pointer) {
+    for (size_t i = 0; pointer && i < task->world->kinds.count; i++) {
+        const rtk_kind *kind = task->world->kinds.items[i];
+        const size_t row = row_in_kind(kind, pointer);
+        if (row < kind->handles.count) return rtk_column_handles(&kind->handles)[row];
+    }
+    if (pointer)
+        rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE,
+                 "%s asks for the entity of a pointer that is not into the frozen world", task->running);
+    return (rtk_entity){0};
 }

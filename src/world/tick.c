@@ -1,7 +1,7 @@
 /* A tick: for each phase, index the frozen world, run the updates, and apply what they wrote. */
 #include "base/float_mode.h"
 #include "world/grid.h"
-#include "world/world.h"
+#include "world/messages.h"
 
 /* A kind is split into at most this many tasks, of at least this many entities. Both are part of
  * the determinism contract, since they fix the order in which requests are merged. */
@@ -58,16 +58,15 @@ static bool plan_group(rtk_world *world, rtk_group *group) {
     const size_t each = RTK_MAX(rtk_round_up((rows + MAX_TASKS - 1) / MAX_TASKS, 64), (size_t)SMALLEST_TASK);
     const size_t count = (rows + each - 1) / each;
     if (group->writes && !rtk_column_reserve(allocator, &group->kind->back, rows)) return false;
-    if (!rtk_world_activate(world, &group->tasks, count)) return false;
+    if (!rtk_world_activate(world, &group->tasks, count, group->kind)) return false;
     for (size_t i = 0; i < count; i++) {
         rtk_task_ *task = &group->tasks.items[i];
         task->group = group;
         task->first = (uint32_t)(i * each);
         task->count = (uint32_t)RTK_MIN(each, rows - i * each);
     }
-    const rtk_rng now = rtk_rng_split(rtk_mix(world->header.seed), (uint64_t)world->tick);
     for (size_t i = 0; i < group->rules.count; i++)
-        group->rules.items[i].key = rtk_rng_split(now, group->rules.items[i].name_hash);
+        group->rules.items[i].key = rtk_rng_split(world->tick_key, group->rules.items[i].name_hash);
     return true;
 }
 
@@ -84,6 +83,7 @@ static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error
         if (!rtk_grid_refresh(world, world->kinds.items[i])) return rtk_fail_memory(error, "a spatial index");
     size_t work = 0;
     world->active.count = 0;
+    rtk_messages_plan(world);
     for (size_t i = 0; i < phase->groups.count; i++) {
         if (!plan_group(world, &phase->groups.items[i])) return rtk_fail_memory(error, "a phase");
         work += phase->groups.items[i].kind->rows.count;
@@ -92,11 +92,15 @@ static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error
     for (size_t i = 0; i < phase->groups.count; i++)
         if (phase->groups.items[i].writes && phase->groups.items[i].kind->rows.count)
             flip(phase->groups.items[i].kind);
-    return true;
+    if (rtk_world_commit(world, phase, error)) return true;
+    /* Brings back the entities that handlers had marked as destroyed. It has all the memory it needs. */
+    for (size_t i = 0; i < world->kinds.count; i++)
+        rtk_kind_rebuild(&world->desc.allocator, world->kinds.items[i], NULL);
+    return false;
 }
 
 bool rtk_world_advance(rtk_world *world, const rtk_step *step) {
-    world->tick = step->tick;
+    world->tick_key = rtk_rng_split(rtk_mix(world->header.seed), (uint64_t)world->tick);
     for (size_t i = 0; i < world->kinds.count; i++)
         if (!keep_previous(world, world->kinds.items[i], step->shown, step->error)) return false;
     for (size_t i = 0; i < world->phases.count; i++) {

@@ -8,8 +8,9 @@ enum { BLOCK = 32, LARGEST_ON_STACK = 512 };
 
 static void run_one(rtk_ctx ctx, const rtk_system_ *system, size_t offset, const char *self, char *next) {
     ctx.index_ += offset;
+    ctx.next_ = system->writes ? next : NULL;
     system->one(&ctx, self, next);
-    if (ctx.misuse_) rtk_task_report_misuse(ctx.task_, ctx.misuse_, ctx.misused_);
+    if (ctx.misuse_) rtk_task_misused_(ctx.task_, ctx.misuse_, ctx.misused_);
 }
 
 /* `out` is NULL if no system writes. */
@@ -20,7 +21,7 @@ static void run_rules(rtk_ctx ctx, const char *in, char *out, size_t count) {
     bool filled = false;
     for (const rtk_rule *rule = group->rules.items; rule < group->rules.items + group->rules.count; rule++) {
         const rtk_system_ *system = rule->system;
-        task->running = system;
+        task->running = system->name;
         ctx.key_ = rule->key;
         /* A loop only says that something was misused. The tick is lost anyway, so run it again to see what.
          */
@@ -37,7 +38,7 @@ static void run_rules(rtk_ctx ctx, const char *in, char *out, size_t count) {
 }
 
 static void run_in_cell_order(rtk_ctx ctx, const rtk_task_ *task) {
-    const rtk_kind *kind = task->group->kind;
+    const rtk_kind *kind = task->kind;
     const uint32_t *order = kind->grid->order;
     const size_t size = kind->type->size, end = (size_t)task->first + task->count;
     const bool writes = task->group->writes;
@@ -58,12 +59,13 @@ static void run_in_cell_order(rtk_ctx ctx, const rtk_task_ *task) {
 
 void rtk_task_update(void *tasks, uint32_t index) {
     rtk_task_ *task = ((rtk_task_ **)tasks)[index];
-    const rtk_kind *kind = task->group->kind;
-    rtk_ctx ctx = rtk_task_begin(task, kind);
+    const rtk_kind *kind = task->kind;
+    rtk_ctx ctx = rtk_task_begin(task);
     ctx.index_ = task->first;
     if (kind->grid)
         run_in_cell_order(ctx, task);
     else
         run_rules(ctx, rtk_column_at(&kind->rows, task->first),
                   task->group->writes ? rtk_column_at(&kind->back, task->first) : NULL, task->count);
+    rtk_queues_close(task);
 }

@@ -2,7 +2,7 @@
 #ifndef RETICK_SRC_WORLD_H
 #define RETICK_SRC_WORLD_H
 
-#include "world/kind.h"
+#include "world/queue.h"
 
 #include <stdatomic.h>
 
@@ -24,13 +24,40 @@ typedef struct rtk_group rtk_group;
  * state alone, and whatever tasks produce is merged in their order. */
 struct rtk_task_ {
     rtk_world *world;
-    const rtk_group *group;
-    uint32_t first, count; /* in visiting order */
-    const rtk_system_ *running;
+    rtk_kind *kind;
+    const rtk_group *group; /* NULL in a task that delivers messages */
+    uint32_t first, count;  /* entities in visiting order; or the slots to deliver to */
+    const char *running;    /* the name of the system or handler */
+
+    /* By channel. */
+    rtk_outbox_ *outboxes;
+    rtk_queue *queues;
+    bool has_messages, has_requests;
+
+    /* Scratch for delivering. */
+    RTK_ARRAY(uint32_t) draws;
+    RTK_ARRAY(const rtk_claim_header_ *) contests;
+    rtk_bytes winners;
+
     rtk_error error;
 };
 
 typedef RTK_ARRAY(rtk_task_) rtk_tasks;
+
+typedef struct {
+    uint32_t row, index; /* `index` counts from the task's first entity */
+} rtk_edit_header;
+
+/* The record of a total. */
+typedef struct {
+    uint64_t offset;
+    rtk_scalar scalar;
+    rtk_fold_ op;
+    union {
+        double real;
+        uint64_t integer;
+    };
+} rtk_contribution;
 
 /* The systems that one phase has for one kind. */
 struct rtk_group {
@@ -42,13 +69,14 @@ struct rtk_group {
 
 typedef struct {
     char name[RTK_MAX_NAME];
+    uint64_t name_hash;
     RTK_ARRAY(rtk_group) groups;
 } rtk_phase;
 
 typedef struct {
     char name[2 * RTK_MAX_NAME + 2];
     rtk_column *column;
-    bool fixed; /* always one row */
+    rtk_role role; /* only a kind's regions change size */
 } rtk_world_region;
 
 typedef struct {
@@ -61,18 +89,25 @@ struct rtk_world {
     rtk_world_header header;
     rtk_column header_column;
     int64_t tick;
+    const rtk_step *step; /* the tick or event in hand */
+    rtk_rng tick_key, round_key;
 
     RTK_ARRAY(rtk_kind *) kinds; /* by name */
     RTK_ARRAY(rtk_phase) phases;
     RTK_ARRAY(const rtk_event_handler_ *) events;
     RTK_ARRAY(const rtk_type *) event_types;
+    RTK_ARRAY(const rtk_type *) effects;
+    RTK_ARRAY(rtk_message *) messages;
     RTK_ARRAY(rtk_world_region) regions;
+    RTK_ARRAY(rtk_channel) channels;
 
     RTK_ARRAY(rtk_port_) ports;
     uint64_t multiplier;
     uint32_t shift;
 
-    RTK_ARRAY(rtk_task_ *) active; /* this phase's tasks, in order */
+    RTK_ARRAY(rtk_task_ *) active;     /* this phase's tasks, in order */
+    RTK_ARRAY(rtk_task_ *) senders;    /* those with messages for this round */
+    RTK_ARRAY(rtk_task_ *) requesters; /* those with other requests */
     bool started;
     bool loading;  /* the regions are being overwritten, or what came was not valid */
     bool updating; /* updates may be running */
@@ -89,11 +124,18 @@ bool rtk_world_settle(rtk_world *world, rtk_error *error);
 /* False, and the tick will fail, if an update is the caller. */
 bool rtk_world_outside_update(rtk_world *world);
 
+/* The kind that is `type`, or has it as a part. */
 rtk_kind *rtk_world_find_kind(const rtk_world *world, const rtk_type *type);
 rtk_kind *rtk_world_kind_of(const rtk_world *world, rtk_entity entity);
 
+/* How many of `count` spawns fit under the kind's maximum. The rest are counted and reported. */
+size_t rtk_world_admit(const rtk_world *world, rtk_kind *kind, size_t count);
+
 bool rtk_world_list_regions(rtk_world *world);
 
+static inline rtk_port_ *rtk_port_for(const rtk_world *world, const rtk_type *type) {
+    return &world->ports.items[(uint64_t)(uintptr_t)type * world->multiplier >> world->shift];
+}
 bool rtk_ports_create(rtk_world *world);
 /* Brings the ports up to date with where the rows are. */
 void rtk_ports_refresh(rtk_world *world);
@@ -102,19 +144,22 @@ void rtk_ports_refresh(rtk_world *world);
 void rtk_world_run(const rtk_world *world, rtk_job *job, void *data, uint32_t count, size_t work);
 
 /* Puts the first `count` of `tasks`, made if need be, at the end of the active ones. */
-bool rtk_world_activate(rtk_world *world, rtk_tasks *tasks, size_t count);
+bool rtk_world_activate(rtk_world *world, rtk_tasks *tasks, size_t count, rtk_kind *kind);
+void rtk_tasks_free(const rtk_world *world, rtk_tasks *tasks);
 /* Runs the active tasks from `first` on. `job` gets their array. Fails as the first of them that failed. */
 bool rtk_world_run_tasks(rtk_world *world, rtk_job *job, size_t first, size_t work, rtk_error *error);
 
-/* Gives a context for `kind`, with no entity or random key yet. */
-rtk_ctx rtk_task_begin(rtk_task_ *task, const rtk_kind *kind);
+/* Gives a context with no entity or random key yet. The task must end with rtk_queues_close. */
+rtk_ctx rtk_task_begin(rtk_task_ *task);
 /* Where to note a task's failure: NULL if it has failed already. */
 static inline rtk_error *rtk_task_error(rtk_task_ *task) {
     return task->error.status == RTK_OK ? &task->error : NULL;
 }
-void rtk_task_report_misuse(rtk_task_ *task, uint32_t misuse, const rtk_type *type);
 void rtk_task_update(void *tasks, uint32_t index);
 
+void rtk_totals_apply(const rtk_world *world, const rtk_phase *phase, uint16_t channel);
+/* The write step, after the phase's own writes. */
+bool rtk_world_commit(rtk_world *world, const rtk_phase *phase, rtk_error *error);
 bool rtk_world_advance(rtk_world *world, const rtk_step *step);
 
 #endif

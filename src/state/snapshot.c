@@ -1,0 +1,63 @@
+#include "state/snapshot.h"
+
+#include "state/regions.h"
+
+enum { ALIGNMENT = 16 };
+
+bool rtk_snapshot_create(const rtk_allocator *allocator, rtk_snapshot **result, rtk_error *error) {
+    const rtk_allocator chosen = allocator ? *allocator : (rtk_allocator){0};
+    rtk_snapshot *snapshot = *result = rtk_allocate_zeroed(&chosen, sizeof *snapshot);
+    if (!snapshot) return rtk_fail_memory(error, "a snapshot");
+    snapshot->allocator = chosen;
+    return true;
+}
+
+void rtk_snapshot_free(rtk_snapshot *snapshot) {
+    rtk_array_free(&snapshot->allocator, &snapshot->regions);
+    rtk_array_free(&snapshot->allocator, &snapshot->bytes);
+}
+
+void rtk_snapshot_destroy(rtk_snapshot *snapshot) {
+    if (!snapshot) return;
+    rtk_snapshot_free(snapshot);
+    rtk_free(&snapshot->allocator, snapshot, sizeof *snapshot);
+}
+
+bool rtk_snapshot_capture(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {
+    if (!rtk_sim_before_capture(sim, error)) return false;
+    const uint32_t count = rtk_sim_region_count(sim);
+    size_t total = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        const rtk_region region = rtk_sim_region(sim, i);
+        total += region.constant ? 0 : rtk_round_up(region.size, ALIGNMENT);
+    }
+    if (!rtk_array_reserve(&snapshot->allocator, &snapshot->regions, count) ||
+        !rtk_array_reserve(&snapshot->allocator, &snapshot->bytes, total))
+        return rtk_fail_memory(error, "a snapshot");
+    snapshot->regions.count = count;
+    snapshot->bytes.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        rtk_region region = rtk_sim_region(sim, i);
+        uint8_t *copy = snapshot->bytes.items + snapshot->bytes.count;
+        if (region.constant) region.size = 0;
+        rtk_copy(copy, region.data, region.size);
+        region.data = copy;
+        snapshot->regions.items[i] = region;
+        snapshot->bytes.count += rtk_round_up(region.size, ALIGNMENT);
+    }
+    return true;
+}
+
+bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {
+    const rtk_region *regions = snapshot->regions.items;
+    const uint32_t count = rtk_sim_region_count(sim);
+    bool fits = snapshot->regions.count == count;
+    for (uint32_t i = 0; fits && i < count; i++) fits = regions[i].type == rtk_sim_region(sim, i).type;
+    if (!fits)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the snapshot is empty, or is of another simulation");
+    for (uint32_t i = 0; i < count; i++)
+        if (!regions[i].constant && !rtk_sim_resize(sim, i, regions[i].size, error)) return false;
+    for (uint32_t i = 0; i < count; i++)
+        rtk_copy(rtk_sim_region(sim, i).data, regions[i].data, regions[i].size);
+    return rtk_sim_after_restore(sim, error);
+}

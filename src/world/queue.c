@@ -1,0 +1,142 @@
+#include "world/messages.h"
+#include "world/world.h"
+
+enum { FIRST_RECORDS = 16 };
+
+struct rtk_block {
+    rtk_block *older; /* which is full */
+    size_t size;
+    _Alignas(16) char records[];
+};
+
+static size_t queues_size(const rtk_world *world) { return world->channels.count * sizeof(rtk_queue); }
+
+/* With a cache line to spare, since other threads write whatever lies behind it. */
+static size_t outboxes_size(const rtk_world *world) {
+    return world->channels.count * sizeof(rtk_outbox_) + RTK_CACHE_LINE;
+}
+
+bool rtk_queues_create(rtk_task_ *task) {
+    const rtk_world *world = task->world;
+    if (!task->queues) task->queues = rtk_allocate_zeroed(&world->desc.allocator, queues_size(world));
+    if (!task->outboxes) task->outboxes = rtk_allocate_zeroed(&world->desc.allocator, outboxes_size(world));
+    return task->queues && task->outboxes;
+}
+
+static void free_blocks(const rtk_allocator *allocator, rtk_block *block) {
+    for (rtk_block *older; block; block = older) {
+        older = block->older;
+        rtk_free(allocator, block, sizeof *block + block->size);
+    }
+}
+
+void rtk_queues_free(rtk_task_ *task) {
+    const rtk_allocator *allocator = &task->world->desc.allocator;
+    for (size_t i = 0; task->queues && i < task->world->channels.count; i++) {
+        rtk_queue *queue = &task->queues[i];
+        free_blocks(allocator, queue->block);
+        rtk_array_free(allocator, &queue->sorted);
+        rtk_array_free(allocator, &queue->starts);
+        rtk_array_free(allocator, &queue->pending);
+    }
+    rtk_free(allocator, task->queues, queues_size(task->world));
+    rtk_free(allocator, task->outboxes, outboxes_size(task->world));
+}
+
+char *rtk_queue_block_begin(const rtk_queue *queue) { return queue->block ? queue->block->records : NULL; }
+
+void rtk_queues_open(rtk_task_ *task) {
+    for (size_t i = 0; i < task->world->channels.count; i++) {
+        rtk_block *block = task->queues[i].block;
+        task->outboxes[i] =
+            block ? (rtk_outbox_){block->records, block->records + block->size} : (rtk_outbox_){0};
+    }
+}
+
+static rtk_block *new_block(rtk_task_ *task, size_t size, rtk_block *older) {
+    rtk_block *block = size < UINT32_MAX / 2
+                           ? rtk_resize(&task->world->desc.allocator, NULL, 0, sizeof *block + size)
+                           : NULL;
+    if (block) {
+        block->older = older;
+        block->size = size;
+    } else {
+        rtk_fail(rtk_task_error(task), RTK_ERROR_MEMORY, "out of memory for the requests of %s",
+                 task->running);
+    }
+    return block;
+}
+
+char *rtk_outbox_grow_(rtk_task_ *task, rtk_outbox_ *outbox, const rtk_type *type, rtk_request_ request) {
+    static const char *const complaints[RTK_REQUESTS_][2] = {
+        [RTK_SPAWN_] = {"spawns", "which was not added as a kind"},
+        [RTK_SEND_] = {"sends", "which nothing handles"},
+        [RTK_CLAIM_] = {"claims with", "which nothing handles"},
+        [RTK_EDIT_] = {"edits", "which was not added as a part of its kind"},
+        [RTK_TOTAL_] = {"adds up in", "which was not added as a global or a total"},
+        [RTK_EMIT_] = {"emits", "which was not added as an effect"}};
+    const size_t channel = (size_t)(outbox - task->outboxes);
+    if (channel == RTK_NO_CHANNEL) {
+        rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s %s %s, %s", task->running,
+                 complaints[request][0], type->name, complaints[request][1]);
+        return NULL;
+    }
+    rtk_queue *queue = &task->queues[channel];
+    const size_t record_size = task->world->channels.items[channel].record_size;
+    const size_t first_size = record_size > 4096 ? record_size : FIRST_RECORDS * record_size;
+    rtk_block *block = new_block(task, queue->block ? 2 * queue->block->size : first_size, queue->block);
+    if (!block) return NULL;
+    queue->block = block;
+    *outbox = (rtk_outbox_){block->records, block->records + block->size};
+    return outbox->at;
+}
+
+char *rtk_queue_push(rtk_task_ *task, uint16_t channel, const rtk_type *type, rtk_request_ request) {
+    rtk_outbox_ *outbox = &task->outboxes[channel];
+    char *record = outbox->at != outbox->end ? outbox->at : rtk_outbox_grow_(task, outbox, type, request);
+    if (record) outbox->at = record + task->world->channels.items[channel].record_size;
+    return record;
+}
+
+/* Leaves one block, with room for as much again. If that fails, so does the tick, and records are lost. */
+static void merge_blocks(rtk_task_ *task, rtk_queue *queue, char **end) {
+    rtk_block *latest = queue->block;
+    const size_t last = (size_t)(*end - latest->records);
+    size_t used = last;
+    for (const rtk_block *block = latest->older; block; block = block->older) used += block->size;
+    rtk_block *merged = new_block(task, 2 * used, NULL);
+    if (!merged) {
+        free_blocks(&task->world->desc.allocator, latest->older);
+        latest->older = NULL;
+        return;
+    }
+    *end = merged->records + used;
+    for (const rtk_block *block = latest; block; block = block->older) {
+        const size_t size = block == latest ? last : block->size;
+        used -= size;
+        memcpy(merged->records + used, block->records, size);
+    }
+    free_blocks(&task->world->desc.allocator, latest);
+    queue->block = merged;
+}
+
+static void forget_pending(const rtk_task_ *task, const rtk_channel *channel, rtk_queue *queue) {
+    if (task->error.status != RTK_OK) memset(queue->pending.items, 0, queue->pending.count * sizeof(void *));
+    for (const char *record = queue->begin; record != queue->end; record += channel->record_size)
+        queue->pending.items[((const rtk_edit_header *)(const void *)record)->index] = NULL;
+}
+
+void rtk_queues_close(rtk_task_ *task) {
+    task->has_requests = task->has_messages = false;
+    for (size_t i = 0; i < task->world->channels.count; i++) {
+        const rtk_channel *channel = &task->world->channels.items[i];
+        rtk_queue *queue = &task->queues[i];
+        queue->end = task->outboxes[i].at;
+        if (queue->block && queue->block->older) merge_blocks(task, queue, &queue->end);
+        queue->begin = rtk_queue_block_begin(queue);
+        if (queue->begin == queue->end) continue;
+        if (channel->part) forget_pending(task, channel, queue);
+        if (channel->message) rtk_messages_sort(task, channel, queue);
+        *(channel->message ? &task->has_messages : &task->has_requests) = true;
+    }
+}

@@ -1,0 +1,50 @@
+/* Where a task's requests wait. A channel is one sort of request for one type, and each task has a
+ * queue for each channel. Queues keep their memory, so a steady tick allocates nothing. */
+#ifndef RETICK_SRC_QUEUE_H
+#define RETICK_SRC_QUEUE_H
+
+#include "world/kind.h"
+
+enum { RTK_NO_CHANNEL, RTK_DESTROY_CHANNEL };
+
+typedef struct rtk_message rtk_message;
+
+typedef struct {
+    rtk_request_ request;
+    const rtk_type *type;
+    size_t header_size, record_size;
+    rtk_kind *kind;       /* to spawn into, add up in, or whose part this is */
+    rtk_column *part;     /* to edit */
+    rtk_message *message; /* to send or claim */
+} rtk_channel;
+
+typedef struct rtk_block rtk_block;
+
+typedef struct {
+    /* A full block is not moved, since an update may still point into it. The blocks are merged
+     * when the task ends. */
+    rtk_block *block;
+    /* Valid once the task has ended. */
+    char *begin, *end;
+    /* For messages and claims: the records by receiver, and where each bucket starts. */
+    rtk_bytes sorted;
+    RTK_ARRAY(uint32_t) starts;
+    /* For edits: each entity's pending copy. All NULL between tasks. */
+    RTK_ARRAY(void *) pending;
+} rtk_queue;
+
+bool rtk_queues_create(rtk_task_ *task);
+void rtk_queues_free(rtk_task_ *task);
+/* Empties them. */
+void rtk_queues_open(rtk_task_ *task);
+/* Makes each one's records contiguous, and sorts the messages. */
+void rtk_queues_close(rtk_task_ *task);
+
+/* The channel of a request for a type, or RTK_NO_CHANNEL. */
+uint16_t rtk_channel_of(const rtk_world *world, const rtk_type *type, rtk_request_ request);
+/* Appends a record. NULL after noting why there is none. */
+char *rtk_queue_push(rtk_task_ *task, uint16_t channel, const rtk_type *type, rtk_request_ request);
+/* The latest block's first record. */
+char *rtk_queue_block_begin(const rtk_queue *queue);
+
+#endif
