@@ -68,16 +68,17 @@ bench_scene retick_integrate(scene_desc desc) {
     return started(world, digest_bodies);
 }
 
-static void integrate_and_log(rtk_ctx *ctx, const Body *self, Body *next) {
-    integrate(ctx, self, next);
-    if (is_in_strip(self, rtk_global(ctx, Arena)->side)) rtk_edit(ctx, Cold)->visits[rtk_tick(ctx) % 16]++;
+/* In a system of its own, as the manual advises, so that the other still vectorises. */
+static void log_visit(rtk_ctx *ctx, const Body *self) {
+    if (is_in_strip(self)) rtk_edit(ctx, Cold)->visits[rtk_tick(ctx) % 16]++;
 }
-RTK_SYSTEM(integrate_and_log, Body);
+RTK_READER(log_visit, Body);
 
 bench_scene retick_cold(scene_desc desc) {
     rtk_world *world = world_of_bodies(desc);
     rtk_world_add_part(world, Body, Cold);
-    rtk_world_add_system(world, "move", integrate_and_log);
+    rtk_world_add_system(world, "move", integrate);
+    rtk_world_add_system(world, "move", log_visit);
     return started(world, digest_bodies);
 }
 

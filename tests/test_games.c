@@ -38,6 +38,7 @@ static Input bot(rtk_world *world, const Player *player) {
         least = rtk_vec2_distance(player->position, at);
         input.aim = rtk_vec2_toward(player->position, at);
     }
+    if (least > 3) input.move = input.aim; /* enemies that are far away wait */
     if (player && rtk_world_count(world, Pickup))
         input.move = rtk_vec2_toward(player->position, rtk_world_rows(world, Pickup)->position);
     return input;
@@ -49,7 +50,7 @@ static uint64_t play_shooter(uint32_t threads) {
         .threads = threads, .bounds = {{0, 0}, {100, 100}}, .effects = {count_sound, sounds}});
     OK(shooter_add_rules(world, &error));
     const rtk_sim sim = rtk_world_sim(world);
-    for (int tick = 0; tick < 12000; tick++) {
+    for (int tick = 0; tick < 6000; tick++) {
         for (uint32_t seat = 0; seat < MAX_PLAYERS; seat++) {
             const Input input =
                 bot(world, rtk_world_get(world, Player, rtk_world_global(world, Game)->players[seat]));

@@ -143,7 +143,8 @@ static uint64_t compare_using(const rtk_system_ *system, const rtk_filter *filte
             *rtk_world_spawn(world, Dot, NULL) = (Dot){point(&rng, where), id};
         for (uint32_t i = 0; i < 300; i++)
             *rtk_world_spawn(world, Probe, NULL) =
-                (Probe){point(&rng, where), radii[i % COUNT(radii)], i % (RTK_MAX_NEIGHBOURS + 1)};
+                (Probe){point(&rng, where), radii[(round / 7 % 2 ? i / 28 : i) % COUNT(radii)],
+                        i % (RTK_MAX_NEIGHBOURS + 1)};
         run_ticks(world, 1);
         for (const Probe *probe = rtk_world_rows(world, Probe), *end = probe + 300; probe < end; probe++) {
             assert_int_equal(probe->found.count, probe->expected.count);

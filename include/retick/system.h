@@ -40,7 +40,7 @@
         const rtk_ctx base = *shared; \
         uint32_t misuse = 0; \
         (void)out, (void)filled; \
-        for (size_t i = 0; i < count; i++) { \
+        RTK_UNROLL_ for (size_t i = 0; i < count; i++) { \
             RTK_ENTER_(i, NULL, false); \
             fn(&ctx, (const T *)in + i); \
             misuse |= ctx.misuse_; \
@@ -121,10 +121,15 @@ RTK_INLINE rtk_vec2 rtk_random_direction(rtk_ctx *ctx) {
 RTK_INLINE bool rtk_chance(rtk_ctx *ctx, float probability) { return rtk_random(ctx, 0, 1) < probability; }
 
 /** @cond */
+/* With no branch, or gcc leaves a load from the scrap inside the loop and vectorises it badly. */
+RTK_INLINE const void *rtk_rows_if_(const rtk_port_ *port, bool fine, const rtk_type *type) {
+    const uintptr_t scrap = (uintptr_t)type->scrap_,
+                    chosen = scrap ^ ((scrap ^ (uintptr_t)port->rows) & (0 - (uintptr_t)fine));
+    return (const void *)chosen; /* NOLINT(performance-no-int-to-ptr) */
+}
 RTK_INLINE const void *rtk_global_(rtk_ctx *ctx, const rtk_type *type) {
     const rtk_port_ *port = rtk_port_of_(ctx, type);
-    const void *rows = port->rows, *scrap = type->scrap_;
-    return rtk_require_(ctx, port->as_global == type, RTK_MISUSE_NOT_GLOBAL_, type) ? rows : scrap;
+    return rtk_rows_if_(port, rtk_require_(ctx, port->as_global == type, RTK_MISUSE_NOT_GLOBAL_, type), type);
 }
 RTK_INLINE uint32_t rtk_count_(rtk_ctx *ctx, const rtk_type *type) {
     const rtk_port_ *port = rtk_port_of_(ctx, type);
@@ -133,9 +138,8 @@ RTK_INLINE uint32_t rtk_count_(rtk_ctx *ctx, const rtk_type *type) {
 }
 RTK_INLINE const void *rtk_rows_(rtk_ctx *ctx, const rtk_type *type) {
     const rtk_port_ *port = rtk_port_of_(ctx, type);
-    const void *rows = port->rows, *scrap = type->scrap_;
     rtk_require_(ctx, !ctx->in_handler_ || port->as_global == type, RTK_MISUSE_HANDLER_READ_, type);
-    return rtk_require_(ctx, port->as_rows == type, RTK_MISUSE_NOT_KIND_, type) ? rows : scrap;
+    return rtk_rows_if_(port, rtk_require_(ctx, port->as_rows == type, RTK_MISUSE_NOT_KIND_, type), type);
 }
 RTK_INLINE rtk_entity rtk_entity_at_(rtk_ctx *ctx, const rtk_type *type, uint32_t row) {
     const rtk_entity nobody = {0, 0};

@@ -17,6 +17,14 @@ enum { RTK_CACHE_LINE = 64 };
 /* `unit` is a power of two. */
 static inline size_t rtk_round_up(size_t value, size_t unit) { return (value + unit - 1) & ~(unit - 1); }
 
+static inline void rtk_prefetch(const void *address) {
+#ifdef __GNUC__
+    __builtin_prefetch(address, 1);
+#else
+    (void)address;
+#endif
+}
+
 /* memcpy, but either pointer may be NULL when there is nothing to copy. */
 static inline void rtk_copy(void *to, const void *from, size_t size) {
     if (size) memcpy(to, from, size);

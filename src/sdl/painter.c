@@ -122,15 +122,13 @@ void rtk_painter_free(rtk_painter *painter) {
 
 rtk_surface rtk_painter_surface(const rtk_painter *painter) {
     int width = 0, height = 0;
-#if RTK_SDL == 3
-    SDL_Window *window = SDL_GetRenderWindow(painter->renderer);
+    const render_state saved = borrow(painter->renderer); /* or SDL may give the size of the game's target */
     SDL_GetRenderOutputSize(painter->renderer, &width, &height);
+    give_back(painter->renderer, &saved);
+    SDL_Window *window = SDL_GetRenderWindow(painter->renderer);
+#if RTK_SDL == 3
     const float density = window ? SDL_GetWindowDisplayScale(window) : 1;
 #else
-    SDL_Window *window = SDL_RenderGetWindow(painter->renderer);
-    const render_state saved = borrow(painter->renderer); /* or SDL2 gives the size of the game's target */
-    SDL_GetRendererOutputSize(painter->renderer, &width, &height);
-    give_back(painter->renderer, &saved);
     int points = 0;
     if (window) SDL_GetWindowSize(window, &points, NULL);
     const float density = points ? (float)width / (float)points : 1;

@@ -10,6 +10,8 @@
 #define RTK_SDL_OK(call) (call)
 #else
 #define RTK_SDL_OK(call) ((call) == 0)
+#define SDL_GetRenderWindow SDL_RenderGetWindow
+#define SDL_GetRenderOutputSize SDL_GetRendererOutputSize
 #endif
 
 /* Always false. `what` completes "cannot ...". */

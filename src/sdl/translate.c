@@ -8,8 +8,6 @@
 #define SDL_EVENT_MOUSE_MOTION SDL_MOUSEMOTION
 #define SDL_EVENT_MOUSE_BUTTON_DOWN SDL_MOUSEBUTTONDOWN
 #define SDL_EVENT_MOUSE_BUTTON_UP SDL_MOUSEBUTTONUP
-#define SDL_GetRenderWindow SDL_RenderGetWindow
-#define SDL_GetRenderOutputSize SDL_GetRendererOutputSize
 #endif
 
 static rtk_vec2 to_pixels(SDL_Renderer *renderer, float x, float y) {

@@ -9,21 +9,19 @@ void rtk_query_near_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, fl
         rtk_scan_nothing(query);
 }
 
-static inline uint32_t *sieve_box(const rtk_query_ *query, uint32_t *hits, rtk_run_of_rows candidates) {
-    const float *xs = query->grid->xs, *ys = query->grid->ys;
-    const rtk_box box = query->box;
-    const uint32_t self = query->self;
-    for (uint32_t i = candidates.at; i < candidates.end; i++) {
-        *hits = i;
-        hits += (xs[i] >= box.low.x) & (xs[i] <= box.high.x) & (ys[i] >= box.low.y) & (ys[i] <= box.high.y) &
-                (i != self);
-    }
-    return hits;
+RTK_INLINE bool is_in_box(const rtk_query_ *query, uint32_t candidate) {
+    const float x = query->grid->xs[candidate], y = query->grid->ys[candidate];
+    return (x >= query->box.low.x) & (x <= query->box.high.x) & (y >= query->box.low.y) &
+           (y <= query->box.high.y);
+}
+
+static inline uint32_t test_box(const rtk_query_ *query, uint32_t first, uint32_t count) {
+    return rtk_test_each(query, first, count, is_in_box);
 }
 
 void rtk_query_continue_(rtk_query_ *query) {
     if (query->is_box)
-        rtk_scan(query, sieve_box);
+        rtk_scan(query, test_box, rtk_expand_by_table);
     else
         query->grid->filter->scan(query);
 }
@@ -69,6 +67,19 @@ const void *rtk_query_nearest_(const rtk_grid_ *grid, uint32_t self, float x, fl
     return best == UINT32_MAX ? NULL : grid->rows + best * grid->kind->type->size;
 }
 
+/* For at most a batch of candidates. Spread over many lines, they can still take several scans. */
+static void scan_all(rtk_query_ *query) {
+    uint32_t earlier[RTK_BATCH_], count = 0;
+    for (query->grid->filter->scan(query); query->more; query->grid->filter->scan(query)) {
+        memcpy(earlier + count, query->hits, query->count * sizeof(uint32_t));
+        count += query->count;
+    }
+    if (!count) return;
+    memmove(query->hits + count, query->hits, query->count * sizeof(uint32_t));
+    memcpy(query->hits, earlier, count * sizeof(uint32_t));
+    query->count += count;
+}
+
 /* In a crowd: combs through the candidates, a different tooth each pass, until there are enough. */
 static void comb(rtk_query_ *query, uint32_t candidates, uint32_t limit, uint32_t salt) {
     const uint32_t stride = (candidates + 3 * limit - 1) / (3 * limit);
@@ -77,7 +88,8 @@ static void comb(rtk_query_ *query, uint32_t candidates, uint32_t limit, uint32_
         uint32_t skip = (salt % stride + pass) % stride;
         for (uint32_t line = 0; line < query->lines; line++) {
             const rtk_run_of_rows whole = rtk_scan_line(query, line);
-            hits = rtk_sieve_circle(query, hits, (rtk_run_of_rows){whole.at + skip, whole.end}, stride);
+            for (uint32_t i = whole.at + skip; i < whole.end; i += stride)
+                if (rtk_is_in_circle(query, i) && i != query->self) *hits++ = i;
             skip = (skip + stride - (whole.end - whole.at) % stride) % stride;
         }
     }
@@ -100,7 +112,7 @@ void rtk_query_sample_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, 
         candidates += rtk_scan_line(query, line).end - rtk_scan_line(query, line).at;
     salt = rtk_mix(salt);
     if (candidates <= RTK_BATCH_)
-        grid->filter->scan(query);
+        scan_all(query);
     else
         comb(query, candidates, limit, (uint32_t)salt);
     query->more = false;

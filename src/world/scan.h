@@ -43,43 +43,80 @@ RTK_INLINE rtk_run_of_rows rtk_scan_line(const rtk_query_ *query, uint32_t line)
     return (rtk_run_of_rows){starts[0], starts[query->span]};
 }
 
-/* Appends the candidates that match to `hits`, and gives its new end. May write RTK_BATCH_SLACK_ further. */
-typedef uint32_t *rtk_sieve(const rtk_query_ *query, uint32_t *hits, rtk_run_of_rows candidates);
+/* Candidates are tested a group at a time into a mask, and only then are the masks turned into hits.
+ * Storing a hit has an address that depends on the test, and on processors that may not load past such
+ * a store, mixing the two makes every test wait for the one before. */
+enum { RTK_GROUP = 32, RTK_GROUPS_PER_BATCH = RTK_BATCH_ / RTK_GROUP };
 
-RTK_INLINE void rtk_scan(rtk_query_ *query, rtk_sieve *sieve) {
-    const uint32_t *starts = query->grid->starts, width = query->grid->width, span = query->span;
-    uint32_t *hits = query->hits, *const full = hits + RTK_BATCH_, cell = query->cell, lines = query->lines;
-    rtk_run_of_rows left = {query->at, query->end};
-    for (;;) {
-        if (left.at == left.end) {
+typedef struct {
+    uint32_t first, mask;
+} rtk_group_of_hits;
+
+/* A bit for each of the `count` candidates from `first` on that matches. Higher bits may be anything. */
+typedef uint32_t rtk_test(const rtk_query_ *query, uint32_t first, uint32_t count);
+/* Appends a group's hits and gives their new end. May write RTK_BATCH_SLACK_ further. */
+typedef uint32_t *rtk_expand(uint32_t *hits, rtk_group_of_hits group);
+
+/* Tests up to a batch of groups, and gives their end. */
+RTK_INLINE rtk_group_of_hits *rtk_scan_groups(rtk_query_ *query, rtk_group_of_hits *groups, rtk_test *test) {
+    const uint32_t *starts = query->grid->starts, width = query->grid->width, span = query->span,
+                   self = query->self;
+    uint32_t cell = query->cell, lines = query->lines, at = query->at, end = query->end;
+    for (const rtk_group_of_hits *full = groups + RTK_GROUPS_PER_BATCH; groups != full; groups++) {
+        if (at == end) {
             if (!lines) break;
-            left = (rtk_run_of_rows){starts[cell], starts[cell + span]};
+            at = starts[cell];
+            end = starts[cell + span];
             cell += width;
             lines--;
         }
-        const uint32_t end = RTK_MIN(left.end, left.at + (uint32_t)(full - hits));
-        hits = sieve(query, hits, (rtk_run_of_rows){left.at, end});
-        left.at = end;
-        if (RTK_RARE_(hits == full)) break;
+        const uint32_t count = RTK_MIN(end - at, (uint32_t)RTK_GROUP);
+        const uint64_t others =
+            ((UINT64_C(1) << count) - 1) & ~(UINT64_C(1) << RTK_MIN(self - at, (uint32_t)RTK_GROUP));
+        *groups = (rtk_group_of_hits){at, test(query, at, count) & (uint32_t)others};
+        at += count;
     }
-    query->count = (uint32_t)(hits - query->hits);
-    query->more = left.at < left.end || lines;
-    query->at = left.at;
-    query->end = left.end;
+    query->more = at < end || lines;
+    query->at = at;
+    query->end = end;
     query->cell = cell;
     query->lines = lines;
+    return groups;
 }
 
-/* The portable radius test, on every `stride`th candidate, with no branch. */
-RTK_INLINE uint32_t *rtk_sieve_circle(const rtk_query_ *query, uint32_t *hits, rtk_run_of_rows candidates,
-                                      uint32_t stride) {
-    const float *xs = query->grid->xs, *ys = query->grid->ys;
-    const float x = query->point.x, y = query->point.y, limit = query->radius_squared;
-    const uint32_t self = query->self;
-    for (uint32_t i = candidates.at; i < candidates.end; i += stride) {
-        const float dx = xs[i] - x, dy = ys[i] - y;
-        *hits = i;
-        hits += (uint32_t)(dx * dx + dy * dy <= limit) & (uint32_t)(i != self);
+RTK_INLINE void rtk_scan(rtk_query_ *query, rtk_test *test, rtk_expand *expand) {
+    rtk_group_of_hits groups[RTK_GROUPS_PER_BATCH];
+    const rtk_group_of_hits *end = rtk_scan_groups(query, groups, test);
+    uint32_t *hits = query->hits;
+    for (const rtk_group_of_hits *group = groups; group != end; group++) hits = expand(hits, *group);
+    query->count = (uint32_t)(hits - query->hits);
+}
+
+RTK_INLINE bool rtk_is_in_circle(const rtk_query_ *query, uint32_t candidate) {
+    const float dx = query->grid->xs[candidate] - query->point.x,
+                dy = query->grid->ys[candidate] - query->point.y;
+    return dx * dx + dy * dy <= query->radius_squared;
+}
+
+/* A test from one for a single candidate. */
+RTK_INLINE uint32_t rtk_test_each(const rtk_query_ *query, uint32_t first, uint32_t count,
+                                  bool (*matches)(const rtk_query_ *, uint32_t)) {
+    uint32_t mask = 0;
+    for (uint32_t i = 0; i < count; i++) mask |= (uint32_t)matches(query, first + i) << i;
+    return mask;
+}
+
+/* Four bits at a time, with no branch. */
+RTK_INLINE uint32_t *rtk_expand_by_table(uint32_t *hits, rtk_group_of_hits group) {
+    static const uint32_t set_bits[16][4] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                             {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                             {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    for (uint32_t i = 0; i < RTK_GROUP; i += 4) {
+        const uint32_t bits = group.mask >> i & 15;
+        uint32_t four[4];
+        for (int j = 0; j < 4; j++) four[j] = group.first + i + set_bits[bits][j];
+        memcpy(hits, four, sizeof four);
+        hits += UINT64_C(0x4332322132212110) >> 4 * bits & 15; /* how many bits are set */
     }
     return hits;
 }

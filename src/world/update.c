@@ -50,6 +50,8 @@ static void run_in_cell_order(rtk_ctx ctx, const rtk_task_ *task) {
         char *out = !writes                   ? NULL
                     : size > LARGEST_ON_STACK ? rtk_column_at(&kind->back, order[first])
                                               : block;
+        for (size_t i = 0; out == block && i < count; i++)
+            rtk_prefetch(kind->back.items + order[first + i] * size);
         run_rules(ctx, kind->grid->rows + first * size, out, count);
         for (size_t i = 0; out == block && i < count; i++)
             rtk_copy_row(kind->back.items + order[first + i] * size, block + i * size, size);

@@ -69,8 +69,7 @@ static void player_act(rtk_ctx *ctx, const Player *self, Player *next) {
         next->reload = 6;
         play(ctx, SOUND_SHOT, self->position);
     }
-    if (self->input.heal && self->health < 100 &&
-        rtk_get(ctx, Inventory, rtk_self(ctx))->items[ITEM_MEDKIT] > 0) {
+    if (self->input.heal && self->health < 100 && rtk_get(ctx, Inventory, rtk_self(ctx))->items[ITEM_MEDKIT] > 0) {
         rtk_edit(ctx, Inventory)->items[ITEM_MEDKIT]--;
         next->health = 100;
     }
@@ -106,8 +105,7 @@ static void enemy_chase(rtk_ctx *ctx, const Enemy *self, Enemy *next) {
     const Player *prey = rtk_nearest(ctx, Player, self->position, 60);
     if (prey) {
         heading = rtk_vec2_toward(self->position, prey->position);
-        if (rtk_vec2_distance(self->position, prey->position) < 0.6f)
-            hurt(ctx, rtk_entity_of(ctx, prey), rtk_self(ctx), 1);
+        if (rtk_vec2_distance(self->position, prey->position) < 0.6f) hurt(ctx, rtk_entity_of(ctx, prey), rtk_self(ctx), 1);
     }
     RTK_EACH_NEAR (ctx, Enemy, other, self->position, 1) {
         heading = rtk_vec2_step(heading, rtk_vec2_toward(other->position, self->position), 0.3f);
@@ -152,8 +150,7 @@ static void game_waves(rtk_ctx *ctx, const Game *self, Game *next) {
     next->wave = self->wave + 1;
     for (int i = 0; i < 200 * next->wave; i++) {
         Enemy *enemy = rtk_spawn(ctx, Enemy);
-        enemy->position.x =
-            rtk_random(ctx, 0, 100); /* one draw per statement: C leaves argument order open */
+        enemy->position.x = rtk_random(ctx, 0, 100); /* one draw per statement: C leaves argument order open */
         enemy->position.y = rtk_chance(ctx, 0.5f) ? 0.0f : 100.0f;
         enemy->health = 3;
     }
