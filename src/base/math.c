@@ -103,7 +103,7 @@ float rtk_atan2(float y, float x) {
 static float exponential(double x) {
     static const double series[] = {1,         1,          1.0 / 2,     1.0 / 6,      1.0 / 24,     1.0 / 120,
                                     1.0 / 720, 1.0 / 5040, 1.0 / 40320, 1.0 / 362880, 1.0 / 3628800};
-    if (isnan(x)) return NAN;
+    if (x != x) return NAN;
     if (x < -105) return 0;
     if (x > 89) return INFINITY;
     const int32_t halvings = (int32_t)(x * (1 / LN2) + (x < 0 ? -0.5 : 0.5));
@@ -115,7 +115,7 @@ static float exponential(double x) {
 /* `x` is a float, and not negative. */
 static double logarithm(double x) {
     if (x == 0) return -INFINITY;
-    if (isinf(x)) return x;
+    if (x == INFINITY) return x;
     int32_t exponent = (int32_t)(bits_of(x) >> 52) - 1023;
     double mantissa = from_bits((bits_of(x) & ((UINT64_C(1) << 52) - 1)) | bits_of(1));
     if (mantissa > SQRT2) {

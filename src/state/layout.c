@@ -95,7 +95,7 @@ static bool is_nan(rtk_scalar scalar, const uint8_t *bytes) {
     float single;
     double wide;
     if (scalar == RTK_F32) return memcpy(&single, bytes, sizeof single), isnan(single);
-    return scalar == RTK_F64 && (memcpy(&wide, bytes, sizeof wide), isnan(wide));
+    return scalar == RTK_F64 && (memcpy(&wide, bytes, sizeof wide), wide != wide);
 }
 
 size_t rtk_first_difference(const rtk_type *type, size_t offset, const uint8_t *a, const uint8_t *b,

@@ -18,7 +18,7 @@ static void fold(rtk_contribution *into, const rtk_contribution *from) {
     }
     const rtk_contribution *low = from->op == RTK_FOLD_MIN_ ? from : into,
                            *high = from->op == RTK_FOLD_MIN_ ? into : from;
-    const bool improves = is_real(from->scalar)     ? low->real < high->real || isnan(into->real)
+    const bool improves = is_real(from->scalar)     ? low->real < high->real || into->real != into->real
                           : from->scalar == RTK_U64 ? low->integer < high->integer
                                                     : (int64_t)low->integer < (int64_t)high->integer;
     if (improves) into->integer = from->integer;
@@ -44,7 +44,7 @@ static void contribute(rtk_task_ *task, const rtk_type *type, rtk_contribution v
 
 void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, size_t offset, rtk_scalar scalar, rtk_fold_ op,
                     double value) {
-    if (op == RTK_FOLD_ADD_ || !isnan(value))
+    if (op == RTK_FOLD_ADD_ || value == value)
         contribute(task, type,
                    (rtk_contribution){.offset = offset, .scalar = scalar, .op = op, .real = value});
 }
