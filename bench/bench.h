@@ -36,6 +36,8 @@ double bench_percentile(double *values, size_t count, double share);
 void bench_sleep(int64_t ns);
 
 void bench_world(void);
+void bench_history(void);
+void bench_growth(void);
 
 RTK_END_
 #endif

@@ -79,6 +79,8 @@ int main(int argc, char **argv) {
             return 2;
         }
     }
+    bench_history(); /* first, since it reads the process's resident size */
+    bench_growth();
     bench_world();
     if (!rows_printed) fprintf(stderr, "bench: no row starts with \"%s\"\n", prefix);
     return rows_printed ? 0 : 2;

@@ -18,7 +18,7 @@ target_link_libraries(test-support PUBLIC retick::retick ${CMOCKA_LIBRARIES})
 
 function(add_check name)
     add_test(NAME ${name} COMMAND ${ARGN})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT SDL_VIDEODRIVER=dummy TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "SDL_VIDEODRIVER=dummy;SDL_AUDIODRIVER=dummy" TIMEOUT 600)
 endfunction()
 
 function(add_suite name source)
@@ -37,7 +37,7 @@ add_library(shooter-rules STATIC shooter/shooter.c)
 target_link_libraries(shooter-rules PUBLIC retick::retick)
 add_suite(games test_games.c pasture-rules shooter-rules)
 
-foreach(name math state pool timeline timeline_model world requests messages determinism misuse query app)
+foreach(name math state pool timeline timeline_model history branches effects world requests messages determinism misuse query app)
     add_suite(${name} test_${name}.c)
 endforeach()
 

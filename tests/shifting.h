@@ -41,6 +41,8 @@ static inline bool shifting_resize(void *state, uint32_t index, size_t size, rtk
 static inline void shifting_stir(shifting *self, uint64_t with, const rtk_step *step) {
     static const int32_t sizes[] = {0, 1, 255, 256, 257, 3000, 16384, 16385, SHIFTING_LARGEST};
     rtk_rng rng = self->foreign = rtk_rng_split(self->foreign, with);
+    static const rtk_type ripple = {.name = "Ripple", .size = sizeof rng};
+    if (rng % 3 == 0) rtk_step_emit_(step, &ripple, rng % 4, &rng);
     self->words[self->foreign % SHIFTING_WORDS] += with;
     if (rtk_rng_int(&rng, 0, 24) == 0 &&
         !shifting_resize(self, 0, (size_t)sizes[rtk_rng_int(&rng, 0, 8)], step->error))

@@ -13,6 +13,29 @@ static void tick(void *state, const rtk_step *step) {
     s->now += s->tick_ns;
     s->walker.tick = step->tick;
     s->walker.x += s->walker.speed;
+    if (s->walker.speed) rtk_step_emit(step, Walker, 0, &s->walker);
+}
+
+static bool before_capture(void *state, rtk_error *failure) {
+    (void)failure;
+    stage *s = state;
+    s->now += s->capture_ns;
+    return true;
+}
+
+static void footstep(rtk_app *app, const rtk_effect *effect) {
+    static const float samples[STEP_SAMPLES];
+    rtk_app_sound(app, effect, (rtk_sound){samples, STEP_SAMPLES});
+}
+
+static bool sound(void *window, const float *samples, size_t count, size_t *waiting, rtk_error *failure) {
+    (void)samples, (void)failure;
+    stage *s = window;
+    s->samples_played += count;
+    s->sound_ends =
+        (s->sound_ends > s->now ? s->sound_ends : s->now) + (int64_t)count * RTK_SECOND / RTK_SAMPLE_RATE;
+    *waiting = (size_t)((s->sound_ends - s->now) * RTK_SAMPLE_RATE / RTK_SECOND);
+    return true;
 }
 
 static void apply(void *state, const rtk_event *event, const rtk_step *step) {
@@ -94,6 +117,7 @@ stage *new_stage(void) {
                                           .begin = begin,
                                           .draw = draw,
                                           .present = nothing,
+                                          .sound = sound,
                                           .user = &s};
     memset(&s, 0, sizeof s);
     s.surface = (rtk_surface){{1000, 600}, 1, 10 * RTK_MILLISECOND};
@@ -105,12 +129,14 @@ stage *new_stage(void) {
                                     .type = &Walker_type,
                                     .tick = tick,
                                     .apply = apply,
+                                    .before_capture = before_capture,
                                     .event_types = event_types,
                                     .event_type_count = COUNT(event_types)},
                             .input_type = &Pad_type,
                             .input = input,
                             .frame = frame,
                             .resumed = resumed,
+                            .effect = footstep,
                             .platform = &platform,
                             .allocator = heap_allocator(&s.heap),
                             .clock = clock_at(&s.now),

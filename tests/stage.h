@@ -52,7 +52,7 @@ typedef struct {
         ms, { .type = RTK_INPUT_QUIT } \
     }
 
-enum { MAX_FRAMES = 20000 };
+enum { MAX_FRAMES = 20000, STEP_SAMPLES = RTK_SAMPLE_RATE / 2 };
 
 typedef struct {
     int64_t began, tick, end;
@@ -67,7 +67,9 @@ struct stage {
     rtk_app *app;
     const cue *script;
     rtk_surface surface;
-    int64_t now, tick_ns;
+    int64_t now, tick_ns, capture_ns;
+    size_t samples_played;
+    int64_t sound_ends; /* when the queued samples run out */
     test_heap heap;
     test_reports reports;
     int64_t resumed_from;

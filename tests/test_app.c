@@ -129,7 +129,7 @@ TEST(dragging_the_bar_travels_and_letting_go_resumes) {
     assert_int_equal(frame_at(s, 2300)->tick, 0);
     assert_int_equal(frame_at(s, 2400)->tick, 150);
     assert_int_equal(frame_at(s, 2600)->end, 160);
-    assert_contains(s->text, "Paused|0:01.60 / 0:01.60  tick 160|[Space] play or pause");
+    assert_contains(s->text, "Paused|branch 1  0:01.60 / 0:01.60  tick 160|[Space] play or pause");
 }
 
 TEST(keys_can_be_changed_or_switched_off) {
@@ -177,6 +177,54 @@ TEST(a_game_can_travel_from_its_own_code) {
     assert_int_equal(s->resumed_from, 40);
 }
 
+static void grow_slow(stage *s) { s->tick_ns = 5 * RTK_MILLISECOND; }
+
+TEST(a_long_seek_yields_shows_progress_and_gives_way_to_a_newer_one) {
+    stage *s = new_stage();
+    /* Ticks cost nothing and checkpoints no less, so few are made. */
+    s->capture_ns = RTK_MILLISECOND;
+    PERFORM(s, TAP(9000, SPACE), CALL(9000, grow_slow), MOUSE(9100, true, 900, 558),
+            MOUSE(9100, false, 900, 558), QUIT(9600));
+    assert_contains(s->text, "Seeking");
+    assert_contains(s->text, "tick 820|1");
+    assert_contains(s->text, "%|");
+    for (const frame_record *frame = frame_at(s, 9100); frame + 1 < s->frames + s->frame_count; frame++)
+        assert_in_range(frame[1].began - frame->began, 0, 45 * RTK_MILLISECOND);
+
+    s = new_stage();
+    s->capture_ns = RTK_MILLISECOND;
+    PERFORM(s, TAP(9000, SPACE), CALL(9000, grow_slow), MOUSE(9100, true, 900, 558), MOVE(9300, 68, 558),
+            MOUSE(9300, false, 68, 558), QUIT(9600));
+    assert_int_equal(s->walker.tick, 50);
+}
+
+TEST(bookmarks_and_branches_have_keys) {
+    stage *s = new_stage();
+    PERFORM(s, TAP(300, B), DOWN(500, D), TAP(800, B), DOWN(1000, LEFT), UP(1000, D), UP(1600, LEFT),
+            TAP(2100, LEFT_BRACKET), TAP(2200, PAGE_UP), TAP(2300, RIGHT_BRACKET), TAP(2400, PAGE_UP),
+            TAP(2500, PAGE_DOWN), QUIT(2600));
+    assert_true(frame_at(s, 2100)->tick == 90 && frame_at(s, 2100)->x == 0);
+    assert_true(frame_at(s, 2200)->tick == 90 && frame_at(s, 2200)->x == 40);
+    assert_int_equal(frame_at(s, 2300)->tick, 80);
+    assert_int_equal(frame_at(s, 2500)->tick, 30);
+    assert_int_equal(s->walker.tick, 30); /* the later bookmark is on the other branch */
+    assert_contains(s->text, "branch 1");
+}
+
+static void remove_the_press(stage *s) {
+    const rtk_change change = {RTK_CHANGE_REMOVE, 10};
+    OK(rtk_timeline_edit(rtk_app_timeline(s->app), &change, 1, RTK_EDIT_IN_PLACE, &error));
+}
+
+TEST(a_sound_plays_once_and_stops_when_cancelled) {
+    stage *s = new_stage();
+    PERFORM(s, DOWN(100, D), UP(110, D), TAP(1000, SPACE), TAP(1100, HOME), TAP(1200, END), QUIT(2000));
+    assert_int_equal(s->samples_played, STEP_SAMPLES);
+    s = new_stage();
+    PERFORM(s, DOWN(100, D), UP(110, D), CALL(200, remove_the_press), QUIT(2000));
+    assert_in_range(s->samples_played, RTK_SAMPLE_RATE / 10, RTK_SAMPLE_RATE / 6);
+}
+
 TEST(bad_flags_are_named) {
     static const char *const cases[][2] = {{"--bogus", "no flag --bogus"},
                                            {"-x", "no flag -x"},
@@ -218,5 +266,8 @@ RUN_TESTS(CASE(the_tick_rate_holds_at_any_frame_rate),
           CASE(the_past_plays_back_as_recorded_and_then_goes_live),
           CASE(keys_step_reverse_and_go_to_the_ends), CASE(speed_goes_from_an_eighth_to_sixteen),
           CASE(dragging_the_bar_travels_and_letting_go_resumes), CASE(keys_can_be_changed_or_switched_off),
-          CASE(the_bar_fits_any_window), CASE(a_game_can_travel_from_its_own_code), CASE(bad_flags_are_named),
+          CASE(the_bar_fits_any_window), CASE(a_game_can_travel_from_its_own_code),
+          CASE(a_long_seek_yields_shows_progress_and_gives_way_to_a_newer_one),
+          CASE(bookmarks_and_branches_have_keys), CASE(a_sound_plays_once_and_stops_when_cancelled),
+          CASE(bad_flags_are_named),
           CASE(each_failed_allocation_ends_the_run_with_a_message_or_goes_unnoticed))

@@ -94,6 +94,60 @@ TEST(every_seek_equals_linear_play) {
     rtk_world_destroy(world);
 }
 
+typedef struct {
+    uint8_t victim; /* or 0 to spawn */
+    uint32_t count;
+} Order;
+RTK_TYPE(Order, victim, count);
+
+static void obey(rtk_world *world, uint32_t source, const Order *order) {
+    (void)source;
+    for (uint32_t i = 0; i < order->count; i++)
+        if (order->victim)
+            rtk_world_remove(world, rtk_world_entities(world, Red)[order->victim]);
+        else
+            rtk_world_spawn(world, Red, NULL)->spin = 1;
+}
+RTK_EVENT(obey, Order);
+
+/* The hash covers handles and free lists. `garbage` goes into the events' padding. */
+static uint64_t play_orders(bool mispredicts, uint8_t garbage) {
+    rtk_world *world = melee_world((rtk_world_desc){.threads = 2}, 300);
+    rtk_world_add_event(world, obey);
+    run_ticks(world, 0);
+    const rtk_sim sim = rtk_world_sim(world);
+    rtk_timeline *timeline;
+    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim}, &timeline, &error));
+    Order right, spawn = {0, 7}, kill = {3, 2};
+    memset(&right, garbage, sizeof right);
+    right.victim = 5;
+    right.count = 1;
+    for (int tick = 0; tick < 30; tick++) {
+        if (tick == 10)
+            OK(rtk_timeline_record(timeline, rtk_sim_event(&sim, Order, 0, mispredicts ? &spawn : &right),
+                                   &error));
+        if (tick == 12 && mispredicts)
+            OK(rtk_timeline_record(timeline, rtk_sim_event(&sim, Order, 0, &kill), &error));
+        const rtk_change corrections[] = {{RTK_CHANGE_REPLACE, 10, 0, rtk_sim_event(&sim, Order, 0, &right)},
+                                          {RTK_CHANGE_REMOVE, 12}};
+        if (tick == 18 && mispredicts)
+            OK(rtk_timeline_edit(timeline, corrections, 2, RTK_EDIT_IN_PLACE, &error));
+        OK(rtk_timeline_step(timeline, &error));
+    }
+    rtk_event event;
+    int64_t tick;
+    assert_true(rtk_timeline_event(timeline, 0, &event, &tick));
+    assert_memory_equal(event.data, "\5\0\0\0\1\0\0\0", sizeof right);
+    const uint64_t hash = hash_of(sim);
+    rtk_timeline_destroy(timeline);
+    rtk_world_destroy(world);
+    return hash;
+}
+
+TEST(a_rolled_back_spawn_and_death_leave_no_trace_in_later_handles) {
+    assert_int_equal(play_orders(true, 0xff), play_orders(false, 0));
+}
+
 /* Each step is tried again until it works, and must then give what it would have. Gives the hash. */
 static uint64_t play_through_failures(test_heap *heap) {
     const rtk_world_desc desc = {.threads = 1, .bounds = melee_box, .allocator = heap_allocator(heap)};
@@ -148,5 +202,6 @@ TEST(a_steady_tick_allocates_nothing) {
 }
 
 RUN_TESTS(CASE(any_number_of_workers_with_random_delays_gives_one_result),
-          CASE(every_seek_equals_linear_play), CASE(a_world_survives_each_allocation_failing_in_turn),
-          CASE(a_steady_tick_allocates_nothing))
+          CASE(every_seek_equals_linear_play),
+          CASE(a_rolled_back_spawn_and_death_leave_no_trace_in_later_handles),
+          CASE(a_world_survives_each_allocation_failing_in_turn), CASE(a_steady_tick_allocates_nothing))

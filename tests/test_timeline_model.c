@@ -2,7 +2,7 @@
  * events, with the hash of every one of its states, found by linear play. */
 #include "shifting.h"
 
-enum { MAX_TICKS = 700, MAX_EVENTS = 400, MAX_BRANCHES = 60, BASE = 1000 };
+enum { MAX_TICKS = 700, MAX_EVENTS = 400, MAX_BRANCHES = 100, BASE = 1000 };
 
 typedef struct {
     int64_t tick;
@@ -12,7 +12,8 @@ typedef struct {
 } model_event;
 
 typedef struct {
-    int64_t end;
+    bool deleted;
+    int64_t end, final;
     size_t count;
     model_event events[MAX_EVENTS];
     uint64_t hashes[MAX_TICKS + 1];
@@ -24,7 +25,8 @@ typedef struct {
     test_heap heap, linear_heap;
     test_reports reports;
     rtk_timeline *timeline;
-    size_t budget;
+    int heard;
+    bool listens;
     int64_t tick;
     model_branch branches[MAX_BRANCHES];
     uint32_t branch_count, active;
@@ -73,6 +75,7 @@ static void fork_model(walk *w) {
     *branch = *active(w);
     w->active = w->branch_count++;
     branch->end = w->tick;
+    if (branch->final >= w->tick) branch->final = w->tick - 1;
     while (branch->count && branch->events[branch->count - 1].tick > w->tick) branch->count--;
     w->linear_tick = -1;
 }
@@ -88,6 +91,10 @@ static model_event random_event(walk *w, int64_t tick) {
 
 static void record(walk *w) {
     const model_event event = random_event(w, w->tick);
+    if (w->tick == active(w)->end && w->tick <= active(w)->final) {
+        assert_false(rtk_timeline_record(w->timeline, event_of(&event), &error));
+        return;
+    }
     if (!can_fork(w) || active(w)->count == MAX_EVENTS ||
         !succeeded(w, rtk_timeline_record(w->timeline, event_of(&event), &error)))
         return;
@@ -109,7 +116,9 @@ static void check(walk *w) {
     const rtk_timeline_stats stats = rtk_timeline_get_stats(w->timeline);
     assert_false(stats.diverged);
     assert_true(stats.cache_bytes <= stats.budget);
-    assert_in_range(w->heap.live - w->game.size - stats.log_bytes - stats.cache_bytes, 0, 4096);
+    assert_int_equal(rtk_timeline_active_branch(w->timeline), w->active);
+    if (!w->listens)
+        assert_in_range(w->heap.live - w->game.size - stats.log_bytes - stats.cache_bytes, 0, 4096);
 }
 
 static void step(walk *w) {
@@ -124,7 +133,9 @@ static void step(walk *w) {
 }
 
 static void seek_to(walk *w, int64_t tick) {
+    const int heard = w->heard;
     if (succeeded(w, rtk_timeline_seek(w->timeline, BASE + tick, &error))) w->tick = tick;
+    assert_int_equal(w->heard, heard);
 }
 
 static void seek(walk *w) { seek_to(w, rtk_rng_int(&w->rng, 0, (int32_t)active(w)->end)); }
@@ -153,6 +164,111 @@ static void read_log(walk *w) {
     }
 }
 
+static void seek_in_slices(walk *w) {
+    int64_t target = 0;
+    for (int slice = 0; slice < 6; slice++) {
+        if (slice % 3 == 0) target = rtk_rng_int(&w->rng, 0, (int32_t)active(w)->end);
+        if (!succeeded(w, rtk_timeline_seek_for(w->timeline, BASE + target, slice * w->game.tick_ns, &error)))
+            return;
+        w->tick = rtk_timeline_tick(w->timeline) - BASE;
+        assert_in_range(w->tick, 0, target);
+        check(w);
+    }
+}
+
+static void idle(walk *w) {
+    const int heard = w->heard;
+    succeeded(w, rtk_timeline_idle(w->timeline, rtk_rng_int(&w->rng, 0, 200) * w->game.tick_ns, &error));
+    assert_int_equal(w->heard, heard);
+}
+
+static uint32_t any_branch(walk *w) {
+    return (uint32_t)rtk_rng_int(&w->rng, 0, (int32_t)w->branch_count - 1);
+}
+
+static void switch_branch(walk *w) {
+    const uint32_t number = any_branch(w);
+    const int64_t end = w->branches[number].end,
+                  tick = w->tick <= end && number % 2 ? w->tick : rtk_rng_int(&w->rng, 0, (int32_t)end);
+    const bool switched = rtk_timeline_switch(w->timeline, number, BASE + tick, &error);
+    if (w->branches[number].deleted) {
+        FAILS(switched, RTK_ERROR_ARGUMENT, "there is no branch");
+    } else if (succeeded(w, switched)) {
+        w->active = number;
+        w->tick = tick;
+        w->linear_tick = -1;
+    }
+}
+
+static void delete_branch(walk *w) {
+    const uint32_t number = any_branch(w);
+    assert_int_equal(rtk_timeline_delete_branch(w->timeline, number, &error),
+                     number != w->active && !w->branches[number].deleted);
+    w->branches[number].deleted |= number != w->active;
+    assert_int_equal(rtk_timeline_branch_count(w->timeline), w->branch_count);
+    for (uint32_t i = 0; i < w->branch_count; i++) {
+        rtk_branch branch;
+        assert_int_equal(rtk_timeline_branch(w->timeline, i, &branch), !w->branches[i].deleted);
+        if (!w->branches[i].deleted) assert_int_equal(branch.end, BASE + w->branches[i].end);
+    }
+}
+
+static void finalize(walk *w) {
+    const int64_t tick = rtk_rng_int(&w->rng, 0, (int32_t)active(w)->end / 3);
+    OK(rtk_timeline_finalize(w->timeline, BASE + tick, &error));
+    if (tick > active(w)->final) active(w)->final = tick;
+}
+
+/* Builds a few changes in the order of the log, applying them to a copy as it goes, and then hands
+ * them over with the last one first. */
+static void edit(walk *w) {
+    enum { MOST = 4 };
+    static model_branch edited;
+    const model_branch *old = active(w);
+    const bool as_branch = rtk_rng_int(&w->rng, 0, 3) == 0;
+    if (old->count + MOST > MAX_EVENTS || w->branch_count == MAX_BRANCHES) return;
+    rtk_change changes[MOST];
+    model_event events[MOST];
+    size_t count = 0, next = 0;
+    edited = *old;
+    edited.count = 0;
+    const int64_t first =
+        old->end - rtk_rng_int(&w->rng, 0, (int32_t)(old->end < 9 || w->tick % 2 ? old->end : 9));
+    for (int64_t tick = first; count < MOST && tick <= old->end; count++) {
+        while (next < old->count && old->events[next].tick < tick)
+            edited.events[edited.count++] = old->events[next++];
+        size_t index = 0;
+        for (; next < old->count && old->events[next].tick == tick && rtk_rng_int(&w->rng, 0, 2) == 0;
+             index++)
+            edited.events[edited.count++] = old->events[next++];
+        const bool has_event = next < old->count && old->events[next].tick == tick;
+        const rtk_change_type type =
+            has_event ? (rtk_change_type)rtk_rng_int(&w->rng, 0, 2) : RTK_CHANGE_INSERT;
+        events[count] = random_event(w, tick);
+        changes[MOST - 1 - count] =
+            (rtk_change){type, BASE + tick, has_event ? index : SIZE_MAX, event_of(&events[count])};
+        if (type != RTK_CHANGE_REMOVE) edited.events[edited.count++] = events[count];
+        next += type != RTK_CHANGE_INSERT;
+        tick = next < old->count && old->events[next].tick > tick ? old->events[next].tick : tick + 1;
+    }
+    while (next < old->count) edited.events[edited.count++] = old->events[next++];
+    const bool done = rtk_timeline_edit(w->timeline, changes + MOST - count, count,
+                                        as_branch ? RTK_EDIT_AS_BRANCH : RTK_EDIT_IN_PLACE, &error);
+    if (first <= old->final) {
+        assert_false(done);
+    } else if (succeeded(w, done)) {
+        if (as_branch) w->active = w->branch_count++;
+        *active(w) = edited;
+        w->linear_tick = -1;
+        play_model(w);
+    }
+}
+
+static void count_effect(void *user, const rtk_effect *effect) {
+    (void)effect;
+    ((walk *)user)->heard++;
+}
+
 static void change_costs(walk *w) {
     w->game.tick_ns = INT64_C(1) << rtk_rng_int(&w->rng, 6, 20);
     w->game.capture_ns = INT64_C(1) << rtk_rng_int(&w->rng, 6, 16);
@@ -166,9 +282,10 @@ typedef struct {
 
 /* Gives the number of allocations that were asked for. */
 static size_t run_walk(walk_desc desc) {
-    static void (*const moves[])(walk *) = {step,     step,     step,    step,     record,
-                                            record,   record,   record,  resume,   seek,
-                                            seek_end, seek_end, reverse, read_log, change_costs};
+    static void (*const moves[])(walk *) = {
+        step,   step,          step,          step,     record,  record,   record,       record,
+        resume, seek,          seek_end,      seek_end, reverse, read_log, change_costs, seek_in_slices,
+        idle,   switch_branch, delete_branch, finalize, edit,    edit};
     walk *w = calloc(1, sizeof *w);
     assert_non_null(w);
     w->rng = desc.seed;
@@ -177,11 +294,14 @@ static size_t run_walk(walk_desc desc) {
     w->heap.garbage = (uint8_t)desc.seed;
     w->game.allocator = heap_allocator(&w->heap);
     w->branch_count = 1;
+    w->branches[0].final = -1;
+    w->listens = desc.seed % 2;
     w->linear_tick = -1;
     play_model(w);
     const rtk_timeline_desc timeline = {.sim = shifting_sim(&w->game),
                                         .base_tick = BASE,
                                         .budget = desc.budget,
+                                        .effects = {w->listens ? count_effect : NULL, w},
                                         .allocator = w->game.allocator,
                                         .clock = clock_at(&w->game.now),
                                         .reporter = reporter_into(&w->reports)};
@@ -213,7 +333,7 @@ TEST(walks_match_the_model_under_starved_budgets) {
 }
 
 TEST(walks_match_the_model_with_each_allocation_failing_in_turn) {
-    for (uint64_t seed = 200; seed < 203; seed++) {
+    for (uint64_t seed = 200; seed < 206; seed++) {
         walk_desc desc = {.seed = seed, .moves = 40, .budget = 100 << 10};
         const size_t calls = run_walk(desc);
         assert_true(calls > 50);

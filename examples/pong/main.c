@@ -12,6 +12,23 @@ static void input(rtk_app *app, uint32_t player, void *out) {
     ((Stick *)out)->move = (int8_t)(down - up);
 }
 
+enum { BLIP_LENGTH = RTK_SAMPLE_RATE / 3 };
+static float blips[BLIP_COUNT][BLIP_LENGTH];
+
+static void make_blips(void) {
+    static const float pitches[BLIP_COUNT] = {330, 520, 160}, decays[BLIP_COUNT] = {45, 35, 14};
+    for (int kind = 0; kind < BLIP_COUNT; kind++)
+        for (int i = 0; i < BLIP_LENGTH; i++) {
+            const float time = (float)i / RTK_SAMPLE_RATE, wave = rtk_sin(2 * RTK_PI * pitches[kind] * time);
+            blips[kind][i] = 0.3f * rtk_clamp(2 * wave, -1, 1) * rtk_exp(-decays[kind] * time);
+        }
+}
+
+static void effect(rtk_app *app, const rtk_effect *heard) {
+    const Blip *blip = rtk_effect_as(heard, Blip);
+    if (blip) rtk_app_sound(app, heard, (rtk_sound){blips[blip->kind], BLIP_LENGTH});
+}
+
 static void draw_ball(const rtk_app *app, rtk_canvas *canvas) {
     const Ball *ball = rtk_world_rows(rtk_app_world(app), Ball),
                *before = rtk_world_previous(rtk_app_world(app), Ball);
@@ -51,10 +68,12 @@ static void draw(rtk_app *app, rtk_canvas *canvas) {
 }
 
 int main(int argc, char **argv) {
+    make_blips();
     rtk_app_desc game = pong_game();
     game.about =
         "W and S move the left paddle, Up and Down the right. One that is left alone plays by itself.";
     game.input = input;
+    game.effect = effect;
     game.draw = draw;
     game.background = 0x070912ff;
     game.platform = rtk_sdl_platform();

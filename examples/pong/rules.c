@@ -3,6 +3,7 @@
 #include "rules.h"
 
 RTK_TYPE(Stick, move);
+RTK_TYPE(Blip, kind);
 RTK_TYPE(Paddle, position, move, attention);
 RTK_TYPE(Ball, position, velocity, trail, waiting, scores);
 
@@ -29,7 +30,10 @@ static void move_paddle(rtk_ctx *ctx, const Paddle *self, Paddle *next) {
 }
 RTK_SYSTEM(move_paddle, Paddle);
 
-static void rebound(const Paddle *paddle, const Ball *self, Ball *next) {
+/* Keyed by its kind, so that after an edit a goal is never taken for a hit that has moved. */
+static void blip(rtk_ctx *ctx, blip_kind kind) { rtk_emit_keyed(ctx, Blip, kind)->kind = kind; }
+
+static void rebound(rtk_ctx *ctx, const Paddle *paddle, const Ball *self, Ball *next) {
     const float side = paddle->position.x < center.x ? 1.0f : -1.0f,
                 face = paddle->position.x + side * 2 * BALL_RADIUS;
     const float miss = (next->position.y - paddle->position.y) / (PADDLE_REACH + BALL_RADIUS);
@@ -38,6 +42,7 @@ static void rebound(const Paddle *paddle, const Ball *self, Ball *next) {
     const float speed = rtk_minf(rtk_vec2_length(self->velocity) * 1.07f, TOP_SPEED);
     next->velocity = rtk_vec2_scale(rtk_vec2_unit(rtk_vec2_make(side, miss)), speed);
     next->position.x = face;
+    blip(ctx, BLIP_PADDLE);
 }
 
 static void move_ball(rtk_ctx *ctx, const Ball *self, Ball *next) {
@@ -53,13 +58,15 @@ static void move_ball(rtk_ctx *ctx, const Ball *self, Ball *next) {
     if (next->position.y < BALL_RADIUS || next->position.y > COURT_HEIGHT - BALL_RADIUS) {
         next->position.y = rtk_clamp(next->position.y, BALL_RADIUS, COURT_HEIGHT - BALL_RADIUS);
         next->velocity.y = -self->velocity.y;
+        blip(ctx, BLIP_WALL);
     }
-    for (uint32_t i = 0; i < rtk_count(ctx, Paddle); i++) rebound(&rtk_rows(ctx, Paddle)[i], self, next);
+    for (uint32_t i = 0; i < rtk_count(ctx, Paddle); i++) rebound(ctx, &rtk_rows(ctx, Paddle)[i], self, next);
     if (next->position.x < 0 || next->position.x > COURT_WIDTH) {
         next->scores[next->position.x < 0]++;
         next->position = center;
         next->velocity = rtk_vec2_make(0, 0);
         next->waiting = SERVE_WAIT;
+        blip(ctx, BLIP_GOAL);
     }
 }
 RTK_SYSTEM(move_ball, Ball);
@@ -75,6 +82,7 @@ static void setup(rtk_world *world, void *user) {
     (void)user;
     rtk_world_add_global(world, Ball);
     rtk_world_add_kind(world, Paddle);
+    rtk_world_add_effect(world, Blip);
     rtk_world_keep_previous(world, Ball);
     rtk_world_keep_previous(world, Paddle);
     rtk_world_add_system(world, "play", move_paddle);

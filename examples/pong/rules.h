@@ -23,7 +23,15 @@ typedef struct {
     int32_t scores[2];
 } Ball;
 
+typedef enum { BLIP_WALL, BLIP_PADDLE, BLIP_GOAL, BLIP_COUNT } blip_kind;
+
+/* The effect. */
+typedef struct {
+    blip_kind kind;
+} Blip;
+
 RTK_DECLARE(Stick);
+RTK_DECLARE(Blip);
 RTK_DECLARE(Paddle);
 RTK_DECLARE(Ball);
 

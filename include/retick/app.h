@@ -6,8 +6,8 @@
 #ifndef RETICK_APP_H
 #define RETICK_APP_H
 
+#include <retick/branches.h>
 #include <retick/platform.h>
-#include <retick/timeline.h>
 #include <retick/world.h>
 
 RTK_BEGIN_
@@ -62,6 +62,11 @@ typedef struct {
     void (*frame)(rtk_app *app);
     /** Optional: runs when play goes live again after travelling from the tick `from`. */
     void (*resumed)(rtk_app *app, int64_t from);
+    /** Optional: hears effects, as rtk_timeline_desc.effects does. It must not record or edit. */
+    void (*effect)(rtk_app *app, const rtk_effect *effect);
+    /** As in rtk_timeline_desc. With any of these, the runner makes each tick final as it is left. */
+    const rtk_type *const *final_effects;
+    size_t final_effect_count;
     /** Draws the state, and must not change it. The canvas is in the units of `bounds`. */
     void (*draw)(rtk_app *app, rtk_canvas *canvas);
     rtk_color background;
@@ -79,8 +84,8 @@ RTK_API int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv);
 RTK_API void *rtk_app_user(const rtk_app *app);
 /** NULL for a game that is not on a world. */
 RTK_API rtk_world *rtk_app_world(const rtk_app *app);
-/** To read. Travel and record through the functions below, so that the runner can keep up. */
-RTK_API const rtk_timeline *rtk_app_timeline(const rtk_app *app);
+/** To read, and for branches, bookmarks and edits. A seek made on it directly blocks the frame. */
+RTK_API rtk_timeline *rtk_app_timeline(const rtk_app *app);
 /** What the platform's `open` made; NULL when headless. */
 RTK_API void *rtk_app_window(const rtk_app *app);
 
@@ -95,12 +100,22 @@ RTK_API bool rtk_app_is_live(const rtk_app *app);
 
 /** Plays at a multiple of real time, which is held to 1/8 to 16. Negative is backwards, and 0 pauses. */
 RTK_API void rtk_app_play(rtk_app *app, float speed);
-/** Pauses, and travels to `tick`, held to the timeline's range, before the next tick is run. */
+/** Pauses, and travels to `tick`, held to the timeline's range. A long way takes several frames. */
 RTK_API void rtk_app_seek(rtk_app *app, int64_t tick);
 /** Goes live at normal speed from the current tick, or from where a seek in progress ends. */
 RTK_API void rtk_app_resume(rtk_app *app);
 /** Records an event now. In the past this starts a new future. If it fails, the run ends. */
 RTK_API void rtk_app_record(rtk_app *app, rtk_event event);
+/** Mono samples at RTK_SAMPLE_RATE, from -1 to 1. They must last while they play. */
+typedef struct {
+    const float *samples;
+    size_t count;
+} rtk_sound;
+
+/** For `effect`: plays `sound` from as far in as the effect is old, or stops it if the effect was cancelled.
+ */
+RTK_API void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound);
+
 /** Ends the run after this frame. */
 RTK_API void rtk_app_quit(rtk_app *app);
 

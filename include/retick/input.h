@@ -48,18 +48,23 @@ typedef struct {
 
 /** What the media controls do, and their default keys. */
 typedef enum {
-    RTK_CONTROL_PLAY,         /**< Space: pause, or play. The past plays as it was recorded */
-    RTK_CONTROL_RESUME,       /**< Enter: start a new future from here */
-    RTK_CONTROL_REWIND,       /**< Left, held. Letting go resumes, if the game was live */
-    RTK_CONTROL_FORWARD,      /**< Right, held: play what was recorded */
-    RTK_CONTROL_REVERSE,      /**< R: play backwards */
-    RTK_CONTROL_STEP_BACK,    /**< comma */
-    RTK_CONTROL_STEP_FORWARD, /**< period */
-    RTK_CONTROL_SLOWER,       /**< minus, down to 1/8 */
-    RTK_CONTROL_FASTER,       /**< equals, up to 16 */
-    RTK_CONTROL_START,        /**< Home */
-    RTK_CONTROL_END,          /**< End */
-    RTK_CONTROL_HIDE,         /**< F2: hide or show the bar */
+    RTK_CONTROL_PLAY,              /**< Space: pause, or play. The past plays as it was recorded */
+    RTK_CONTROL_RESUME,            /**< Enter: start a new future from here */
+    RTK_CONTROL_REWIND,            /**< Left, held. Letting go resumes, if the game was live */
+    RTK_CONTROL_FORWARD,           /**< Right, held: play what was recorded */
+    RTK_CONTROL_REVERSE,           /**< R: play backwards */
+    RTK_CONTROL_STEP_BACK,         /**< comma */
+    RTK_CONTROL_STEP_FORWARD,      /**< period */
+    RTK_CONTROL_SLOWER,            /**< minus, down to 1/8 */
+    RTK_CONTROL_FASTER,            /**< equals, up to 16 */
+    RTK_CONTROL_START,             /**< Home */
+    RTK_CONTROL_END,               /**< End */
+    RTK_CONTROL_BOOKMARK,          /**< B: add a bookmark here, or remove it */
+    RTK_CONTROL_PREVIOUS_BOOKMARK, /**< Page Up */
+    RTK_CONTROL_NEXT_BOOKMARK,     /**< Page Down */
+    RTK_CONTROL_PREVIOUS_BRANCH,   /**< left bracket: the same tick in an older branch */
+    RTK_CONTROL_NEXT_BRANCH,       /**< right bracket */
+    RTK_CONTROL_HIDE,              /**< F2: hide or show the bar */
     RTK_CONTROL_COUNT
 } rtk_control;
 

@@ -10,6 +10,8 @@
 
 RTK_BEGIN_
 
+enum { RTK_SAMPLE_RATE = 48000 };
+
 typedef struct {
     const char *title;
     uint32_t width, height;
@@ -36,6 +38,8 @@ typedef struct {
     /** Writes the frame so far as a PNG file. */
     bool (*save)(void *window, const char *path, rtk_error *error);
     void (*present)(void *window);
+    /** Optional: queues `count` mono samples at RTK_SAMPLE_RATE, and says how many are now waiting. */
+    bool (*sound)(void *window, const float *samples, size_t count, size_t *waiting, rtk_error *error);
     void *user;
 } rtk_platform;
 

@@ -5,6 +5,7 @@
 #define RETICK_H
 
 #include <retick/app.h>
+#include <retick/branches.h>
 #include <retick/snapshot.h>
 #include <retick/timeline.h>
 #include <retick/world.h>

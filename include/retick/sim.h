@@ -31,6 +31,10 @@ typedef struct {
     uint64_t key;     /**< with the type, what makes it the same effect when a tick runs again */
     const void *data; /**< valid during the call that gets it */
     int64_t tick;
+    /* The rest is set by a timeline. */
+    int64_t age;    /**< how many ticks ago it happened; above 0 if an edit brought it about */
+    uint64_t id;    /**< the same when it is started and cancelled, and no other's */
+    bool cancelled; /**< it was heard before, but after an edit it did not happen */
 } rtk_effect;
 
 typedef struct {

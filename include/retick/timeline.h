@@ -17,6 +17,13 @@ RTK_BEGIN_
 
 #define RTK_DEFAULT_BUDGET ((size_t)256 << 20)
 
+enum {
+    /** After an edit, an effect is the same one if it has moved by at most this many ticks. */
+    RTK_EFFECT_SHIFT = 3,
+    /** Effects that are older than this many ticks are neither cancelled nor started by an edit. */
+    RTK_EFFECT_MEMORY = 600
+};
+
 typedef struct rtk_timeline rtk_timeline;
 
 typedef struct {
@@ -25,6 +32,11 @@ typedef struct {
     /** Bytes for checkpoints, bookkeeping included. It must hold two copies of the state. The
      * default is RTK_DEFAULT_BUDGET, or those two copies if they need more. */
     size_t budget;
+    /** Hears each effect once when its tick is stepped or its event recorded, and never in a seek. */
+    rtk_listener effects;
+    /** Effects of these types are held back until rtk_timeline_finalize(), and so are never cancelled. */
+    const rtk_type *const *final_effects;
+    size_t final_effect_count;
     rtk_allocator allocator;
     rtk_clock clock;       /**< measures ticks and checkpoints, to space the checkpoints */
     rtk_reporter reporter; /**< hears, once each, of a divergence and of a state that outgrew the budget */
@@ -37,6 +49,7 @@ typedef struct {
     size_t checkpoints;
     int64_t tick_ns;         /**< what a tick has cost of late */
     int64_t simulated_ticks; /**< every tick run so far, re-simulation included */
+    uint64_t travels;        /**< counts seeks, switches and edits */
     bool diverged;           /**< a re-simulation has disagreed with a checkpoint */
 } rtk_timeline_stats;
 
@@ -54,6 +67,14 @@ RTK_API bool rtk_timeline_step(rtk_timeline *timeline, rtk_error *error);
 /** Brings the state to `tick`, which must lie between the base and the end. A seek of a few ticks
  * backwards also prepares the ticks behind it, so that reverse play is even. */
 RTK_API bool rtk_timeline_seek(rtk_timeline *timeline, int64_t tick, rtk_error *error);
+
+/** As rtk_timeline_seek(), but stops after about `ns` nanoseconds, at some earlier tick. Call it again
+ * to go on, to the same tick or any other. With 0 it only restores the nearest checkpoint, as a preview. */
+RTK_API bool rtk_timeline_seek_for(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error);
+
+/** Spends about `ns` of spare time on checkpoints behind the current tick, and puts the state back.
+ * It returns at once if none is missing. Call it while paused or playing backwards. */
+RTK_API bool rtk_timeline_idle(rtk_timeline *timeline, int64_t ns, rtk_error *error);
 
 /** Makes the current tick the end of a new branch, so that what follows is a new future. The old
  * future is kept in the old branch. At the end it does nothing. */

@@ -4,6 +4,11 @@
 #include "base/support.h"
 #include "state/layout.h"
 
+/* A seek's share of a frame. While the bar is being dragged, a long one shows little more than its
+ * checkpoint, since the next frame will have another target. */
+#define SEEK_NS (25 * RTK_MILLISECOND)
+#define PREVIEW_NS (2 * RTK_MILLISECOND)
+
 static int64_t now(const rtk_app *app) { return rtk_clock_now(&app->desc.clock); }
 static int64_t current_tick(const rtk_app *app) { return rtk_timeline_tick(app->run.timeline); }
 static bool at_end(const rtk_app *app) { return current_tick(app) == rtk_timeline_end(app->run.timeline); }
@@ -27,6 +32,9 @@ static bool sample_player(rtk_app *app, uint32_t player) {
 
 bool rtk_app_sample(rtk_app *app) {
     bool fine = true;
+    const uint64_t travels = rtk_timeline_get_stats(app->run.timeline).travels;
+    app->inputs_recorded &= travels == app->travels;
+    app->travels = travels;
     if (!app->run.options.headless) rtk_keys_tick(&app->keys);
     app->sampling = true;
     for (uint32_t player = 0; fine && app->inputs && player < app->desc.players; player++)
@@ -36,11 +44,23 @@ bool rtk_app_sample(rtk_app *app) {
     return fine;
 }
 
-static bool travel(rtk_app *app, int64_t tick) {
+static bool travel(rtk_app *app, int64_t tick, int64_t ns) {
     if (tick == current_tick(app)) return true;
     if (app->left_at == RTK_UNSET) app->left_at = current_tick(app);
-    app->inputs_recorded = false;
-    return rtk_run_seek(&app->run, tick);
+    return rtk_run_seek_for(&app->run, tick, app->run.options.headless ? INT64_MAX : ns);
+}
+
+/* False while it is still on the way. */
+static bool approach_target(rtk_app *app) {
+    rtk_controls *controls = &app->controls;
+    const int64_t end = rtk_timeline_end(app->run.timeline);
+    const bool is_new = controls->seek_began == RTK_NO_TARGET;
+    controls->target = RTK_MIN(controls->target, end);
+    if (!travel(app, controls->target, is_new && controls->hold == RTK_HOLD_DRAG ? PREVIEW_NS : SEEK_NS))
+        return false;
+    if (is_new) controls->seek_began = current_tick(app);
+    if (current_tick(app) == controls->target) controls->target = controls->seek_began = RTK_NO_TARGET;
+    return controls->target == RTK_NO_TARGET;
 }
 
 static void note_return(rtk_app *app) {
@@ -57,11 +77,10 @@ static bool tick(rtk_app *app) {
 
 static bool meet_requests(rtk_app *app) {
     rtk_controls *controls = &app->controls;
-    if (controls->target != RTK_NO_TARGET) {
-        const int64_t end = rtk_timeline_end(app->run.timeline);
-        if (!travel(app, RTK_MIN(controls->target, end))) return false;
-        controls->target = RTK_NO_TARGET;
-    }
+    const int64_t before = current_tick(app);
+    if (rtk_controls_meet_requests(controls, rtk_run_error(&app->run)) && app->left_at == RTK_UNSET)
+        app->left_at = before;
+    if (controls->target != RTK_NO_TARGET && !approach_target(app)) return false;
     if (controls->wants_resume) {
         controls->wants_resume = false;
         if (!rtk_run_resume(&app->run)) return false;
@@ -75,10 +94,11 @@ static bool meet_requests(rtk_app *app) {
 static void play_backward(rtk_app *app, int64_t due) {
     const int64_t base = rtk_timeline_base(app->run.timeline);
     rtk_pacer_take(&app->pacer, due);
-    travel(app,
-           RTK_MAX(base, current_tick(app) - rtk_controls_affordable(&app->controls, RTK_BACKWARD, due)));
-    if (current_tick(app) == base && app->controls.hold == RTK_HOLD_NONE)
-        rtk_controls_play(&app->controls, RTK_STILL);
+    const int64_t stride = rtk_controls_affordable(&app->controls, RTK_BACKWARD, due),
+                  tick = RTK_MAX(base, current_tick(app) - stride);
+    /* With no checkpoint near, as after a long jump, even one step back is a long seek. */
+    if (travel(app, tick, 4 * SEEK_NS) && current_tick(app) != tick) app->controls.target = tick;
+    if (tick == base && app->controls.hold == RTK_HOLD_NONE) rtk_controls_play(&app->controls, RTK_STILL);
 }
 
 static void play_forward(rtk_app *app, int64_t due) {
@@ -93,8 +113,12 @@ static void play_forward(rtk_app *app, int64_t due) {
 }
 
 void rtk_app_advance(rtk_app *app) {
-    if (!meet_requests(app)) return;
-    if (!rtk_controls_are_live(&app->controls)) rtk_keys_forget_taps(&app->keys);
+    const bool has_arrived = meet_requests(app);
+    if (!has_arrived || !rtk_controls_are_live(&app->controls)) rtk_keys_forget_taps(&app->keys);
+    if (!has_arrived) {
+        app->paced = RTK_STILL;
+        return;
+    }
     const rtk_direction motion = rtk_controls_motion(&app->controls);
     int64_t due = 1;
     if (!app->run.options.headless) {

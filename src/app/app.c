@@ -68,6 +68,25 @@ static bool goes_on(const rtk_app *app) {
     return !app->quitting && !rtk_run_failed(&app->run) && !rtk_run_is_over(&app->run);
 }
 
+static void use_spare_time(rtk_app *app, int64_t frame_end) {
+    const rtk_controls *controls = &app->controls;
+    if (controls->target != RTK_NO_TARGET) return;
+    const int64_t spare = frame_end - rtk_clock_now(&app->desc.clock);
+    /* With vsync no time seems spare, but a still picture does not mind a late frame. */
+    const bool is_paused = rtk_controls_motion(controls) == RTK_STILL && controls->hold == RTK_HOLD_NONE;
+    if (is_paused || rtk_controls_motion(controls) == RTK_BACKWARD)
+        rtk_timeline_idle(app->run.timeline,
+                          is_paused ? RTK_MAX(spare, controls->surface.frame_ns / 2) : spare,
+                          &app->run.error);
+    const int64_t rest = frame_end - rtk_clock_now(&app->desc.clock);
+    if (rest > 0) app->desc.platform->sleep(app->window, rest);
+}
+
+static void hear(void *user, const rtk_effect *effect) {
+    rtk_app *app = user;
+    app->desc.effect(app, effect);
+}
+
 static void play(rtk_app *app) {
     const rtk_app_desc *desc = &app->desc;
     const bool headless = app->run.options.headless;
@@ -78,8 +97,8 @@ static void play(rtk_app *app) {
         if (!goes_on(app)) break;
         rtk_app_advance(app);
         if (headless || !rtk_app_draw(app, NULL)) continue;
-        const int64_t spare = began + app->controls.surface.frame_ns - rtk_clock_now(&desc->clock);
-        if (spare > 0) desc->platform->sleep(app->window, spare);
+        rtk_app_feed_sound(app);
+        use_spare_time(app, began + app->controls.surface.frame_ns);
     }
 }
 
@@ -101,6 +120,9 @@ int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
     if (!desc->players) app.desc.players = 1;
     app.run = (rtk_run){.name = app.desc.name,
                         .tick_rate = app.desc.tick_rate,
+                        .effects = {desc->effect ? hear : NULL, &app},
+                        .final_effects = desc->final_effects,
+                        .final_effect_count = desc->final_effect_count,
                         .allocator = desc->allocator,
                         .clock = desc->clock,
                         .reporter = desc->reporter};
@@ -119,7 +141,7 @@ int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
 
 void *rtk_app_user(const rtk_app *app) { return app->desc.user; }
 rtk_world *rtk_app_world(const rtk_app *app) { return app->world; }
-const rtk_timeline *rtk_app_timeline(const rtk_app *app) { return app->run.timeline; }
+rtk_timeline *rtk_app_timeline(const rtk_app *app) { return app->run.timeline; }
 void *rtk_app_window(const rtk_app *app) { return app->has_window ? app->window : NULL; }
 bool rtk_app_is_live(const rtk_app *app) { return rtk_controls_are_live(&app->controls); }
 void rtk_app_seek(rtk_app *app, int64_t tick) { rtk_controls_seek(&app->controls, tick); }

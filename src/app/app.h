@@ -4,6 +4,7 @@
 
 #include "app/controls.h"
 #include "app/keys.h"
+#include "app/mixer.h"
 #include "app/run.h"
 
 struct rtk_app {
@@ -19,9 +20,13 @@ struct rtk_app {
 
     rtk_keys keys;
     bool sampling;        /* inside the game's `input` */
+    uint64_t travels;     /* the timeline's count of them when the inputs were recorded */
     bool inputs_recorded; /* `inputs` are what the timeline has in force */
     uint32_t input_event; /* the event type of `desc.input_type` */
     uint8_t *inputs;      /* one for each player, and two to work in */
+
+    rtk_mixer mixer;
+    bool is_silent; /* the platform cannot play sound */
 
     void *window;
     bool has_window;
@@ -38,6 +43,8 @@ void rtk_app_advance(rtk_app *app);
 
 bool rtk_app_open_window(rtk_app *app);
 void rtk_app_close_window(rtk_app *app);
+/* Keeps the platform supplied with sound. */
+void rtk_app_feed_sound(rtk_app *app);
 void rtk_app_poll(rtk_app *app);
 /* `path` saves the frame, and may be NULL. */
 bool rtk_app_draw(rtk_app *app, const char *path);

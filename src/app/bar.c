@@ -88,6 +88,17 @@ static void draw_event_marks(const rtk_bar *bar, const rtk_timeline *timeline, r
     }
 }
 
+static void draw_bookmarks(const rtk_bar *bar, const rtk_timeline *timeline, rtk_canvas *canvas) {
+    const float top = bar->track.high.y + bar->unit, size = 4 * bar->unit;
+    rtk_bookmark mark;
+    for (size_t i = 0; rtk_timeline_bookmark(timeline, i, &mark); i++) {
+        const float x = x_of_tick(bar, timeline, mark.tick);
+        if (mark.branch == rtk_timeline_active_branch(timeline))
+            rtk_canvas_triangle(canvas, (rtk_vec2){x, top}, (rtk_vec2){x - size, top + 1.5f * size},
+                                (rtk_vec2){x + size, top + 1.5f * size}, RTK_COLOR_BOOKMARK);
+    }
+}
+
 static void draw_track(const rtk_controls *controls, const rtk_bar *bar, rtk_canvas *canvas) {
     const rtk_timeline *timeline = controls->timeline;
     const rtk_color color = rtk_controls_are_live(controls) ? RTK_COLOR_LIVE : RTK_COLOR_ACCENT;
@@ -99,6 +110,7 @@ static void draw_track(const rtk_controls *controls, const rtk_bar *bar, rtk_can
     rtk_canvas_box(canvas, bar->track, 2 * bar->unit, RTK_COLOR_RAISED);
     rtk_canvas_box(canvas, (rtk_box){bar->track.low, {reached, bar->track.high.y}}, 2 * bar->unit, color);
     draw_event_marks(bar, timeline, canvas);
+    draw_bookmarks(bar, timeline, canvas);
     rtk_canvas_disc(canvas, knob, (is_hot ? 7.0f : 5.5f) * bar->unit, RTK_COLOR_TEXT);
 }
 
@@ -134,7 +146,11 @@ static void hint_text(const rtk_controls *controls, const rtk_bar *bar, char *te
     const char *help = is_hovered ? buttons[hovered].help : is_live ? "hold to rewind" : "resume from here";
     char buffer[8];
     const char *key = rtk_key_name(controls->keys[control], buffer);
-    if (controls->hold != RTK_HOLD_NONE)
+    const int64_t began = controls->seek_began;
+    if (began != RTK_NO_TARGET && controls->target > began)
+        snprintf(text, size, "%" PRId64 "%%",
+                 100 * (rtk_timeline_tick(controls->timeline) - began) / (controls->target - began));
+    else if (controls->hold != RTK_HOLD_NONE)
         snprintf(text, size, "%s", controls->resume_after_hold ? "let go to resume from here" : "");
     else if (*key)
         snprintf(text, size, "[%s] %s", key, help);

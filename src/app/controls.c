@@ -3,14 +3,15 @@
 #include "app/bar.h"
 #include "base/support.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 
-void rtk_controls_init(rtk_controls *controls, const rtk_timeline *timeline, uint32_t tick_rate) {
+void rtk_controls_init(rtk_controls *controls, rtk_timeline *timeline, uint32_t tick_rate) {
     *controls = (rtk_controls){.timeline = timeline,
                                .tick_rate = tick_rate,
                                .direction = RTK_FORWARD,
                                .speed = RTK_NORMAL_SPEED,
                                .target = RTK_NO_TARGET,
+                               .seek_began = RTK_NO_TARGET,
                                .pointer = {-1, -1}};
     rtk_controls_configure(controls, &(rtk_controls_desc){0});
 }
@@ -27,6 +28,11 @@ void rtk_controls_configure(rtk_controls *controls, const rtk_controls_desc *des
                                                         [RTK_CONTROL_FASTER] = RTK_KEY_EQUALS,
                                                         [RTK_CONTROL_START] = RTK_KEY_HOME,
                                                         [RTK_CONTROL_END] = RTK_KEY_END,
+                                                        [RTK_CONTROL_BOOKMARK] = RTK_KEY_B,
+                                                        [RTK_CONTROL_PREVIOUS_BOOKMARK] = RTK_KEY_PAGE_UP,
+                                                        [RTK_CONTROL_NEXT_BOOKMARK] = RTK_KEY_PAGE_DOWN,
+                                                        [RTK_CONTROL_PREVIOUS_BRANCH] = RTK_KEY_LEFT_BRACKET,
+                                                        [RTK_CONTROL_NEXT_BRANCH] = RTK_KEY_RIGHT_BRACKET,
                                                         [RTK_CONTROL_HIDE] = RTK_KEY_F2};
     controls->hidden = desc->hidden;
     controls->has_default_keys = !desc->no_default_keys;
@@ -75,6 +81,7 @@ void rtk_controls_play(rtk_controls *controls, rtk_direction direction) {
 
 static void aim(rtk_controls *controls, int64_t tick) {
     const int64_t base = rtk_timeline_base(controls->timeline), end = rtk_timeline_end(controls->timeline);
+    if (controls->target != RTK_CLAMP(tick, base, end)) controls->seek_began = RTK_NO_TARGET;
     controls->target = RTK_CLAMP(tick, base, end);
     controls->wanted_steps = 0;
 }
@@ -118,6 +125,51 @@ static void step(rtk_controls *controls, rtk_direction direction) {
     controls->wanted_steps = beyond;
 }
 
+static void go_to_bookmark(rtk_controls *controls, rtk_direction direction) {
+    const int64_t here = rtk_controls_destination(controls);
+    int64_t found = RTK_NO_TARGET;
+    rtk_bookmark mark;
+    for (size_t i = 0; rtk_timeline_bookmark(controls->timeline, i, &mark); i++)
+        if (mark.branch == rtk_timeline_active_branch(controls->timeline) &&
+            (direction == RTK_BACKWARD ? mark.tick < here : mark.tick > here && found == RTK_NO_TARGET))
+            found = mark.tick;
+    if (found != RTK_NO_TARGET) rtk_controls_seek(controls, found);
+}
+
+static void toggle_bookmark(const rtk_controls *controls, rtk_error *error) {
+    const int64_t here = rtk_controls_destination(controls);
+    rtk_bookmark mark;
+    for (size_t i = 0; rtk_timeline_bookmark(controls->timeline, i, &mark); i++)
+        if (mark.tick == here && mark.branch == rtk_timeline_active_branch(controls->timeline)) {
+            rtk_timeline_remove_bookmark(controls->timeline, i, error);
+            return;
+        }
+    rtk_timeline_add_bookmark(controls->timeline, here, "", error);
+}
+
+bool rtk_controls_meet_requests(rtk_controls *controls, rtk_error *error) {
+    rtk_timeline *timeline = controls->timeline;
+    if (controls->wants_bookmark) toggle_bookmark(controls, error);
+    controls->wants_bookmark = false;
+    const uint32_t active = rtk_timeline_active_branch(timeline),
+                   direction = controls->branch_steps < 0 ? UINT32_MAX : 1;
+    uint32_t chosen = active;
+    rtk_branch branch;
+    for (uint32_t i = active + direction, left = (uint32_t)abs(controls->branch_steps);
+         left && i < rtk_timeline_branch_count(timeline); i += direction)
+        if (rtk_timeline_branch(timeline, i, &branch)) {
+            chosen = i;
+            left--;
+        }
+    controls->branch_steps = 0;
+    /* The base is reached at once, and the rest of the way is an ordinary seek. */
+    const int64_t tick = rtk_controls_destination(controls);
+    if (chosen == active || !rtk_timeline_switch(timeline, chosen, rtk_timeline_base(timeline), error))
+        return false;
+    rtk_controls_seek(controls, tick);
+    return true;
+}
+
 void rtk_controls_press(rtk_controls *controls, rtk_control control) {
     switch (control) {
     case RTK_CONTROL_PLAY:
@@ -141,6 +193,14 @@ void rtk_controls_press(rtk_controls *controls, rtk_control control) {
     case RTK_CONTROL_FASTER: controls->speed = RTK_MIN(controls->speed * 2, RTK_FASTEST); break;
     case RTK_CONTROL_START: rtk_controls_seek(controls, 0); break;
     case RTK_CONTROL_END: rtk_controls_seek(controls, INT64_MAX); break;
+    case RTK_CONTROL_BOOKMARK: controls->wants_bookmark = true; break;
+    case RTK_CONTROL_PREVIOUS_BOOKMARK: go_to_bookmark(controls, RTK_BACKWARD); break;
+    case RTK_CONTROL_NEXT_BOOKMARK: go_to_bookmark(controls, RTK_FORWARD); break;
+    case RTK_CONTROL_PREVIOUS_BRANCH:
+    case RTK_CONTROL_NEXT_BRANCH:
+        rtk_controls_play(controls, RTK_STILL);
+        controls->branch_steps += control == RTK_CONTROL_NEXT_BRANCH ? 1 : -1;
+        break;
     case RTK_CONTROL_HIDE: controls->hidden = !controls->hidden; break;
     case RTK_CONTROL_COUNT: break;
     }
@@ -175,54 +235,4 @@ bool rtk_controls_handle(rtk_controls *controls, const rtk_input *input) {
     if (input->type == RTK_INPUT_MOTION || (input->type == RTK_INPUT_KEY && input->key == RTK_KEY_MOUSE_LEFT))
         return handle_pointer(controls, input);
     return input->type == RTK_INPUT_KEY && handle_key(controls, input);
-}
-
-const char *rtk_controls_mode_name(const rtk_controls *controls) {
-    const rtk_direction motion = rtk_controls_motion(controls);
-    if (controls->hold == RTK_HOLD_DRAG ||
-        rtk_controls_destination(controls) != rtk_timeline_tick(controls->timeline))
-        return "Seeking";
-    if (rtk_controls_are_live(controls)) return "Live";
-    return motion == RTK_FORWARD ? "Replay" : motion == RTK_BACKWARD ? "Rewind" : "Paused";
-}
-
-static void clock_text(int64_t tick, uint32_t rate, char text[static 48]) {
-    const int64_t seconds = tick / rate, hundredths = tick % rate * 100 / rate;
-    if (seconds >= 3600)
-        snprintf(text, 48, "%" PRId64 ":%02d:%02d.%02d", seconds / 3600, (int)(seconds / 60 % 60),
-                 (int)(seconds % 60), (int)hundredths);
-    else
-        snprintf(text, 48, "%d:%02d.%02d", (int)(seconds / 60), (int)(seconds % 60), (int)hundredths);
-}
-
-void rtk_controls_position_text(const rtk_controls *controls, bool brief, char *text, size_t size) {
-    const int64_t tick = rtk_controls_destination(controls);
-    char now[48], end[48];
-    clock_text(tick, controls->tick_rate, now);
-    clock_text(rtk_timeline_end(controls->timeline), controls->tick_rate, end);
-    snprintf(text, size, "%s%s%s  tick %" PRId64, now, brief ? "" : " / ", brief ? "" : end, tick);
-}
-
-void rtk_controls_speed_text(const rtk_controls *controls, char *text, size_t size) {
-    if (controls->speed < RTK_NORMAL_SPEED && RTK_NORMAL_SPEED % controls->speed == 0)
-        snprintf(text, size, "1/%dx", RTK_NORMAL_SPEED / controls->speed);
-    else
-        snprintf(text, size, "%.2gx", (double)controls->speed / RTK_NORMAL_SPEED);
-}
-
-const char *rtk_key_name(rtk_key key, char buffer[static 8]) {
-    static const char *const names[RTK_KEY_COUNT] = {
-        [RTK_KEY_ENTER] = "Enter",    [RTK_KEY_ESCAPE] = "Esc",     [RTK_KEY_BACKSPACE] = "Backspace",
-        [RTK_KEY_TAB] = "Tab",        [RTK_KEY_SPACE] = "Space",    [RTK_KEY_MINUS] = "-",
-        [RTK_KEY_EQUALS] = "=",       [RTK_KEY_LEFT_BRACKET] = "[", [RTK_KEY_RIGHT_BRACKET] = "]",
-        [RTK_KEY_COMMA] = ",",        [RTK_KEY_PERIOD] = ".",       [RTK_KEY_SLASH] = "/",
-        [RTK_KEY_PAUSE] = "Pause",    [RTK_KEY_INSERT] = "Insert",  [RTK_KEY_HOME] = "Home",
-        [RTK_KEY_PAGE_UP] = "PgUp",   [RTK_KEY_DELETE] = "Delete",  [RTK_KEY_END] = "End",
-        [RTK_KEY_PAGE_DOWN] = "PgDn", [RTK_KEY_RIGHT] = "Right",    [RTK_KEY_LEFT] = "Left",
-        [RTK_KEY_DOWN] = "Down",      [RTK_KEY_UP] = "Up"};
-    buffer[0] = 0;
-    if (key >= RTK_KEY_A && key <= RTK_KEY_0)
-        snprintf(buffer, 8, "%c", "ABCDEFGHIJKLMNOPQRSTUVWXYZ1234567890"[key - RTK_KEY_A]);
-    if (key >= RTK_KEY_F1 && key <= RTK_KEY_F12) snprintf(buffer, 8, "F%d", (int)(key - RTK_KEY_F1) + 1);
-    return key < RTK_KEY_COUNT && names[key] ? names[key] : buffer;
 }

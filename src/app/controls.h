@@ -2,8 +2,8 @@
 #ifndef RETICK_SRC_CONTROLS_H
 #define RETICK_SRC_CONTROLS_H
 
+#include <retick/branches.h>
 #include <retick/platform.h>
-#include <retick/timeline.h>
 
 #include "app/pacer.h"
 
@@ -13,7 +13,7 @@ typedef enum { RTK_BACKWARD = -1, RTK_STILL, RTK_FORWARD } rtk_direction;
 typedef enum { RTK_HOLD_NONE, RTK_HOLD_REWIND, RTK_HOLD_FORWARD, RTK_HOLD_DRAG } rtk_hold;
 
 typedef struct {
-    const rtk_timeline *timeline;
+    rtk_timeline *timeline;
     uint32_t tick_rate;
     rtk_key keys[RTK_CONTROL_COUNT];
     bool hidden, has_default_keys;
@@ -25,7 +25,10 @@ typedef struct {
     bool resume_after_hold;
 
     /* Requests, which the loop clears as it meets them, in this order. */
+    bool wants_bookmark; /* to be added or removed at the destination */
+    int branch_steps;    /* to newer branches, or to older ones if negative */
     int64_t target;
+    int64_t seek_began; /* where the seek in progress first got to, or RTK_NO_TARGET */
     bool wants_resume;
     int64_t wanted_steps; /* new ticks past the end */
 
@@ -33,7 +36,7 @@ typedef struct {
     rtk_vec2 pointer;
 } rtk_controls;
 
-void rtk_controls_init(rtk_controls *controls, const rtk_timeline *timeline, uint32_t tick_rate);
+void rtk_controls_init(rtk_controls *controls, rtk_timeline *timeline, uint32_t tick_rate);
 void rtk_controls_configure(rtk_controls *controls, const rtk_controls_desc *desc);
 
 /* True if the input was for the controls. */
@@ -43,6 +46,8 @@ void rtk_controls_play(rtk_controls *controls, rtk_direction direction);
 /* Pauses there. */
 void rtk_controls_seek(rtk_controls *controls, int64_t tick);
 
+/* Meets the requests that come before the target, which it may set. True if it changed the branch. */
+bool rtk_controls_meet_requests(rtk_controls *controls, rtk_error *error);
 /* Goes live at once, whatever is held or asked for. */
 void rtk_controls_go_live(rtk_controls *controls);
 

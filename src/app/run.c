@@ -31,6 +31,9 @@ bool rtk_run_prepare(rtk_run *run) {
 bool rtk_run_begin(rtk_run *run, const rtk_sim *sim) {
     return rtk_timeline_create(&(rtk_timeline_desc){.sim = *sim,
                                                     .budget = (size_t)run->options.history_mib << 20,
+                                                    .effects = run->effects,
+                                                    .final_effects = run->final_effects,
+                                                    .final_effect_count = run->final_effect_count,
                                                     .allocator = run->allocator,
                                                     .clock = run->clock,
                                                     .reporter = run->reporter},
@@ -42,11 +45,15 @@ bool rtk_run_record(rtk_run *run, rtk_event event) {
 }
 
 bool rtk_run_step(rtk_run *run) {
-    return !rtk_run_failed(run) && rtk_timeline_step(run->timeline, &run->error);
+    return !rtk_run_failed(run) && rtk_timeline_step(run->timeline, &run->error) &&
+           (!run->final_effect_count ||
+            rtk_timeline_finalize(run->timeline, rtk_timeline_tick(run->timeline) - 1, &run->error));
 }
 
-bool rtk_run_seek(rtk_run *run, int64_t tick) {
-    return !rtk_run_failed(run) && rtk_timeline_seek(run->timeline, tick, &run->error);
+bool rtk_run_seek(rtk_run *run, int64_t tick) { return rtk_run_seek_for(run, tick, INT64_MAX); }
+
+bool rtk_run_seek_for(rtk_run *run, int64_t tick, int64_t ns) {
+    return !rtk_run_failed(run) && rtk_timeline_seek_for(run->timeline, tick, ns, &run->error);
 }
 
 bool rtk_run_resume(rtk_run *run) {

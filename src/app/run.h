@@ -12,6 +12,9 @@ typedef struct {
     rtk_clock clock;
     rtk_reporter reporter;
     rtk_options options;
+    rtk_listener effects;
+    const rtk_type *const *final_effects;
+    size_t final_effect_count;
 
     uint64_t seed;
     rtk_timeline *timeline;
@@ -30,6 +33,7 @@ bool rtk_run_begin(rtk_run *run, const rtk_sim *sim);
 bool rtk_run_record(rtk_run *run, rtk_event event);
 bool rtk_run_step(rtk_run *run);
 bool rtk_run_seek(rtk_run *run, int64_t tick);
+bool rtk_run_seek_for(rtk_run *run, int64_t tick, int64_t ns);
 bool rtk_run_resume(rtk_run *run);
 
 /* Whether the tick of --ticks has come. */

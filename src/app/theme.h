@@ -8,6 +8,7 @@
 #define RTK_COLOR_DIM 0x8b95aaffU
 #define RTK_COLOR_ACCENT 0x5cb3ffffU
 #define RTK_COLOR_LIVE 0xff6673ffU
+#define RTK_COLOR_BOOKMARK 0x7ee0a1ffU
 #define RTK_COLOR_EVENT 0xf5c15cffU
 
 #endif

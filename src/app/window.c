@@ -1,4 +1,4 @@
-/* The runner's window: its input, and the drawing of a frame. */
+/* The runner's window: its input, its sound, and the drawing of a frame. */
 #include "app/app.h"
 #include "app/bar.h"
 #include "app/canvas.h"
@@ -89,4 +89,28 @@ bool rtk_app_draw(rtk_app *app, const char *path) {
         return false;
     platform->present(app->window);
     return true;
+}
+
+void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound) {
+    if (effect->cancelled)
+        rtk_mixer_stop(&app->mixer, effect->id);
+    else if (!app->run.options.headless)
+        rtk_mixer_start(
+            &app->mixer, effect->id, sound,
+            (size_t)(RTK_MIN(effect->age, INT64_C(1) << 14) * RTK_SAMPLE_RATE / app->run.tick_rate));
+}
+
+void rtk_app_feed_sound(rtk_app *app) {
+    enum { LEAD = RTK_SAMPLE_RATE / 20 }; /* enough to last through a slow frame */
+    const rtk_platform *platform = app->desc.platform;
+    if (!platform->sound || !app->desc.effect || app->is_silent) return;
+    float samples[LEAD];
+    size_t waiting;
+    rtk_error problem;
+    app->is_silent =
+        !platform->sound(app->window, NULL, 0, &waiting, &problem) ||
+        !platform->sound(app->window, samples,
+                         rtk_mixer_mix(&app->mixer, samples, LEAD - RTK_MIN(waiting, (size_t)LEAD)), &waiting,
+                         &problem);
+    if (app->is_silent) rtk_report(&app->run.reporter, &problem);
 }

@@ -10,11 +10,13 @@ typedef struct {
     SDL_Window *window;
     SDL_Surface *memory; /* in place of the window, when offscreen */
     rtk_painter painter;
+    rtk_speaker speaker;
     SDL_Event event;
 } screen;
 
 static void close_screen(void *window) {
     screen *self = window;
+    rtk_speaker_close(&self->speaker);
     rtk_painter_free(&self->painter);
     if (self->painter.renderer) SDL_DestroyRenderer(self->painter.renderer);
     if (self->window) SDL_DestroyWindow(self->window);
@@ -111,6 +113,13 @@ static bool save(void *window, const char *path, rtk_error *error) {
 
 static void present(void *window) { SDL_RenderPresent(((screen *)window)->painter.renderer); }
 
+static bool sound(void *window, const float *samples, size_t count, size_t *waiting, rtk_error *error) {
+    rtk_speaker *speaker = &((screen *)window)->speaker;
+    if (!rtk_speaker_open(speaker, error)) return false;
+    *waiting = rtk_speaker_queue(speaker, samples, count);
+    return true;
+}
+
 const rtk_platform *rtk_sdl_platform(void) {
     static const rtk_platform platform = {.open = open_screen,
                                           .close = close_screen,
@@ -119,7 +128,8 @@ const rtk_platform *rtk_sdl_platform(void) {
                                           .begin = begin,
                                           .draw = draw,
                                           .save = save,
-                                          .present = present};
+                                          .present = present,
+                                          .sound = sound};
     return &platform;
 }
 

@@ -49,6 +49,20 @@ void rtk_painter_clear(rtk_painter *painter, rtk_color color);
 bool rtk_painter_draw(rtk_painter *painter, const rtk_mesh *mesh, rtk_error *error);
 bool rtk_painter_save(rtk_painter *painter, const char *path, rtk_error *error);
 
+typedef struct {
+#if RTK_SDL == 3
+    SDL_AudioStream *device;
+#else
+    SDL_AudioDeviceID device;
+#endif
+} rtk_speaker;
+
+/* Does nothing if it is open. */
+bool rtk_speaker_open(rtk_speaker *speaker, rtk_error *error);
+/* Gives how many samples are waiting. */
+size_t rtk_speaker_queue(const rtk_speaker *speaker, const float *samples, size_t count);
+void rtk_speaker_close(const rtk_speaker *speaker);
+
 /* `pixels` has three bytes each. */
 bool rtk_write_png(const char *path, const uint8_t *pixels, int width, int height, rtk_error *error);
 

@@ -99,7 +99,19 @@ static void serve_input(rtk_tml *loop) {
     }
 }
 
+/* Bookmarks and branches. They wait for this point, since a switch must not happen inside a callback. */
+static void meet_requests(rtk_tml *loop) {
+    rtk_controls *controls = &loop->controls;
+    loop->undrawn |= controls->wants_bookmark;
+    if (!rtk_controls_meet_requests(controls, rtk_run_error(&loop->run))) return;
+    rtk_run_seek(&loop->run, controls->target);
+    controls->target = RTK_NO_TARGET;
+    draw(loop);
+}
+
 static void run_frame(rtk_tml *loop) {
+    meet_requests(loop);
+    if (!goes_on(loop)) return;
     const int64_t began = now(loop);
     int64_t due = rtk_pacer_due(&loop->frames, began, speed(loop));
     if (due && loop->traveller) {

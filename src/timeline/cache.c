@@ -5,8 +5,7 @@
 #include <stdio.h>
 
 enum {
-    /* A checkpoint takes at least one 260-byte block, so its 8-byte entry fits this share of the
-     * budget even in a half-empty array. */
+    /* A checkpoint takes at least one 260-byte block, so its 12-byte entry fits this share of the budget. */
     SPINE_SHARE = 16,
     /* A sweep reads every checkpoint, so it frees at least this share of the blocks. */
     SWEEP_SHARE = 32,
@@ -81,7 +80,7 @@ static size_t spine_through(const rtk_segment *segment, int64_t tick) {
 rtk_checkpoint rtk_cache_nearest(const rtk_cache *cache, int64_t tick) {
     const size_t rungs = rungs_through(cache, tick);
     const rtk_checkpoint best =
-        rungs ? cache->rungs.items[rungs - 1].checkpoint : (rtk_checkpoint){0, cache->base};
+        rungs ? cache->rungs.items[rungs - 1].checkpoint : (rtk_checkpoint){.snapshot = cache->base};
     const rtk_segment *segment = cache->log->path.items[rtk_log_depth_at(cache->log, tick)];
     for (; best.tick < tick; tick = segment->start.tick, segment = segment->parent) {
         const size_t count = spine_through(segment, tick);
@@ -156,6 +155,18 @@ void rtk_cache_forget(void *user, rtk_segment *segment, int64_t tick) {
     shrink_spine(cache, segment);
 }
 
+void rtk_cache_hand_over(void *user, rtk_segment *segment) {
+    rtk_segment *parent = segment->parent;
+    const size_t count = parent->spine.count + segment->spine.count;
+    if (!segment->spine.count ||
+        (count > parent->spine.capacity && !resize_spine(user, parent, count + count / 2)))
+        return;
+    rtk_copy(parent->spine.items + parent->spine.count, segment->spine.items,
+             segment->spine.count * sizeof(rtk_checkpoint));
+    parent->spine.count = count;
+    segment->spine.count = 0;
+}
+
 static bool has_room(const rtk_cache *cache, size_t goal) { return cache->store.used <= goal; }
 
 /* Drops what the policy no longer wants, but only until `goal` is met. Gives how many stay. */
@@ -197,7 +208,7 @@ static void sweep(rtk_cache *cache, int64_t focus, size_t goal) {
         if (has_room(cache, goal)) return;
         for (size_t i = cache->rungs.count; !spine_count && i--;)
             if (cache->rungs.items[i].is_scout) drop_rung(cache, i);
-    } while (cache->store.snapshots > 1 &&
+    } while (cache->store.snapshots > 1 + cache->pinned &&
              rtk_policy_tighten(&cache->policy, spine_count, cache->rungs.count));
 }
 
@@ -218,7 +229,7 @@ static uint32_t capture_with_room(rtk_cache *cache, int64_t tick, int64_t focus)
         const uint32_t snapshot =
             rtk_store_capture(store, cache->sim, rtk_cache_nearest(cache, tick).snapshot);
         if (snapshot) cache->last_blocks = store->used - before;
-        if (snapshot || store->snapshots == 1) return snapshot;
+        if (snapshot || store->snapshots == 1 + cache->pinned) return snapshot;
         /* Every block that could be had has now been handed out once, whether the budget or the
          * allocator set the limit. */
         needed = RTK_MAX(needed, store->next_fresh - before + 1);
@@ -236,8 +247,9 @@ static bool add_to_spine(rtk_cache *cache, rtk_checkpoint checkpoint) {
     return true;
 }
 
-bool rtk_cache_capture(rtk_cache *cache, int64_t tick, int64_t focus, bool is_scout) {
-    const rtk_checkpoint checkpoint = {(uint32_t)tick, capture_with_room(cache, tick, focus)};
+bool rtk_cache_capture(rtk_cache *cache, int64_t tick, int64_t source, int64_t focus, bool is_scout) {
+    const rtk_checkpoint checkpoint = {(uint32_t)tick, capture_with_room(cache, tick, focus),
+                                       (uint32_t)source};
     cache->starved = !checkpoint.snapshot;
     if (cache->starved) return false;
     if (cache->store.used + 16 * cache->last_blocks < cache->store.limit / 8)
@@ -247,4 +259,16 @@ bool rtk_cache_capture(rtk_cache *cache, int64_t tick, int64_t focus, bool is_sc
     const size_t at = rungs_through(cache, tick);
     rtk_array_insert(&cache->rungs, at, ((rtk_rung){checkpoint, is_scout}));
     return true;
+}
+
+uint32_t rtk_cache_pin(rtk_cache *cache, int64_t tick) {
+    const uint32_t snapshot = capture_with_room(cache, tick, tick);
+    cache->pinned += snapshot != 0;
+    cache->starved = !snapshot;
+    return snapshot;
+}
+
+void rtk_cache_unpin(rtk_cache *cache, uint32_t snapshot) {
+    rtk_store_release(&cache->store, snapshot);
+    cache->pinned--;
 }

@@ -8,7 +8,7 @@
 #include "timeline/policy.h"
 #include "timeline/store.h"
 
-enum { RTK_MAX_RUNGS = 192 };
+enum { RTK_MAX_RUNGS = 160 };
 
 typedef struct {
     rtk_checkpoint checkpoint;
@@ -26,7 +26,8 @@ typedef struct {
     size_t base_blocks; /* what the base may take */
     size_t last_blocks; /* what the latest capture took */
     uint32_t base;      /* the snapshot at tick 0, which is never dropped */
-    bool starved;       /* the latest capture found no room */
+    size_t pinned;
+    bool starved; /* the latest capture found no room */
     /* Checkpoints off the spine, by tick. They are all on the active branch. */
     struct {
         rtk_rung items[RTK_MAX_RUNGS];
@@ -48,14 +49,19 @@ rtk_checkpoint rtk_cache_nearest(const rtk_cache *cache, int64_t tick);
 int64_t rtk_cache_missing_rung(const rtk_cache *cache, int64_t focus);
 
 /* Captures the present state as that of `tick`, which has no checkpoint. False if there is no room. */
-bool rtk_cache_capture(rtk_cache *cache, int64_t tick, int64_t focus, bool is_scout);
+bool rtk_cache_capture(rtk_cache *cache, int64_t tick, int64_t source, int64_t focus, bool is_scout);
 
 /* Drops the rungs that `focus` has left behind. */
 void rtk_cache_prune(rtk_cache *cache, int64_t focus, bool keep_scouts);
 void rtk_cache_drop_scout(rtk_cache *cache, int64_t tick);
 /* For when the active branch's history after `tick` has changed. */
 void rtk_cache_drop_rungs_after(rtk_cache *cache, int64_t tick);
-/* The log's `forget`. */
+/* Holds the present state outside the policy, until it is unpinned. Gives 0 if there is no room. */
+uint32_t rtk_cache_pin(rtk_cache *cache, int64_t tick);
+void rtk_cache_unpin(rtk_cache *cache, uint32_t snapshot);
+
+/* The log's callbacks. */
+void rtk_cache_hand_over(void *user, rtk_segment *segment);
 void rtk_cache_forget(void *user, rtk_segment *segment, int64_t tick);
 
 #endif

@@ -2,10 +2,6 @@
 
 #include "state/layout.h"
 
-static bool is_before(rtk_position a, rtk_position b) {
-    return a.tick < b.tick || (a.tick == b.tick && a.events < b.events);
-}
-
 static rtk_segment *add_segment(rtk_event_log *log, rtk_segment *parent, rtk_position start) {
     const size_t depth = parent ? parent->depth + 1 : 0;
     if (!rtk_array_reserve(&log->allocator, &log->path, depth + 1)) return NULL;
@@ -19,7 +15,8 @@ static rtk_segment *add_segment(rtk_event_log *log, rtk_segment *parent, rtk_pos
     log->segments = segment;
     if (parent) {
         size_t at;
-        RTK_BISECT(at, parent->children.count, !is_before(start, parent->children.items[at]->start));
+        RTK_BISECT(at, parent->children.count,
+                   !rtk_position_before(start, parent->children.items[at]->start));
         rtk_array_insert(&parent->children, at, segment);
     }
     log->path.items[depth] = segment;
@@ -56,7 +53,8 @@ static void release_tip(rtk_event_log *log, rtk_segment *segment) {
     while (!segment->is_tip && !segment->children.count) {
         rtk_segment *parent = segment->parent;
         size_t at;
-        RTK_BISECT(at, parent->children.count, is_before(parent->children.items[at]->start, segment->start));
+        RTK_BISECT(at, parent->children.count,
+                   rtk_position_before(parent->children.items[at]->start, segment->start));
         while (parent->children.items[at] != segment) at++;
         rtk_array_remove(&parent->children, at);
         free_segment(log, segment);
@@ -67,7 +65,8 @@ static void release_tip(rtk_event_log *log, rtk_segment *segment) {
 
 bool rtk_log_init(rtk_event_log *log) {
     rtk_segment *root = add_segment(log, NULL, (rtk_position){0, 0});
-    return root && rtk_array_push(&log->allocator, &log->branches, ((rtk_log_branch){.tip = root}));
+    return root &&
+           rtk_array_push(&log->allocator, &log->branches, ((rtk_log_branch){.tip = root, .final = -1}));
 }
 
 void rtk_log_free(rtk_event_log *log) {
@@ -82,13 +81,30 @@ static const rtk_segment *segment_of_event(const rtk_event_log *log, size_t inde
     return log->path.items[after - 1];
 }
 
-int64_t rtk_log_read(const rtk_event_log *log, size_t index, rtk_event *event) {
-    const rtk_segment *segment = segment_of_event(log, index);
-    const rtk_entry *entry = &segment->entries.items[index - segment->start.events];
-    const size_t start = (index > segment->start.events ? entry[-1].end : 0) + (size_t)entry->padding;
+static int64_t read_entry(const rtk_segment *segment, size_t index, rtk_event *event) {
+    const rtk_entry *entry = &segment->entries.items[index];
+    const size_t start = (index ? entry[-1].end : 0) + (size_t)entry->padding;
     *event = (rtk_event){.type = entry->type, .source = entry->source, .size = entry->end - start};
     if (event->size) event->data = segment->payloads.items + start;
     return entry->tick;
+}
+
+int64_t rtk_log_read(const rtk_event_log *log, size_t index, rtk_event *event) {
+    const rtk_segment *segment = segment_of_event(log, index);
+    return read_entry(segment, index - segment->start.events, event);
+}
+
+int64_t rtk_log_shared_tick(const rtk_event_log *log, uint32_t first, uint32_t second) {
+    const rtk_segment *a = log->branches.items[first].tip, *b = log->branches.items[second].tip;
+    int64_t shared = RTK_MIN(log->branches.items[first].end, log->branches.items[second].end);
+    while (a != b) {
+        /* Along the active path there is no need to climb a step at a time. */
+        if (a->depth > b->depth + 1 && rtk_log_on_path(log, a)) a = log->path.items[b->depth + 1];
+        const rtk_segment **deeper = a->depth > b->depth ? &a : &b;
+        shared = RTK_MIN(shared, (*deeper)->start.tick);
+        *deeper = (*deeper)->parent;
+    }
+    return shared;
 }
 
 int64_t rtk_log_tick_of(const rtk_event_log *log, size_t index) {
@@ -105,7 +121,7 @@ size_t rtk_log_count_before(const rtk_event_log *log, int64_t tick) {
 /* The first segment of the path that reaches `at`. */
 static size_t depth_reaching(const rtk_event_log *log, rtk_position at) {
     size_t after;
-    RTK_BISECT(after, log->path.count, is_before(log->path.items[after]->start, at));
+    RTK_BISECT(after, log->path.count, rtk_position_before(log->path.items[after]->start, at));
     return after ? after - 1 : 0;
 }
 
@@ -118,9 +134,8 @@ static size_t payload_alignment(size_t size) {
     return size < 2 ? 1 : size < 4 ? 2 : size < 8 ? 4 : size % 16 ? 8 : 16;
 }
 
-bool rtk_log_append(rtk_event_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
-                    rtk_error *error) {
-    rtk_segment *tip = rtk_log_active(log)->tip;
+static bool append(rtk_event_log *log, rtk_segment *tip, int64_t tick, const rtk_event *event,
+                   const rtk_type *type, rtk_error *error) {
     rtk_bytes *payloads = &tip->payloads;
     const size_t start = rtk_round_up(payloads->count, payload_alignment(event->size));
     if ((uint64_t)start + event->size > UINT32_MAX)
@@ -142,6 +157,11 @@ bool rtk_log_append(rtk_event_log *log, int64_t tick, const rtk_event *event, co
     return true;
 }
 
+bool rtk_log_append(rtk_event_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
+                    rtk_error *error) {
+    return append(log, rtk_log_active(log)->tip, tick, event, type, error);
+}
+
 void rtk_log_pop(rtk_event_log *log) {
     rtk_segment *tip = rtk_log_active(log)->tip;
     keep_entries(tip, tip->entries.count - 1);
@@ -151,8 +171,13 @@ bool rtk_log_fork(rtk_event_log *log, rtk_position at) {
     if (!rtk_array_reserve(&log->allocator, &log->branches, log->branches.count + 1)) return false;
     rtk_segment *tip = add_segment(log, log->path.items[depth_reaching(log, at)], at);
     if (!tip) return false;
-    log->active = (uint32_t)log->branches.count;
-    log->branches.items[log->branches.count++] = (rtk_log_branch){.tip = tip, .end = at.tick};
+    log->branches.items[log->branches.count] =
+        (rtk_log_branch){.tip = tip,
+                         .parent = log->active,
+                         .fork = at.tick,
+                         .end = at.tick,
+                         .final = RTK_MIN(rtk_log_active(log)->final, at.tick - 1)};
+    log->active = (uint32_t)log->branches.count++;
     return true;
 }
 
@@ -161,6 +186,35 @@ void rtk_log_unfork(rtk_event_log *log, uint32_t previous) {
     rtk_log_switch(log, previous);
     rtk_log_delete(log, forked);
     log->branches.count--;
+}
+
+/* Keeps a branch that is edited again and again from becoming a long chain. Skipped if memory is short. */
+static void merge_tip_into_parent(rtk_event_log *log) {
+    rtk_segment *tip = rtk_log_active(log)->tip, *parent = tip->parent;
+    if (parent->is_tip || parent->children.count > 1) return;
+    const size_t count = parent->entries.count;
+    for (size_t i = 0; i < tip->entries.count; i++) {
+        rtk_event event;
+        const int64_t tick = read_entry(tip, i, &event);
+        if (append(log, parent, tick, &event, NULL, NULL)) continue;
+        keep_entries(parent, count);
+        return;
+    }
+    log->hand_over(log->user, tip);
+    free_segment(log, tip);
+    parent->children.count = 0;
+    parent->is_tip = true;
+    rtk_log_active(log)->tip = parent;
+    log->path.count--;
+}
+
+void rtk_log_replace(rtk_event_log *log, uint32_t original) {
+    rtk_log_branch *branch = &log->branches.items[original];
+    rtk_segment *old_tip = branch->tip;
+    branch->tip = log->branches.items[--log->branches.count].tip;
+    log->active = original;
+    release_tip(log, old_tip);
+    merge_tip_into_parent(log);
 }
 
 void rtk_log_switch(rtk_event_log *log, uint32_t branch) {

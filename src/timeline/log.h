@@ -3,7 +3,7 @@
 #ifndef RETICK_SRC_LOG_H
 #define RETICK_SRC_LOG_H
 
-#include <retick/sim.h>
+#include <retick/branches.h>
 
 #include "base/support.h"
 
@@ -12,6 +12,10 @@ typedef struct {
     int64_t tick;
     size_t events;
 } rtk_position;
+
+static inline bool rtk_position_before(rtk_position a, rtk_position b) {
+    return a.tick < b.tick || (a.tick == b.tick && a.events < b.events);
+}
 
 typedef struct {
     uint32_t tick;
@@ -24,6 +28,7 @@ typedef struct {
 typedef struct {
     uint32_t tick;
     uint32_t snapshot;
+    uint32_t source; /* the tick of the first run that it was re-simulated from; its own if it was not */
 } rtk_checkpoint;
 
 typedef struct rtk_segment rtk_segment;
@@ -41,7 +46,10 @@ struct rtk_segment {
 
 typedef struct {
     rtk_segment *tip; /* NULL once deleted, since a branch's number is its index */
-    int64_t end;
+    uint32_t parent;
+    int64_t fork, end;
+    int64_t final; /* or -1 */
+    char name[RTK_NAME_SIZE];
 } rtk_log_branch;
 
 typedef struct {
@@ -52,6 +60,8 @@ typedef struct {
     RTK_ARRAY(rtk_segment *) path; /* of the active branch; has room for the deepest one */
     /* Called before a segment loses the ticks after `tick`; -1 means that it is about to be freed. */
     void (*forget)(void *user, rtk_segment *segment, int64_t tick);
+    /* Called before a segment is merged into its parent. */
+    void (*hand_over)(void *user, rtk_segment *segment);
     void *user;
 } rtk_event_log;
 
@@ -68,6 +78,9 @@ static inline size_t rtk_log_count(const rtk_event_log *log) {
 static inline bool rtk_log_on_path(const rtk_event_log *log, const rtk_segment *segment) {
     return segment->depth < log->path.count && log->path.items[segment->depth] == segment;
 }
+
+/* The last tick that both branches ran with the same past. They may differ in its events. */
+int64_t rtk_log_shared_tick(const rtk_event_log *log, uint32_t first, uint32_t second);
 
 /* The rest concerns the active branch. */
 
@@ -87,6 +100,8 @@ void rtk_log_pop(rtk_event_log *log);
 bool rtk_log_fork(rtk_event_log *log, rtk_position at);
 /* Takes back the latest fork, which was made from `previous`. */
 void rtk_log_unfork(rtk_event_log *log, uint32_t previous);
+/* The latest fork takes the place of the branch that it was made from. */
+void rtk_log_replace(rtk_event_log *log, uint32_t original);
 void rtk_log_switch(rtk_event_log *log, uint32_t branch);
 /* Any branch but the active one. */
 void rtk_log_delete(rtk_event_log *log, uint32_t branch);

@@ -16,7 +16,11 @@ static bool finish_call(rtk_timeline *timeline, const rtk_error *outcome, rtk_er
 static rtk_step begin_call(rtk_timeline *timeline, bool shown, rtk_error *outcome) {
     timeline->busy = true;
     outcome->status = RTK_OK;
-    return (rtk_step){.tick = timeline->desc.base_tick + timeline->at.tick, .error = outcome, .shown = shown};
+    const bool is_heard = timeline->desc.effects.hear && (shown || timeline->effects.rehearsing);
+    return (rtk_step){.tick = timeline->desc.base_tick + timeline->at.tick,
+                      .error = outcome,
+                      .shown = shown,
+                      .effects = is_heard ? &timeline->collector : NULL};
 }
 
 static bool run_tick(rtk_timeline *timeline, bool shown, rtk_error *error) {
@@ -44,7 +48,7 @@ static bool restore(rtk_timeline *timeline, rtk_checkpoint checkpoint, rtk_error
     timeline->sound =
         rtk_store_restore(&timeline->cache.store, checkpoint.snapshot, &timeline->desc.sim, error);
     timeline->at = (rtk_position){checkpoint.tick, rtk_log_count_before(&timeline->log, checkpoint.tick)};
-    timeline->agreed = checkpoint.tick;
+    timeline->agreed = checkpoint.source;
     return timeline->sound && rtk_timeline_apply_events(timeline, false, error);
 }
 
@@ -57,20 +61,20 @@ static void compare(rtk_timeline *timeline, rtk_checkpoint checkpoint) {
                  "the simulation diverged between tick %" PRId64 " and tick %" PRId64
                  ": %s differs from the earlier run. The rules depend on something outside the state, or "
                  "something else changes it%s",
-                 timeline->desc.base_tick + timeline->agreed, timeline->desc.base_tick + checkpoint.tick,
-                 place,
+                 timeline->desc.base_tick + RTK_MIN(timeline->agreed, (int64_t)checkpoint.source),
+                 timeline->desc.base_tick + checkpoint.tick, place,
                  strncmp(place, "offset ", 7) ? "" : "; with no field table, padding and pointers count too");
         timeline->diverged = true;
         rtk_report(&timeline->desc.reporter, &problem);
     }
-    timeline->agreed = checkpoint.tick;
+    timeline->agreed = RTK_MAX(timeline->agreed, (int64_t)checkpoint.source);
 }
 
 static void capture(rtk_timeline *timeline, int64_t focus, bool is_scout) {
     rtk_error problem;
-    if (rtk_cache_capture(&timeline->cache, timeline->at.tick, focus, is_scout)) {
-        timeline->agreed = timeline->at.tick;
-    } else if (!timeline->outgrown && !rtk_cache_check_budget(&timeline->cache, &problem)) {
+    if (timeline->at.tick > rtk_log_active(&timeline->log)->end) timeline->agreed = timeline->at.tick;
+    if (!rtk_cache_capture(&timeline->cache, timeline->at.tick, timeline->agreed, focus, is_scout) &&
+        !timeline->outgrown && !rtk_cache_check_budget(&timeline->cache, &problem)) {
         timeline->outgrown = true;
         rtk_fail(&problem, RTK_ERROR_LIMIT, "%s. Every tick is still reachable, but seeks will be slow",
                  problem.message);
@@ -130,7 +134,7 @@ bool rtk_timeline_play_tick(rtk_timeline *timeline, rtk_error *error) {
 
 static bool run_until(rtk_timeline *timeline, int64_t tick, int64_t deadline, purpose why, rtk_error *error) {
     const rtk_policy *policy = &timeline->cache.policy;
-    while (timeline->at.tick < tick && (deadline == RTK_NO_DEADLINE || now(timeline) < deadline)) {
+    while (timeline->at.tick < tick) {
         const int finest = rtk_policy_finest(policy);
         const int64_t next_rung = ((timeline->at.tick >> finest) + 1) << finest;
         const int64_t batch =
@@ -141,6 +145,7 @@ static bool run_until(rtk_timeline *timeline, int64_t tick, int64_t deadline, pu
         if (last == next_rung || is_scout)
             visit_checkpoint(timeline, (purpose){.focus = why.focus, .is_scout = is_scout});
         if (!rtk_timeline_apply_events(timeline, false, error)) return false;
+        if (deadline != RTK_NO_DEADLINE && now(timeline) >= deadline) break;
     }
     return true;
 }
@@ -152,26 +157,33 @@ static bool approach(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
            restore(timeline, nearest, error);
 }
 
-bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t deadline, rtk_error *error) {
-    return approach(timeline, tick, error) &&
-           run_until(timeline, tick, deadline, (purpose){.focus = tick}, error);
+bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error) {
+    if (!approach(timeline, tick, error)) return false;
+    const int64_t deadline = ns >= RTK_NO_DEADLINE / 2 ? RTK_NO_DEADLINE : now(timeline) + ns;
+    return ns <= 0 || run_until(timeline, tick, deadline, (purpose){.focus = tick}, error);
+}
+
+/* Going on from a rung to a checkpoint just past it is how reverse play notices a divergence. So if
+ * the quota does not cover both, the rung is left for next time. */
+static int64_t end_of_refill(const rtk_timeline *timeline, int64_t rung, int64_t quota) {
+    const int64_t from = timeline->at.tick, spacing = INT64_C(1)
+                                                      << rtk_policy_finest(&timeline->cache.policy);
+    const int64_t next = rung + spacing;
+    if (from + quota < rung || timeline->diverged || next > rtk_log_active(&timeline->log)->end ||
+        rtk_cache_nearest(&timeline->cache, next).tick != next)
+        return RTK_MIN(rung, from + quota);
+    return from + quota >= next || from >= rung - spacing ? next : rung - spacing;
 }
 
 bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, rtk_error *error) {
     rtk_cache *cache = &timeline->cache;
     for (int64_t rung; quota > 0 && (rung = rtk_cache_missing_rung(cache, focus)) != 0;) {
         if (!approach(timeline, rung - 1, error)) return false;
-        const int64_t from = timeline->at.tick, spacing = INT64_C(1) << rtk_policy_finest(&cache->policy);
-        /* Going on to a checkpoint that is close is how reverse play notices a divergence. */
-        if (!timeline->diverged &&
-            rtk_cache_nearest(cache, RTK_MIN(rung + spacing, rtk_log_active(&timeline->log)->end)).tick ==
-                rung + spacing)
-            rung += spacing;
-        const int64_t last = RTK_MIN(rung, from + quota);
+        const int64_t from = timeline->at.tick, last = end_of_refill(timeline, rung, quota);
         if (!run_until(timeline, last, RTK_NO_DEADLINE, (purpose){.focus = focus, .is_scout = true}, error))
             return false;
         rtk_cache_drop_scout(cache, from);
-        quota -= last - from;
+        quota = last < rung ? 0 : quota - (last - from);
     }
     return true;
 }
@@ -182,12 +194,45 @@ bool rtk_timeline_recover(rtk_timeline *timeline, int64_t tick) {
     return false;
 }
 
+bool rtk_timeline_may_change(const rtk_timeline *timeline, rtk_error *error) {
+    return !timeline->busy ||
+           rtk_fail(error, RTK_ERROR_MISUSE,
+                    "a timeline cannot be changed from inside its own simulation or listener");
+}
+
 bool rtk_timeline_enter(rtk_timeline *timeline, rtk_error *error) {
-    if (timeline->busy)
-        return rtk_fail(error, RTK_ERROR_MISUSE,
-                        "a timeline cannot be changed from inside its own simulation");
+    if (!rtk_timeline_may_change(timeline, error)) return false;
     const int64_t tick = timeline->at.tick;
     if (timeline->sound || rtk_timeline_travel(timeline, tick, RTK_NO_DEADLINE, error)) return true;
     timeline->at.tick = tick;
     return false;
+}
+
+static rtk_moment present_moment(const rtk_timeline *timeline) {
+    const rtk_position at = timeline->at;
+    const bool has_events = at.events && rtk_log_tick_of(&timeline->log, at.events - 1) == at.tick;
+    return rtk_moment_at(at.tick, has_events ? at.events - rtk_log_count_before(&timeline->log, at.tick) : 0);
+}
+
+void rtk_timeline_collect_effect(void *user, const rtk_effect *effect) {
+    rtk_timeline *timeline = user;
+    rtk_effects_collect(&timeline->effects, effect, present_moment(timeline));
+}
+
+bool rtk_timeline_settle_effects(rtk_timeline *timeline, bool succeeded, rtk_error *error) {
+    if (!timeline->desc.effects.hear) return succeeded;
+    return rtk_effects_settle(&timeline->effects, succeeded) ||
+           (succeeded && rtk_fail_memory(error, "effects"));
+}
+
+void rtk_timeline_deliver_effects(rtk_timeline *timeline) {
+    if (!timeline->desc.effects.hear) return;
+    timeline->busy = true;
+    rtk_effects_deliver(&timeline->effects, timeline->at.tick, rtk_log_active(&timeline->log)->final);
+    timeline->busy = false;
+}
+
+void rtk_timeline_note_travel(rtk_timeline *timeline, int64_t kept) {
+    timeline->travels++;
+    rtk_effects_jump(&timeline->effects, kept, present_moment(timeline));
 }

@@ -2,9 +2,6 @@
 
 #include "state/regions.h"
 
-/* A seek backwards by up to this many ticks counts as reverse play. */
-enum { LONGEST_REVERSE_STEP = 32 };
-
 static void *resize_log_memory(void *user, void *memory, size_t old_size, size_t new_size) {
     rtk_timeline *timeline = user;
     void *resized = rtk_resize(&timeline->desc.allocator, memory, old_size, new_size);
@@ -14,8 +11,10 @@ static void *resize_log_memory(void *user, void *memory, size_t old_size, size_t
 
 static bool start(rtk_timeline *timeline, rtk_error *error) {
     const rtk_timeline_desc *desc = &timeline->desc;
-    timeline->log = (rtk_event_log){
-        .allocator = {resize_log_memory, timeline}, .forget = rtk_cache_forget, .user = &timeline->cache};
+    timeline->log = (rtk_event_log){.allocator = {resize_log_memory, timeline},
+                                    .forget = rtk_cache_forget,
+                                    .hand_over = rtk_cache_hand_over,
+                                    .user = &timeline->cache};
     timeline->cache.sim = &desc->sim;
     timeline->cache.log = &timeline->log;
     timeline->constant_hash = rtk_sim_hash_regions(&desc->sim, true);
@@ -36,6 +35,8 @@ bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **result, r
     rtk_timeline *timeline = rtk_allocate_zeroed(&desc->allocator, sizeof *timeline);
     if (!timeline) return rtk_fail_memory(error, "the timeline");
     timeline->desc = *desc;
+    timeline->effects.desc = &timeline->desc;
+    timeline->collector = (rtk_listener){rtk_timeline_collect_effect, timeline};
     if (!start(timeline, error)) {
         rtk_timeline_destroy(timeline);
         return false;
@@ -46,6 +47,8 @@ bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **result, r
 
 void rtk_timeline_destroy(rtk_timeline *timeline) {
     if (!timeline) return;
+    rtk_effects_free(&timeline->effects);
+    rtk_array_free(&timeline->log.allocator, &timeline->bookmarks);
     rtk_log_free(&timeline->log);
     rtk_cache_free(&timeline->cache);
     rtk_free(&timeline->desc.allocator, timeline, sizeof *timeline);
@@ -59,53 +62,60 @@ bool rtk_timeline_resume(rtk_timeline *timeline, rtk_error *error) {
     return true;
 }
 
-bool rtk_timeline_record(rtk_timeline *timeline, rtk_event event, rtk_error *error) {
+bool rtk_timeline_check_tick(const rtk_timeline *timeline, const rtk_log_branch *branch, int64_t tick,
+                             const char *verb, rtk_error *error) {
+    const int64_t base = timeline->desc.base_tick;
+    return (tick >= base && tick <= base + branch->end) ||
+           rtk_fail(error, RTK_ERROR_ARGUMENT,
+                    "cannot %s tick %" PRId64 ": the timeline runs from %" PRId64 " to %" PRId64, verb, tick,
+                    base, base + branch->end);
+}
+
+bool rtk_timeline_check_open(const rtk_timeline *timeline, int64_t tick, rtk_error *error) {
+    return tick > rtk_log_active(&timeline->log)->final ||
+           rtk_fail(error, RTK_ERROR_ARGUMENT, "tick %" PRId64 " is final, so its events cannot change",
+                    timeline->desc.base_tick + tick);
+}
+
+bool rtk_timeline_append(rtk_timeline *timeline, int64_t tick, const rtk_event *event, rtk_error *error) {
     const rtk_sim *sim = &timeline->desc.sim;
+    return rtk_log_append(&timeline->log, tick, event,
+                          sim->event_type_count ? sim->event_types[event->type] : NULL, error);
+}
+
+bool rtk_timeline_record(rtk_timeline *timeline, rtk_event event, rtk_error *error) {
     rtk_event_log *log = &timeline->log;
     const uint32_t branch = log->active;
-    if (!rtk_sim_check_event(sim, &event, error) || !rtk_timeline_resume(timeline, error)) return false;
-    const bool logged = rtk_log_append(log, timeline->at.tick, &event,
-                                       sim->event_type_count ? sim->event_types[event.type] : NULL, error);
-    if (logged && rtk_timeline_apply_events(timeline, true, error)) return true;
+    const int64_t tick = timeline->at.tick;
+    if (!rtk_sim_check_event(&timeline->desc.sim, &event, error) || !rtk_timeline_resume(timeline, error))
+        return false;
+    const bool logged =
+        rtk_timeline_check_open(timeline, tick, error) && rtk_timeline_append(timeline, tick, &event, error);
+    if (logged &&
+        rtk_timeline_settle_effects(timeline, rtk_timeline_apply_events(timeline, true, error), error)) {
+        rtk_timeline_deliver_effects(timeline);
+        return true;
+    }
     if (logged) rtk_log_pop(log);
     if (log->active != branch) rtk_log_unfork(log, branch);
-    return logged && rtk_timeline_recover(timeline, timeline->at.tick);
+    return logged && rtk_timeline_recover(timeline, tick);
 }
 
 bool rtk_timeline_step(rtk_timeline *timeline, rtk_error *error) {
     if (!rtk_timeline_enter(timeline, error)) return false;
     const int64_t tick = timeline->at.tick;
+    rtk_log_branch *branch = rtk_log_active(&timeline->log);
     if (tick == UINT32_MAX)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a timeline cannot span more than 2^32 - 1 ticks");
-    if (!rtk_timeline_play_tick(timeline, error)) return rtk_timeline_recover(timeline, tick);
-    rtk_log_branch *branch = rtk_log_active(&timeline->log);
+    if (!rtk_timeline_settle_effects(timeline, rtk_timeline_play_tick(timeline, error), error)) {
+        /* The tick may have got as far as its checkpoint. */
+        rtk_cache_drop_rungs_after(&timeline->cache, branch->end);
+        rtk_cache_forget(&timeline->cache, branch->tip, branch->end);
+        return rtk_timeline_recover(timeline, tick);
+    }
     branch->end = RTK_MAX(branch->end, tick + 1);
+    rtk_timeline_deliver_effects(timeline);
     return true;
-}
-
-/* Credit is saved up where restoring and capturing would outweigh a few ticks. */
-static int64_t earn_refill(rtk_timeline *timeline, int64_t steps_back) {
-    const rtk_policy *policy = &timeline->cache.policy;
-    const double rate = rtk_policy_refill_rate(policy);
-    timeline->refill_credit += rate * (double)steps_back;
-    if (timeline->refill_credit < rate * (double)(INT64_C(1) << policy->worth)) return 0;
-    const int64_t quota = (int64_t)timeline->refill_credit;
-    timeline->refill_credit -= (double)quota;
-    return quota;
-}
-
-bool rtk_timeline_seek(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
-    if (timeline->busy) return rtk_timeline_enter(timeline, error);
-    if (tick < rtk_timeline_base(timeline) || tick > rtk_timeline_end(timeline))
-        return rtk_fail(error, RTK_ERROR_ARGUMENT,
-                        "cannot seek to tick %" PRId64 ": the timeline runs from %" PRId64 " to %" PRId64,
-                        tick, rtk_timeline_base(timeline), rtk_timeline_end(timeline));
-    const int64_t from = timeline->at.tick, to = tick - timeline->desc.base_tick;
-    const bool reversing = to <= from && from - to <= LONGEST_REVERSE_STEP;
-    rtk_cache_prune(&timeline->cache, to, reversing);
-    return (rtk_timeline_refill(timeline, to, reversing ? earn_refill(timeline, from - to) : 0, error) &&
-            rtk_timeline_travel(timeline, to, RTK_NO_DEADLINE, error)) ||
-           rtk_timeline_recover(timeline, from);
 }
 
 bool rtk_timeline_hash(rtk_timeline *timeline, uint64_t *hash, rtk_error *error) {
@@ -131,6 +141,7 @@ rtk_timeline_stats rtk_timeline_get_stats(const rtk_timeline *timeline) {
                                 .checkpoints = timeline->cache.store.snapshots,
                                 .tick_ns = (int64_t)timeline->cache.policy.tick_ns,
                                 .simulated_ticks = timeline->simulated_ticks,
+                                .travels = timeline->travels,
                                 .diverged = timeline->diverged};
 }
 

@@ -2,9 +2,8 @@
 #ifndef RETICK_SRC_TIMELINE_H
 #define RETICK_SRC_TIMELINE_H
 
-#include <retick/timeline.h>
-
 #include "timeline/cache.h"
+#include "timeline/effects.h"
 
 #define RTK_NO_DEADLINE INT64_MAX
 
@@ -14,27 +13,47 @@ struct rtk_timeline {
     size_t log_bytes;
     rtk_event_log log;
     rtk_cache cache;
+    RTK_ARRAY(rtk_bookmark) bookmarks; /* by tick */
+    rtk_effects effects;
+    rtk_listener collector;
 
     rtk_position at;
     bool sound;           /* the simulation holds the state at `at`; false after a failure */
-    int64_t agreed;       /* the latest tick at which the state was known to equal a checkpoint */
+    int64_t agreed;       /* the latest tick at which the state was known to be that of the first run */
     double refill_credit; /* ticks that reverse play has earned for the ladder */
     int64_t simulated_ticks;
-    bool busy; /* inside a call to the simulation */
+    uint64_t travels;
+    bool busy; /* inside a call to the simulation or the listener */
     bool diverged, outgrown;
 };
 
-/* Fails if the timeline is being called from its own simulation. Otherwise mends the state, if an
- * earlier failure left it unsound. */
+/* Fails if the timeline is being called from its own simulation or listener. */
+bool rtk_timeline_may_change(const rtk_timeline *timeline, rtk_error *error);
+/* The same, and mends the state if an earlier failure left it unsound. */
 bool rtk_timeline_enter(rtk_timeline *timeline, rtk_error *error);
+
+/* This `tick` is the user's. `verb` completes "cannot ... tick 5". */
+bool rtk_timeline_check_tick(const rtk_timeline *timeline, const rtk_log_branch *branch, int64_t tick,
+                             const char *verb, rtk_error *error);
+/* Fails if the tick is final. */
+bool rtk_timeline_check_open(const rtk_timeline *timeline, int64_t tick, rtk_error *error);
+bool rtk_timeline_append(rtk_timeline *timeline, int64_t tick, const rtk_event *event, rtk_error *error);
+
+/* The collector's `hear`. */
+void rtk_timeline_collect_effect(void *user, const rtk_effect *effect);
+/* Gives `succeeded`, unless memory for the effects ran out. */
+bool rtk_timeline_settle_effects(rtk_timeline *timeline, bool succeeded, rtk_error *error);
+void rtk_timeline_deliver_effects(rtk_timeline *timeline);
+/* After a seek. What was played is still the active branch's past through the tick `kept`. */
+void rtk_timeline_note_travel(rtk_timeline *timeline, int64_t kept);
 
 /* Runs the next tick and its events as one that the user sees. */
 bool rtk_timeline_play_tick(rtk_timeline *timeline, rtk_error *error);
 /* Applies the events of the current tick that are still to come. */
 bool rtk_timeline_apply_events(rtk_timeline *timeline, bool shown, rtk_error *error);
 
-/* Goes to `tick`, or as far as the deadline allows. */
-bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t deadline, rtk_error *error);
+/* Goes to `tick`, or as far as it gets in `ns` after restoring. */
+bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error);
 /* Simulates towards the rungs that are missing behind `focus`, and leaves the state wherever that ends. */
 bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, rtk_error *error);
 /* After a failure: goes back to `tick` if it can, or leaves that to the next call. Always false. */

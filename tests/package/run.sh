@@ -4,6 +4,7 @@
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
 
+export SDL_AUDIODRIVER=dummy
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 sdl3=$root/build/conda/sdl3

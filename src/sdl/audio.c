@@ -1,0 +1,42 @@
+/* A queue of samples to SDL's default audio device. */
+#include "sdl/sdl.h"
+
+bool rtk_speaker_open(rtk_speaker *speaker, rtk_error *error) {
+    if (speaker->device) return true;
+    if (!RTK_SDL_OK(SDL_InitSubSystem(SDL_INIT_AUDIO))) return rtk_sdl_fail(error, "play sound");
+#if RTK_SDL == 3
+    const SDL_AudioSpec spec = {SDL_AUDIO_F32, 1, RTK_SAMPLE_RATE};
+    speaker->device = SDL_OpenAudioDeviceStream(SDL_AUDIO_DEVICE_DEFAULT_PLAYBACK, &spec, NULL, NULL);
+    if (speaker->device) SDL_ResumeAudioStreamDevice(speaker->device);
+#else
+    const SDL_AudioSpec spec = {
+        .freq = RTK_SAMPLE_RATE, .format = AUDIO_F32SYS, .channels = 1, .samples = 512};
+    speaker->device = SDL_OpenAudioDevice(NULL, 0, &spec, NULL, 0);
+    if (speaker->device) SDL_PauseAudioDevice(speaker->device, 0);
+#endif
+    if (speaker->device) return true;
+    rtk_sdl_fail(error, "play sound");
+    SDL_QuitSubSystem(SDL_INIT_AUDIO);
+    return false;
+}
+
+size_t rtk_speaker_queue(const rtk_speaker *speaker, const float *samples, size_t count) {
+#if RTK_SDL == 3
+    if (count) SDL_PutAudioStreamData(speaker->device, samples, (int)(count * sizeof *samples));
+    const int bytes = SDL_GetAudioStreamQueued(speaker->device);
+    return (size_t)RTK_MAX(bytes, 0) / sizeof *samples;
+#else
+    if (count) SDL_QueueAudio(speaker->device, samples, (Uint32)(count * sizeof *samples));
+    return SDL_GetQueuedAudioSize(speaker->device) / sizeof *samples;
+#endif
+}
+
+void rtk_speaker_close(const rtk_speaker *speaker) {
+    if (!speaker->device) return;
+#if RTK_SDL == 3
+    SDL_DestroyAudioStream(speaker->device);
+#else
+    SDL_CloseAudioDevice(speaker->device);
+#endif
+    SDL_QuitSubSystem(SDL_INIT_AUDIO);
+}

@@ -1,0 +1,124 @@
+/* Branches and bookmarks, as users see them. */
+#include "timeline/timeline.h"
+
+static rtk_log_branch *find_branch(const rtk_timeline *timeline, uint32_t number, rtk_error *error) {
+    const rtk_event_log *log = &timeline->log;
+    if (number < log->branches.count && log->branches.items[number].tip) return &log->branches.items[number];
+    rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no branch %" PRIu32, number);
+    return NULL;
+}
+
+static bool copy_name(char to[static RTK_NAME_SIZE], const char *name, rtk_error *error) {
+    const size_t length = name ? strlen(name) : 0;
+    if (length >= RTK_NAME_SIZE)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a name of %zu bytes is over the limit of %d", length,
+                        RTK_NAME_SIZE - 1);
+    memset(to, 0, RTK_NAME_SIZE);
+    rtk_copy(to, name, length);
+    return true;
+}
+
+uint32_t rtk_timeline_branch_count(const rtk_timeline *timeline) {
+    return (uint32_t)timeline->log.branches.count;
+}
+uint32_t rtk_timeline_active_branch(const rtk_timeline *timeline) { return timeline->log.active; }
+
+bool rtk_timeline_branch(const rtk_timeline *timeline, uint32_t number, rtk_branch *result) {
+    const rtk_log_branch *branch = find_branch(timeline, number, NULL);
+    if (!branch) return false;
+    const int64_t base = timeline->desc.base_tick;
+    *result = (rtk_branch){.parent = branch->parent, .fork = base + branch->fork, .end = base + branch->end};
+    memcpy(result->name, branch->name, RTK_NAME_SIZE);
+    return true;
+}
+
+/* Gives the last tick that the old and the new branch both ran. */
+static int64_t change_path(rtk_timeline *timeline, uint32_t number) {
+    const int64_t shared = rtk_log_shared_tick(&timeline->log, timeline->log.active, number);
+    rtk_log_switch(&timeline->log, number);
+    rtk_cache_drop_rungs_after(&timeline->cache, shared);
+    timeline->sound &= timeline->at.tick < shared;
+    return shared;
+}
+
+bool rtk_timeline_switch(rtk_timeline *timeline, uint32_t number, int64_t tick, rtk_error *error) {
+    const rtk_log_branch *branch =
+        rtk_timeline_may_change(timeline, error) ? find_branch(timeline, number, error) : NULL;
+    if (!branch || !rtk_timeline_check_tick(timeline, branch, tick, "seek to", error)) return false;
+    const uint32_t previous = timeline->log.active;
+    const int64_t from = timeline->at.tick;
+    if (number == previous) return rtk_timeline_seek(timeline, tick, error);
+    const int64_t shared = change_path(timeline, number);
+    if (!rtk_timeline_travel(timeline, tick - timeline->desc.base_tick, RTK_NO_DEADLINE, error)) {
+        change_path(timeline, previous);
+        return rtk_timeline_recover(timeline, from);
+    }
+    rtk_timeline_note_travel(timeline, RTK_MIN(from, shared - 1));
+    return true;
+}
+
+bool rtk_timeline_name_branch(rtk_timeline *timeline, uint32_t number, const char *name, rtk_error *error) {
+    rtk_log_branch *branch =
+        rtk_timeline_may_change(timeline, error) ? find_branch(timeline, number, error) : NULL;
+    return branch && copy_name(branch->name, name, error);
+}
+
+/* Hands a bookmark to another branch that has its moment. False if there is none. */
+static bool rehome(const rtk_event_log *log, rtk_bookmark *bookmark) {
+    for (uint32_t i = 0; i < log->branches.count; i++)
+        if (i != bookmark->branch && log->branches.items[i].tip &&
+            rtk_log_shared_tick(log, i, bookmark->branch) >= bookmark->tick) {
+            bookmark->branch = i;
+            return true;
+        }
+    return false;
+}
+
+bool rtk_timeline_delete_branch(rtk_timeline *timeline, uint32_t number, rtk_error *error) {
+    if (!rtk_timeline_may_change(timeline, error) || !find_branch(timeline, number, error)) return false;
+    if (number == timeline->log.active)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "branch %" PRIu32 " is active; switch to another before deleting it", number);
+    size_t kept = 0;
+    for (size_t i = 0; i < timeline->bookmarks.count; i++) {
+        rtk_bookmark bookmark = timeline->bookmarks.items[i];
+        if (bookmark.branch != number || rehome(&timeline->log, &bookmark))
+            timeline->bookmarks.items[kept++] = bookmark;
+    }
+    timeline->bookmarks.count = kept;
+    rtk_log_delete(&timeline->log, number);
+    return true;
+}
+
+bool rtk_timeline_add_bookmark(rtk_timeline *timeline, int64_t tick, const char *name, rtk_error *error) {
+    rtk_bookmark bookmark = {.branch = timeline->log.active};
+    if (!rtk_timeline_may_change(timeline, error) ||
+        !rtk_timeline_check_tick(timeline, rtk_log_active(&timeline->log), tick, "mark", error) ||
+        !copy_name(bookmark.name, name, error))
+        return false;
+    if (!rtk_array_reserve(&timeline->log.allocator, &timeline->bookmarks, timeline->bookmarks.count + 1))
+        return rtk_fail_memory(error, "a bookmark");
+    bookmark.tick = tick - timeline->desc.base_tick;
+    size_t at;
+    RTK_BISECT(at, timeline->bookmarks.count, timeline->bookmarks.items[at].tick <= bookmark.tick);
+    rtk_array_insert(&timeline->bookmarks, at, bookmark);
+    return true;
+}
+
+bool rtk_timeline_bookmark(const rtk_timeline *timeline, size_t index, rtk_bookmark *bookmark) {
+    const rtk_event_log *log = &timeline->log;
+    if (index >= timeline->bookmarks.count) return false;
+    *bookmark = timeline->bookmarks.items[index];
+    if (rtk_log_shared_tick(log, log->active, bookmark->branch) >= bookmark->tick)
+        bookmark->branch = log->active;
+    bookmark->tick += timeline->desc.base_tick;
+    return true;
+}
+
+bool rtk_timeline_remove_bookmark(rtk_timeline *timeline, size_t index, rtk_error *error) {
+    if (!rtk_timeline_may_change(timeline, error)) return false;
+    if (index >= timeline->bookmarks.count)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no bookmark %zu", index);
+    rtk_array_remove(&timeline->bookmarks, index);
+    return true;
+}

@@ -1,0 +1,231 @@
+#include "timeline/effects.h"
+
+#include <stdlib.h>
+
+enum { ALIGNMENT = 16 };
+
+static size_t payload_size(const rtk_type *type) {
+    return rtk_round_up(RTK_MAX(type->size, (size_t)1), ALIGNMENT);
+}
+
+static bool reserve(const rtk_effects *effects, rtk_effect_list *list, size_t count, size_t bytes) {
+    return rtk_array_reserve(&effects->desc->allocator, &list->effects, list->effects.count + count) &&
+           rtk_array_reserve(&effects->desc->allocator, &list->payloads, list->payloads.count + bytes);
+}
+
+/* Room must have been reserved. */
+static void append(rtk_effect_list *list, rtk_noted_effect effect, const void *payload) {
+    effect.payload = list->payloads.count;
+    effect.matched = false;
+    rtk_copy(list->payloads.items + effect.payload, payload, effect.type->size);
+    list->payloads.count += payload_size(effect.type);
+    list->effects.items[list->effects.count++] = effect;
+}
+
+static void copy_over(rtk_effect_list *to, const rtk_effect_list *from, size_t index) {
+    append(to, from->effects.items[index], from->payloads.items + from->effects.items[index].payload);
+}
+
+static void clear(rtk_effect_list *list) { list->effects.count = list->payloads.count = list->first = 0; }
+
+static size_t count_through(const rtk_effect_list *list, rtk_moment moment) {
+    size_t count;
+    RTK_BISECT(count, list->effects.count,
+               count < list->first || list->effects.items[count].moment <= moment);
+    return count;
+}
+
+static size_t bytes_from(const rtk_effect_list *list, size_t index) {
+    return index < list->effects.count ? list->payloads.count - list->effects.items[index].payload : 0;
+}
+
+static void drop_after(rtk_effect_list *list, rtk_moment moment) {
+    const size_t kept = count_through(list, moment);
+    list->payloads.count -= bytes_from(list, kept);
+    list->effects.count = kept;
+}
+
+static void drop_before(rtk_effect_list *list, size_t first) {
+    list->first = first;
+    if (2 * first <= list->effects.count) return;
+    const size_t count = list->effects.count - first, bytes = bytes_from(list, first),
+                 shift = list->payloads.count - bytes;
+    memmove(list->payloads.items, list->payloads.items + shift, bytes);
+    for (size_t i = 0; i < count; i++) {
+        list->effects.items[i] = list->effects.items[first + i];
+        list->effects.items[i].payload -= shift;
+    }
+    list->effects.count = count;
+    list->payloads.count = bytes;
+    list->first = 0;
+}
+
+void rtk_effects_free(rtk_effects *effects) {
+    rtk_effect_list *const lists[] = {&effects->fresh, &effects->heard, &effects->doubtful, &effects->spare,
+                                      &effects->waiting};
+    for (size_t i = 0; i < RTK_COUNT(lists); i++) {
+        rtk_array_free(&effects->desc->allocator, &lists[i]->effects);
+        rtk_array_free(&effects->desc->allocator, &lists[i]->payloads);
+    }
+}
+
+static bool waits_to_be_final(const rtk_effects *effects, const rtk_type *type) {
+    for (size_t i = 0; i < effects->desc->final_effect_count; i++)
+        if (effects->desc->final_effects[i] == type) return true;
+    return false;
+}
+
+void rtk_effects_rehearse(rtk_effects *effects, rtk_moment changed, int64_t now) {
+    effects->rehearsing = true;
+    effects->changed = changed;
+    effects->horizon = RTK_MAX(effects->horizon, now - RTK_EFFECT_MEMORY);
+}
+
+void rtk_effects_collect(rtk_effects *effects, const rtk_effect *effect, rtk_moment moment) {
+    if (effects->rehearsing &&
+        (moment <= effects->changed || moment <= effects->played_after ||
+         (rtk_moment_tick(moment) < effects->horizon && !waits_to_be_final(effects, effect->type))))
+        return;
+    if (reserve(effects, &effects->fresh, 1, payload_size(effect->type)))
+        append(&effects->fresh,
+               (rtk_noted_effect){.type = effect->type, .key = effect->key, .moment = moment}, effect->data);
+    else
+        effects->out_of_memory = true;
+}
+
+bool rtk_effects_settle(rtk_effects *effects, bool succeeded) {
+    const size_t count = effects->fresh.effects.count, bytes = effects->fresh.payloads.count;
+    const size_t undone =
+        effects->rehearsing ? count_through(&effects->heard, effects->changed) : effects->heard.effects.count;
+    const size_t doubts = effects->heard.effects.count - undone,
+                 doubt_bytes = bytes_from(&effects->heard, undone);
+    const bool settled =
+        succeeded && !effects->out_of_memory && reserve(effects, &effects->heard, count, bytes) &&
+        (!effects->desc->final_effect_count || reserve(effects, &effects->waiting, count, bytes)) &&
+        reserve(effects, &effects->doubtful, doubts, doubt_bytes) &&
+        reserve(effects, &effects->spare, effects->doubtful.effects.count + doubts,
+                effects->doubtful.payloads.count + doubt_bytes);
+    if (!settled) clear(&effects->fresh);
+    effects->rehearsing &= settled;
+    effects->out_of_memory = false;
+    return settled;
+}
+
+static void tell(const rtk_effects *effects, const rtk_effect_list *list, size_t index, int64_t now,
+                 bool cancelled) {
+    const rtk_noted_effect *noted = &list->effects.items[index];
+    const int64_t tick = rtk_moment_tick(noted->moment);
+    effects->desc->effects.hear(effects->desc->effects.user,
+                                &(rtk_effect){.type = noted->type,
+                                              .key = noted->key,
+                                              .data = list->payloads.items + noted->payload,
+                                              .tick = effects->desc->base_tick + tick,
+                                              .age = RTK_MAX(now - tick, 0),
+                                              .id = noted->id,
+                                              .cancelled = cancelled});
+}
+
+static int compare_identity(const rtk_noted_effect *a, const rtk_noted_effect *b, int64_t b_tick) {
+    const int64_t a_tick = rtk_moment_tick(a->moment);
+    if (a->type != b->type) return (uintptr_t)a->type < (uintptr_t)b->type ? -1 : 1;
+    return a->key != b->key ? (a->key < b->key ? -1 : 1) : (a_tick > b_tick) - (a_tick < b_tick);
+}
+
+static int compare_doubts(const void *first, const void *second) {
+    const rtk_noted_effect *a = first, *b = second;
+    const int order = compare_identity(a, b, rtk_moment_tick(b->moment));
+    return order ? order : (a->payload > b->payload) - (a->payload < b->payload);
+}
+
+/* Equal doubts are taken in order, so the matched ones among them come first. */
+static void match(const rtk_effect_list *doubtful, rtk_noted_effect *fresh, int64_t tick) {
+    rtk_noted_effect *doubts = doubtful->effects.items;
+    size_t at;
+    RTK_BISECT(at, doubtful->effects.count,
+               compare_identity(&doubts[at], fresh, tick) < (int)doubts[at].matched);
+    if (at == doubtful->effects.count || compare_identity(&doubts[at], fresh, tick) != 0) return;
+    fresh->matched = doubts[at].matched = true;
+    fresh->id = doubts[at].id;
+}
+
+/* Nearest ticks first: 0, -1, +1, -2... */
+static void match_all(rtk_effects *effects) {
+    qsort(effects->doubtful.effects.items, effects->doubtful.effects.count, sizeof(rtk_noted_effect),
+          compare_doubts);
+    for (int step = 0; step <= 2 * RTK_EFFECT_SHIFT; step++)
+        for (size_t i = 0; i < effects->fresh.effects.count; i++) {
+            rtk_noted_effect *fresh = &effects->fresh.effects.items[i];
+            if (!fresh->matched)
+                match(&effects->doubtful, fresh,
+                      rtk_moment_tick(fresh->moment) + (step % 2 ? -(step + 1) / 2 : step / 2));
+        }
+}
+
+static void cancel_expired(rtk_effects *effects, int64_t now) {
+    const rtk_effect_list doubtful = effects->doubtful;
+    for (size_t i = 0; i < doubtful.effects.count; i++) {
+        const rtk_noted_effect *doubt = &doubtful.effects.items[i];
+        if (doubt->matched) continue;
+        if (rtk_moment_tick(doubt->moment) + RTK_EFFECT_SHIFT <= now)
+            tell(effects, &doubtful, i, now, true);
+        else
+            copy_over(&effects->spare, &doubtful, i);
+    }
+    effects->doubtful = effects->spare;
+    effects->spare = doubtful;
+    clear(&effects->spare);
+}
+
+static void doubt_the_undone(rtk_effects *effects) {
+    for (size_t i = count_through(&effects->heard, effects->changed); i < effects->heard.effects.count; i++)
+        copy_over(&effects->doubtful, &effects->heard, i);
+    drop_after(&effects->heard, effects->changed);
+    drop_after(&effects->waiting, effects->changed);
+    effects->rehearsing = false;
+}
+
+void rtk_effects_deliver(rtk_effects *effects, int64_t now, int64_t final) {
+    rtk_effect_list *fresh = &effects->fresh, *heard = &effects->heard, *waiting = &effects->waiting;
+    if (effects->doubts_are_stale) {
+        for (size_t i = 0; i < effects->doubtful.effects.count; i++)
+            tell(effects, &effects->doubtful, i, now, true);
+        clear(&effects->doubtful);
+        effects->doubts_are_stale = false;
+    }
+    if (effects->rehearsing) doubt_the_undone(effects);
+    if (effects->doubtful.effects.count) {
+        match_all(effects);
+        cancel_expired(effects, now);
+    }
+    for (size_t i = 0; i < fresh->effects.count; i++) {
+        rtk_noted_effect *effect = &fresh->effects.items[i];
+        const bool waits = waits_to_be_final(effects, effect->type);
+        if (!effect->matched) effect->id = ++effects->next_id;
+        if (!effect->matched && !waits) tell(effects, fresh, i, now, false);
+        copy_over(waits ? waiting : heard, fresh, i);
+    }
+    clear(fresh);
+    rtk_effects_release(effects, now, final);
+    effects->horizon = RTK_MAX(effects->horizon, now - RTK_EFFECT_MEMORY);
+    if (effects->horizon > 0)
+        drop_before(heard, count_through(heard, rtk_moment_at(effects->horizon, 0) - 1));
+}
+
+void rtk_effects_release(rtk_effects *effects, int64_t now, int64_t final) {
+    rtk_effect_list *waiting = &effects->waiting;
+    if (final < 0) return;
+    const size_t due = count_through(waiting, rtk_moment_at(final, UINT32_MAX));
+    for (size_t i = waiting->first; i < due; i++) tell(effects, waiting, i, now, false);
+    drop_before(waiting, due);
+}
+
+void rtk_effects_jump(rtk_effects *effects, int64_t kept, rtk_moment now) {
+    const int64_t tick = rtk_moment_tick(now);
+    effects->doubts_are_stale = true;
+    effects->played_after = tick <= kept ? RTK_MIN(effects->played_after, now) : now;
+    effects->horizon = RTK_MIN(effects->horizon, tick + 1);
+    if (kept < 0) clear(&effects->waiting);
+    drop_after(&effects->waiting, rtk_moment_at(RTK_CLAMP(kept, 0, tick), UINT32_MAX));
+    if (tick > kept) clear(&effects->heard);
+    drop_after(&effects->heard, now);
+}

@@ -1,0 +1,199 @@
+/* Effects. An event lights a fuse, which goes off as a Bang and a Trophy some ticks later. */
+#include "counter.h"
+
+typedef struct {
+    int32_t key, delay;
+} Fuse;
+typedef struct {
+    int64_t history;
+} Bang, Trophy;
+RTK_TYPE(Bang, history);
+RTK_TYPE(Trophy, history);
+
+enum { KEYS = 4, SLOTS = 16, MOST_HEARD = 8000 };
+
+static struct {
+    struct {
+        uint8_t fuses[SLOTS][KEYS];
+        int64_t history;
+    } state;
+    rtk_timeline *timeline;
+    rtk_effect heard[MOST_HEARD];
+    int64_t payloads[MOST_HEARD];
+    size_t count;
+} t;
+
+static void go_off(const rtk_step *step, int32_t key) {
+    const Bang bang = {t.state.history};
+    rtk_step_emit(step, Bang, (uint64_t)key, &bang);
+    rtk_step_emit(step, Trophy, (uint64_t)key, &bang);
+}
+
+static void tick(void *state, const rtk_step *step) {
+    (void)state;
+    for (int32_t key = 0; key < KEYS; key++)
+        for (uint8_t *lit = &t.state.fuses[step->tick % SLOTS][key]; *lit; --*lit) go_off(step, key);
+}
+
+static void apply(void *state, const rtk_event *event, const rtk_step *step) {
+    (void)state;
+    const Fuse *fuse = event->data;
+    t.state.history += step->tick + 1;
+    if (fuse->delay)
+        t.state.fuses[(step->tick + fuse->delay) % SLOTS][fuse->key]++;
+    else
+        go_off(step, fuse->key);
+}
+
+static bool hears_trophies;
+
+static void hear(void *user, const rtk_effect *effect) {
+    (void)user;
+    if (effect->type == &Trophy_type && !hears_trophies) return;
+    assert_true(t.count < MOST_HEARD);
+    t.payloads[t.count] = ((const Bang *)effect->data)->history;
+    t.heard[t.count++] = *effect;
+}
+
+static rtk_timeline *begin(bool with_trophies) {
+    static const rtk_type *const trophies[] = {&Trophy_type};
+    memset(&t, 0, sizeof t);
+    hears_trophies = with_trophies;
+    const rtk_timeline_desc desc = {
+        .sim = {.state = &t.state, .size = sizeof t.state, .tick = tick, .apply = apply},
+        .effects = {hear},
+        .final_effects = trophies,
+        .final_effect_count = 1};
+    OK(rtk_timeline_create(&desc, &t.timeline, &error));
+    return t.timeline;
+}
+
+static void light(Fuse fuse) {
+    OK(rtk_timeline_record(t.timeline, (rtk_event){.data = &fuse, .size = sizeof fuse}, &error));
+}
+
+static void change(rtk_change_type type, int64_t at, Fuse fuse) {
+    OK(rtk_timeline_edit(t.timeline, &(rtk_change){type, at, 0, {.data = &fuse, .size = sizeof fuse}}, 1,
+                         RTK_EDIT_IN_PLACE, &error));
+}
+
+TEST(an_effect_is_heard_in_live_play_and_playback_and_never_in_a_seek) {
+    rtk_timeline *timeline = begin(false);
+    light((Fuse){1, 0});
+    light((Fuse){2, 5});
+    step_to(timeline, 300);
+    assert_true(t.count == 2 && t.heard[1].key == 2 && t.heard[1].tick == 5 && t.heard[1].age == 0);
+    for (int64_t at = 299; at >= 0; at--) seek(timeline, at);
+    seek(timeline, 7);
+    OK(rtk_timeline_idle(timeline, RTK_SECOND, &error));
+    seek(timeline, 3);
+    assert_int_equal(t.count, 2);
+    step_to(timeline, 300);
+    assert_true(t.count == 3 && t.heard[2].tick == 5 && t.heard[2].id != t.heard[1].id);
+    rtk_timeline_destroy(timeline);
+}
+
+TEST(a_hit_that_is_resimulated_eight_times_and_moves_starts_once) {
+    /* The last moves it past the present. Each also changes its payload. */
+    static const int32_t delays[] = {5, 5, 6, 6, 4, 5, 7, 10};
+    rtk_timeline *timeline = begin(false);
+    step_to(timeline, 1);
+    light((Fuse){1, 5});
+    step_to(timeline, 9);
+    for (size_t i = 0; i < COUNT(delays); i++) change(RTK_CHANGE_REPLACE, 1, (Fuse){1, delays[i]});
+    step_to(timeline, 30);
+    assert_true(t.count == 1 && !t.heard[0].cancelled);
+    rtk_timeline_destroy(timeline);
+}
+
+TEST(a_correction_cancels_one_effect_and_starts_another_with_its_age) {
+    rtk_timeline *timeline = begin(false);
+    light((Fuse){1, 4});
+    light((Fuse){3, 6});
+    step_to(timeline, 10);
+    change(RTK_CHANGE_REPLACE, 0, (Fuse){2, 3});
+    step_to(timeline, 30);
+    assert_int_equal(t.count, 4);
+    assert_true(t.heard[2].cancelled && t.heard[2].key == 1 && t.heard[2].id == t.heard[0].id &&
+                t.payloads[2] == t.payloads[0]);
+    assert_true(!t.heard[3].cancelled && t.heard[3].key == 2 && t.heard[3].tick == 3 && t.heard[3].age == 7);
+    rtk_timeline_destroy(timeline);
+}
+
+TEST(an_edit_tells_nothing_of_ticks_that_were_sought_over_or_are_long_past) {
+    rtk_timeline *timeline = begin(false);
+    light((Fuse){1, 4});
+    step_to(timeline, RTK_EFFECT_MEMORY + 10);
+    change(RTK_CHANGE_REPLACE, 0, (Fuse){2, 4});
+    seek(timeline, 0);
+    seek(timeline, 20);
+    change(RTK_CHANGE_REPLACE, 0, (Fuse){3, 4});
+    step_to(timeline, 40);
+    assert_int_equal(t.count, 1);
+    rtk_timeline_destroy(timeline);
+}
+
+static void check_against_a_clean_playback(int64_t end) {
+    static int64_t trophies[MOST_HEARD][3];
+    static int8_t sounding[2 * MOST_HEARD];
+    memset(sounding, 0, sizeof sounding);
+    int bangs[KEYS] = {0};
+    size_t trophy_count = 0, cancels = 0;
+    for (const rtk_effect *effect = t.heard; effect < t.heard + t.count; effect++) {
+        if (effect->type == &Trophy_type) {
+            assert_false(effect->cancelled);
+            memcpy(trophies[trophy_count++],
+                   (int64_t[]){effect->tick, (int64_t)effect->key, t.payloads[effect - t.heard]},
+                   sizeof *trophies);
+            continue;
+        }
+        assert_in_range(effect->id, 1, COUNT(sounding) - 1);
+        assert_int_equal(sounding[effect->id]++, effect->cancelled);
+        bangs[effect->key] += effect->cancelled ? -1 : 1;
+        cancels += effect->cancelled;
+    }
+    assert_true(cancels > 10 && trophy_count > 100);
+    t.count = 0;
+    seek(t.timeline, 0);
+    step_to(t.timeline, end);
+    size_t next = 0;
+    for (const rtk_effect *effect = t.heard; effect < t.heard + t.count; effect++) {
+        if (effect->type == &Bang_type)
+            bangs[effect->key]--;
+        else
+            assert_memory_equal(
+                trophies[next++],
+                ((int64_t[]){effect->tick, (int64_t)effect->key, t.payloads[effect - t.heard]}),
+                sizeof *trophies);
+    }
+    assert_int_equal(next, trophy_count);
+    assert_memory_equal(bangs, (int[KEYS]){0}, sizeof bangs);
+}
+
+TEST(under_constant_rollback_starts_less_cancels_equal_the_true_history) {
+    enum { END = 900, WINDOW = 12 };
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        rtk_rng rng = seed;
+        rtk_timeline *timeline = begin(true);
+        for (int64_t now = WINDOW + 1; now < END - 40; now++) {
+            step_to(timeline, now);
+            OK(rtk_timeline_finalize(timeline, now - WINDOW - 1, &error));
+            const int64_t at = now - rtk_rng_int(&rng, 0, WINDOW);
+            const bool has_event =
+                rtk_timeline_events_before(timeline, at + 1) > rtk_timeline_events_before(timeline, at);
+            const int32_t key = rtk_rng_int(&rng, 0, KEYS - 1);
+            const Fuse fuse = {key, rtk_rng_int(&rng, 0, 6)};
+            change(has_event ? (rtk_change_type)rtk_rng_int(&rng, 0, 2) : RTK_CHANGE_INSERT, at, fuse);
+        }
+        step_to(timeline, END);
+        OK(rtk_timeline_finalize(timeline, END, &error));
+        check_against_a_clean_playback(END);
+        rtk_timeline_destroy(timeline);
+    }
+}
+
+RUN_TESTS(CASE(an_effect_is_heard_in_live_play_and_playback_and_never_in_a_seek),
+          CASE(a_hit_that_is_resimulated_eight_times_and_moves_starts_once),
+          CASE(a_correction_cancels_one_effect_and_starts_another_with_its_age),
+          CASE(an_edit_tells_nothing_of_ticks_that_were_sought_over_or_are_long_past),
+          CASE(under_constant_rollback_starts_less_cancels_equal_the_true_history))

@@ -1,0 +1,180 @@
+/* What history costs, counted in ticks and bytes on a supplied clock; and noticing divergence. */
+#include "counter.h"
+
+static int64_t simulated(const rtk_timeline *timeline) {
+    return rtk_timeline_get_stats(timeline).simulated_ticks;
+}
+
+enum { BULK = 40000 };
+
+/* All of it changes every tick. */
+typedef struct {
+    uint64_t words[BULK / 8];
+    int64_t now;
+} Dense;
+
+static void dense_tick(void *state, const rtk_step *step) {
+    Dense *dense = state;
+    dense->now += RTK_MILLISECOND;
+    for (size_t i = 0; i < COUNT(dense->words); i += 32) dense->words[i] = (uint64_t)step->tick;
+}
+
+static rtk_timeline *dense_timeline(Dense *dense, test_heap *heap, size_t budget, int64_t ticks) {
+    rtk_timeline *timeline;
+    const rtk_timeline_desc desc = {.sim = {.state = dense, .size = BULK, .tick = dense_tick},
+                                    .budget = budget,
+                                    .allocator = heap_allocator(heap),
+                                    .clock = clock_at(&dense->now)};
+    OK(rtk_timeline_create(&desc, &timeline, &error));
+    step_to(timeline, ticks);
+    return timeline;
+}
+
+TEST(a_full_budget_keeps_reverse_play_even_and_far_seeks_short) {
+    static Dense dense;
+    test_heap heap = {0};
+    const size_t budget = 160 * BULK;
+    rtk_timeline *timeline = dense_timeline(&dense, &heap, budget, 60000);
+    for (int64_t tick = 59999; tick >= 54000; tick--) {
+        const int64_t before = simulated(timeline);
+        seek(timeline, tick);
+        assert_int_equal(dense.words[0], tick);
+        assert_in_range(simulated(timeline) - before, 0, 6);
+    }
+    for (int64_t tick = 60000; tick > 0; tick = rtk_timeline_tick(timeline) - 1) {
+        OK(rtk_timeline_seek_for(timeline, tick, 0, &error));
+        assert_in_range(tick - rtk_timeline_tick(timeline), 0, 60000 / 50);
+    }
+    assert_true(heap.peak < budget + 8192);
+    rtk_timeline_destroy(timeline);
+}
+
+TEST(spare_time_refills_the_cache_after_a_jump) {
+    static Dense dense;
+    test_heap heap = {0};
+    rtk_timeline *timeline = dense_timeline(&dense, &heap, 160 * BULK, 30000);
+    seek(timeline, 10241);
+    for (int frame = 0; frame < 400; frame++) {
+        const int64_t start = dense.now;
+        OK(rtk_timeline_idle(timeline, 10 * RTK_MILLISECOND, &error));
+        assert_in_range(dense.now - start, 0, 11 * RTK_MILLISECOND);
+        assert_int_equal(dense.words[0], 10241);
+    }
+    const int64_t rested = simulated(timeline);
+    OK(rtk_timeline_idle(timeline, RTK_SECOND, &error));
+    assert_int_equal(simulated(timeline), rested);
+    for (int64_t tick = 10240; tick > 9000; tick--) {
+        const int64_t before = simulated(timeline);
+        seek(timeline, tick);
+        assert_in_range(simulated(timeline) - before, 0, 6);
+    }
+    rtk_timeline_destroy(timeline);
+}
+
+TEST(the_default_budget_grows_to_fit_and_an_explicit_one_is_refused) {
+    enum { SIZE = 140 << 20 };
+    Dense *huge = calloc(1, SIZE);
+    rtk_timeline *timeline;
+    rtk_timeline_desc desc = {.sim = {.state = huge, .size = SIZE, .tick = dense_tick}};
+    OK(rtk_timeline_create(&desc, &timeline, &error));
+    assert_in_range(rtk_timeline_get_stats(timeline).budget, 2 * (size_t)SIZE, 2.25 * SIZE);
+    assert_true(rtk_timeline_get_stats(timeline).cache_bytes < 1 << 20); /* zeros cost nothing */
+    rtk_timeline_destroy(timeline);
+    desc.budget = RTK_DEFAULT_BUDGET;
+    FAILS(rtk_timeline_create(&desc, &timeline, &error), RTK_ERROR_LIMIT,
+          "budget of 256 MiB cannot hold a state of 140 MiB");
+    free(huge);
+}
+
+TEST(ten_thousand_rewinds_stay_cheap) {
+    counter_game game = {.tick_ns = 100};
+    rtk_timeline *timeline = counter_start(&game);
+    for (int i = 0; i < 10000; i++) {
+        step_to(timeline, rtk_timeline_tick(timeline) + 60);
+        add(timeline, 1);
+        step_to(timeline, rtk_timeline_tick(timeline) + 30);
+        for (int back = 0; back < 20; back++) seek(timeline, rtk_timeline_tick(timeline) - 1);
+        OK(rtk_timeline_resume(timeline, &error));
+    }
+    assert_int_equal(rtk_timeline_branch_count(timeline), 10001);
+    assert_true(game.state.sum == 10000 && game.state.tick == 700000);
+    assert_true(simulated(timeline) < 10000 * (90 + 5 * 20));
+    assert_true(rtk_timeline_get_stats(timeline).log_bytes < 10000 * 400);
+    OK(rtk_timeline_switch(timeline, 4999, 4999 * 70 + 90, &error));
+    assert_int_equal(game.state.sum, 5000);
+    counter_finish(&game);
+}
+
+TEST(events_are_stored_compactly) {
+    counter_game game = {0};
+    rtk_timeline *timeline = counter_start(&game);
+    for (int i = 0; i < 100000; i++) add(timeline, 1);
+    assert_true(rtk_timeline_get_stats(timeline).log_bytes <= 100000 * (12 + sizeof(int32_t)) * 3 / 2);
+    counter_finish(&game);
+}
+
+TEST(a_divergence_is_reported_once_with_its_ticks_and_play_goes_on) {
+    for (int backwards = 0; backwards <= 1; backwards++) {
+        counter_game game = {.tick_ns = 1000};
+        rtk_timeline *timeline = counter_start(&game);
+        step_to(timeline, 1000);
+        seek(timeline, backwards ? 1000 : 512);
+        game.leak = 1;
+        if (backwards)
+            for (int64_t tick = 999; tick >= 0; tick--) seek(timeline, tick);
+        step_to(timeline, 1100);
+        assert_int_equal(game.reports.count, 1);
+        assert_int_equal(game.reports.last.status, RTK_ERROR_DIVERGENCE);
+        assert_contains(game.reports.last.message,
+                        backwards ? "between tick 976 and tick 984" : "between tick 512 and tick 576");
+        assert_contains(game.reports.last.message, "offset 16 of state");
+        assert_true(rtk_timeline_get_stats(timeline).diverged);
+        counter_finish(&game);
+    }
+}
+
+typedef struct {
+    uint8_t flag;
+    uint32_t value;
+} Padded;
+RTK_TYPE(Padded, flag, value);
+
+static uint8_t padding;
+static uint32_t bias;
+
+static void padded_tick(void *state, const rtk_step *step) {
+    memset(state, padding, sizeof(Padded));
+    ((Padded *)state)->flag = 1;
+    ((Padded *)state)->value = (uint32_t)step->tick + bias;
+}
+
+TEST(padding_raises_no_alarm_and_a_real_change_does) {
+    Padded state = {0};
+    test_reports reports = {0};
+    int64_t now = 0;
+    uint64_t hashes[2];
+    rtk_timeline *timeline;
+    const rtk_timeline_desc desc = {
+        .sim = {.state = &state, .size = sizeof state, .type = &Padded_type, .tick = padded_tick},
+        .clock = clock_at(&now),
+        .reporter = reporter_into(&reports)};
+    OK(rtk_timeline_create(&desc, &timeline, &error));
+    for (int run = 0; run < 3; run++) {
+        padding = run ? 0xff : 0;
+        bias = run == 2;
+        seek(timeline, 0);
+        step_to(timeline, 200);
+        assert_int_equal(reports.count, run == 2);
+        if (run < 2) OK(rtk_timeline_hash(timeline, &hashes[run], &error));
+    }
+    assert_int_equal(hashes[0], hashes[1]);
+    assert_contains(reports.last.message, "Padded.value differs");
+    rtk_timeline_destroy(timeline);
+}
+
+RUN_TESTS(CASE(a_full_budget_keeps_reverse_play_even_and_far_seeks_short),
+          CASE(spare_time_refills_the_cache_after_a_jump),
+          CASE(the_default_budget_grows_to_fit_and_an_explicit_one_is_refused),
+          CASE(ten_thousand_rewinds_stay_cheap), CASE(events_are_stored_compactly),
+          CASE(a_divergence_is_reported_once_with_its_ticks_and_play_goes_on),
+          CASE(padding_raises_no_alarm_and_a_real_change_does))
