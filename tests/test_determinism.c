@@ -34,8 +34,8 @@ static void run_erratically(void *user, rtk_job *job, void *data, uint32_t count
 }
 
 static void digest_effect(void *digest, const rtk_effect *effect) {
-    *(uint64_t *)digest =
-        rtk_rng_split(*(uint64_t *)digest, effect->key + rtk_effect_as(effect, Clang)->word);
+    const Clang *clang = rtk_effect_as(effect, Clang);
+    if (clang) *(uint64_t *)digest = rtk_rng_split(*(uint64_t *)digest, effect->key + clang->word);
 }
 
 static rtk_world *melee_world(rtk_world_desc desc, int64_t reds) {

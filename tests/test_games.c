@@ -25,7 +25,8 @@ TEST(no_sheep_is_eaten_twice) {
 }
 
 static void count_sound(void *counts, const rtk_effect *effect) {
-    ((int *)counts)[rtk_effect_as(effect, Sound)->id]++;
+    const Sound *sound = rtk_effect_as(effect, Sound);
+    if (sound) ((int *)counts)[sound->id]++;
 }
 
 /* Shoots at the nearest enemy, and walks to a pick-up. */

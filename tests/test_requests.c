@@ -179,7 +179,7 @@ typedef struct {
 RTK_TYPE(Terrain, height);
 
 static void climb(rtk_ctx *ctx, const Cell *self, Cell *next) {
-    next->age += rtk_rows(ctx, Terrain)[(uint32_t)self->id % rtk_count(ctx, Terrain)].height;
+    if ((uint32_t)self->id < rtk_count(ctx, Terrain)) next->age += rtk_rows(ctx, Terrain)[self->id].height;
 }
 RTK_SYSTEM(climb, Cell);
 
