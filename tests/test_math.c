@@ -12,7 +12,7 @@ static float from_bits(uint32_t bits) {
 }
 
 static void check(const char *name, float x, float y, float got, double exact) {
-    const double ulp = fmax(ldexp(1, ilogb(exact == 0 ? 1e-300 : exact) - 23), 0x1p-149);
+    const double ulp = fmax(ldexp(1, isnormal(exact) ? ilogb(exact) - 23 : -149), 0x1p-149);
     const bool fine = isnan(exact) ? isnan(got)
                       : fabs(exact) >= 0x1.ffffffp127
                           ? isinf(got) && (got > 0) == (exact > 0)

@@ -18,6 +18,8 @@ static void close_screen(void *window) {
     screen *self = window;
     rtk_speaker_close(&self->speaker);
     rtk_painter_free(&self->painter);
+    /* SDL2 leaks if a renderer is destroyed with a target set. */
+    if (self->painter.renderer) SDL_SetRenderTarget(self->painter.renderer, NULL);
     if (self->painter.renderer) SDL_DestroyRenderer(self->painter.renderer);
     if (self->window) SDL_DestroyWindow(self->window);
     if (self->memory) SDL_DestroySurface(self->memory);
