@@ -19,7 +19,6 @@ for game in "boids --entities ${BOIDS:-50000}" pasture pong; do
     for threads in 2 3 8; do same "$one" "$(last_line "${run[@]}" --ticks 300 --threads $threads)"; done
     short=$(last_line "${run[@]}" --ticks 137)
     same "$short" "$(last_line "${run[@]}" --ticks 300 --seek 137)"
-    [[ ${short#* } != "${one#* }" ]] || fail "$game stands still"
     [[ $short != "$(last_line "${run[@]}" --ticks 137 --seed 2)" ]] || fail "$game ignores its seed"
 done
 

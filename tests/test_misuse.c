@@ -13,6 +13,7 @@ RTK_TYPE(Law, position, value);
 typedef enum {
     READ_GLOBAL,
     READ_KIND,
+    WALK_LIST,
     SEARCH,
     CHANGE_DIRECTLY,
     SPAWN,
@@ -37,6 +38,9 @@ static void blunder(rtk_ctx *ctx, const Thing *self, Thing *next) {
     switch ((mistake)self->value) {
     case READ_GLOBAL: next->position = rtk_global(ctx, Stranger)->position; break;
     case READ_KIND: next->position = rtk_get(ctx, Stranger, rtk_self(ctx))->position; break;
+    case WALK_LIST:
+        for (rtk_entity at = rtk_self(ctx); rtk_get(ctx, Stranger, at);) at = (rtk_entity){0};
+        break;
     case SEARCH:
         RTK_EACH_NEAR (ctx, Thing, other, self->position, 1) next->position = other->position;
         break;
@@ -59,7 +63,7 @@ static void blunder(rtk_ctx *ctx, const Thing *self, Thing *next) {
 static void snoop(rtk_ctx *ctx, Thing *self, const Poke *poke) {
     const int32_t what = self->value;
     rtk_destroy(ctx, rtk_self(ctx));
-    if (what == HANDLER_GET) self->position = rtk_get(ctx, Thing, (rtk_entity){0})->position;
+    if (what == HANDLER_GET) self->position = rtk_get(ctx, Thing, ((rtk_entity){1, 1}))->position;
     if (what == HANDLER_ROWS) self->position = rtk_rows(ctx, Thing)->position;
     if (what == HANDLER_SEARCH && rtk_nearest(ctx, Thing, poke->position, 1)) self->value++;
 }
@@ -77,6 +81,7 @@ TEST(a_mistake_in_an_update_fails_the_tick) {
     static const char *const messages[] = {
         [READ_GLOBAL] = "tick 1, phase act: blunder reads Stranger as a global, but it was not added as one",
         [READ_KIND] = "blunder reads Stranger as a kind",
+        [WALK_LIST] = "blunder reads Stranger as a kind",
         [SEARCH] = "blunder searches for Thing by place",
         [CHANGE_DIRECTLY] = "an update called an rtk_world_ function",
         [SPAWN] = "blunder spawns Stranger, which was not added as a kind",

@@ -66,7 +66,8 @@ TEST(spawns_past_a_maximum_are_dropped_last_first_and_reported_once) {
     rtk_entity extra = {1, 1};
     rtk_world_spawn(world, Cell, &extra)->id = 1;
     assert_int_equal(rtk_entity_bits(extra), 0);
-    assert_int_equal(rtk_world_overflow(world, Cell), 2001);
+    assert_int_equal(rtk_world_spawn(world, Cell, NULL)->id, 0);
+    assert_int_equal(rtk_world_overflow(world, Cell), 2002);
     assert_int_equal(reports.count, 1);
     assert_contains(reports.last.message, "tick 1: Cell is at its maximum of 4000");
     rtk_world_destroy(world);
@@ -174,6 +175,93 @@ TEST(totals_match_a_serial_count_on_any_number_of_threads) {
 }
 
 typedef struct {
+    float bins[40], beyond;
+    uint8_t low, high;
+} Histogram;
+RTK_TYPE(Histogram, bins, beyond, low, high);
+
+/* Also shows that a system may have the name of a local in the macro. */
+static void count(rtk_ctx *ctx, const Cell *self) {
+    rtk_total_add(ctx, Histogram, beyond, 1);
+    rtk_total_add(ctx, Histogram, bins[self->age ? self->age : rtk_random_int(ctx, 0, 39)],
+                  1.0f / (float)self->id);
+    rtk_total_min(ctx, Histogram, low, -1);
+    rtk_total_max(ctx, Histogram, high, 300);
+}
+RTK_READER(count, Cell);
+
+static rtk_world *histogram_world(void) {
+    rtk_world *world = cell_world((rtk_world_desc){0}, 2000);
+    rtk_world_add_total(world, "count", Histogram);
+    rtk_world_add_system(world, "count", count);
+    run_ticks(world, 0);
+    return world;
+}
+
+TEST(a_snapshot_gives_a_fresh_world_the_future_of_one_whose_buffers_have_grown) {
+    rtk_world *fresh = histogram_world(), *warm = histogram_world();
+    const rtk_sim from = rtk_world_sim(warm), to = rtk_world_sim(fresh);
+    rtk_snapshot *snapshot;
+    run_ticks(warm, 5);
+    OK(rtk_snapshot_create(NULL, &snapshot, &error));
+    OK(rtk_snapshot_capture(snapshot, &from, &error));
+    OK(rtk_snapshot_restore(snapshot, &to, &error));
+    run_ticks(warm, 1);
+    run_ticks(fresh, 1);
+    assert_int_equal(hash_of(to), hash_of(from));
+    rtk_snapshot_destroy(snapshot);
+    rtk_world_destroy(fresh);
+    rtk_world_destroy(warm);
+}
+
+TEST(a_total_stays_inside_its_field_and_its_type) {
+    rtk_world *world = histogram_world();
+    run_ticks(world, 1);
+    assert_int_equal(rtk_world_global(world, Histogram)->low, 0);
+    assert_int_equal(rtk_world_global(world, Histogram)->high, 255);
+    rtk_world_edit(world, Cell, rtk_world_entities(world, Cell)[9])->age = 40;
+    FAILS(rtk_world_tick(world, &error), RTK_ERROR_MISUSE, "index out of range");
+    rtk_world_destroy(world);
+}
+
+static void grow_old(rtk_ctx *ctx, const Cell *self, Cell *next) {
+    next->age++;
+    if (self->id == 99) rtk_send(ctx, Stats, rtk_self(ctx));
+}
+RTK_SYSTEM(grow_old, Cell);
+
+static void bequeath(rtk_ctx *ctx, Cell *self, const Stats *message) {
+    (void)self, (void)message;
+    rtk_destroy(ctx, rtk_self(ctx));
+    rtk_spawn(ctx, Cell)->id = rtk_get(ctx, Diary, rtk_self(ctx))->id;
+}
+RTK_HANDLER(bequeath, Cell, Stats);
+
+TEST(a_handler_can_read_its_part_after_destroying_its_receiver) {
+    rtk_world *world = cell_world((rtk_world_desc){0}, 99);
+    rtk_world_add_part(world, Cell, Diary);
+    rtk_world_add_system(world, "age", grow_old);
+    rtk_world_add_handler(world, bequeath);
+    rtk_world_edit(world, Diary, rtk_world_entities(world, Cell)[98])->id = 1234;
+    run_ticks(world, 1);
+    assert_int_equal(rtk_world_rows(world, Cell)[98].id, 1234);
+    rtk_world_destroy(world);
+}
+
+TEST(a_direct_spawn_leaves_the_others_their_previous_tick) {
+    rtk_world *world = cell_world((rtk_world_desc){0}, 2);
+    rtk_world_keep_previous(world, Cell);
+    rtk_world_add_system(world, "age", grow_old);
+    run_ticks(world, 3);
+    rtk_world_spawn(world, Cell, NULL)->age = 50;
+    rtk_world_spawn(world, Cell, NULL)->age = 60;
+    rtk_world_remove(world, rtk_world_entities(world, Cell)[0]);
+    const Cell *previous = rtk_world_previous(world, Cell);
+    assert_true(previous[0].age == 60 && previous[1].age == 2 && previous[2].age == 50);
+    rtk_world_destroy(world);
+}
+
+typedef struct {
     int32_t height;
 } Terrain;
 RTK_TYPE(Terrain, height);
@@ -225,5 +313,9 @@ RUN_TESTS(CASE(a_parent_can_read_its_child_in_the_next_phase),
           CASE(spawns_past_a_maximum_are_dropped_last_first_and_reported_once),
           CASE(parts_follow_their_entities_and_a_reused_slot_keeps_no_old_bytes),
           CASE(totals_match_a_serial_count_on_any_number_of_threads),
+          CASE(a_snapshot_gives_a_fresh_world_the_future_of_one_whose_buffers_have_grown),
+          CASE(a_total_stays_inside_its_field_and_its_type),
+          CASE(a_handler_can_read_its_part_after_destroying_its_receiver),
+          CASE(a_direct_spawn_leaves_the_others_their_previous_tick),
           CASE(a_constant_is_read_and_hashed_but_never_checkpointed),
           CASE(a_request_stays_in_place_while_more_are_made))

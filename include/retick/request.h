@@ -24,23 +24,23 @@ enum { RTK_MAX_ROUNDS = 8 };
  * It changes its receiver in place. It may read globals and its receiver's parts, and make requests,
  * but may not read other entities. Once it destroys its receiver, that gets no more messages. */
 #define RTK_HANDLER(fn, T, M) \
-    static RTK_FLATTEN_ void fn##_deliver_(const rtk_ctx *shared, const rtk_port_ *receivers, \
-                                           const char *at, const char *end) { \
-        typedef void (*signature)(rtk_ctx *, T *, const M *); \
-        const rtk_ctx base = *shared; \
-        const rtk_port_ port = *receivers; \
-        for (; at != end; at += rtk_record_size_(sizeof(rtk_entity), RTK_LAYOUT_(M))) { \
-            const uint32_t row = rtk_row_of_(port.slots, port.slot_count, port.first_index, \
-                                             *(const rtk_entity *)(const void *)at); \
-            if (row >= RTK_NO_ROW_) continue; \
-            T *self = (T *)port.rows + row; \
-            RTK_ENTER_(0, self, true); \
-            ctx.index_ = row; \
-            ctx.order_ = NULL; \
-            RTK_EXPECT_(signature, &fn) \
-            (&ctx, self, \
-             (const M *)(const void *)(at + rtk_header_size_(sizeof(rtk_entity), RTK_ALIGNOF_(M)))); \
-            if (RTK_RARE_(ctx.misuse_)) rtk_task_misused_(base.task_, ctx.misuse_, ctx.misused_); \
+    static RTK_FLATTEN_ void fn##_deliver_(const rtk_ctx *shared_, const rtk_port_ *receivers_, \
+                                           const char *at_, const char *end_) { \
+        typedef void (*signature_)(rtk_ctx *, T *, const M *); \
+        const rtk_ctx base_ = *shared_; \
+        const rtk_port_ port_ = *receivers_; \
+        for (; at_ != end_; at_ += rtk_record_size_(sizeof(rtk_entity), RTK_LAYOUT_(M))) { \
+            const uint32_t row_ = rtk_row_of_(port_.slots, port_.slot_count, port_.first_index, \
+                                              *(const rtk_entity *)(const void *)at_); \
+            if (row_ >= RTK_NO_ROW_) continue; \
+            T *self_ = (T *)port_.rows + row_; \
+            RTK_ENTER_(0, self_, true); \
+            ctx_.index_ = row_; \
+            ctx_.order_ = NULL; \
+            RTK_EXPECT_(signature_, &fn) \
+            (&ctx_, self_, \
+             (const M *)(const void *)(at_ + rtk_header_size_(sizeof(rtk_entity), RTK_ALIGNOF_(M)))); \
+            if (RTK_RARE_(ctx_.misuse_)) rtk_task_misused_(base_.task_, ctx_.misuse_, ctx_.misused_); \
         } \
     } \
     static const rtk_handler_ fn##_handler_ = {#fn, &T##_type, &M##_type, fn##_deliver_}
@@ -70,9 +70,10 @@ enum { RTK_MAX_ROUNDS = 8 };
 
 /** Adds `value` to a number in the global T. `field` may index an array. Integers wrap round. */
 #define rtk_total_add(ctx, T, field, value) RTK_FOLD_(ctx, T, field, RTK_FOLD_ADD_, value)
-/** Lowers a number in the global T to `value`, if that is less. NaN is ignored. */
+/** Lowers a number in the global T to `value`, if that is less, or as far as its type goes. NaN is ignored.
+ */
 #define rtk_total_min(ctx, T, field, value) RTK_FOLD_(ctx, T, field, RTK_FOLD_MIN_, value)
-/** Raises a number in the global T to `value`, if that is more. NaN is ignored. */
+/** As rtk_total_min(), upwards. */
 #define rtk_total_max(ctx, T, field, value) RTK_FOLD_(ctx, T, field, RTK_FOLD_MAX_, value)
 
 /** Emits an effect of type E, such as a sound. Its key is this entity. */
@@ -82,12 +83,13 @@ enum { RTK_MAX_ROUNDS = 8 };
 
 /** @cond */
 #define RTK_LAYOUT_(T) sizeof(T), RTK_ALIGNOF_(T)
+#define RTK_TARGET_(T, field) \
+    &T##_type, #field, &((const T *)T##_type.scrap_)->field, RTK_SCALAR_OF_(T, field)
 #define RTK_FOLD_(ctx, T, field, op, value) \
     (RTK_SCALAR_OF_(T, field) >= RTK_F32 \
-         ? rtk_fold_real_((ctx)->task_, &T##_type, offsetof(T, field), RTK_SCALAR_OF_(T, field), op, \
+         ? rtk_fold_real_((ctx)->task_, RTK_TARGET_(T, field), op, \
                           (double)(value) + 0 * sizeof(((T *)0)->field * 1)) \
-         : rtk_fold_integer_((ctx)->task_, &T##_type, offsetof(T, field), RTK_SCALAR_OF_(T, field), op, \
-                             (int64_t)(value)))
+         : rtk_fold_integer_((ctx)->task_, RTK_TARGET_(T, field), op, (int64_t)(value)))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 RTK_BEGIN_
@@ -112,10 +114,10 @@ RTK_API char *rtk_outbox_grow_(rtk_task_ *task, rtk_outbox_ *outbox, const rtk_t
                                rtk_request_ request);
 RTK_API void *rtk_edit_(rtk_task_ *task, const rtk_type *part, uint32_t row, size_t index);
 RTK_API void rtk_destroy_(rtk_task_ *task, rtk_entity entity, bool at_once);
-RTK_API void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, size_t offset, rtk_scalar scalar,
-                            rtk_fold_ op, double value);
-RTK_API void rtk_fold_integer_(rtk_task_ *task, const rtk_type *type, size_t offset, rtk_scalar scalar,
-                               rtk_fold_ op, int64_t value);
+RTK_API void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
+                            rtk_scalar scalar, rtk_fold_ op, double value);
+RTK_API void rtk_fold_integer_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
+                               rtk_scalar scalar, rtk_fold_ op, int64_t value);
 
 RTK_INLINE size_t rtk_header_size_(size_t size, size_t alignment) {
     return alignment > 8 ? (size + 15) & ~(size_t)15 : (size + 7) & ~(size_t)7;

@@ -19,38 +19,38 @@
  * entities, so that `fn` is inlined into it. */
 #define RTK_SYSTEM(fn, T) \
     RTK_LOOP_OF_(fn) { \
-        const rtk_ctx base = *shared; \
-        uint32_t misuse = 0; \
-        if (filled) { \
-            RTK_UPDATE_LOOP_(fn, T, out) \
+        const rtk_ctx base_ = *shared_; \
+        uint32_t misuse_ = 0; \
+        if (filled_) { \
+            RTK_UPDATE_LOOP_(fn, T, out_) \
         } else { \
-            RTK_UPDATE_LOOP_(fn, T, in) \
+            RTK_UPDATE_LOOP_(fn, T, in_) \
         } \
-        return misuse; \
+        return misuse_; \
     } \
-    static void fn##_one_(rtk_ctx *ctx, const void *self, void *next) { \
-        typedef void (*signature)(rtk_ctx *, const T *, T *); \
-        RTK_EXPECT_(signature, &fn)(ctx, (const T *)self, (T *)next); \
+    static void fn##_one_(rtk_ctx *ctx_, const void *self_, void *next_) { \
+        typedef void (*signature_)(rtk_ctx *, const T *, T *); \
+        RTK_EXPECT_(signature_, &fn)(ctx_, (const T *)self_, (T *)next_); \
     } \
     static const rtk_system_ fn##_system_ = {#fn, &T##_type, true, fn##_loop_, fn##_one_}
 
 /** Makes a system of `void fn(rtk_ctx *ctx, const T *self)`, which only reads and makes requests. */
 #define RTK_READER(fn, T) \
     RTK_LOOP_OF_(fn) { \
-        const rtk_ctx base = *shared; \
-        uint32_t misuse = 0; \
-        (void)out, (void)filled; \
-        RTK_UNROLL_ for (size_t i = 0; i < count; i++) { \
-            RTK_ENTER_(i, NULL, false); \
-            fn(&ctx, (const T *)in + i); \
-            misuse |= ctx.misuse_; \
+        const rtk_ctx base_ = *shared_; \
+        uint32_t misuse_ = 0; \
+        (void)out_, (void)filled_; \
+        RTK_UNROLL_ for (size_t i_ = 0; i_ < count_; i_++) { \
+            RTK_ENTER_(i_, NULL, false); \
+            fn(&ctx_, (const T *)in_ + i_); \
+            misuse_ |= ctx_.misuse_; \
         } \
-        return misuse; \
+        return misuse_; \
     } \
-    static void fn##_one_(rtk_ctx *ctx, const void *self, void *next) { \
-        typedef void (*signature)(rtk_ctx *, const T *); \
-        (void)next; \
-        RTK_EXPECT_(signature, &fn)(ctx, (const T *)self); \
+    static void fn##_one_(rtk_ctx *ctx_, const void *self_, void *next_) { \
+        typedef void (*signature_)(rtk_ctx *, const T *); \
+        (void)next_; \
+        RTK_EXPECT_(signature_, &fn)(ctx_, (const T *)self_); \
     } \
     static const rtk_system_ fn##_system_ = {#fn, &T##_type, false, fn##_loop_, fn##_one_}
 
@@ -58,9 +58,9 @@
  * `void fn(rtk_world *world, uint32_t source, const E *event)`. It runs alone, between ticks, and
  * changes the world directly. */
 #define RTK_EVENT(fn, E) \
-    static void fn##_apply_(rtk_world *world, uint32_t source, const void *event) { \
-        typedef void (*signature)(rtk_world *, uint32_t, const E *); \
-        RTK_EXPECT_(signature, &fn)(world, source, (const E *)event); \
+    static void fn##_apply_(rtk_world *world_, uint32_t source_, const void *event_) { \
+        typedef void (*signature_)(rtk_world *, uint32_t, const E *); \
+        RTK_EXPECT_(signature_, &fn)(world_, source_, (const E *)event_); \
     } \
     static const rtk_event_handler_ fn##_event_ = {#fn, &E##_type, fn##_apply_}
 
@@ -70,7 +70,7 @@
 #define rtk_get(ctx, T, entity) ((const T *)rtk_get_(ctx, &T##_type, entity))
 /** How many entities the kind T has. */
 #define rtk_count(ctx, T) rtk_count_(ctx, &T##_type)
-/** All of kind T, as an array. Rows are in order of spawning until one is destroyed. */
+/** All of kind T, as an array of rtk_count(). Rows are in order of spawning until one is destroyed. */
 #define rtk_rows(ctx, T) ((const T *)rtk_rows_(ctx, &T##_type))
 /** The entity in a row of kind T; nobody if there is no such row. */
 #define rtk_entity_at(ctx, T, row) rtk_entity_at_(ctx, &T##_type, row)
@@ -148,11 +148,17 @@ RTK_INLINE rtk_entity rtk_entity_at_(rtk_ctx *ctx, const rtk_type *type, uint32_
 }
 RTK_INLINE const void *rtk_get_(rtk_ctx *ctx, const rtk_type *type, rtk_entity entity) {
     const rtk_port_ *port = rtk_port_of_(ctx, type);
-    if (!rtk_require_(ctx, port->as_rows == type, RTK_MISUSE_NOT_KIND_, type)) return type->scrap_;
-    if (ctx->in_handler_ &&
-        !rtk_require_(ctx, port->as_global == type || rtk_entity_equal(entity, rtk_self(ctx)),
-                      RTK_MISUSE_HANDLER_READ_, type))
-        return type->scrap_;
+    /* After misuse the caller must reach its end: past a handle that it is sure of, or along a list. */
+    const void *stand_in = entity.generation ? type->scrap_ : NULL;
+    if (!rtk_require_(ctx, port->as_rows == type, RTK_MISUSE_NOT_KIND_, type)) return stand_in;
+    if (ctx->in_handler_) {
+        const bool is_self = rtk_entity_equal(entity, rtk_self(ctx));
+        if (!rtk_require_(ctx, is_self || port->as_global == type, RTK_MISUSE_HANDLER_READ_, type))
+            return stand_in;
+        /* Also once it has destroyed itself. */
+        if (is_self && port->entities == ctx->entities_)
+            return (const char *)port->rows + rtk_row(ctx) * type->size;
+    }
     const uint32_t row = rtk_row_of_(port->slots, port->slot_count, port->first_index, entity);
     return row < RTK_NO_ROW_ ? (const char *)port->rows + row * type->size : NULL;
 }

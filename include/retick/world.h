@@ -122,7 +122,7 @@ RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 #define rtk_world_entities(world, T) rtk_world_view_(world, &T##_type).entities
 /** The same entities one tick ago, row for row, for drawing between ticks. It equals the present
  * for a new entity, after a seek, and without rtk_world_keep_previous(). */
-#define rtk_world_previous(world, T) ((const T *)rtk_world_view_(world, &T##_type).previous)
+#define rtk_world_previous(world, T) ((const T *)rtk_world_previous_(world, &T##_type))
 /** @} */
 
 /** @cond */
@@ -130,7 +130,7 @@ RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
-    const void *rows, *previous;
+    const void *rows;
     const rtk_entity *entities;
     uint32_t count;
     uint64_t overflow;
@@ -153,6 +153,7 @@ RTK_API void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entit
 RTK_API void *rtk_world_edit_(rtk_world *world, const rtk_type *type, rtk_entity entity);
 RTK_API void *rtk_world_global_(rtk_world *world, const rtk_type *type);
 RTK_API const void *rtk_world_get_(rtk_world *world, const rtk_type *type, rtk_entity entity);
+RTK_API const void *rtk_world_previous_(rtk_world *world, const rtk_type *type);
 RTK_API rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type);
 /** @endcond */
 

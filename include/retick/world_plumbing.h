@@ -127,29 +127,30 @@ RTK_INLINE uint32_t rtk_row_of_(const rtk_slot_ *slots, uint32_t slot_count, uin
 
 RTK_END_
 
+/* Locals end in an underscore, so that they cannot hide the function that the user names. */
 /* A macro argument that is a type cannot be put in parentheses. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 
 #define RTK_ENTER_(i, written, is_handler) \
-    rtk_ctx ctx = base; \
-    ctx.index_ = base.index_ + (i); \
-    ctx.next_ = written; \
-    ctx.in_handler_ = is_handler; \
-    ctx.draws_ = ctx.misuse_ = 0
+    rtk_ctx ctx_ = base_; \
+    ctx_.index_ = base_.index_ + (i); \
+    ctx_.next_ = written; \
+    ctx_.in_handler_ = is_handler; \
+    ctx_.draws_ = ctx_.misuse_ = 0
 
 /* gcc vectorises this only if `next` is a local that is stored once. */
 #define RTK_UPDATE_LOOP_(fn, T, source) \
-    for (size_t i = 0; i < count; i++) { \
-        T next = ((const T *)(source))[i]; \
-        RTK_ENTER_(i, &next, false); \
-        fn(&ctx, (const T *)in + i, &next); \
-        ((T *)out)[i] = next; \
-        misuse |= ctx.misuse_; \
+    for (size_t i_ = 0; i_ < count_; i_++) { \
+        T next_ = ((const T *)(source))[i_]; \
+        RTK_ENTER_(i_, &next_, false); \
+        fn(&ctx_, (const T *)in_ + i_, &next_); \
+        ((T *)out_)[i_] = next_; \
+        misuse_ |= ctx_.misuse_; \
     }
 
 #define RTK_LOOP_OF_(fn) \
-    static RTK_FLATTEN_ uint32_t fn##_loop_(const rtk_ctx *shared, const void *__restrict in, \
-                                            void *__restrict out, size_t count, bool filled)
+    static RTK_FLATTEN_ uint32_t fn##_loop_(const rtk_ctx *shared_, const void *__restrict in_, \
+                                            void *__restrict out_, size_t count_, bool filled_)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 #endif

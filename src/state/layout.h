@@ -6,6 +6,11 @@
 
 size_t rtk_scalar_size(rtk_scalar scalar);
 
+/* Of the integers. A char counts as unsigned on every target. */
+static inline bool rtk_scalar_is_signed(rtk_scalar scalar) {
+    return scalar == RTK_I8 || scalar == RTK_I16 || scalar == RTK_I32 || scalar == RTK_I64;
+}
+
 static inline size_t rtk_field_stride(const rtk_field *field) {
     return field->scalar == RTK_STRUCT ? field->nested->size : rtk_scalar_size(field->scalar);
 }

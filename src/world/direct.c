@@ -33,7 +33,7 @@ size_t rtk_world_admit(const rtk_world *world, rtk_kind *kind, size_t count) {
         rtk_error problem;
         rtk_fail(&problem, RTK_ERROR_LIMIT,
                  "tick %" PRId64 ": %s is at its maximum of %" PRIu32 ", so spawns are being dropped",
-                 world->tick, kind->type->name, kind->maximum);
+                 world->header.tick, kind->type->name, kind->maximum);
         rtk_report(&world->desc.reporter, &problem);
     }
     kind->overflow_reported = true;
@@ -60,17 +60,34 @@ static bool holds(const rtk_column *column, const void *pointer) {
     return (uintptr_t)pointer - (uintptr_t)column->items < column->count * column->type->size;
 }
 
+/* For a spawn that is dropped. Between ticks, nothing else uses the back buffer. */
+static void *spare_row(rtk_world *world, rtk_kind *kind) {
+    if (rtk_column_reserve(&world->desc.allocator, &kind->back, 1))
+        return memset(kind->back.items, 0, kind->type->size);
+    rtk_fail_memory(rtk_world_mistake(world), kind->type->name);
+    return kind->type->scrap_;
+}
+
+/* An entity that was spawned directly has no previous state but the one that its spawner gives it. */
+static void give_previous(const rtk_kind *kind, size_t first) {
+    first = RTK_MAX(first, kind->first_newcomer);
+    if (kind->has_previous && first < kind->rows.count)
+        memcpy(rtk_column_at(&kind->previous, first), rtk_column_at(&kind->rows, first),
+               (kind->rows.count - first) * kind->type->size);
+}
+
 void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entity) {
     rtk_kind *kind = open_kind(world, type);
     if (entity) *entity = (rtk_entity){0};
-    if (!kind || !is_mortal(world, kind, type) || !rtk_world_admit(world, kind, 1)) return type->scrap_;
+    if (!kind || !is_mortal(world, kind, type)) return type->scrap_;
+    if (!rtk_world_admit(world, kind, 1)) return spare_row(world, kind);
     /* `entity` may point into this very kind, which growing would move. */
     const rtk_column *home = holds(&kind->rows, entity) ? &kind->rows : NULL;
     for (size_t i = 0; i < kind->parts.count; i++)
         home = holds(&kind->parts.items[i], entity) ? &kind->parts.items[i] : home;
     const size_t offset = home ? (size_t)((char *)entity - home->items) : 0;
     if (!rtk_kind_reserve(&world->desc.allocator, kind, 1, rtk_world_mistake(world))) return type->scrap_;
-    kind->has_previous = false; /* the caller has yet to fill the row in */
+    kind->first_newcomer = RTK_MIN(kind->first_newcomer, kind->rows.count);
     const rtk_entity added = rtk_kind_add(kind, NULL);
     if (entity) memcpy(home ? (void *)(home->items + offset) : entity, &added, sizeof added);
     return rtk_column_at(&kind->rows, kind->rows.count - 1);
@@ -79,14 +96,17 @@ void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entit
 void rtk_world_remove(rtk_world *world, rtk_entity entity) {
     rtk_kind *kind = is_open(world) ? rtk_world_kind_of(world, entity) : NULL;
     const uint32_t row = kind ? rtk_kind_row(kind, entity) : RTK_NO_ROW_;
-    if (row < RTK_NO_ROW_ && is_mortal(world, kind, kind->type)) rtk_kind_remove(kind, row);
+    if (row >= RTK_NO_ROW_ || !is_mortal(world, kind, kind->type)) return;
+    give_previous(kind, kind->rows.count - 1);
+    rtk_kind_remove(kind, row);
 }
 
 static void *find_row(rtk_world *world, const rtk_type *type, rtk_entity entity, bool to_change) {
     rtk_kind *kind = open_kind(world, type);
     const uint32_t row = kind ? rtk_kind_row(kind, entity) : RTK_NO_ROW_;
     /* After a mistake the caller must live to see it reported, even if it was sure of the entity. */
-    if (row >= RTK_NO_ROW_) return !kind || world->mistake.status != RTK_OK ? type->scrap_ : NULL;
+    if (row >= RTK_NO_ROW_)
+        return entity.generation && (!kind || world->mistake.status != RTK_OK) ? type->scrap_ : NULL;
     kind->moved |= to_change;
     return rtk_column_at(rtk_kind_column(kind, type), row);
 }
@@ -110,13 +130,18 @@ void *rtk_world_global_(rtk_world *world, const rtk_type *type) {
 
 rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type) {
     rtk_kind *kind = open_kind(world, type);
-    if (!kind) return (rtk_view_){.rows = type->scrap_, .previous = type->scrap_};
-    const void *rows = rtk_column_rows(rtk_kind_column(kind, type));
-    return (rtk_view_){.rows = rows,
-                       .previous = kind->has_previous && kind->type == type ? kind->previous.items : rows,
+    if (!kind) return (rtk_view_){.rows = type->scrap_};
+    return (rtk_view_){.rows = rtk_column_rows(rtk_kind_column(kind, type)),
                        .entities = rtk_column_handles(&kind->handles),
                        .count = (uint32_t)kind->rows.count,
                        .overflow = kind->overflow};
+}
+
+const void *rtk_world_previous_(rtk_world *world, const rtk_type *type) {
+    const rtk_kind *kind = open_kind(world, type);
+    if (!kind || !kind->has_previous || kind->type != type) return rtk_world_view_(world, type).rows;
+    give_previous(kind, 0);
+    return kind->previous.items;
 }
 
 void rtk_world_emit_(rtk_world *world, const rtk_type *type, uint64_t key, const void *value) {
@@ -128,5 +153,5 @@ void rtk_world_emit_(rtk_world *world, const rtk_type *type, uint64_t key, const
 }
 
 rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key) {
-    return rtk_rng_split(rtk_rng_split(rtk_mix(~world->header.seed), (uint64_t)world->tick), key);
+    return rtk_rng_split(rtk_rng_split(rtk_mix(~world->header.seed), (uint64_t)world->header.tick), key);
 }

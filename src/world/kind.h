@@ -41,8 +41,9 @@ typedef struct rtk_kind {
     /* Derived. */
     size_t retired;
     RTK_ARRAY(rtk_slot_) slots;
-    rtk_column back;     /* what a phase writes, before it changes places with `rows` */
-    rtk_column previous; /* rows a tick ago, while `has_previous` */
+    rtk_column back;       /* what a phase writes, before it changes places with `rows` */
+    rtk_column previous;   /* rows a tick ago, while `has_previous` */
+    size_t first_newcomer; /* rows from here on were spawned directly since the tick */
     bool keeps_previous, has_previous, overflow_reported;
     rtk_grid_ *grid;
     bool moved; /* the grid no longer reflects the rows */

@@ -43,8 +43,6 @@ void rtk_queues_free(rtk_task_ *task) {
     rtk_free(allocator, task->outboxes, outboxes_size(task->world));
 }
 
-char *rtk_queue_block_begin(const rtk_queue *queue) { return queue->block ? queue->block->records : NULL; }
-
 void rtk_queues_open(rtk_task_ *task) {
     for (size_t i = 0; i < task->world->channels.count; i++) {
         rtk_block *block = task->queues[i].block;
@@ -133,9 +131,11 @@ void rtk_queues_close(rtk_task_ *task) {
         rtk_queue *queue = &task->queues[i];
         queue->end = task->outboxes[i].at;
         if (queue->block && queue->block->older) merge_blocks(task, queue, &queue->end);
-        queue->begin = rtk_queue_block_begin(queue);
+        queue->begin = queue->block ? queue->block->records : NULL;
         if (queue->begin == queue->end) continue;
         if (channel->part) forget_pending(task, channel, queue);
+        if (queue->pending_used) memset(queue->pending.items, 0, queue->pending.count * sizeof(void *));
+        queue->pending_used = 0;
         if (channel->message) rtk_messages_sort(task, channel, queue);
         *(channel->message ? &task->has_messages : &task->has_requests) = true;
     }

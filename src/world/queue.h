@@ -29,8 +29,10 @@ typedef struct {
     /* For messages and claims: the records by receiver, and where each bucket starts. */
     rtk_bytes sorted;
     RTK_ARRAY(uint32_t) starts;
-    /* For edits: each entity's pending copy. All NULL between tasks. */
+    /* For edits: each entity's pending copy. For totals: a hash table of the records. All NULL between tasks.
+     */
     RTK_ARRAY(void *) pending;
+    size_t pending_used; /* in that table */
 } rtk_queue;
 
 bool rtk_queues_create(rtk_task_ *task);
@@ -44,7 +46,5 @@ void rtk_queues_close(rtk_task_ *task);
 uint16_t rtk_channel_of(const rtk_world *world, const rtk_type *type, rtk_request_ request);
 /* Appends a record. NULL after noting why there is none. */
 char *rtk_queue_push(rtk_task_ *task, uint16_t channel, const rtk_type *type, rtk_request_ request);
-/* The latest block's first record. */
-char *rtk_queue_block_begin(const rtk_queue *queue);
 
 #endif

@@ -3,12 +3,13 @@
 
 #include <stdio.h>
 
-static const rtk_field seed_field = {.name = "seed", .scalar = RTK_U64, .size = sizeof(uint64_t)};
+static const rtk_field header_fields[] = {{"seed", RTK_U64, offsetof(rtk_world_header, seed), 8, NULL},
+                                          {"tick", RTK_I64, offsetof(rtk_world_header, tick), 8, NULL}};
 static const rtk_type header_type = {.name = "world",
                                      .size = sizeof(rtk_world_header),
                                      .alignment = 8,
-                                     .fields = &seed_field,
-                                     .field_count = 1};
+                                     .fields = header_fields,
+                                     .field_count = RTK_COUNT(header_fields)};
 
 static bool add_region(rtk_world *world, const char *owner, const char *part, rtk_column *column,
                        rtk_role role) {
@@ -82,6 +83,9 @@ static bool before_capture(void *state, rtk_error *error) { return check_ready(s
 static bool after_restore(void *state, rtk_error *error) {
     rtk_world *world = state;
     world->loading = true;
+    if (world->header.tick < 0 || world->header.tick > INT64_MAX / 2)
+        return rtk_fail(error, RTK_ERROR_DATA, "the state's tick, %" PRId64 ", is out of range",
+                        world->header.tick);
     for (size_t i = 0; i < world->kinds.count; i++)
         if (!rtk_kind_rebuild(&world->desc.allocator, world->kinds.items[i], error)) return false;
     world->loading = false;
@@ -92,7 +96,7 @@ static bool after_restore(void *state, rtk_error *error) {
 static void run_step(void *state, const rtk_event *event, const rtk_step *step) {
     rtk_world *world = state;
     if (!check_ready(world, step->error)) return;
-    world->tick = step->tick;
+    world->header.tick = step->tick;
     world->step = step;
     if (event) {
         world->events.items[event->type]->apply(world, event->source, event->data);
@@ -108,9 +112,10 @@ static void tick(void *state, const rtk_step *step) { run_step(state, NULL, step
 bool rtk_world_tick(rtk_world *world, rtk_error *error) {
     rtk_error outcome;
     outcome.status = RTK_OK;
-    tick(world,
-         &(rtk_step){
-             .tick = world->tick + 1, .error = &outcome, .shown = true, .effects = &world->desc.effects});
+    tick(world, &(rtk_step){.tick = world->header.tick + 1,
+                            .error = &outcome,
+                            .shown = true,
+                            .effects = &world->desc.effects});
     return outcome.status == RTK_OK || rtk_fail_with(error, &outcome);
 }
 

@@ -57,7 +57,7 @@ rtk_ctx rtk_task_begin(rtk_task_ *task) {
                      .kind_ = kind->type,
                      .entities_ = rtk_column_handles(&kind->handles),
                      .outboxes_ = task->outboxes,
-                     .tick_ = world->tick,
+                     .tick_ = world->header.tick,
                      .dt_ = 1.0f / (float)world->desc.tick_rate};
 }
 

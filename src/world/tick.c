@@ -43,6 +43,7 @@ static void copy_previous(void *data, uint32_t index) {
 
 static bool keep_previous(const rtk_world *world, rtk_kind *kind, bool shown, rtk_error *error) {
     kind->has_previous = false;
+    kind->first_newcomer = SIZE_MAX;
     if (!kind->keeps_previous || !shown || !kind->rows.count) return true;
     if (!rtk_column_reserve(&world->desc.allocator, &kind->previous, kind->rows.count))
         return rtk_fail_memory(error, "the previous tick");
@@ -100,14 +101,14 @@ static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error
 }
 
 bool rtk_world_advance(rtk_world *world, const rtk_step *step) {
-    world->tick_key = rtk_rng_split(rtk_mix(world->header.seed), (uint64_t)world->tick);
+    world->tick_key = rtk_rng_split(rtk_mix(world->header.seed), (uint64_t)world->header.tick);
     for (size_t i = 0; i < world->kinds.count; i++)
         if (!keep_previous(world, world->kinds.items[i], step->shown, step->error)) return false;
     for (size_t i = 0; i < world->phases.count; i++) {
         const rtk_phase *phase = &world->phases.items[i];
         rtk_error cause;
         if (!run_phase(world, phase, &cause))
-            return rtk_fail(step->error, cause.status, "tick %" PRId64 ", phase %s: %s", world->tick,
+            return rtk_fail(step->error, cause.status, "tick %" PRId64 ", phase %s: %s", world->header.tick,
                             phase->name, cause.message);
     }
     return true;

@@ -1,10 +1,9 @@
-/* Totals. A task folds its contributions as it goes, reals as doubles, and the tasks' results are
- * then folded into the global in task order. */
+/* Totals. A task folds its contributions into one record for each number, reals as doubles, and the tasks'
+ * results are then folded into the global in task order. */
 #include "state/layout.h"
 #include "world/world.h"
 
-/* A task looks this far back for a record to fold into. */
-enum { RECENT_RECORDS = 16 };
+enum { FIRST_PLACES = 32 };
 
 static bool is_real(rtk_scalar scalar) { return scalar == RTK_F32 || scalar == RTK_F64; }
 
@@ -24,35 +23,75 @@ static void fold(rtk_contribution *into, const rtk_contribution *from) {
     if (improves) into->integer = from->integer;
 }
 
-static void contribute(rtk_task_ *task, const rtk_type *type, rtk_contribution value) {
+/* In a table that is at most half full. */
+static void **place_of(const rtk_queue *queue, const rtk_contribution *value) {
+    for (size_t at = (size_t)(value->offset * UINT64_C(0x9e3779b97f4a7c15) >> 40);; at++) {
+        void **place = &queue->pending.items[at & (queue->pending.count - 1)];
+        const rtk_contribution *record = *place;
+        if (!record || (record->offset == value->offset && record->op == value->op)) return place;
+    }
+}
+
+static bool make_place(const rtk_allocator *allocator, rtk_queue *queue) {
+    if (2 * (queue->pending_used + 1) <= queue->pending.count) return true;
+    rtk_queue old = *queue;
+    const size_t count = RTK_MAX(2 * old.pending.count, (size_t)FIRST_PLACES);
+    void **places = rtk_allocate_zeroed(allocator, count * sizeof(void *));
+    if (!places) return false;
+    queue->pending.items = places;
+    queue->pending.count = queue->pending.capacity = count;
+    for (size_t i = 0; i < old.pending.count; i++)
+        if (old.pending.items[i]) *place_of(queue, old.pending.items[i]) = old.pending.items[i];
+    rtk_array_free(allocator, &old.pending);
+    return true;
+}
+
+/* An index that is out of range leads out of the field that the caller named. */
+static bool stays_in_field(const rtk_type *type, const rtk_contribution *value) {
+    const size_t length = strcspn(value->text, "[. ");
+    for (const rtk_field *field = type->fields; field < type->fields + type->field_count; field++)
+        if (value->offset - field->offset < field->size)
+            return strncmp(field->name, value->text, length) == 0 && !field->name[length];
+    return !type->field_count && value->offset < type->size;
+}
+
+static void contribute(rtk_task_ *task, const rtk_type *type, const void *in_scrap, rtk_contribution value) {
     const uint16_t channel = rtk_channel_of(task->world, type, RTK_TOTAL_);
-    const rtk_contribution *oldest = (const void *)rtk_queue_block_begin(&task->queues[channel]);
-    rtk_contribution *record = (void *)task->outboxes[channel].at;
-    for (int i = 0; i < RECENT_RECORDS && record != oldest; i++)
-        if ((--record)->offset == value.offset && record->op == value.op) {
-            fold(record, &value);
-            return;
-        }
-    if (value.offset >= type->size) {
-        rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s adds up in %s with an index out of range",
-                 task->running, type->name);
+    rtk_queue *queue = &task->queues[channel];
+    value.offset = (uintptr_t)in_scrap - (uintptr_t)type->scrap_;
+    if (!make_place(&task->world->desc.allocator, queue)) {
+        rtk_fail_memory(rtk_task_error(task), "totals");
         return;
     }
-    record = (void *)rtk_queue_push(task, channel, type, RTK_TOTAL_);
-    if (record) *record = value;
+    void **place = place_of(queue, &value);
+    rtk_contribution *record = *place;
+    if ((!record || record->text != value.text) && !stays_in_field(type, &value)) {
+        rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s adds up in %s.%s with an index out of range",
+                 task->running, type->name, value.text);
+    } else if (record) {
+        fold(record, &value);
+    } else if ((*place = rtk_queue_push(task, channel, type, RTK_TOTAL_)) != NULL) {
+        memcpy(*place, &value, sizeof value);
+        queue->pending_used++;
+    }
 }
 
-void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, size_t offset, rtk_scalar scalar, rtk_fold_ op,
-                    double value) {
+void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
+                    rtk_scalar scalar, rtk_fold_ op, double value) {
     if (op == RTK_FOLD_ADD_ || value == value)
-        contribute(task, type,
-                   (rtk_contribution){.offset = offset, .scalar = scalar, .op = op, .real = value});
+        contribute(task, type, in_scrap,
+                   (rtk_contribution){.text = text, .scalar = scalar, .op = op, .real = value});
 }
 
-void rtk_fold_integer_(rtk_task_ *task, const rtk_type *type, size_t offset, rtk_scalar scalar, rtk_fold_ op,
-                       int64_t value) {
-    contribute(task, type,
-               (rtk_contribution){.offset = offset, .scalar = scalar, .op = op, .integer = (uint64_t)value});
+void rtk_fold_integer_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
+                       rtk_scalar scalar, rtk_fold_ op, int64_t value) {
+    if (op != RTK_FOLD_ADD_ && rtk_scalar_size(scalar) < sizeof value) {
+        const int64_t span = INT64_C(1) << (scalar == RTK_BOOL ? 1 : 8 * rtk_scalar_size(scalar)),
+                      least = rtk_scalar_is_signed(scalar) ? -span / 2 : 0;
+        value = RTK_CLAMP(value, least, least + span - 1);
+    }
+    contribute(task, type, in_scrap,
+               (rtk_contribution){.text = text, .scalar = scalar, .op = op, .integer = (uint64_t)value});
 }
 
 static rtk_contribution load(const char *field, rtk_scalar scalar) {
@@ -61,7 +100,7 @@ static rtk_contribution load(const char *field, rtk_scalar scalar) {
     const size_t size = rtk_scalar_size(scalar);
     memcpy(scalar == RTK_F32 ? (void *)&single : &value.integer, field, size);
     if (scalar == RTK_F32) value.real = single;
-    if (scalar == RTK_I8 || scalar == RTK_I16 || scalar == RTK_I32) {
+    if (rtk_scalar_is_signed(scalar)) {
         const uint64_t sign = UINT64_C(1) << (8 * size - 1);
         value.integer = (value.integer ^ sign) - sign;
     }

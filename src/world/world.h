@@ -51,6 +51,7 @@ typedef struct {
 /* The record of a total. */
 typedef struct {
     uint64_t offset;
+    const char *text; /* the field, as the caller wrote it */
     rtk_scalar scalar;
     rtk_fold_ op;
     union {
@@ -81,6 +82,7 @@ typedef struct {
 
 typedef struct {
     uint64_t seed;
+    int64_t tick;
 } rtk_world_header;
 
 struct rtk_world {
@@ -88,7 +90,6 @@ struct rtk_world {
     rtk_pool *pool;
     rtk_world_header header;
     rtk_column header_column;
-    int64_t tick;
     const rtk_step *step; /* the tick or event in hand */
     rtk_rng tick_key, round_key;
 
