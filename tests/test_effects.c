@@ -133,6 +133,58 @@ TEST(an_edit_tells_nothing_of_ticks_that_were_sought_over_or_are_long_past) {
     rtk_timeline_destroy(timeline);
 }
 
+TEST(seeks_that_end_inside_what_was_played_change_nothing_that_an_edit_tells) {
+    rtk_timeline *timeline = begin(false);
+    light((Fuse){1, 10});
+    step_to(timeline, 20);
+    seek(timeline, 2);
+    seek(timeline, 19);
+    change(RTK_CHANGE_REPLACE, 0, (Fuse){2, 12});
+    assert_true(t.count == 3 && t.heard[1].cancelled && t.heard[2].tick == 12);
+    rtk_timeline_destroy(timeline);
+}
+
+TEST(an_edit_that_renumbers_events_does_not_make_a_sought_over_effect_new) {
+    rtk_timeline *timeline = begin(false);
+    step_to(timeline, 20);
+    light((Fuse){1, 0});
+    seek(timeline, 3);
+    step_to(timeline, 4);
+    seek(timeline, 20);
+    change(RTK_CHANGE_INSERT, 20, (Fuse){2, 9});
+    assert_int_equal(t.count, 1);
+    rtk_timeline_destroy(timeline);
+}
+
+TEST(a_final_effect_is_delivered_once_whatever_came_between) {
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        rtk_rng rng = seed;
+        rtk_timeline *timeline = begin(true);
+        light((Fuse){0, 0});
+        light((Fuse){1, 10});
+        step_to(timeline, 40);
+        seek(timeline, 5);
+        light((Fuse){2, 15});
+        for (int move = 0; move < 8; move++) {
+            const int32_t choice = rtk_rng_int(&rng, 0, 3), tick = rtk_rng_int(&rng, 1, 5);
+            if (choice == 0) seek(timeline, rtk_rng_int(&rng, 0, (int32_t)rtk_timeline_end(timeline)));
+            if (choice == 1) step_to(timeline, rtk_timeline_tick(timeline) + 3 * tick);
+            if (choice == 2) OK(rtk_timeline_switch(timeline, (uint32_t)tick % 2, tick, &error));
+            if (choice == 3) change(RTK_CHANGE_INSERT, tick, (Fuse){3, 1});
+        }
+        OK(rtk_timeline_switch(timeline, 0, rtk_rng_int(&rng, 0, 40), &error));
+        const uint64_t hash = hash_of(*rtk_timeline_sim(timeline));
+        OK(rtk_timeline_finalize(timeline, 7, &error));
+        OK(rtk_timeline_finalize(timeline, 40, &error));
+        assert_int_equal(hash_of(*rtk_timeline_sim(timeline)), hash);
+        size_t trophies[KEYS] = {0};
+        for (size_t i = 0; i < t.count; i++) trophies[t.heard[i].key] += t.heard[i].type == &Trophy_type;
+        assert_memory_equal(trophies, ((size_t[]){1, 1, 0, rtk_timeline_events_before(timeline, 40) - 2}),
+                            sizeof trophies);
+        rtk_timeline_destroy(timeline);
+    }
+}
+
 static void check_against_a_clean_playback(int64_t end) {
     static int64_t trophies[MOST_HEARD][3];
     static int8_t sounding[2 * MOST_HEARD];
@@ -196,4 +248,7 @@ RUN_TESTS(CASE(an_effect_is_heard_in_live_play_and_playback_and_never_in_a_seek)
           CASE(a_hit_that_is_resimulated_eight_times_and_moves_starts_once),
           CASE(a_correction_cancels_one_effect_and_starts_another_with_its_age),
           CASE(an_edit_tells_nothing_of_ticks_that_were_sought_over_or_are_long_past),
+          CASE(seeks_that_end_inside_what_was_played_change_nothing_that_an_edit_tells),
+          CASE(an_edit_that_renumbers_events_does_not_make_a_sought_over_effect_new),
+          CASE(a_final_effect_is_delivered_once_whatever_came_between),
           CASE(under_constant_rollback_starts_less_cancels_equal_the_true_history))

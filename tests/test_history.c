@@ -172,9 +172,64 @@ TEST(padding_raises_no_alarm_and_a_real_change_does) {
     rtk_timeline_destroy(timeline);
 }
 
+static struct {
+    uint64_t words[2048];
+    int64_t now;
+} churning;
+
+static void churning_tick(void *state, const rtk_step *step) {
+    (void)state, (void)step;
+    for (size_t i = 0; i < COUNT(churning.words); i += 32) churning.words[i]++;
+    churning.now += 1000;
+}
+
+TEST(short_rewinds_stay_cheap_in_a_budget_of_sixteen_states) {
+    rtk_timeline *timeline;
+    OK(rtk_timeline_create(
+        &(rtk_timeline_desc){
+            .sim = {.state = &churning, .size = sizeof churning.words, .tick = churning_tick},
+            .budget = 16 * sizeof churning.words,
+            .clock = clock_at(&churning.now)},
+        &timeline, &error));
+    for (int i = 0; i < 1000; i++) {
+        step_to(timeline, rtk_timeline_tick(timeline) + 30);
+        for (int back = 0; back < 10; back++) seek(timeline, rtk_timeline_tick(timeline) - 1);
+        OK(rtk_timeline_resume(timeline, &error));
+    }
+    assert_in_range(rtk_timeline_get_stats(timeline).simulated_ticks, 30000, 150000);
+    rtk_timeline_destroy(timeline);
+}
+
+TEST(a_seek_back_keeps_to_its_time_slice) {
+    counter_game game = {.tick_ns = RTK_MILLISECOND};
+    rtk_timeline *timeline = counter_start(&game);
+    step_to(timeline, 5000);
+    seek(timeline, 3000);
+    for (int i = 0; i < 40; i++) {
+        const int64_t before = game.now;
+        OK(rtk_timeline_seek_for(timeline, rtk_timeline_tick(timeline) - 30, 2 * RTK_MILLISECOND, &error));
+        assert_in_range(game.now - before, 0, 4 * RTK_MILLISECOND);
+    }
+    counter_finish(&game);
+}
+
+TEST(deleting_a_branch_frees_its_events) {
+    counter_game game = {0};
+    rtk_timeline *timeline = counter_start(&game);
+    step_to(timeline, 2);
+    for (int i = 0; i < 10000; i++) add(timeline, i);
+    seek(timeline, 1);
+    OK(rtk_timeline_resume(timeline, &error));
+    OK(rtk_timeline_delete_branch(timeline, 0, &error));
+    assert_in_range(rtk_timeline_get_stats(timeline).log_bytes, 0, 4096);
+    counter_finish(&game);
+}
+
 RUN_TESTS(CASE(a_full_budget_keeps_reverse_play_even_and_far_seeks_short),
           CASE(spare_time_refills_the_cache_after_a_jump),
           CASE(the_default_budget_grows_to_fit_and_an_explicit_one_is_refused),
+          CASE(short_rewinds_stay_cheap_in_a_budget_of_sixteen_states),
+          CASE(a_seek_back_keeps_to_its_time_slice), CASE(deleting_a_branch_frees_its_events),
           CASE(ten_thousand_rewinds_stay_cheap), CASE(events_are_stored_compactly),
           CASE(a_divergence_is_reported_once_with_its_ticks_and_play_goes_on),
           CASE(padding_raises_no_alarm_and_a_real_change_does))

@@ -91,7 +91,7 @@ static model_event random_event(walk *w, int64_t tick) {
 
 static void record(walk *w) {
     const model_event event = random_event(w, w->tick);
-    if (w->tick == active(w)->end && w->tick <= active(w)->final) {
+    if (w->tick <= active(w)->final) {
         assert_false(rtk_timeline_record(w->timeline, event_of(&event), &error));
         return;
     }

@@ -39,7 +39,8 @@ typedef struct {
     uint32_t branch; /**< one that has this moment: the active one if it does */
 } rtk_bookmark;
 
-/** Marks a tick of the active branch, and so of every branch that shares it. */
+/** Marks a tick of the active branch, and so of every branch that shares it. An edit before that tick
+ * ends the sharing, and the mark stays with the branch that it was made on. */
 RTK_API bool rtk_timeline_add_bookmark(rtk_timeline *timeline, int64_t tick, const char *name,
                                        rtk_error *error);
 /** Bookmarks are in order of tick. False if there is none at `index`. */
@@ -68,7 +69,9 @@ RTK_API bool rtk_timeline_edit(rtk_timeline *timeline, const rtk_change *changes
                                rtk_edit_mode mode, rtk_error *error);
 
 /** Promises that the active branch will not change at or before `tick`. Edits and events there are
- * then refused, and the effects that were waiting for it are delivered. It never moves back. */
+ * then refused, and the effects that were waiting for it are delivered. It never moves back.
+ * rtk_timeline_resume() still works there: the new branch is open from that tick, and has effects of its own.
+ */
 RTK_API bool rtk_timeline_finalize(rtk_timeline *timeline, int64_t tick, rtk_error *error);
 
 RTK_END_

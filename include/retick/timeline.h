@@ -6,7 +6,8 @@
  *
  * A timeline owns no loop and no thread. It calls the simulation on the caller's thread, and must
  * not be changed from inside those calls. If a call fails, the log is as it was and the state is
- * that of rtk_timeline_tick().
+ * that of rtk_timeline_tick(). Only if restoring that fails too is the state undefined, until a call
+ * succeeds.
  */
 #ifndef RETICK_TIMELINE_H
 #define RETICK_TIMELINE_H

@@ -41,7 +41,7 @@ bool rtk_run_begin(rtk_run *run, const rtk_sim *sim) {
 }
 
 bool rtk_run_record(rtk_run *run, rtk_event event) {
-    return !rtk_run_failed(run) && rtk_timeline_record(run->timeline, event, &run->error);
+    return rtk_run_resume(run) && rtk_timeline_record(run->timeline, event, &run->error);
 }
 
 bool rtk_run_step(rtk_run *run) {
@@ -67,7 +67,9 @@ bool rtk_run_is_over(const rtk_run *run) {
 bool rtk_run_conclude(rtk_run *run) {
     const rtk_options *options = &run->options;
     uint64_t hash;
-    if (rtk_run_failed(run) || (options->seek != RTK_UNSET && !rtk_run_seek(run, options->seek)))
+    if (rtk_run_failed(run) ||
+        !rtk_timeline_finalize(run->timeline, rtk_timeline_tick(run->timeline), &run->error) ||
+        (options->seek != RTK_UNSET && !rtk_run_seek(run, options->seek)))
         return false;
     if (!options->headless && options->ticks == RTK_UNSET) return true;
     if (!rtk_timeline_hash(run->timeline, &hash, &run->error)) return false;

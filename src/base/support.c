@@ -54,6 +54,18 @@ bool rtk_array_grow(const rtk_allocator *allocator, void *items, size_t *capacit
     return true;
 }
 
+void rtk_array_trim(const rtk_allocator *allocator, void *items, size_t *capacity, size_t count,
+                    size_t item_size) {
+    const size_t kept = 2 * count + 16;
+    if (*capacity <= 2 * kept) return;
+    void *memory;
+    memcpy(&memory, items, sizeof memory);
+    memory = rtk_resize(allocator, memory, *capacity * item_size, kept * item_size);
+    if (!memory) return;
+    memcpy(items, &memory, sizeof memory);
+    *capacity = kept;
+}
+
 bool rtk_bytes_append(const rtk_allocator *allocator, rtk_bytes *bytes, const void *data, size_t size) {
     if (!size) return true;
     if (!rtk_array_reserve(allocator, bytes, bytes->count + size)) return false;

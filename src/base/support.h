@@ -17,9 +17,17 @@ enum { RTK_CACHE_LINE = 64 };
 /* `unit` is a power of two. */
 static inline size_t rtk_round_up(size_t value, size_t unit) { return (value + unit - 1) & ~(unit - 1); }
 
-static inline void rtk_prefetch(const void *address) {
+RTK_INLINE void rtk_prefetch(const void *address) {
 #ifdef __GNUC__
     __builtin_prefetch(address, 1);
+#else
+    (void)address;
+#endif
+}
+
+RTK_INLINE void rtk_prefetch_to_read(const void *address) {
+#ifdef __GNUC__
+    __builtin_prefetch(address, 0);
 #else
     (void)address;
 #endif
@@ -60,11 +68,17 @@ typedef RTK_ARRAY(uint8_t) rtk_bytes;
 bool rtk_array_grow(const rtk_allocator *allocator, void *items, size_t *capacity, size_t needed,
                     size_t item_size);
 
+/* Gives back the room of an array that is under a quarter full, if the allocator can. */
+void rtk_array_trim(const rtk_allocator *allocator, void *items, size_t *capacity, size_t count,
+                    size_t item_size);
+
 /* The macros below name their arguments more than once. */
 #define rtk_array_item_size(array) sizeof((array)->items[0]) /* NOLINT(bugprone-sizeof-expression) */
 #define rtk_array_reserve(allocator, array, needed) \
     ((needed) <= (array)->capacity || \
      rtk_array_grow(allocator, &(array)->items, &(array)->capacity, needed, rtk_array_item_size(array)))
+#define rtk_array_shrink(allocator, array) \
+    rtk_array_trim(allocator, &(array)->items, &(array)->capacity, (array)->count, rtk_array_item_size(array))
 #define rtk_array_push(allocator, array, item) \
     (rtk_array_reserve(allocator, array, (array)->count + 1) && \
      ((array)->items[(array)->count++] = (item), true))

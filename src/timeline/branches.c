@@ -53,7 +53,8 @@ bool rtk_timeline_switch(rtk_timeline *timeline, uint32_t number, int64_t tick, 
         change_path(timeline, previous);
         return rtk_timeline_recover(timeline, from);
     }
-    rtk_timeline_note_travel(timeline, RTK_MIN(from, shared - 1));
+    rtk_effects_part(&timeline->effects, rtk_moment_at(shared, 0));
+    timeline->travels++;
     return true;
 }
 
@@ -61,17 +62,6 @@ bool rtk_timeline_name_branch(rtk_timeline *timeline, uint32_t number, const cha
     rtk_log_branch *branch =
         rtk_timeline_may_change(timeline, error) ? find_branch(timeline, number, error) : NULL;
     return branch && copy_name(branch->name, name, error);
-}
-
-/* Hands a bookmark to another branch that has its moment. False if there is none. */
-static bool rehome(const rtk_event_log *log, rtk_bookmark *bookmark) {
-    for (uint32_t i = 0; i < log->branches.count; i++)
-        if (i != bookmark->branch && log->branches.items[i].tip &&
-            rtk_log_shared_tick(log, i, bookmark->branch) >= bookmark->tick) {
-            bookmark->branch = i;
-            return true;
-        }
-    return false;
 }
 
 bool rtk_timeline_delete_branch(rtk_timeline *timeline, uint32_t number, rtk_error *error) {
@@ -82,7 +72,8 @@ bool rtk_timeline_delete_branch(rtk_timeline *timeline, uint32_t number, rtk_err
     size_t kept = 0;
     for (size_t i = 0; i < timeline->bookmarks.count; i++) {
         rtk_bookmark bookmark = timeline->bookmarks.items[i];
-        if (bookmark.branch != number || rehome(&timeline->log, &bookmark))
+        if (bookmark.branch != number ||
+            rtk_log_find_sharer(&timeline->log, number, bookmark.tick, &bookmark.branch))
             timeline->bookmarks.items[kept++] = bookmark;
     }
     timeline->bookmarks.count = kept;

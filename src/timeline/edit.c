@@ -84,26 +84,45 @@ static bool resimulate(rtk_timeline *timeline, int64_t tick, rtk_moment changed,
     return rtk_timeline_settle_effects(timeline, arrived, error);
 }
 
-static bool rewrite(rtk_timeline *timeline, rtk_position from, const placed_list *tail, rtk_edit_mode mode,
-                    rtk_error *error) {
+/* Where `moment` lies once the changes have renumbered its tick's events. */
+static rtk_moment renumbered(const rtk_event_log *log, const placed_list *changes, rtk_moment moment) {
+    const int64_t tick = rtk_moment_tick(moment);
+    const size_t end = rtk_log_count_before(log, tick) + (uint32_t)moment;
+    for (const placed *change = changes->items; change < changes->items + changes->count; change++)
+        if (change->at.tick == tick && change->at.events < end)
+            moment += (rtk_moment)((change->type == RTK_CHANGE_INSERT) - (change->type == RTK_CHANGE_REMOVE));
+    return moment;
+}
+
+static bool rewrite(rtk_timeline *timeline, const placed_list *changes, const placed_list *tail,
+                    rtk_edit_mode mode, rtk_error *error) {
     rtk_event_log *log = &timeline->log;
     const uint32_t original = log->active;
     const int64_t tick = timeline->at.tick, end = rtk_log_active(log)->end;
-    const rtk_moment changed = rtk_moment_at(from.tick, from.events - rtk_log_count_before(log, from.tick));
+    const rtk_position from = changes->items->at;
+    rtk_timeline_begin_effects(timeline);
+    const rtk_moment changed = rtk_timeline_moment(timeline, from),
+                     played_after = timeline->effects.played_after,
+                     moved = renumbered(log, changes, played_after);
     if (!rtk_log_fork(log, from)) return rtk_fail_memory(error, "an edit");
+    timeline->effects.played_after = moved;
     rtk_log_active(log)->end = end;
     rtk_cache_drop_rungs_after(&timeline->cache, from.tick);
     bool written = true;
     for (size_t i = 0; written && i < tail->count; i++)
         written = rtk_timeline_append(timeline, tail->items[i].at.tick, &tail->items[i].event, error);
     if (!written || (from.tick <= tick && !resimulate(timeline, tick, changed, error))) {
+        timeline->effects.played_after = played_after;
         rtk_log_unfork(log, original);
         rtk_cache_drop_rungs_after(&timeline->cache, from.tick);
         return written && rtk_timeline_recover(timeline, tick);
     }
     if (mode == RTK_EDIT_IN_PLACE) rtk_log_replace(log, original);
     timeline->travels++;
-    if (from.tick <= tick) rtk_timeline_deliver_effects(timeline);
+    if (from.tick <= tick)
+        rtk_timeline_deliver_effects(timeline);
+    else
+        rtk_effects_part(&timeline->effects, changed);
     return true;
 }
 
@@ -111,22 +130,10 @@ bool rtk_timeline_edit(rtk_timeline *timeline, const rtk_change *changes, size_t
                        rtk_error *error) {
     if (!rtk_timeline_enter(timeline, error)) return false;
     placed_list sorted = {0}, tail = {0};
-    const bool edited = !count || (sort_changes(timeline, changes, count, &sorted, error) &&
-                                   merge(timeline, &sorted, &tail, error) &&
-                                   rewrite(timeline, sorted.items->at, &tail, mode, error));
+    const bool edited =
+        !count || (sort_changes(timeline, changes, count, &sorted, error) &&
+                   merge(timeline, &sorted, &tail, error) && rewrite(timeline, &sorted, &tail, mode, error));
     rtk_array_free(&timeline->desc.allocator, &sorted);
     rtk_array_free(&timeline->desc.allocator, &tail);
     return edited;
-}
-
-bool rtk_timeline_finalize(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
-    rtk_log_branch *branch = rtk_log_active(&timeline->log);
-    if (!rtk_timeline_may_change(timeline, error) ||
-        !rtk_timeline_check_tick(timeline, branch, tick, "finalize", error))
-        return false;
-    branch->final = RTK_MAX(branch->final, tick - timeline->desc.base_tick);
-    timeline->busy = true;
-    rtk_effects_release(&timeline->effects, timeline->at.tick, branch->final);
-    timeline->busy = false;
-    return true;
 }

@@ -75,16 +75,32 @@ static bool waits_to_be_final(const rtk_effects *effects, const rtk_type *type) 
     return false;
 }
 
+void rtk_effects_begin(rtk_effects *effects, rtk_moment now) {
+    effects->is_gapless = now <= effects->waited_through;
+    if (now == effects->played_through) return;
+    effects->doubts_are_stale = true;
+    if (now > effects->played_through || now < effects->played_after) {
+        clear(&effects->heard);
+        effects->played_after = now;
+    }
+    drop_after(&effects->heard, now);
+    effects->played_through = now;
+    effects->horizon = RTK_MIN(effects->horizon, rtk_moment_tick(now) + 1);
+}
+
 void rtk_effects_rehearse(rtk_effects *effects, rtk_moment changed, int64_t now) {
     effects->rehearsing = true;
     effects->changed = changed;
+    effects->is_gapless = changed <= effects->waited_through;
     effects->horizon = RTK_MAX(effects->horizon, now - RTK_EFFECT_MEMORY);
 }
 
 void rtk_effects_collect(rtk_effects *effects, const rtk_effect *effect, rtk_moment moment) {
+    const bool waits = waits_to_be_final(effects, effect->type);
+    if (effects->catching_up && !waits) return;
     if (effects->rehearsing &&
-        (moment <= effects->changed || moment <= effects->played_after ||
-         (rtk_moment_tick(moment) < effects->horizon && !waits_to_be_final(effects, effect->type))))
+        (moment <= effects->changed ||
+         (!waits && (moment <= effects->played_after || rtk_moment_tick(moment) < effects->horizon))))
         return;
     if (reserve(effects, &effects->fresh, 1, payload_size(effect->type)))
         append(&effects->fresh,
@@ -180,12 +196,31 @@ static void doubt_the_undone(rtk_effects *effects) {
     for (size_t i = count_through(&effects->heard, effects->changed); i < effects->heard.effects.count; i++)
         copy_over(&effects->doubtful, &effects->heard, i);
     drop_after(&effects->heard, effects->changed);
-    drop_after(&effects->waiting, effects->changed);
+    rtk_effects_part(effects, effects->changed);
     effects->rehearsing = false;
 }
 
-void rtk_effects_deliver(rtk_effects *effects, int64_t now, int64_t final) {
-    rtk_effect_list *fresh = &effects->fresh, *heard = &effects->heard, *waiting = &effects->waiting;
+/* One that is waiting already is passed over, and one after a gap is left for catching up. */
+static void hold_back(rtk_effects *effects, size_t index, int64_t now, int64_t final) {
+    const rtk_moment moment = effects->fresh.effects.items[index].moment;
+    if (rtk_moment_tick(moment) <= final) /* in playback */
+        tell(effects, &effects->fresh, index, now, false);
+    else if (effects->is_gapless && moment > effects->waited_through)
+        copy_over(&effects->waiting, &effects->fresh, index);
+}
+
+void rtk_effects_catch_up(rtk_effects *effects, rtk_moment end) {
+    for (size_t i = 0; i < effects->fresh.effects.count; i++) {
+        effects->fresh.effects.items[i].id = ++effects->next_id;
+        hold_back(effects, i, 0, -1);
+    }
+    clear(&effects->fresh);
+    effects->waited_through = end;
+}
+
+void rtk_effects_deliver(rtk_effects *effects, rtk_moment end, int64_t final) {
+    const int64_t now = rtk_moment_tick(end);
+    rtk_effect_list *fresh = &effects->fresh, *heard = &effects->heard;
     if (effects->doubts_are_stale) {
         for (size_t i = 0; i < effects->doubtful.effects.count; i++)
             tell(effects, &effects->doubtful, i, now, true);
@@ -202,10 +237,14 @@ void rtk_effects_deliver(rtk_effects *effects, int64_t now, int64_t final) {
         const bool waits = waits_to_be_final(effects, effect->type);
         if (!effect->matched) effect->id = ++effects->next_id;
         if (!effect->matched && !waits) tell(effects, fresh, i, now, false);
-        copy_over(waits ? waiting : heard, fresh, i);
+        if (waits)
+            hold_back(effects, i, now, final);
+        else
+            copy_over(heard, fresh, i);
     }
     clear(fresh);
-    rtk_effects_release(effects, now, final);
+    effects->played_through = end;
+    if (effects->is_gapless) effects->waited_through = RTK_MAX(effects->waited_through, end);
     effects->horizon = RTK_MAX(effects->horizon, now - RTK_EFFECT_MEMORY);
     if (effects->horizon > 0)
         drop_before(heard, count_through(heard, rtk_moment_at(effects->horizon, 0) - 1));
@@ -219,13 +258,12 @@ void rtk_effects_release(rtk_effects *effects, int64_t now, int64_t final) {
     drop_before(waiting, due);
 }
 
-void rtk_effects_jump(rtk_effects *effects, int64_t kept, rtk_moment now) {
-    const int64_t tick = rtk_moment_tick(now);
-    effects->doubts_are_stale = true;
-    effects->played_after = tick <= kept ? RTK_MIN(effects->played_after, now) : now;
-    effects->horizon = RTK_MIN(effects->horizon, tick + 1);
-    if (kept < 0) clear(&effects->waiting);
-    drop_after(&effects->waiting, rtk_moment_at(RTK_CLAMP(kept, 0, tick), UINT32_MAX));
-    if (tick > kept) clear(&effects->heard);
-    drop_after(&effects->heard, now);
+void rtk_effects_part(rtk_effects *effects, rtk_moment kept) {
+    effects->doubts_are_stale |= !effects->rehearsing && kept < effects->played_through;
+    drop_after(&effects->heard, kept);
+    drop_after(&effects->waiting, kept);
+    effects->played_after =
+        effects->rehearsing ? effects->played_after : RTK_MIN(effects->played_after, kept);
+    effects->played_through = RTK_MIN(effects->played_through, kept);
+    effects->waited_through = RTK_MIN(effects->waited_through, kept);
 }

@@ -35,28 +35,35 @@ typedef struct {
 typedef struct {
     const rtk_timeline_desc *desc;
     rtk_effect_list fresh, heard, doubtful, spare;
-    rtk_effect_list waiting; /* for their tick to be final */
+    rtk_effect_list waiting;   /* for their tick to be final */
+    rtk_moment waited_through; /* all such effects of the active branch up to here are waiting or delivered */
+    bool is_gapless;           /* the run in hand began no later than that */
+    bool catching_up;          /* it is only to close a gap */
     uint64_t next_id;
-    rtk_moment played_after; /* everything since has been played, not sought over */
-    bool rehearsing;         /* re-simulating after an edit */
-    rtk_moment changed;      /* where that edit begins */
-    int64_t horizon;         /* what it changes before this tick is too old to tell */
-    bool doubts_are_stale;   /* a seek has come between */
+    rtk_moment played_after, played_through; /* what lies between was played, not sought over */
+    bool rehearsing;                         /* re-simulating after an edit */
+    rtk_moment changed;                      /* where that edit begins */
+    int64_t horizon;                         /* what it changes before this tick is too old to tell */
+    bool doubts_are_stale;                   /* a seek has come between */
     bool out_of_memory;
 } rtk_effects;
 
 void rtk_effects_free(rtk_effects *effects);
 
+/* Before a step, an event or an edit, with the state at `now`. Seeks count only here, by where they ended. */
+void rtk_effects_begin(rtk_effects *effects, rtk_moment now);
 void rtk_effects_rehearse(rtk_effects *effects, rtk_moment changed, int64_t now);
 void rtk_effects_collect(rtk_effects *effects, const rtk_effect *effect, rtk_moment moment);
 /* Ends a run. True if it succeeded and there is memory to deliver; otherwise it is forgotten. */
 bool rtk_effects_settle(rtk_effects *effects, bool succeeded);
 /* After a run has settled. */
-void rtk_effects_deliver(rtk_effects *effects, int64_t now, int64_t final);
+void rtk_effects_deliver(rtk_effects *effects, rtk_moment end, int64_t final);
+/* After a run with `catching_up` has settled. */
+void rtk_effects_catch_up(rtk_effects *effects, rtk_moment end);
 /* Delivers only those that were waiting for a tick up to `final`. */
 void rtk_effects_release(rtk_effects *effects, int64_t now, int64_t final);
 
-/* After a seek that arrived at `now`. What was played stays so through the tick `kept`. */
-void rtk_effects_jump(rtk_effects *effects, int64_t kept, rtk_moment now);
+/* The active branch is no longer what it was after `kept`. */
+void rtk_effects_part(rtk_effects *effects, rtk_moment kept);
 
 #endif

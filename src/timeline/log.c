@@ -45,6 +45,8 @@ static void keep_entries(rtk_segment *segment, size_t count) {
 static void trim(rtk_event_log *log, rtk_segment *segment, rtk_position end) {
     log->forget(log->user, segment, end.tick);
     keep_entries(segment, end.events - segment->start.events);
+    rtk_array_shrink(&log->allocator, &segment->entries);
+    rtk_array_shrink(&log->allocator, &segment->payloads);
 }
 
 /* Frees what only the branch that ended in `segment` needed. Another branch holds the root. */
@@ -105,6 +107,25 @@ int64_t rtk_log_shared_tick(const rtk_event_log *log, uint32_t first, uint32_t s
         *deeper = (*deeper)->parent;
     }
     return shared;
+}
+
+/* The child that leaves last, other than `from`, if that is not before `tick`. */
+static const rtk_segment *late_child(const rtk_segment *segment, const rtk_segment *from, int64_t tick) {
+    size_t count = segment->children.count;
+    count -= count && segment->children.items[count - 1] == from;
+    return count && segment->children.items[count - 1]->start.tick >= tick
+               ? segment->children.items[count - 1]
+               : NULL;
+}
+
+bool rtk_log_find_sharer(const rtk_event_log *log, uint32_t branch, int64_t tick, uint32_t *found) {
+    const rtk_segment *at = log->branches.items[branch].tip, *other = late_child(at, NULL, tick);
+    for (; !other && at->parent && at->start.tick >= tick; at = at->parent)
+        other = at->parent->is_tip ? at->parent : late_child(at->parent, at, tick);
+    if (!other) return false;
+    while (!other->is_tip) other = other->children.items[0];
+    for (*found = 0; log->branches.items[*found].tip != other;) ++*found;
+    return true;
 }
 
 int64_t rtk_log_tick_of(const rtk_event_log *log, size_t index) {

@@ -82,6 +82,9 @@ static inline bool rtk_log_on_path(const rtk_event_log *log, const rtk_segment *
 /* The last tick that both branches ran with the same past. They may differ in its events. */
 int64_t rtk_log_shared_tick(const rtk_event_log *log, uint32_t first, uint32_t second);
 
+/* Finds another branch that shares `tick` with this one. */
+bool rtk_log_find_sharer(const rtk_event_log *log, uint32_t branch, int64_t tick, uint32_t *found);
+
 /* The rest concerns the active branch. */
 
 int64_t rtk_log_read(const rtk_event_log *log, size_t index, rtk_event *event);

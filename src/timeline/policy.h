@@ -12,8 +12,8 @@
 typedef struct {
     /* Set by memory. */
     int spine;
-    int radix; /* log2 R */
-    int floor; /* no ladder finer than this */
+    int radix;  /* log2 R */
+    int height; /* the ladder reaches at most this many doublings above its lowest level */
     /* Set by measured time. */
     double tick_ns, capture_ns;
     int live;  /* the finest spacing that recording can afford */
@@ -27,6 +27,9 @@ bool rtk_policy_tighten(rtk_policy *policy, size_t spine_count, size_t ladder_co
 
 void rtk_policy_measure_ticks(rtk_policy *policy, int64_t elapsed, int64_t ticks);
 void rtk_policy_measure_capture(rtk_policy *policy, int64_t elapsed);
+
+/* A frame would feel several. */
+static inline bool rtk_policy_captures_are_slow(const rtk_policy *policy) { return policy->capture_ns > 1e6; }
 
 static inline bool rtk_is_multiple(int64_t tick, int shift) { return !(tick & ((INT64_C(1) << shift) - 1)); }
 static inline bool rtk_policy_on_spine(const rtk_policy *policy, int64_t tick) {

@@ -6,15 +6,19 @@
 enum { LONGEST_REVERSE_STEP = 32 };
 enum { MOST_IDLE_PASSES = 4 };
 
-/* Credit is saved up where restoring and capturing would outweigh a few ticks. */
-static int64_t earn_refill(rtk_timeline *timeline, int64_t steps_back) {
+/* Credit is saved up where restoring and capturing would outweigh a few ticks, but not for several
+ * captures at once if a frame would feel them. */
+static int64_t earn_refill(rtk_timeline *timeline, int64_t steps_back, int64_t ns) {
     const rtk_policy *policy = &timeline->cache.policy;
     const double rate = rtk_policy_refill_rate(policy);
     timeline->refill_credit += rate * (double)steps_back;
-    if (timeline->refill_credit < rate * (double)(INT64_C(1) << policy->worth)) return 0;
-    const int64_t quota = (int64_t)timeline->refill_credit;
-    timeline->refill_credit -= (double)quota;
-    return quota;
+    const double least =
+        (double)(INT64_C(1) << policy->worth) * (rtk_policy_captures_are_slow(policy) ? 1 : rate);
+    if (timeline->refill_credit < least) return 0;
+    const double earned = floor(timeline->refill_credit),
+                 affordable = (double)ns / 2 / RTK_MAX(policy->tick_ns, 1.0);
+    timeline->refill_credit -= earned;
+    return (int64_t)RTK_MIN(earned, affordable);
 }
 
 bool rtk_timeline_seek_for(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error) {
@@ -24,10 +28,10 @@ bool rtk_timeline_seek_for(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk
     const int64_t from = timeline->at.tick, to = tick - timeline->desc.base_tick;
     const bool reversing = to <= from && from - to <= LONGEST_REVERSE_STEP && ns > 0;
     rtk_cache_prune(&timeline->cache, to, reversing);
-    if (!rtk_timeline_refill(timeline, to, reversing ? earn_refill(timeline, from - to) : 0, error) ||
+    if (!rtk_timeline_refill(timeline, to, reversing ? earn_refill(timeline, from - to, ns) : 0, error) ||
         !rtk_timeline_travel(timeline, to, ns, error))
         return rtk_timeline_recover(timeline, from);
-    if (timeline->at.tick != from) rtk_timeline_note_travel(timeline, from);
+    if (timeline->at.tick != from) timeline->travels++;
     return true;
 }
 

@@ -5,6 +5,9 @@
 /* Ticks are timed in batches of about this long, since reading the clock can cost more than one. */
 #define BATCH_NS 20000.0
 
+/* Where comparing is slow, reverse play looks for a divergence only every 256 ticks. */
+enum { SLOW_CHECK_SHIFT = 8 };
+
 static int64_t now(const rtk_timeline *timeline) { return rtk_clock_now(&timeline->desc.clock); }
 
 static bool finish_call(rtk_timeline *timeline, const rtk_error *outcome, rtk_error *error) {
@@ -16,7 +19,8 @@ static bool finish_call(rtk_timeline *timeline, const rtk_error *outcome, rtk_er
 static rtk_step begin_call(rtk_timeline *timeline, bool shown, rtk_error *outcome) {
     timeline->busy = true;
     outcome->status = RTK_OK;
-    const bool is_heard = timeline->desc.effects.hear && (shown || timeline->effects.rehearsing);
+    const bool is_heard = timeline->desc.effects.hear &&
+                          (shown || timeline->effects.rehearsing || timeline->effects.catching_up);
     return (rtk_step){.tick = timeline->desc.base_tick + timeline->at.tick,
                       .error = outcome,
                       .shown = shown,
@@ -169,7 +173,9 @@ static int64_t end_of_refill(const rtk_timeline *timeline, int64_t rung, int64_t
     const int64_t from = timeline->at.tick, spacing = INT64_C(1)
                                                       << rtk_policy_finest(&timeline->cache.policy);
     const int64_t next = rung + spacing;
-    if (from + quota < rung || timeline->diverged || next > rtk_log_active(&timeline->log)->end ||
+    const bool is_due =
+        !rtk_policy_captures_are_slow(&timeline->cache.policy) || rtk_is_multiple(next, SLOW_CHECK_SHIFT);
+    if (from + quota < rung || !is_due || timeline->diverged || next > rtk_log_active(&timeline->log)->end ||
         rtk_cache_nearest(&timeline->cache, next).tick != next)
         return RTK_MIN(rung, from + quota);
     return from + quota >= next || from >= rung - spacing ? next : rung - spacing;
@@ -208,31 +214,10 @@ bool rtk_timeline_enter(rtk_timeline *timeline, rtk_error *error) {
     return false;
 }
 
-static rtk_moment present_moment(const rtk_timeline *timeline) {
-    const rtk_position at = timeline->at;
-    const bool has_events = at.events && rtk_log_tick_of(&timeline->log, at.events - 1) == at.tick;
-    return rtk_moment_at(at.tick, has_events ? at.events - rtk_log_count_before(&timeline->log, at.tick) : 0);
+bool rtk_timeline_restart(rtk_timeline *timeline, rtk_error *error) {
+    return restore(timeline, rtk_cache_nearest(&timeline->cache, 0), error);
 }
 
-void rtk_timeline_collect_effect(void *user, const rtk_effect *effect) {
-    rtk_timeline *timeline = user;
-    rtk_effects_collect(&timeline->effects, effect, present_moment(timeline));
-}
-
-bool rtk_timeline_settle_effects(rtk_timeline *timeline, bool succeeded, rtk_error *error) {
-    if (!timeline->desc.effects.hear) return succeeded;
-    return rtk_effects_settle(&timeline->effects, succeeded) ||
-           (succeeded && rtk_fail_memory(error, "effects"));
-}
-
-void rtk_timeline_deliver_effects(rtk_timeline *timeline) {
-    if (!timeline->desc.effects.hear) return;
-    timeline->busy = true;
-    rtk_effects_deliver(&timeline->effects, timeline->at.tick, rtk_log_active(&timeline->log)->final);
-    timeline->busy = false;
-}
-
-void rtk_timeline_note_travel(rtk_timeline *timeline, int64_t kept) {
-    timeline->travels++;
-    rtk_effects_jump(&timeline->effects, kept, present_moment(timeline));
+bool rtk_timeline_run_to(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
+    return run_until(timeline, tick, RTK_NO_DEADLINE, (purpose){.focus = tick}, error);
 }

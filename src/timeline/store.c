@@ -7,7 +7,14 @@
 
 #include <stdio.h>
 
-enum { BLOCK = 256, FANOUT = BLOCK / 4, FANOUT_SHIFT = 6, PER_HEADER = 20, LARGEST_SLAB_SHIFT = 8 };
+enum {
+    BLOCK = 256,
+    FANOUT = BLOCK / 4,
+    FANOUT_SHIFT = 6,
+    PER_HEADER = 20,
+    LARGEST_SLAB_SHIFT = 8,
+    LOOK_AHEAD = 8
+};
 #define NO_BLOCK UINT32_MAX
 
 /* A snapshot is a chain of these. Constant regions are listed as empty. */
@@ -131,6 +138,14 @@ static uint32_t capture_leaf(rtk_store *store, const uint8_t *data, size_t size,
     return memcmp(data, block_at(store, like), size) == 0 ? like : new_block(store, data, size);
 }
 
+/* Before reading the leaf at `index`. Recycled blocks lie anywhere, so the processor cannot guess them.
+ * Inline, since gcc drops a call to a function that only prefetches. */
+RTK_INLINE void look_ahead(const rtk_store *store, const uint32_t *leaves, size_t index) {
+    for (size_t i = index ? index + LOOK_AHEAD : 1; i <= index + LOOK_AHEAD && i < FANOUT; i++)
+        for (size_t at = 0; at < BLOCK; at += RTK_CACHE_LINE)
+            rtk_prefetch_to_read((const uint8_t *)block_at(store, leaves[i]) + at);
+}
+
 /* The same for a tree above level 0. `like` is lower than `level` if the region has grown. */
 static uint32_t capture_tree(rtk_store *store, const uint8_t *data, size_t size, int level, tree like) {
     uint32_t old[FANOUT] = {like.block}, children[FANOUT] = {0};
@@ -140,6 +155,7 @@ static uint32_t capture_tree(rtk_store *store, const uint8_t *data, size_t size,
     bool whole = true;
     for (size_t at = 0; whole && at < size; at += step) {
         const size_t piece = RTK_MIN(step, size - at);
+        if (level == 1) look_ahead(store, old, count);
         const tree below = {old[count], count ? level - 1 : RTK_MIN(like.level, level - 1)};
         children[count] = level == 1 ? capture_leaf(store, data + at, piece, below.block)
                                      : capture_tree(store, data + at, piece, level - 1, below);
@@ -221,8 +237,10 @@ static void restore_tree(const rtk_store *store, tree from, uint8_t *data, size_
     const uint32_t *child = block_at(store, from.block);
     const size_t step = (size_t)span(from.level - 1);
     size_t at = 0;
-    for (; from.level == 1 && size - at >= BLOCK; at += BLOCK)
+    for (; from.level == 1 && size - at >= BLOCK; at += BLOCK) {
+        look_ahead(store, child - at / BLOCK, at / BLOCK);
         memcpy(data + at, block_at(store, *child++), BLOCK);
+    }
     for (; at < size; at += step)
         restore_tree(store, (tree){*child++, from.level - 1}, data + at, RTK_MIN(step, size - at));
 }
@@ -251,8 +269,10 @@ static size_t find_difference(const rtk_store *store, tree from, const rtk_regio
     }
     const uint32_t *child = block_at(store, from.block);
     size_t found = SIZE_MAX;
-    for (size_t at = 0; found == SIZE_MAX && at < size; at += (size_t)span(from.level - 1))
+    for (size_t at = 0; found == SIZE_MAX && at < size; at += (size_t)span(from.level - 1)) {
+        if (from.level == 1) look_ahead(store, child - at / BLOCK, at / BLOCK);
         found = find_difference(store, (tree){*child++, from.level - 1}, region, start + at);
+    }
     return found;
 }
 

@@ -59,6 +59,7 @@ bool rtk_timeline_resume(rtk_timeline *timeline, rtk_error *error) {
     if (timeline->at.tick == rtk_log_active(&timeline->log)->end) return true;
     if (!rtk_log_fork(&timeline->log, timeline->at)) return rtk_fail_memory(error, "a branch");
     rtk_cache_drop_rungs_after(&timeline->cache, timeline->at.tick);
+    rtk_effects_part(&timeline->effects, rtk_timeline_moment(timeline, timeline->at));
     return true;
 }
 
@@ -87,10 +88,11 @@ bool rtk_timeline_record(rtk_timeline *timeline, rtk_event event, rtk_error *err
     rtk_event_log *log = &timeline->log;
     const uint32_t branch = log->active;
     const int64_t tick = timeline->at.tick;
-    if (!rtk_sim_check_event(&timeline->desc.sim, &event, error) || !rtk_timeline_resume(timeline, error))
+    if (!rtk_sim_check_event(&timeline->desc.sim, &event, error) ||
+        !rtk_timeline_check_open(timeline, tick, error) || !rtk_timeline_resume(timeline, error))
         return false;
-    const bool logged =
-        rtk_timeline_check_open(timeline, tick, error) && rtk_timeline_append(timeline, tick, &event, error);
+    rtk_timeline_begin_effects(timeline);
+    const bool logged = rtk_timeline_append(timeline, tick, &event, error);
     if (logged &&
         rtk_timeline_settle_effects(timeline, rtk_timeline_apply_events(timeline, true, error), error)) {
         rtk_timeline_deliver_effects(timeline);
@@ -107,6 +109,7 @@ bool rtk_timeline_step(rtk_timeline *timeline, rtk_error *error) {
     rtk_log_branch *branch = rtk_log_active(&timeline->log);
     if (tick == UINT32_MAX)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a timeline cannot span more than 2^32 - 1 ticks");
+    rtk_timeline_begin_effects(timeline);
     if (!rtk_timeline_settle_effects(timeline, rtk_timeline_play_tick(timeline, error), error)) {
         /* The tick may have got as far as its checkpoint. */
         rtk_cache_drop_rungs_after(&timeline->cache, branch->end);

@@ -39,13 +39,13 @@ bool rtk_timeline_check_tick(const rtk_timeline *timeline, const rtk_log_branch 
 bool rtk_timeline_check_open(const rtk_timeline *timeline, int64_t tick, rtk_error *error);
 bool rtk_timeline_append(rtk_timeline *timeline, int64_t tick, const rtk_event *event, rtk_error *error);
 
+rtk_moment rtk_timeline_moment(const rtk_timeline *timeline, rtk_position at);
+void rtk_timeline_begin_effects(rtk_timeline *timeline);
 /* The collector's `hear`. */
 void rtk_timeline_collect_effect(void *user, const rtk_effect *effect);
 /* Gives `succeeded`, unless memory for the effects ran out. */
 bool rtk_timeline_settle_effects(rtk_timeline *timeline, bool succeeded, rtk_error *error);
 void rtk_timeline_deliver_effects(rtk_timeline *timeline);
-/* After a seek. What was played is still the active branch's past through the tick `kept`. */
-void rtk_timeline_note_travel(rtk_timeline *timeline, int64_t kept);
 
 /* Runs the next tick and its events as one that the user sees. */
 bool rtk_timeline_play_tick(rtk_timeline *timeline, rtk_error *error);
@@ -54,6 +54,10 @@ bool rtk_timeline_apply_events(rtk_timeline *timeline, bool shown, rtk_error *er
 
 /* Goes to `tick`, or as far as it gets in `ns` after restoring. */
 bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error);
+/* Goes to the base, and applies its events. */
+bool rtk_timeline_restart(rtk_timeline *timeline, rtk_error *error);
+/* Runs every tick from here to `tick`, whatever checkpoints lie between. */
+bool rtk_timeline_run_to(rtk_timeline *timeline, int64_t tick, rtk_error *error);
 /* Simulates towards the rungs that are missing behind `focus`, and leaves the state wherever that ends. */
 bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, rtk_error *error);
 /* After a failure: goes back to `tick` if it can, or leaves that to the next call. Always false. */
