@@ -6,7 +6,7 @@ enum { DENSEST_SPINE = 6, WIDEST_RADIX = 3, LOW_LADDER = 5, LAST_SHIFT = 32 };
 
 /* The share of live play that checkpoints take. The spacing doubles above the first, and halves if that
  * stays below the second, so that noise does not leave gaps. */
-#define MOST_LIVE_SHARE 0.11
+#define MOST_LIVE_SHARE 0.12
 #define USUAL_LIVE_SHARE 0.07
 
 void rtk_policy_relax(rtk_policy *policy) {
@@ -36,8 +36,10 @@ static void derive_spacings(rtk_policy *policy) {
     int live = policy->live, worth = 0;
     while (live < LAST_SHIFT && (double)(INT64_C(1) << live) * MOST_LIVE_SHARE < ratio) live++;
     while (live && (double)(INT64_C(1) << (live - 1)) * USUAL_LIVE_SHARE >= ratio) live--;
-    /* At spacing s a step back costs s/2 ticks and 1/s captures; doubling s pays while s^2 < ratio. */
-    while (worth < live && (double)(INT64_C(1) << 2 * worth) < ratio) worth++;
+    /* At spacing s a step back costs s/2 ticks and 1/s captures; doubling s pays while s^2 < ratio.
+     * Slow captures are made one to a step, each with a restore and its progress saved, so they cost more. */
+    const double weight = rtk_policy_captures_are_slow(policy) ? 4 : 1;
+    while (worth < live && (double)(INT64_C(1) << 2 * worth) < weight * ratio) worth++;
     policy->live = live;
     policy->worth = worth;
 }
@@ -50,10 +52,11 @@ void rtk_policy_measure_ticks(rtk_policy *policy, int64_t elapsed, int64_t ticks
 
 void rtk_policy_measure_capture(rtk_policy *policy, int64_t elapsed) {
     const double sample = (double)elapsed, old = policy->capture_ns;
-    /* An estimate that is too high delays the very captures that would correct it, so it rises slowly. */
-    policy->capture_ns = old <= 0       ? sample
-                         : sample < old ? (old + sample) / 2
-                                        : old + (RTK_MIN(sample, 2 * old) - old) / 16;
+    /* An estimate that is too high delays the very captures that would correct it, so it rises slowly and
+     * can fall fast. */
+    policy->capture_ns = old <= 0           ? sample
+                         : sample < old / 2 ? (old + sample) / 2
+                                            : old + (RTK_MIN(sample, 2 * old) - old) / 48;
     derive_spacings(policy);
 }
 

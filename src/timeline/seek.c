@@ -15,7 +15,8 @@ static int64_t earn_refill(rtk_timeline *timeline, int64_t steps_back, int64_t n
     const double least =
         (double)(INT64_C(1) << policy->worth) * (rtk_policy_captures_are_slow(policy) ? 1 : rate);
     if (timeline->refill_credit < least) return 0;
-    const double earned = floor(timeline->refill_credit),
+    const double earned =
+                     floor(RTK_MIN(timeline->refill_credit, RTK_MAX(least, ceil(rate * (double)steps_back)))),
                  affordable = (double)ns / 2 / RTK_MAX(policy->tick_ns, 1.0);
     timeline->refill_credit -= earned;
     return (int64_t)RTK_MIN(earned, affordable);
