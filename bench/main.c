@@ -82,6 +82,7 @@ int main(int argc, char **argv) {
     bench_history(); /* first, since it reads the process's resident size */
     bench_growth();
     bench_world();
+    bench_recording();
     if (!rows_printed) fprintf(stderr, "bench: no row starts with \"%s\"\n", prefix);
     return rows_printed ? 0 : 2;
 }

@@ -12,11 +12,26 @@ endif()
 
 find_path(RETICK_XXHASH_DIR xxhash.h REQUIRED)
 
+# Sets RETICK_<name>_DIR and RETICK_<name>_LIBRARY.
+function(retick_find name header option)
+    find_path(RETICK_${name}_DIR ${header})
+    find_library(RETICK_${name}_LIBRARY ${name})
+    if(NOT RETICK_${name}_DIR OR NOT RETICK_${name}_LIBRARY)
+        message(FATAL_ERROR "${name} was not found. Install it (lib${name}-dev on Debian), or pass -D${option}=OFF")
+    endif()
+endfunction()
+
+if(RETICK_RECORDING)
+    retick_find(zstd zstd.h RETICK_RECORDING)
+    list(APPEND RETICK_DEPENDENCIES zstd)
+endif()
+
 function(retick_configure_sources target)
     set_target_properties(${target} PROPERTIES
         C_STANDARD 11 C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-    target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+    target_compile_definitions(${target} PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64
+        RTK_HAS_RECORDING=$<BOOL:${RETICK_RECORDING}>)
     target_compile_options(${target} PRIVATE ${RETICK_FLOAT_FLAGS}
         -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla
         $<$<BOOL:${RETICK_WERROR}>:-Werror>)
@@ -33,6 +48,9 @@ endfunction()
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/sdl/[^/]*$")
+if(NOT RETICK_RECORDING)
+    list(FILTER core_sources EXCLUDE REGEX "/src/(recording/[^/]*|state/image.c)$")
+endif()
 add_library(retick-objects OBJECT ${core_sources})
 retick_configure_sources(retick-objects)
 target_include_directories(retick-objects SYSTEM PRIVATE ${RETICK_XXHASH_DIR})
@@ -43,11 +61,19 @@ target_include_directories(retick INTERFACE
 target_compile_features(retick INTERFACE c_std_11)
 target_compile_options(retick INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${RETICK_FLOAT_FLAGS}>")
 target_link_libraries(retick PUBLIC ${RETICK_SYSTEM_LIBRARIES})
+foreach(name ${RETICK_DEPENDENCIES})
+    target_include_directories(retick-objects SYSTEM PRIVATE ${RETICK_${name}_DIR})
+    target_link_libraries(retick PRIVATE $<BUILD_INTERFACE:${RETICK_${name}_LIBRARY}> $<INSTALL_INTERFACE:${name}>)
+endforeach()
 
 # A shared retick exports only its API, so the libraries above it take a hidden copy of the internals
 # that they use. That is safe because the library has no global state.
 if(BUILD_SHARED_LIBS)
     add_library(retick-internals STATIC $<TARGET_OBJECTS:retick-objects>)
+    target_link_libraries(retick-internals PUBLIC ${RETICK_SYSTEM_LIBRARIES})
+    foreach(name ${RETICK_DEPENDENCIES})
+        target_link_libraries(retick-internals PUBLIC ${RETICK_${name}_LIBRARY})
+    endforeach()
 endif()
 
 function(retick_link_sdl target version)

@@ -1,17 +1,8 @@
 #!/usr/bin/env bash
 # The examples' command lines. Usage: examples.sh FOLDER_OF_EXAMPLES
 set -euo pipefail
+source "$(dirname "$0")/shell.sh"
 cd "$1"
-
-fail() { echo "FAIL: $*" >&2; exit 1; }
-last_line() { "$@" | tail -n 1; }
-same() { [[ $1 =~ ^tick=[0-9]+\ hash=[0-9a-f]{16}$ && $1 == "$2" ]] || fail "'$1' and '$2' should be one hash line"; }
-refused() {
-    local expected=$1 status=0 message
-    shift
-    message=$("$@" 2>&1) || status=$?
-    [[ $status == 2 && $message == *"$expected"* ]] || fail "$* gave $status: $message"
-}
 
 for game in "boids --entities ${BOIDS:-50000}" pasture pong; do
     read -ra run <<<"./$game --headless --autoplay"

@@ -1,5 +1,6 @@
 /* Seeded random walks against a model that has no checkpoints: each branch is a plain list of
  * events, with the hash of every one of its states, found by linear play. */
+#include "files.h"
 #include "shifting.h"
 
 enum { MAX_TICKS = 700, MAX_EVENTS = 400, MAX_BRANCHES = 100, BASE = 1000 };
@@ -25,6 +26,7 @@ typedef struct {
     test_heap heap, linear_heap;
     test_reports reports;
     rtk_timeline *timeline;
+    rtk_recorder *recorder;
     int heard;
     bool listens;
     int64_t tick;
@@ -117,7 +119,7 @@ static void check(walk *w) {
     assert_false(stats.diverged);
     assert_true(stats.cache_bytes <= stats.budget);
     assert_int_equal(rtk_timeline_active_branch(w->timeline), w->active);
-    if (!w->listens)
+    if (!w->listens && !w->recorder)
         assert_in_range(w->heap.live - w->game.size - stats.log_bytes - stats.cache_bytes, 0, 4096);
 }
 
@@ -264,6 +266,64 @@ static void edit(walk *w) {
     }
 }
 
+static void bookmark(walk *w) {
+    const int64_t tick = rtk_rng_int(&w->rng, 0, (int32_t)active(w)->end);
+    char name[16];
+    snprintf(name, sizeof name, "%d", (int)tick);
+    OK(rtk_timeline_name_branch(w->timeline, w->active, name, &error));
+    if (tick % 4)
+        succeeded(w, rtk_timeline_add_bookmark(w->timeline, BASE + tick, name, &error));
+    else
+        rtk_timeline_remove_bookmark(w->timeline, 1, NULL);
+}
+
+static void check_bookmarks(const rtk_timeline *original, const rtk_timeline *copy) {
+    rtk_bookmark a, b;
+    size_t i = 0;
+    for (; rtk_timeline_bookmark(original, i, &a); i++) {
+        assert_true(rtk_timeline_bookmark(copy, i, &b) && a.tick == b.tick);
+        assert_string_equal(a.name, b.name);
+        assert_int_equal(a.branch == rtk_timeline_active_branch(original),
+                         b.branch == rtk_timeline_active_branch(copy));
+    }
+    assert_false(rtk_timeline_bookmark(copy, i, &b));
+}
+
+/* The file must verify, and have every branch of the model. */
+static void check_file(walk *w, const char *path) {
+    test_heap heap = {0};
+    shifting game = {.allocator = heap_allocator(&heap)};
+    const replay r = open_replay(
+        path, (rtk_timeline_desc){.sim = shifting_sim(&game), .reporter = reporter_into(&w->reports)});
+    assert_true(r.info.complete && r.info.end == BASE + active(w)->end && r.info.events == active(w)->count);
+    check_bookmarks(w->timeline, r.timeline);
+    OK(rtk_timeline_seek(r.timeline, r.info.end, &error));
+    assert_int_equal(hash_of(shifting_sim(&game)), active(w)->hashes[active(w)->end]);
+    OK(rtk_recording_verify(r.recording, &error));
+    for (uint32_t i = 0; i < w->branch_count; i++) {
+        rtk_branch original, copy;
+        assert_int_equal(rtk_timeline_branch(r.timeline, i, &copy), !w->branches[i].deleted);
+        if (!rtk_timeline_branch(w->timeline, i, &original)) continue;
+        assert_true(rtk_timeline_branch(r.timeline, i, &copy) && copy.end == original.end);
+        assert_string_equal(copy.name, original.name);
+        OK(rtk_timeline_switch(r.timeline, i, copy.end, &error));
+        assert_int_equal(hash_of(shifting_sim(&game)), w->branches[i].hashes[w->branches[i].end]);
+    }
+
+    assert_int_equal(w->reports.count, 0);
+    close_replay(r);
+    shifting_resize(&game, 0, 0, NULL);
+}
+
+static void check_files(walk *w) {
+    const rtk_file_desc saved = file_at(scratch(1));
+    OK(rtk_timeline_save(w->timeline, &saved, &error));
+    check(w);
+    OK(rtk_recorder_finish(w->recorder, &error));
+    check_file(w, scratch(0));
+    check_file(w, scratch(1));
+}
+
 static void count_effect(void *user, const rtk_effect *effect) {
     (void)effect;
     ((walk *)user)->heard++;
@@ -278,6 +338,7 @@ typedef struct {
     uint64_t seed;
     int moves;
     size_t budget, fail_at, fail_count;
+    bool records;
 } walk_desc;
 
 /* Gives the number of allocations that were asked for. */
@@ -285,7 +346,7 @@ static size_t run_walk(walk_desc desc) {
     static void (*const moves[])(walk *) = {
         step,   step,          step,          step,     record,  record,   record,       record,
         resume, seek,          seek_end,      seek_end, reverse, read_log, change_costs, seek_in_slices,
-        idle,   switch_branch, delete_branch, finalize, edit,    edit};
+        idle,   switch_branch, delete_branch, finalize, edit,    edit,     bookmark};
     walk *w = calloc(1, sizeof *w);
     assert_non_null(w);
     w->rng = desc.seed;
@@ -307,10 +368,14 @@ static size_t run_walk(walk_desc desc) {
                                         .reporter = reporter_into(&w->reports)};
     if (succeeded(w, rtk_timeline_create(&timeline, &w->timeline, &error))) {
         for (int i = 0; i < desc.moves; i++) {
+            const rtk_file_desc file = file_at(scratch(0));
+            if (desc.records && i == (int)(desc.seed % 3) * 50)
+                OK(rtk_recorder_start(w->timeline, &file, &w->recorder, &error));
             moves[rtk_rng_int(&w->rng, 0, COUNT(moves) - 1)](w);
             check(w);
         }
         read_log(w);
+        if (desc.records) check_files(w);
     }
     rtk_timeline_destroy(w->timeline);
     shifting_resize(&w->game, 0, 0, NULL);
@@ -344,5 +409,11 @@ TEST(walks_match_the_model_with_each_allocation_failing_in_turn) {
     }
 }
 
-RUN_TESTS(CASE(walks_match_the_model), CASE(walks_match_the_model_under_starved_budgets),
+TEST(recorded_and_saved_walks_match_the_model) {
+    for (uint64_t seed = 300; seed < 330; seed++)
+        run_walk((walk_desc){.seed = seed, .moves = 300, .records = true});
+}
+
+RUN_TESTS(FILE_CASE(recorded_and_saved_walks_match_the_model), CASE(walks_match_the_model),
+          CASE(walks_match_the_model_under_starved_budgets),
           CASE(walks_match_the_model_with_each_allocation_failing_in_turn))

@@ -31,7 +31,8 @@ typedef struct {
 } rtk_flag;
 
 typedef struct {
-    const char *name;
+    const char *name;  /**< also tells its recordings from those of other programs */
+    const char *build; /**< optional: a version or commit, noted in recordings */
     const char *about; /**< for --help */
     const rtk_flag *flags;
     size_t flag_count;

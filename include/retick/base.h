@@ -62,7 +62,7 @@ typedef enum {
     RTK_ERROR_MEMORY,     /**< an allocation failed */
     RTK_ERROR_LIMIT,      /**< a budget, a maximum or a documented limit was reached */
     RTK_ERROR_MISUSE,     /**< a rule of the API was broken */
-    RTK_ERROR_DATA,       /**< a loaded state is not valid */
+    RTK_ERROR_DATA,       /**< a file, a packet or a loaded state is not valid */
     RTK_ERROR_SYSTEM,     /**< the operating system or the display refused */
     RTK_ERROR_DIVERGENCE, /**< the same ticks and events gave two different states */
     RTK_ERROR_GAME        /**< for a program's own failures */
@@ -73,7 +73,8 @@ typedef struct {
     char message[380];
 } rtk_error;
 
-/** Fills `error`, unless it is NULL, and returns false: `return rtk_fail(error, ...)`. */
+/** Fills `error`, unless it is NULL, and returns false: `return rtk_fail(error, ...)`.
+ * Control characters in the message become question marks. Any thread. */
 RTK_API bool rtk_fail(rtk_error *error, rtk_status status, const char *format, ...) RTK_PRINTF_(3, 4);
 
 /** Hears of problems that fail no call, such as a divergence. The default prints them on stderr. */

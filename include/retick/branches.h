@@ -13,6 +13,8 @@ RTK_BEGIN_
 
 /** The size of a name, with its terminator. A longer one is refused. */
 enum { RTK_NAME_SIZE = 48 };
+/** Deleted ones count too. */
+enum { RTK_MAX_BRANCHES = 1 << 20 };
 
 typedef struct {
     char name[RTK_NAME_SIZE]; /**< empty until it is named */

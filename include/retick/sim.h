@@ -16,6 +16,11 @@ RTK_BEGIN_
 
 enum { RTK_MAX_PAYLOAD = 1 << 24, RTK_MAX_EVENT_TYPES = 0xff00, RTK_MAX_SOURCES = 256 };
 
+/** Event types that a timeline deals with itself. The simulation never sees them. */
+enum {
+    RTK_EVENT_DROPPED = 0xffff /**< stands for a recorded event whose type this build no longer has */
+};
+
 /** Something from outside, such as a player's input. */
 typedef struct {
     uint32_t type;    /**< any number below RTK_MAX_EVENT_TYPES; with `event_types`, an index into them */
@@ -66,6 +71,9 @@ typedef struct {
     size_t size;
     const rtk_type *type; /**< optional; the region is then an array of these */
     bool constant;        /**< never changes: hashed once, never checkpointed */
+    /** Optional: the name of a region of rtk_entity, row for row with this one. Rows are then told
+     * apart by their entity. */
+    const char *handles;
 } rtk_region;
 
 typedef struct {

@@ -1,5 +1,5 @@
 /** @file
- * A copy of a simulation's state in memory, for saving and restoring with no timeline.
+ * A copy of a simulation's state in memory, to restore or compare with no timeline.
  */
 #ifndef RETICK_SNAPSHOT_H
 #define RETICK_SNAPSHOT_H
@@ -19,6 +19,23 @@ RTK_API void rtk_snapshot_destroy(rtk_snapshot *snapshot);
 RTK_API bool rtk_snapshot_capture(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error);
 /** Puts the state back into the simulation that it came from, or one with the same regions. */
 RTK_API bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error);
+
+/** One place in which two states differ. */
+typedef struct {
+    const char *region;
+    rtk_entity entity; /**< nobody, if the region has no handles */
+    /** "Ball.position.x", "Sheep#12.energy", "Sheep#12" if only one state has it, or "offset 40 of state". */
+    char place[160];
+    char first[32], second[32]; /**< the two values */
+} rtk_difference;
+
+/** Return false to hear no more. */
+typedef bool rtk_difference_visitor(void *user, const rtk_difference *difference);
+
+/** Tells every difference, ignoring padding and the bits of NaNs. Regions and fields are matched by
+ * name and rows by entity; a field that only one state has is passed over. Fails if memory runs out. */
+RTK_API bool rtk_snapshot_diff(const rtk_snapshot *first, const rtk_snapshot *second,
+                               rtk_difference_visitor *visit, void *user, rtk_error *error);
 
 RTK_END_
 #endif

@@ -108,7 +108,9 @@ static void play_forward(rtk_app *app, int64_t due) {
     while (due-- > 0 && !app->quitting && !rtk_run_is_over(&app->run) && controls->target == RTK_NO_TARGET &&
            rtk_controls_motion(controls) == RTK_FORWARD) {
         rtk_pacer_take(&app->pacer, 1);
-        if (!tick(app) || (due && now(app) >= deadline)) break;
+        if (!tick(app)) break;
+        rtk_controls_note_arrival(&app->controls);
+        if (due && now(app) >= deadline) break;
     }
 }
 
@@ -119,6 +121,7 @@ void rtk_app_advance(rtk_app *app) {
         app->paced = RTK_STILL;
         return;
     }
+    rtk_controls_note_arrival(&app->controls);
     const rtk_direction motion = rtk_controls_motion(&app->controls);
     int64_t due = 1;
     if (!app->run.options.headless) {

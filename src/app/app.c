@@ -1,6 +1,7 @@
 /* The runner's start, main loop and end, and the calls that a game makes to it. */
 #include "app/app.h"
 
+#include "base/file.h"
 #include "base/support.h"
 
 enum { DEFAULT_TICK_RATE = 60 };
@@ -60,8 +61,10 @@ static bool start(rtk_app *app) {
         return false;
     rtk_controls_init(&app->controls, run->timeline, run->tick_rate);
     rtk_controls_configure(&app->controls, &app->desc.controls);
+    if (run->replay) rtk_controls_open_replay(&app->controls, run->opening_tick, run->last_tick == RTK_UNSET);
     app->pacer.rate = run->tick_rate;
-    return (run->options.headless && !run->options.screenshot) || rtk_app_open_window(app);
+    return ((run->options.headless && !run->options.screenshot) || rtk_app_open_window(app)) &&
+           rtk_run_start_recording(run);
 }
 
 static bool goes_on(const rtk_app *app) {
@@ -105,7 +108,8 @@ static void play(rtk_app *app) {
 static void conclude(rtk_app *app) {
     rtk_run *run = &app->run;
     /* The last tick gets its input as any other did, so its hash is the same in a longer run. */
-    if (rtk_run_is_over(run) && rtk_timeline_tick(run->timeline) == rtk_timeline_end(run->timeline))
+    const int64_t tick = rtk_timeline_tick(run->timeline);
+    if (rtk_run_is_over(run) && tick == rtk_timeline_end(run->timeline) && tick != run->replay_end)
         rtk_app_sample(app);
     if (!rtk_run_conclude(run) || !run->options.screenshot) return;
     app->paced = RTK_STILL;
@@ -119,6 +123,7 @@ int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
     if (!desc->tick_rate) app.desc.tick_rate = DEFAULT_TICK_RATE;
     if (!desc->players) app.desc.players = 1;
     app.run = (rtk_run){.name = app.desc.name,
+                        .build = desc->build,
                         .tick_rate = app.desc.tick_rate,
                         .effects = {desc->effect ? hear : NULL, &app},
                         .final_effects = desc->final_effects,
@@ -127,8 +132,8 @@ int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
                         .clock = desc->clock,
                         .reporter = desc->reporter};
     const rtk_usage usage = {app.desc.name, desc->about, desc->flags, desc->flag_count};
-    if (rtk_options_parse(&app.run.options, &usage, argc, argv, &app.run.error) && !app.run.options.help &&
-        start(&app)) {
+    if (rtk_options_parse(&app.run.options, &usage, argc, rtk_utf8_arguments(argc, argv), &app.run.error) &&
+        !app.run.options.help && start(&app)) {
         play(&app);
         conclude(&app);
     }
@@ -146,7 +151,10 @@ void *rtk_app_window(const rtk_app *app) { return app->has_window ? app->window 
 bool rtk_app_is_live(const rtk_app *app) { return rtk_controls_are_live(&app->controls); }
 void rtk_app_seek(rtk_app *app, int64_t tick) { rtk_controls_seek(&app->controls, tick); }
 void rtk_app_resume(rtk_app *app) { rtk_controls_press(&app->controls, RTK_CONTROL_RESUME); }
-void rtk_app_record(rtk_app *app, rtk_event event) { rtk_run_record(&app->run, event); }
+void rtk_app_record(rtk_app *app, rtk_event event) {
+    app->controls.stops_at_end = false;
+    rtk_run_record(&app->run, event);
+}
 void rtk_app_quit(rtk_app *app) { app->quitting = true; }
 
 bool rtk_app_key(const rtk_app *app, rtk_key key) {

@@ -91,6 +91,19 @@ void rtk_controls_seek(rtk_controls *controls, int64_t tick) {
     aim(controls, tick);
 }
 
+void rtk_controls_open_replay(rtk_controls *controls, int64_t tick, bool stops_at_end) {
+    controls->stops_at_end = stops_at_end;
+    if (tick != RTK_NO_TARGET) rtk_controls_seek(controls, tick);
+}
+
+void rtk_controls_note_arrival(rtk_controls *controls) {
+    if (!controls->stops_at_end ||
+        rtk_timeline_tick(controls->timeline) < rtk_timeline_end(controls->timeline))
+        return;
+    controls->stops_at_end = false;
+    rtk_controls_play(controls, RTK_STILL);
+}
+
 static void begin_hold(rtk_controls *controls, rtk_hold hold) {
     if (controls->hold == RTK_HOLD_NONE) controls->resume_after_hold = rtk_controls_are_live(controls);
     controls->wants_resume = false;
@@ -181,6 +194,7 @@ void rtk_controls_press(rtk_controls *controls, rtk_control control) {
     case RTK_CONTROL_RESUME:
         drop_holds(controls);
         controls->speed = RTK_NORMAL_SPEED;
+        controls->stops_at_end = false;
         controls->wants_resume = true;
         break;
     case RTK_CONTROL_REWIND: begin_hold(controls, RTK_HOLD_REWIND); break;

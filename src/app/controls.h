@@ -23,6 +23,7 @@ typedef struct {
     rtk_hold hold;                /* overrides the direction while it lasts */
     bool held[RTK_HOLD_DRAG + 1]; /* when `hold` ends, another of these takes over */
     bool resume_after_hold;
+    bool stops_at_end; /* a replay pauses there, once */
 
     /* Requests, which the loop clears as it meets them, in this order. */
     bool wants_bookmark; /* to be added or removed at the destination */
@@ -38,6 +39,11 @@ typedef struct {
 
 void rtk_controls_init(rtk_controls *controls, rtk_timeline *timeline, uint32_t tick_rate);
 void rtk_controls_configure(rtk_controls *controls, const rtk_controls_desc *desc);
+
+/* `tick` is where to pause at first, or RTK_NO_TARGET. */
+void rtk_controls_open_replay(rtk_controls *controls, int64_t tick, bool stops_at_end);
+/* After time has moved. */
+void rtk_controls_note_arrival(rtk_controls *controls);
 
 /* True if the input was for the controls. */
 bool rtk_controls_handle(rtk_controls *controls, const rtk_input *input);

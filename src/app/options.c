@@ -15,7 +15,8 @@ static size_t list_common_flags(rtk_options *options, rtk_flag *flags) {
         {"headless", "run with no window, as fast as possible", .on = &options->headless},
         {"ticks", "stop after tick N, and print the state's hash", .number = &options->ticks,
          .high = INT64_MAX},
-        {"seek", "then travel to tick N", .number = &options->seek, .high = INT64_MAX},
+        {"seek", "after --ticks, or on opening a replay, travel to tick N", .number = &options->seek,
+         .high = INT64_MAX},
         {"threads", "default: all usable cores", .number = &options->threads, .low = 1,
          .high = RTK_MAX_THREADS},
         {"seed", "default: random in a window, 1 when headless", .number = &options->seed, .high = INT64_MAX},
@@ -23,6 +24,10 @@ static size_t list_common_flags(rtk_options *options, rtk_flag *flags) {
          .high = (int64_t)(SIZE_MAX >> 21)},
         {"autoplay", "let the game's own bot play", .on = &options->autoplay},
         {"screenshot", "save the last frame as a PNG file", .text = &options->screenshot},
+        {"record", "write a recording to this file", .text = &options->record},
+        {"force", "let --record replace a file", .on = &options->force},
+        {"replay", "play this recording", .text = &options->replay},
+        {"verify", "with --replay: simulate it all, and compare every stored hash", .on = &options->verify},
         {"help", "print this and exit", .on = &options->help}};
     memcpy(flags, common, sizeof common);
     return RTK_COUNT(common);
@@ -85,9 +90,12 @@ static bool read_flags(const rtk_flag *flags, size_t count, int argc, char **arg
 }
 
 static bool check_combination(const rtk_options *options, rtk_error *error) {
-    if (options->seek != RTK_UNSET && options->ticks == RTK_UNSET)
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--seek needs --ticks, to have a past to travel in");
-    if (options->seek > options->ticks)
+    if (options->verify && !options->replay)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--verify needs --replay");
+    if (options->seek != RTK_UNSET && options->ticks == RTK_UNSET && !options->replay)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "--seek needs --ticks or --replay, to have a past to travel in");
+    if (options->ticks != RTK_UNSET && options->seek > options->ticks)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "--seek %" PRId64 " is past the last tick, %" PRId64,
                         options->seek, options->ticks);
     return true;
@@ -102,6 +110,7 @@ bool rtk_options_parse(rtk_options *options, const rtk_usage *usage, int argc, c
     rtk_copy(flags, usage->flags, usage->flag_count * sizeof(rtk_flag));
     const size_t count = usage->flag_count + list_common_flags(options, flags + usage->flag_count);
     if (!read_flags(flags, count, argc, argv, error)) return false;
+    options->headless |= options->verify;
     if (options->help) print_help(usage, flags, count);
     return options->help || check_combination(options, error);
 }

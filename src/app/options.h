@@ -7,10 +7,10 @@
 #define RTK_UNSET INT64_C(-1)
 
 typedef struct {
-    bool help, headless, autoplay;
+    bool help, headless, autoplay, verify, force;
     int64_t ticks, seek, seed; /* or RTK_UNSET */
     int64_t threads, history_mib;
-    const char *screenshot;
+    const char *screenshot, *record, *replay;
 } rtk_options;
 
 /* What --help says about a program. */

@@ -25,19 +25,22 @@ bool rtk_run_prepare(rtk_run *run) {
                 : options->headless
                     ? 1
                     : rtk_rng_split((uint64_t)time(NULL), (uint64_t)rtk_clock_now(NULL)) >> 32;
-    return true;
+    run->last_tick = options->ticks;
+    run->replay_end = run->opening_tick = RTK_UNSET;
+    return rtk_run_open_replay(run);
 }
 
 bool rtk_run_begin(rtk_run *run, const rtk_sim *sim) {
-    return rtk_timeline_create(&(rtk_timeline_desc){.sim = *sim,
-                                                    .budget = (size_t)run->options.history_mib << 20,
-                                                    .effects = run->effects,
-                                                    .final_effects = run->final_effects,
-                                                    .final_effect_count = run->final_effect_count,
-                                                    .allocator = run->allocator,
-                                                    .clock = run->clock,
-                                                    .reporter = run->reporter},
-                               &run->timeline, &run->error);
+    const rtk_timeline_desc desc = {.sim = *sim,
+                                    .budget = (size_t)run->options.history_mib << 20,
+                                    .effects = run->effects,
+                                    .final_effects = run->final_effects,
+                                    .final_effect_count = run->final_effect_count,
+                                    .allocator = run->allocator,
+                                    .clock = run->clock,
+                                    .reporter = run->reporter};
+    return run->replay ? rtk_run_begin_replay(run, &desc)
+                       : rtk_timeline_create(&desc, &run->timeline, &run->error);
 }
 
 bool rtk_run_record(rtk_run *run, rtk_event event) {
@@ -61,28 +64,35 @@ bool rtk_run_resume(rtk_run *run) {
 }
 
 bool rtk_run_is_over(const rtk_run *run) {
-    return run->options.ticks != RTK_UNSET && rtk_timeline_tick(run->timeline) >= run->options.ticks;
+    return run->last_tick != RTK_UNSET && rtk_timeline_tick(run->timeline) >= run->last_tick;
 }
 
-bool rtk_run_conclude(rtk_run *run) {
-    const rtk_options *options = &run->options;
+static bool print_last_line(rtk_run *run) {
     uint64_t hash;
-    if (rtk_run_failed(run) ||
-        !rtk_timeline_finalize(run->timeline, rtk_timeline_tick(run->timeline), &run->error) ||
-        (options->seek != RTK_UNSET && !rtk_run_seek(run, options->seek)))
-        return false;
-    if (!options->headless && options->ticks == RTK_UNSET) return true;
+    if (!run->options.headless && run->last_tick == RTK_UNSET) return true;
     if (!rtk_timeline_hash(run->timeline, &hash, &run->error)) return false;
     printf("tick=%" PRId64 " hash=%016" PRIx64 "\n", rtk_timeline_tick(run->timeline), hash);
     fflush(stdout);
     return true;
 }
 
+bool rtk_run_conclude(rtk_run *run) {
+    if (rtk_run_failed(run) ||
+        !rtk_timeline_finalize(run->timeline, rtk_timeline_tick(run->timeline), &run->error))
+        return false;
+    rtk_error loss;
+    const bool recorded = rtk_run_finish_recording(run, &loss);
+    return (run->options.seek == RTK_UNSET || rtk_run_seek(run, run->options.seek)) && print_last_line(run) &&
+           (recorded || rtk_fail_with(&run->error, &loss));
+}
+
 int rtk_run_end(rtk_run *run) {
     const rtk_reporter reporter = reporter_of(run);
     const bool diverged = run->timeline && rtk_timeline_get_stats(run->timeline).diverged;
     if (rtk_run_failed(run)) rtk_report(&reporter, &run->error);
+    rtk_run_finish_recording(run, NULL);
     rtk_timeline_destroy(run->timeline);
+    rtk_run_close_replay(run);
     run->timeline = NULL;
     return rtk_run_failed(run) ? RTK_EXIT_FAILURE : diverged ? RTK_EXIT_DIFFERENCE : RTK_EXIT_OK;
 }

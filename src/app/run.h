@@ -2,11 +2,13 @@
 #ifndef RETICK_SRC_RUN_H
 #define RETICK_SRC_RUN_H
 
+#include <retick/recording.h>
+
 #include "app/options.h"
 
 typedef struct {
     /* Set by the loop. */
-    const char *name;
+    const char *name, *build;
     uint32_t tick_rate;
     rtk_allocator allocator;
     rtk_clock clock;
@@ -18,7 +20,12 @@ typedef struct {
 
     uint64_t seed;
     rtk_timeline *timeline;
-    rtk_error error; /* the failure that ends the run */
+    int64_t last_tick; /* at which the run is over, or RTK_UNSET */
+    rtk_recorder *recorder;
+    rtk_recording *replay;
+    int64_t replay_end;   /* or RTK_UNSET */
+    int64_t opening_tick; /* where the loop is to pause at first, or RTK_UNSET */
+    rtk_error error;      /* the failure that ends the run */
 } rtk_run;
 
 static inline bool rtk_run_failed(const rtk_run *run) { return run->error.status != RTK_OK; }
@@ -36,11 +43,18 @@ bool rtk_run_seek(rtk_run *run, int64_t tick);
 bool rtk_run_seek_for(rtk_run *run, int64_t tick, int64_t ns);
 bool rtk_run_resume(rtk_run *run);
 
-/* Whether the tick of --ticks has come. */
 bool rtk_run_is_over(const rtk_run *run);
 /* Carries out --seek, and prints the last line. */
 bool rtk_run_conclude(rtk_run *run);
 /* Reports the failure, if any, frees everything, and gives the exit status. */
 int rtk_run_end(rtk_run *run);
+
+/* The parts of the above that concern files. */
+bool rtk_run_open_replay(rtk_run *run);
+bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc);
+void rtk_run_close_replay(rtk_run *run);
+rtk_file_desc rtk_run_file(const rtk_run *run, const char *path);
+bool rtk_run_start_recording(rtk_run *run);
+bool rtk_run_finish_recording(rtk_run *run, rtk_error *error);
 
 #endif

@@ -4,6 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Names from files and peers end up in messages, and messages on terminals. */
+static void disarm(char *text) {
+    for (unsigned char *at = (unsigned char *)text; *at; at++) {
+        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) at[0] = at[1] = '?';
+        if (*at < ' ' || *at == 0x7f) *at = '?';
+    }
+}
+
 bool rtk_fail(rtk_error *error, rtk_status status, const char *format, ...) {
     if (!error) return false;
     /* Built aside, since an argument may be the old message. */
@@ -12,6 +20,7 @@ bool rtk_fail(rtk_error *error, rtk_status status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(built.message, sizeof built.message, format, arguments);
     va_end(arguments);
+    disarm(built.message);
     *error = built;
     return false;
 }

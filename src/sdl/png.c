@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "sdl/sdl.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@ static void write_to_file(void *file, void *bytes, int size) { fwrite(bytes, 1, 
 
 bool rtk_write_png(const char *path, const uint8_t *pixels, int width, int height, rtk_error *error) {
     /* Our own file, because stb does not report a failed write. */
-    FILE *file = fopen(path, "wb");
+    FILE *file = rtk_file_open(path, RTK_FILE_OVERWRITE);
     const bool written =
         file && stbi_write_png_to_func(write_to_file, file, width, height, 3, pixels, 0) && !ferror(file);
     return (file && fclose(file) == 0 && written) ||

@@ -69,6 +69,7 @@ int rtk_tml_travel(SDL_Event *event, int max, int cur, int *ret) {
     if (!loop || !loop->run.timeline) return TML_RET_NONE;
     rtk_controls *controls = &loop->controls;
     note_window(loop, event);
+    rtk_controls_note_arrival(controls);
     if (event) {
         const rtk_input input = rtk_sdl_translate(event, loop->painter.renderer);
         if (!rtk_controls_handle(controls, &input) && controls->has_default_keys &&
@@ -81,7 +82,7 @@ int rtk_tml_travel(SDL_Event *event, int max, int cur, int *ret) {
     if (event) return TML_RET_NONE;
     show_status_in_title(loop);
     const bool had_target = controls->target != RTK_NO_TARGET;
-    *ret = (int)next_tick(loop, max, cur);
+    *ret = (int)next_tick(loop, loop->run.last_tick > cur ? RTK_MIN(loop->run.last_tick, max) : max, cur);
     return *ret != cur || had_target ? TML_RET_TRV : TML_RET_NONE;
 }
 

@@ -202,7 +202,12 @@ static bool start(rtk_tml *loop) {
         return false;
     rtk_controls_init(&loop->controls, loop->run.timeline, loop->run.tick_rate);
     loop->frames.rate = loop->playback.rate = loop->run.tick_rate;
-    return true;
+    if (loop->run.replay) {
+        rtk_controls_open_replay(&loop->controls, loop->run.opening_tick, loop->run.last_tick == RTK_UNSET);
+        rtk_pacer_reset(&loop->playback, now(loop));
+        loop->traveller = rtk_tml_travel;
+    }
+    return rtk_run_start_recording(&loop->run);
 }
 
 static void conclude(rtk_tml *loop) {

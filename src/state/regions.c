@@ -1,7 +1,7 @@
 #include "state/regions.h"
 
 #include "base/support.h"
-#include "state/layout.h"
+#include "state/value.h"
 
 #include <stdio.h>
 
@@ -96,11 +96,35 @@ void rtk_step_emit_(const rtk_step *step, const rtk_type *type, uint64_t key, co
                             &(rtk_effect){.type = type, .key = key, .data = value, .tick = step->tick});
 }
 
-void rtk_region_name_place(const rtk_region *region, size_t offset, char *text, size_t text_size) {
-    char path[128];
+size_t rtk_sim_size(const rtk_sim *sim) {
+    size_t size = 0;
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+        const rtk_region region = rtk_sim_region(sim, i);
+        if (!region.constant) size += region.size;
+    }
+    return size;
+}
+
+static const rtk_field handle_field = {.name = "entity", .scalar = RTK_ENTITY, .size = sizeof(rtk_entity)};
+const rtk_type rtk_handle_type = {.name = "rtk_handle",
+                                  .size = sizeof(rtk_entity),
+                                  .alignment = 4,
+                                  .fields = &handle_field,
+                                  .field_count = 1};
+
+bool rtk_region_is_bookkeeping(const rtk_region *region) {
+    return region->type && strcmp(region->type->name, rtk_handle_type.name) == 0;
+}
+
+void rtk_region_name_place(const rtk_region *region, rtk_entity entity, size_t offset, char *text,
+                           size_t text_size) {
+    char path[128], label[RTK_VALUE_TEXT];
+    rtk_entity_text(entity, label);
     rtk_leaf leaf;
     if (rtk_type_is_opaque(region->type) || !rtk_type_locate(region->type, offset, &leaf, path, sizeof path))
         snprintf(text, text_size, "offset %zu of %s", offset, region->name);
+    else if (entity.generation)
+        snprintf(text, text_size, "%s%s%s", region->name, label, path);
     else if (region->size > region->type->size)
         snprintf(text, text_size, "%s[%zu]%s", region->name, offset / region->type->size, path);
     else

@@ -20,8 +20,17 @@ static inline bool rtk_sim_after_restore(const rtk_sim *sim, rtk_error *error) {
     return !sim->after_restore || sim->after_restore(sim->state, error);
 }
 
-/* Names a byte for a report: "Ball[3].position.x", or "offset 12" where there is no table. */
-void rtk_region_name_place(const rtk_region *region, size_t offset, char *text, size_t text_size);
+/* The bytes of the regions that are not constant. */
+size_t rtk_sim_size(const rtk_sim *sim);
+
+/* Names a byte for a report: "Ball#3.position.x" if its row has an entity, else "Ball[3].position.x", or
+ * "offset 12 of state" where there is no table. */
+void rtk_region_name_place(const rtk_region *region, rtk_entity entity, size_t offset, char *text,
+                           size_t text_size);
+
+/* The table of a list of handles, such as a kind's living entities or its free slots. */
+extern const rtk_type rtk_handle_type;
+bool rtk_region_is_bookkeeping(const rtk_region *region);
 
 uint64_t rtk_hash_bytes(const void *data, size_t size, uint64_t seed);
 uint64_t rtk_hash_name(const char *name);

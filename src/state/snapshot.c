@@ -1,5 +1,6 @@
 #include "state/snapshot.h"
 
+#include "state/layout.h"
 #include "state/regions.h"
 
 enum { ALIGNMENT = 16 };
@@ -60,4 +61,63 @@ bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_
     for (uint32_t i = 0; i < count; i++)
         rtk_copy(rtk_sim_region(sim, i).data, regions[i].data, regions[i].size);
     return rtk_sim_after_restore(sim, error);
+}
+
+bool rtk_snapshot_view(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {
+    if (!rtk_sim_before_capture(sim, error)) return false;
+    if (!rtk_array_reserve(&snapshot->allocator, &snapshot->regions, rtk_sim_region_count(sim)))
+        return rtk_fail_memory(error, "a snapshot");
+    snapshot->regions.count = rtk_sim_region_count(sim);
+    for (uint32_t i = 0; i < snapshot->regions.count; i++) {
+        snapshot->regions.items[i] = rtk_sim_region(sim, i);
+        if (snapshot->regions.items[i].constant) snapshot->regions.items[i].size = 0;
+    }
+    return true;
+}
+
+bool rtk_snapshot_copy_regions(rtk_snapshot *snapshot, const rtk_snapshot *from, rtk_error *error) {
+    if (!rtk_array_reserve(&snapshot->allocator, &snapshot->regions, from->regions.count))
+        return rtk_fail_memory(error, "a snapshot");
+    snapshot->regions.count = from->regions.count;
+    rtk_copy(snapshot->regions.items, from->regions.items, from->regions.count * sizeof(rtk_region));
+    return true;
+}
+
+bool rtk_snapshot_allot(rtk_snapshot *snapshot, size_t most, rtk_error *error) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < snapshot->regions.count; i++)
+        total += rtk_round_up(snapshot->regions.items[i].size, ALIGNMENT);
+    if (total > most)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a state of %" PRIu64 " bytes is over the limit of %zu",
+                        total, most);
+    if (!rtk_array_reserve(&snapshot->allocator, &snapshot->bytes, (size_t)total + 1))
+        return rtk_fail_memory(error, "a state");
+    snapshot->bytes.count = 0;
+    for (size_t i = 0; i < snapshot->regions.count; i++) {
+        snapshot->regions.items[i].data = snapshot->bytes.items + snapshot->bytes.count;
+        snapshot->bytes.count += rtk_round_up(snapshot->regions.items[i].size, ALIGNMENT);
+    }
+    return true;
+}
+
+const rtk_region *rtk_snapshot_find(const rtk_snapshot *snapshot, const char *name, size_t hint) {
+    for (size_t i = 0; name && i < snapshot->regions.count; i++) {
+        const rtk_region *region = &snapshot->regions.items[(hint + i) % snapshot->regions.count];
+        if (!region->constant && strcmp(region->name, name) == 0) return region;
+    }
+    return NULL;
+}
+
+bool rtk_snapshot_entities(const rtk_snapshot *snapshot, size_t index, const rtk_entity **entities) {
+    const rtk_region *region = &snapshot->regions.items[index],
+                     *handles = rtk_snapshot_find(snapshot, region->handles, index);
+    *entities = handles ? handles->data : NULL;
+    return handles && !rtk_type_is_opaque(region->type) &&
+           handles->size / sizeof(rtk_entity) == region->size / region->type->size;
+}
+
+uint64_t rtk_snapshot_hash(const rtk_snapshot *snapshot) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < snapshot->regions.count; i++) sum += rtk_region_hash(&snapshot->regions.items[i]);
+    return sum;
 }

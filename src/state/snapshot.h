@@ -13,7 +13,35 @@ struct rtk_snapshot {
     rtk_bytes bytes;
 };
 
+/* The most that a state from outside may have. */
+#define RTK_MAX_STATE ((size_t)1 << 30)
+
 /* For one that is a member of something else. */
 void rtk_snapshot_free(rtk_snapshot *snapshot);
+
+/* As capturing, but the regions point at the simulation's own bytes, so it lasts until those change. */
+bool rtk_snapshot_view(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error);
+/* The list alone. Change the sizes, and then allot. */
+bool rtk_snapshot_copy_regions(rtk_snapshot *snapshot, const rtk_snapshot *from, rtk_error *error);
+/* Gives each region bytes of its own, unless they would be more than `most`. */
+bool rtk_snapshot_allot(rtk_snapshot *snapshot, size_t most, rtk_error *error);
+
+/* NULL if there is none, as for a NULL name. The search starts at the index `hint`. */
+const rtk_region *rtk_snapshot_find(const rtk_snapshot *snapshot, const char *name, size_t hint);
+/* False unless the region at `index` has a handle for each row. */
+bool rtk_snapshot_entities(const rtk_snapshot *snapshot, size_t index, const rtk_entity **entities);
+/* Without the constant regions. */
+uint64_t rtk_snapshot_hash(const rtk_snapshot *snapshot);
+
+enum { RTK_MOST_COUNTED = 1000 };
+
+typedef struct {
+    size_t count;
+    rtk_difference first;
+    char others[48]; /* such as " (and 3 more)" */
+} rtk_difference_summary;
+
+bool rtk_snapshot_summarize(const rtk_snapshot *first, const rtk_snapshot *second,
+                            rtk_difference_summary *summary, rtk_error *error);
 
 #endif

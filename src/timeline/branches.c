@@ -8,16 +8,6 @@ static rtk_log_branch *find_branch(const rtk_timeline *timeline, uint32_t number
     return NULL;
 }
 
-static bool copy_name(char to[static RTK_NAME_SIZE], const char *name, rtk_error *error) {
-    const size_t length = name ? strlen(name) : 0;
-    if (length >= RTK_NAME_SIZE)
-        return rtk_fail(error, RTK_ERROR_LIMIT, "a name of %zu bytes is over the limit of %d", length,
-                        RTK_NAME_SIZE - 1);
-    memset(to, 0, RTK_NAME_SIZE);
-    rtk_copy(to, name, length);
-    return true;
-}
-
 uint32_t rtk_timeline_branch_count(const rtk_timeline *timeline) {
     return (uint32_t)timeline->log.branches.count;
 }
@@ -32,10 +22,9 @@ bool rtk_timeline_branch(const rtk_timeline *timeline, uint32_t number, rtk_bran
     return true;
 }
 
-/* Gives the last tick that the old and the new branch both ran. */
-static int64_t change_path(rtk_timeline *timeline, uint32_t number) {
+int64_t rtk_timeline_follow(rtk_timeline *timeline, uint32_t number) {
     const int64_t shared = rtk_log_shared_tick(&timeline->log, timeline->log.active, number);
-    rtk_log_switch(&timeline->log, number);
+    rtk_log_follow(&timeline->log, number);
     rtk_cache_drop_rungs_after(&timeline->cache, shared);
     timeline->sound &= timeline->at.tick < shared;
     return shared;
@@ -48,20 +37,21 @@ bool rtk_timeline_switch(rtk_timeline *timeline, uint32_t number, int64_t tick, 
     const uint32_t previous = timeline->log.active;
     const int64_t from = timeline->at.tick;
     if (number == previous) return rtk_timeline_seek(timeline, tick, error);
-    const int64_t shared = change_path(timeline, number);
+    const int64_t shared = rtk_timeline_follow(timeline, number);
     if (!rtk_timeline_travel(timeline, tick - timeline->desc.base_tick, RTK_NO_DEADLINE, error)) {
-        change_path(timeline, previous);
+        rtk_timeline_follow(timeline, previous);
         return rtk_timeline_recover(timeline, from);
     }
+    rtk_log_tell(&timeline->log, (rtk_operation){.type = RTK_OP_SWITCH, .number = number},
+                 timeline->log.branches.items[previous].end);
     rtk_effects_part(&timeline->effects, rtk_moment_at(shared, 0));
     timeline->travels++;
     return true;
 }
 
 bool rtk_timeline_name_branch(rtk_timeline *timeline, uint32_t number, const char *name, rtk_error *error) {
-    rtk_log_branch *branch =
-        rtk_timeline_may_change(timeline, error) ? find_branch(timeline, number, error) : NULL;
-    return branch && copy_name(branch->name, name, error);
+    return rtk_timeline_may_change(timeline, error) && find_branch(timeline, number, error) &&
+           rtk_log_name(&timeline->log, number, name, error);
 }
 
 bool rtk_timeline_delete_branch(rtk_timeline *timeline, uint32_t number, rtk_error *error) {
@@ -69,37 +59,21 @@ bool rtk_timeline_delete_branch(rtk_timeline *timeline, uint32_t number, rtk_err
     if (number == timeline->log.active)
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "branch %" PRIu32 " is active; switch to another before deleting it", number);
-    size_t kept = 0;
-    for (size_t i = 0; i < timeline->bookmarks.count; i++) {
-        rtk_bookmark bookmark = timeline->bookmarks.items[i];
-        if (bookmark.branch != number ||
-            rtk_log_find_sharer(&timeline->log, number, bookmark.tick, &bookmark.branch))
-            timeline->bookmarks.items[kept++] = bookmark;
-    }
-    timeline->bookmarks.count = kept;
+    if (number == timeline->seeds.branch) timeline->seeds.limit = 0;
     rtk_log_delete(&timeline->log, number);
     return true;
 }
 
 bool rtk_timeline_add_bookmark(rtk_timeline *timeline, int64_t tick, const char *name, rtk_error *error) {
-    rtk_bookmark bookmark = {.branch = timeline->log.active};
-    if (!rtk_timeline_may_change(timeline, error) ||
-        !rtk_timeline_check_tick(timeline, rtk_log_active(&timeline->log), tick, "mark", error) ||
-        !copy_name(bookmark.name, name, error))
-        return false;
-    if (!rtk_array_reserve(&timeline->log.allocator, &timeline->bookmarks, timeline->bookmarks.count + 1))
-        return rtk_fail_memory(error, "a bookmark");
-    bookmark.tick = tick - timeline->desc.base_tick;
-    size_t at;
-    RTK_BISECT(at, timeline->bookmarks.count, timeline->bookmarks.items[at].tick <= bookmark.tick);
-    rtk_array_insert(&timeline->bookmarks, at, bookmark);
-    return true;
+    return rtk_timeline_may_change(timeline, error) &&
+           rtk_timeline_check_tick(timeline, rtk_log_active(&timeline->log), tick, "mark", error) &&
+           rtk_log_mark(&timeline->log, timeline->log.active, tick - timeline->desc.base_tick, name, error);
 }
 
 bool rtk_timeline_bookmark(const rtk_timeline *timeline, size_t index, rtk_bookmark *bookmark) {
     const rtk_event_log *log = &timeline->log;
-    if (index >= timeline->bookmarks.count) return false;
-    *bookmark = timeline->bookmarks.items[index];
+    if (index >= timeline->log.bookmarks.count) return false;
+    *bookmark = timeline->log.bookmarks.items[index];
     if (rtk_log_shared_tick(log, log->active, bookmark->branch) >= bookmark->tick)
         bookmark->branch = log->active;
     bookmark->tick += timeline->desc.base_tick;
@@ -108,8 +82,8 @@ bool rtk_timeline_bookmark(const rtk_timeline *timeline, size_t index, rtk_bookm
 
 bool rtk_timeline_remove_bookmark(rtk_timeline *timeline, size_t index, rtk_error *error) {
     if (!rtk_timeline_may_change(timeline, error)) return false;
-    if (index >= timeline->bookmarks.count)
+    if (index >= timeline->log.bookmarks.count)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no bookmark %zu", index);
-    rtk_array_remove(&timeline->bookmarks, index);
+    rtk_log_unmark(&timeline->log, index);
     return true;
 }

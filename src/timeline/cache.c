@@ -37,11 +37,7 @@ static size_t minimum_budget(const rtk_cache *cache) {
 
 bool rtk_cache_check_budget(const rtk_cache *cache, rtk_error *error) {
     if (cache->budget >= minimum_budget(cache)) return true;
-    size_t state = 0;
-    for (uint32_t i = 0; i < rtk_sim_region_count(cache->sim); i++) {
-        const rtk_region region = rtk_sim_region(cache->sim, i);
-        if (!region.constant) state += region.size;
-    }
+    const size_t state = rtk_sim_size(cache->sim);
     char texts[3][32];
     return rtk_fail(error, RTK_ERROR_LIMIT, "a history budget of %s cannot hold a state of %s; it needs %s",
                     size_text(cache->budget, texts[0]), size_text(state, texts[1]),

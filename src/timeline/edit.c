@@ -104,20 +104,21 @@ static bool rewrite(rtk_timeline *timeline, const placed_list *changes, const pl
     const rtk_moment changed = rtk_timeline_moment(timeline, from),
                      played_after = timeline->effects.played_after,
                      moved = renumbered(log, changes, played_after);
-    if (!rtk_log_fork(log, from)) return rtk_fail_memory(error, "an edit");
+    if (!rtk_log_fork(log, from, end, error)) return false;
     timeline->effects.played_after = moved;
-    rtk_log_active(log)->end = end;
     rtk_cache_drop_rungs_after(&timeline->cache, from.tick);
     bool written = true;
     for (size_t i = 0; written && i < tail->count; i++)
         written = rtk_timeline_append(timeline, tail->items[i].at.tick, &tail->items[i].event, error);
     if (!written || (from.tick <= tick && !resimulate(timeline, tick, changed, error))) {
         timeline->effects.played_after = played_after;
-        rtk_log_unfork(log, original);
+        rtk_log_unfork(log);
         rtk_cache_drop_rungs_after(&timeline->cache, from.tick);
         return written && rtk_timeline_recover(timeline, tick);
     }
-    if (mode == RTK_EDIT_IN_PLACE) rtk_log_replace(log, original);
+    if (mode == RTK_EDIT_IN_PLACE) rtk_log_replace(log);
+    if (log->active == original && original == timeline->seeds.branch)
+        timeline->seeds.limit = RTK_MIN(timeline->seeds.limit, from.tick);
     timeline->travels++;
     if (from.tick <= tick)
         rtk_timeline_deliver_effects(timeline);

@@ -2,6 +2,26 @@
 
 #include "state/layout.h"
 
+void rtk_log_observe(rtk_event_log *log, rtk_observer *observer) {
+    observer->next = log->observers;
+    log->observers = observer;
+}
+
+void rtk_log_forget_observer(rtk_event_log *log, const rtk_observer *observer) {
+    rtk_observer **link = &log->observers;
+    while (*link && *link != observer) link = &(*link)->next;
+    if (*link) *link = observer->next;
+}
+
+void rtk_log_tell(const rtk_event_log *log, rtk_operation operation, int64_t reached) {
+    for (const rtk_observer *observer = log->observers; observer; observer = observer->next)
+        if (observer->changed) observer->changed(observer->user, &operation, reached);
+}
+
+static void tell(const rtk_event_log *log, rtk_operation operation) {
+    rtk_log_tell(log, operation, rtk_log_active(log)->end);
+}
+
 static rtk_segment *add_segment(rtk_event_log *log, rtk_segment *parent, rtk_position start) {
     const size_t depth = parent ? parent->depth + 1 : 0;
     if (!rtk_array_reserve(&log->allocator, &log->path, depth + 1)) return NULL;
@@ -18,6 +38,7 @@ static rtk_segment *add_segment(rtk_event_log *log, rtk_segment *parent, rtk_pos
         RTK_BISECT(at, parent->children.count,
                    !rtk_position_before(start, parent->children.items[at]->start));
         rtk_array_insert(&parent->children, at, segment);
+        log->effort += (parent->children.count - at) / 16;
     }
     log->path.items[depth] = segment;
     log->path.count = depth + 1;
@@ -25,7 +46,7 @@ static rtk_segment *add_segment(rtk_event_log *log, rtk_segment *parent, rtk_pos
 }
 
 static void free_segment(rtk_event_log *log, rtk_segment *segment) {
-    log->forget(log->user, segment, -1);
+    if (log->forget) log->forget(log->user, segment, -1);
     if (segment->next) segment->next->previous = segment->previous;
     if (segment == log->segments)
         log->segments = segment->next;
@@ -43,7 +64,7 @@ static void keep_entries(rtk_segment *segment, size_t count) {
 }
 
 static void trim(rtk_event_log *log, rtk_segment *segment, rtk_position end) {
-    log->forget(log->user, segment, end.tick);
+    if (log->forget) log->forget(log->user, segment, end.tick);
     keep_entries(segment, end.events - segment->start.events);
     rtk_array_shrink(&log->allocator, &segment->entries);
     rtk_array_shrink(&log->allocator, &segment->payloads);
@@ -59,6 +80,7 @@ static void release_tip(rtk_event_log *log, rtk_segment *segment) {
                    rtk_position_before(parent->children.items[at]->start, segment->start));
         while (parent->children.items[at] != segment) at++;
         rtk_array_remove(&parent->children, at);
+        log->effort += parent->children.count / 16;
         free_segment(log, segment);
         segment = parent;
     }
@@ -75,6 +97,7 @@ void rtk_log_free(rtk_event_log *log) {
     while (log->segments) free_segment(log, log->segments);
     rtk_array_free(&log->allocator, &log->branches);
     rtk_array_free(&log->allocator, &log->path);
+    rtk_array_free(&log->allocator, &log->bookmarks);
 }
 
 static const rtk_segment *segment_of_event(const rtk_event_log *log, size_t index) {
@@ -118,7 +141,8 @@ static const rtk_segment *late_child(const rtk_segment *segment, const rtk_segme
                : NULL;
 }
 
-bool rtk_log_find_sharer(const rtk_event_log *log, uint32_t branch, int64_t tick, uint32_t *found) {
+/* Finds another branch that shares `tick` with this one. */
+static bool find_sharer(const rtk_event_log *log, uint32_t branch, int64_t tick, uint32_t *found) {
     const rtk_segment *at = log->branches.items[branch].tip, *other = late_child(at, NULL, tick);
     for (; !other && at->parent && at->start.tick >= tick; at = at->parent)
         other = at->parent->is_tip ? at->parent : late_child(at->parent, at, tick);
@@ -180,33 +204,46 @@ static bool append(rtk_event_log *log, rtk_segment *tip, int64_t tick, const rtk
 
 bool rtk_log_append(rtk_event_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
                     rtk_error *error) {
-    return append(log, rtk_log_active(log)->tip, tick, event, type, error);
+    rtk_segment *tip = rtk_log_active(log)->tip;
+    if (!append(log, tip, tick, event, type, error)) return false;
+    rtk_operation operation = {.type = RTK_OP_EVENT, .tick = tick};
+    read_entry(tip, tip->entries.count - 1, &operation.event);
+    tell(log, operation);
+    return true;
 }
 
 void rtk_log_pop(rtk_event_log *log) {
     rtk_segment *tip = rtk_log_active(log)->tip;
     keep_entries(tip, tip->entries.count - 1);
+    tell(log, (rtk_operation){.type = RTK_OP_POP});
 }
 
-bool rtk_log_fork(rtk_event_log *log, rtk_position at) {
-    if (!rtk_array_reserve(&log->allocator, &log->branches, log->branches.count + 1)) return false;
-    rtk_segment *tip = add_segment(log, log->path.items[depth_reaching(log, at)], at);
-    if (!tip) return false;
+bool rtk_log_fork(rtk_event_log *log, rtk_position at, int64_t end, rtk_error *error) {
+    const int64_t reached = rtk_log_active(log)->end;
+    if (log->branches.count == RTK_MAX_BRANCHES)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a timeline cannot make more than %d branches",
+                        RTK_MAX_BRANCHES);
+    rtk_segment *tip = rtk_array_reserve(&log->allocator, &log->branches, log->branches.count + 1)
+                           ? add_segment(log, log->path.items[depth_reaching(log, at)], at)
+                           : NULL;
+    if (!tip) return rtk_fail_memory(error, "a branch");
     log->branches.items[log->branches.count] =
         (rtk_log_branch){.tip = tip,
                          .parent = log->active,
                          .fork = at.tick,
-                         .end = at.tick,
+                         .end = end,
                          .final = RTK_MIN(rtk_log_active(log)->final, at.tick - 1)};
     log->active = (uint32_t)log->branches.count++;
+    rtk_log_tell(log, (rtk_operation){RTK_OP_FORK, at.tick, end, .number = at.events}, reached);
     return true;
 }
 
-void rtk_log_unfork(rtk_event_log *log, uint32_t previous) {
-    const uint32_t forked = log->active;
-    rtk_log_switch(log, previous);
-    rtk_log_delete(log, forked);
+void rtk_log_unfork(rtk_event_log *log) {
+    const rtk_log_branch forked = *rtk_log_active(log);
+    rtk_log_follow(log, forked.parent);
+    release_tip(log, forked.tip);
     log->branches.count--;
+    rtk_log_tell(log, (rtk_operation){.type = RTK_OP_UNFORK}, forked.end);
 }
 
 /* Keeps a branch that is edited again and again from becoming a long chain. Skipped if memory is short. */
@@ -221,7 +258,7 @@ static void merge_tip_into_parent(rtk_event_log *log) {
         keep_entries(parent, count);
         return;
     }
-    log->hand_over(log->user, tip);
+    if (log->hand_over) log->hand_over(log->user, tip);
     free_segment(log, tip);
     parent->children.count = 0;
     parent->is_tip = true;
@@ -229,24 +266,76 @@ static void merge_tip_into_parent(rtk_event_log *log) {
     log->path.count--;
 }
 
-void rtk_log_replace(rtk_event_log *log, uint32_t original) {
+void rtk_log_replace(rtk_event_log *log) {
+    const uint32_t original = rtk_log_active(log)->parent;
     rtk_log_branch *branch = &log->branches.items[original];
     rtk_segment *old_tip = branch->tip;
     branch->tip = log->branches.items[--log->branches.count].tip;
     log->active = original;
     release_tip(log, old_tip);
     merge_tip_into_parent(log);
+    tell(log, (rtk_operation){.type = RTK_OP_REPLACE});
 }
 
-void rtk_log_switch(rtk_event_log *log, uint32_t branch) {
+void rtk_log_follow(rtk_event_log *log, uint32_t branch) {
     rtk_segment *tip = log->branches.items[branch].tip;
-    for (rtk_segment *segment = tip; !rtk_log_on_path(log, segment); segment = segment->parent)
+    for (rtk_segment *segment = tip; !rtk_log_on_path(log, segment); segment = segment->parent, log->effort++)
         log->path.items[segment->depth] = segment;
     log->path.count = tip->depth + 1;
     log->active = branch;
 }
 
+void rtk_log_switch(rtk_event_log *log, uint32_t branch) {
+    const int64_t reached = rtk_log_active(log)->end;
+    rtk_log_follow(log, branch);
+    rtk_log_tell(log, (rtk_operation){.type = RTK_OP_SWITCH, .number = branch}, reached);
+}
+
 void rtk_log_delete(rtk_event_log *log, uint32_t branch) {
+    size_t kept = 0;
+    for (size_t i = 0; i < log->bookmarks.count; i++) {
+        rtk_bookmark bookmark = log->bookmarks.items[i];
+        log->effort += 1 + (bookmark.branch == branch ? log->branches.count / 4 : 0);
+        if (bookmark.branch != branch || find_sharer(log, branch, bookmark.tick, &bookmark.branch))
+            log->bookmarks.items[kept++] = bookmark;
+    }
+    log->bookmarks.count = kept;
     release_tip(log, log->branches.items[branch].tip);
     log->branches.items[branch].tip = NULL;
+    tell(log, (rtk_operation){.type = RTK_OP_DELETE, .number = branch});
+}
+
+static bool copy_name(char to[static RTK_NAME_SIZE], const char *name, rtk_error *error) {
+    const size_t length = name ? strlen(name) : 0;
+    if (length >= RTK_NAME_SIZE)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a name of %zu bytes is over the limit of %d", length,
+                        RTK_NAME_SIZE - 1);
+    memset(to, 0, RTK_NAME_SIZE);
+    rtk_copy(to, name, length);
+    return true;
+}
+
+bool rtk_log_name(rtk_event_log *log, uint32_t branch, const char *name, rtk_error *error) {
+    if (!copy_name(log->branches.items[branch].name, name, error)) return false;
+    tell(log, (rtk_operation){.type = RTK_OP_NAME, .number = branch, .name = name});
+    return true;
+}
+
+bool rtk_log_mark(rtk_event_log *log, uint32_t branch, int64_t tick, const char *name, rtk_error *error) {
+    rtk_bookmark bookmark = {.branch = branch, .tick = tick};
+    if (!copy_name(bookmark.name, name, error)) return false;
+    if (!rtk_array_reserve(&log->allocator, &log->bookmarks, log->bookmarks.count + 1))
+        return rtk_fail_memory(error, "a bookmark");
+    size_t at;
+    RTK_BISECT(at, log->bookmarks.count, log->bookmarks.items[at].tick <= tick);
+    rtk_array_insert(&log->bookmarks, at, bookmark);
+    log->effort += log->bookmarks.count - at;
+    tell(log, (rtk_operation){RTK_OP_MARK, tick, .number = branch, .name = name});
+    return true;
+}
+
+void rtk_log_unmark(rtk_event_log *log, size_t index) {
+    rtk_array_remove(&log->bookmarks, index);
+    log->effort += log->bookmarks.count - index;
+    tell(log, (rtk_operation){.type = RTK_OP_UNMARK, .number = index});
 }

@@ -31,6 +31,13 @@ typedef struct {
     uint32_t source; /* the tick of the first run that it was re-simulated from; its own if it was not */
 } rtk_checkpoint;
 
+/* Scratch for exporting: which branch has had how much of a segment. */
+typedef struct {
+    bool is_set;
+    uint32_t number;
+    rtk_position until;
+} rtk_export_mark;
+
 typedef struct rtk_segment rtk_segment;
 struct rtk_segment {
     rtk_segment *parent;
@@ -42,6 +49,7 @@ struct rtk_segment {
     rtk_bytes payloads;
     RTK_ARRAY(rtk_segment *) children; /* by start */
     RTK_ARRAY(rtk_checkpoint) spine;   /* the cache's: by tick, all after start.tick */
+    rtk_export_mark exported;
 };
 
 typedef struct {
@@ -52,13 +60,52 @@ typedef struct {
     char name[RTK_NAME_SIZE];
 } rtk_log_branch;
 
+/* These numbers are in files. */
+typedef enum {
+    RTK_OP_EVENT,  /* at `tick` */
+    RTK_OP_EXTEND, /* to `tick` */
+    RTK_OP_POP,
+    RTK_OP_FORK, /* in `tick`, after `number` events; the new branch runs to `end` */
+    RTK_OP_UNFORK,
+    RTK_OP_REPLACE,
+    RTK_OP_SWITCH, /* to the branch `number` */
+    RTK_OP_DELETE,
+    RTK_OP_NAME,
+    RTK_OP_MARK,   /* `tick` on the branch `number` */
+    RTK_OP_UNMARK, /* the bookmark `number` */
+    RTK_OP_SKIP    /* uses up a number, for a branch that was deleted before the file began */
+} rtk_operation_type;
+
+/* One change to the log, named after the function below that makes it. */
+typedef struct {
+    rtk_operation_type type;
+    int64_t tick, end;
+    uint64_t number;
+    const char *name;
+    rtk_event event;
+} rtk_operation;
+
+/* Either function may be NULL. */
+typedef struct rtk_observer {
+    /* `reached` was the end of the active branch just before. Steps, which extend it, are not told. */
+    void (*changed)(void *user, const rtk_operation *operation, int64_t reached);
+    /* Before any tick runs, in a seek too. The state is still that of the tick before. */
+    void (*leaving)(void *user);
+    void *user;
+    struct rtk_observer *next;
+} rtk_observer;
+
 typedef struct {
     rtk_allocator allocator;
+    rtk_observer *observers;
+    RTK_ARRAY(rtk_bookmark) bookmarks; /* by tick */
     rtk_segment *segments;
     RTK_ARRAY(rtk_log_branch) branches;
     uint32_t active;
+    uint64_t effort; /* roughly, steps taken in changing the tree; a file may not ask for too many */
     RTK_ARRAY(rtk_segment *) path; /* of the active branch; has room for the deepest one */
-    /* Called before a segment loses the ticks after `tick`; -1 means that it is about to be freed. */
+    /* Optional. Called before a segment loses the ticks after `tick`; -1 means that it is about to be freed.
+     */
     void (*forget)(void *user, rtk_segment *segment, int64_t tick);
     /* Called before a segment is merged into its parent. */
     void (*hand_over)(void *user, rtk_segment *segment);
@@ -82,8 +129,12 @@ static inline bool rtk_log_on_path(const rtk_event_log *log, const rtk_segment *
 /* The last tick that both branches ran with the same past. They may differ in its events. */
 int64_t rtk_log_shared_tick(const rtk_event_log *log, uint32_t first, uint32_t second);
 
-/* Finds another branch that shares `tick` with this one. */
-bool rtk_log_find_sharer(const rtk_event_log *log, uint32_t branch, int64_t tick, uint32_t *found);
+void rtk_log_observe(rtk_event_log *log, rtk_observer *observer);
+void rtk_log_forget_observer(rtk_event_log *log, const rtk_observer *observer);
+
+bool rtk_log_name(rtk_event_log *log, uint32_t branch, const char *name, rtk_error *error);
+bool rtk_log_mark(rtk_event_log *log, uint32_t branch, int64_t tick, const char *name, rtk_error *error);
+void rtk_log_unmark(rtk_event_log *log, size_t index);
 
 /* The rest concerns the active branch. */
 
@@ -99,13 +150,16 @@ bool rtk_log_append(rtk_event_log *log, int64_t tick, const rtk_event *event, co
                     rtk_error *error);
 void rtk_log_pop(rtk_event_log *log);
 
-/* Adds a branch that ends at `at`, and makes it the active one. */
-bool rtk_log_fork(rtk_event_log *log, rtk_position at);
-/* Takes back the latest fork, which was made from `previous`. */
-void rtk_log_unfork(rtk_event_log *log, uint32_t previous);
-/* The latest fork takes the place of the branch that it was made from. */
-void rtk_log_replace(rtk_event_log *log, uint32_t original);
+/* Adds a branch that leaves at `at` and runs to the tick `end`, and makes it the active one. */
+bool rtk_log_fork(rtk_event_log *log, rtk_position at, int64_t end, rtk_error *error);
+/* Takes back the fork that was just made. */
+void rtk_log_unfork(rtk_event_log *log);
+/* The fork that was just made takes the place of the branch that it was made from. */
+void rtk_log_replace(rtk_event_log *log);
 void rtk_log_switch(rtk_event_log *log, uint32_t branch);
+/* A switch that observers do not hear of, for a caller that switches back or tells them itself. */
+void rtk_log_follow(rtk_event_log *log, uint32_t branch);
+void rtk_log_tell(const rtk_event_log *log, rtk_operation operation, int64_t reached);
 /* Any branch but the active one. */
 void rtk_log_delete(rtk_event_log *log, uint32_t branch);
 

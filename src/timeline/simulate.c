@@ -29,6 +29,9 @@ static rtk_step begin_call(rtk_timeline *timeline, bool shown, rtk_error *outcom
 
 static bool run_tick(rtk_timeline *timeline, bool shown, rtk_error *error) {
     rtk_error outcome;
+    timeline->busy = true;
+    for (const rtk_observer *observer = timeline->log.observers; observer; observer = observer->next)
+        if (observer->leaving) observer->leaving(observer->user);
     timeline->at.tick++;
     timeline->simulated_ticks++;
     const rtk_step step = begin_call(timeline, shown, &outcome);
@@ -42,18 +45,24 @@ bool rtk_timeline_apply_events(rtk_timeline *timeline, bool shown, rtk_error *er
         rtk_error outcome;
         timeline->at.events++;
         const rtk_step step = begin_call(timeline, shown, &outcome);
-        timeline->desc.sim.apply(timeline->desc.sim.state, &event, &step);
+        if (event.type < RTK_MAX_EVENT_TYPES)
+            timeline->desc.sim.apply(timeline->desc.sim.state, &event, &step);
         if (!finish_call(timeline, &outcome, error)) return false;
     }
     return true;
 }
 
-static bool restore(rtk_timeline *timeline, rtk_checkpoint checkpoint, rtk_error *error) {
+static bool restore_before_events(rtk_timeline *timeline, rtk_checkpoint checkpoint, rtk_error *error) {
     timeline->sound =
         rtk_store_restore(&timeline->cache.store, checkpoint.snapshot, &timeline->desc.sim, error);
     timeline->at = (rtk_position){checkpoint.tick, rtk_log_count_before(&timeline->log, checkpoint.tick)};
     timeline->agreed = checkpoint.source;
-    return timeline->sound && rtk_timeline_apply_events(timeline, false, error);
+    return timeline->sound;
+}
+
+static bool restore(rtk_timeline *timeline, rtk_checkpoint checkpoint, rtk_error *error) {
+    return restore_before_events(timeline, checkpoint, error) &&
+           rtk_timeline_apply_events(timeline, false, error);
 }
 
 static void compare(rtk_timeline *timeline, rtk_checkpoint checkpoint) {
@@ -154,11 +163,33 @@ static bool run_until(rtk_timeline *timeline, int64_t tick, int64_t deadline, pu
     return true;
 }
 
-/* Starts from the state in hand if no checkpoint is nearer. */
+int64_t rtk_timeline_seeded_until(const rtk_timeline *timeline) {
+    const rtk_event_log *log = &timeline->log;
+    const rtk_seeds *seeds = &timeline->seeds;
+    return !seeds->limit || log->active == seeds->branch
+               ? seeds->limit
+               : RTK_MIN(seeds->limit, rtk_log_shared_tick(log, log->active, seeds->branch));
+}
+
+static bool load_seed(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
+    timeline->sound = timeline->seeds.load(timeline->seeds.user, tick, error);
+    timeline->at = (rtk_position){tick, rtk_log_count_before(&timeline->log, tick + 1)};
+    timeline->agreed = tick;
+    return timeline->sound;
+}
+
+/* Starts from the state in hand if no checkpoint is nearer, nor a seed by enough to pay for reading it. */
 static bool approach(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
+    enum { SEED_TICKS = 32 };
     const rtk_checkpoint nearest = rtk_cache_nearest(&timeline->cache, tick);
-    return (timeline->sound && timeline->at.tick <= tick && timeline->at.tick >= nearest.tick) ||
-           restore(timeline, nearest, error);
+    const bool stays = timeline->sound && timeline->at.tick <= tick && timeline->at.tick >= nearest.tick;
+    const int64_t from = stays ? timeline->at.tick : nearest.tick,
+                  seed = timeline->seeds.limit && tick > from + SEED_TICKS
+                             ? timeline->seeds.nearest(timeline->seeds.user,
+                                                       RTK_MIN(tick, rtk_timeline_seeded_until(timeline) - 1))
+                             : -1;
+    return seed > from + SEED_TICKS ? load_seed(timeline, seed, error)
+                                    : stays || restore(timeline, nearest, error);
 }
 
 bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error) {
@@ -212,6 +243,10 @@ bool rtk_timeline_enter(rtk_timeline *timeline, rtk_error *error) {
     if (timeline->sound || rtk_timeline_travel(timeline, tick, RTK_NO_DEADLINE, error)) return true;
     timeline->at.tick = tick;
     return false;
+}
+
+bool rtk_timeline_restore_base(rtk_timeline *timeline, rtk_error *error) {
+    return restore_before_events(timeline, rtk_cache_nearest(&timeline->cache, 0), error);
 }
 
 bool rtk_timeline_restart(rtk_timeline *timeline, rtk_error *error) {

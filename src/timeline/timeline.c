@@ -19,6 +19,7 @@ static bool start(rtk_timeline *timeline, rtk_error *error) {
     timeline->cache.log = &timeline->log;
     timeline->constant_hash = rtk_sim_hash_regions(&desc->sim, true);
     timeline->sound = true;
+    timeline->untried = INT64_MAX;
     if (!rtk_log_init(&timeline->log)) return rtk_fail_memory(error, "the event log");
     const int64_t before = rtk_clock_now(&desc->clock);
     if (!rtk_cache_init(&timeline->cache, &desc->allocator, desc->budget, error)) return false;
@@ -26,12 +27,14 @@ static bool start(rtk_timeline *timeline, rtk_error *error) {
     return true;
 }
 
+bool rtk_check_base_tick(int64_t tick, rtk_error *error) {
+    return (tick >= 0 && tick <= RTK_MAX_BASE_TICK) ||
+           rtk_fail(error, RTK_ERROR_ARGUMENT, "the base tick %" PRId64 " is out of range", tick);
+}
+
 bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **result, rtk_error *error) {
     *result = NULL;
-    if (desc->base_tick < 0 || desc->base_tick > INT64_MAX / 4)
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the base tick %" PRId64 " is out of range",
-                        desc->base_tick);
-    if (!rtk_sim_check(&desc->sim, error)) return false;
+    if (!rtk_check_base_tick(desc->base_tick, error) || !rtk_sim_check(&desc->sim, error)) return false;
     rtk_timeline *timeline = rtk_allocate_zeroed(&desc->allocator, sizeof *timeline);
     if (!timeline) return rtk_fail_memory(error, "the timeline");
     timeline->desc = *desc;
@@ -48,7 +51,6 @@ bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **result, r
 void rtk_timeline_destroy(rtk_timeline *timeline) {
     if (!timeline) return;
     rtk_effects_free(&timeline->effects);
-    rtk_array_free(&timeline->log.allocator, &timeline->bookmarks);
     rtk_log_free(&timeline->log);
     rtk_cache_free(&timeline->cache);
     rtk_free(&timeline->desc.allocator, timeline, sizeof *timeline);
@@ -57,7 +59,7 @@ void rtk_timeline_destroy(rtk_timeline *timeline) {
 bool rtk_timeline_resume(rtk_timeline *timeline, rtk_error *error) {
     if (!rtk_timeline_enter(timeline, error)) return false;
     if (timeline->at.tick == rtk_log_active(&timeline->log)->end) return true;
-    if (!rtk_log_fork(&timeline->log, timeline->at)) return rtk_fail_memory(error, "a branch");
+    if (!rtk_log_fork(&timeline->log, timeline->at, timeline->at.tick, error)) return false;
     rtk_cache_drop_rungs_after(&timeline->cache, timeline->at.tick);
     rtk_effects_part(&timeline->effects, rtk_timeline_moment(timeline, timeline->at));
     return true;
@@ -80,8 +82,10 @@ bool rtk_timeline_check_open(const rtk_timeline *timeline, int64_t tick, rtk_err
 
 bool rtk_timeline_append(rtk_timeline *timeline, int64_t tick, const rtk_event *event, rtk_error *error) {
     const rtk_sim *sim = &timeline->desc.sim;
+    if (timeline->log.active == timeline->seeds.branch)
+        timeline->seeds.limit = RTK_MIN(timeline->seeds.limit, tick);
     return rtk_log_append(&timeline->log, tick, event,
-                          sim->event_type_count ? sim->event_types[event->type] : NULL, error);
+                          event->type < sim->event_type_count ? sim->event_types[event->type] : NULL, error);
 }
 
 bool rtk_timeline_record(rtk_timeline *timeline, rtk_event event, rtk_error *error) {
@@ -99,7 +103,7 @@ bool rtk_timeline_record(rtk_timeline *timeline, rtk_event event, rtk_error *err
         return true;
     }
     if (logged) rtk_log_pop(log);
-    if (log->active != branch) rtk_log_unfork(log, branch);
+    if (log->active != branch) rtk_log_unfork(log);
     return logged && rtk_timeline_recover(timeline, tick);
 }
 

@@ -2,10 +2,24 @@
 #ifndef RETICK_SRC_TIMELINE_H
 #define RETICK_SRC_TIMELINE_H
 
+#include "state/snapshot.h"
 #include "timeline/cache.h"
 #include "timeline/effects.h"
 
 #define RTK_NO_DEADLINE INT64_MAX
+#define RTK_MAX_BASE_TICK (INT64_MAX / 4)
+
+/* States from outside that a seek may start from, such as a file's keyframes. Each follows its tick's events.
+ */
+typedef struct {
+    /* The latest at or before `tick`, or -1. */
+    int64_t (*nearest)(void *user, int64_t tick);
+    bool (*load)(void *user, int64_t tick, rtk_error *error);
+    void *user;
+    /* They are of this branch, as it was before the tick `limit`. */
+    uint32_t branch;
+    int64_t limit;
+} rtk_seeds;
 
 struct rtk_timeline {
     rtk_timeline_desc desc;
@@ -13,7 +27,7 @@ struct rtk_timeline {
     size_t log_bytes;
     rtk_event_log log;
     rtk_cache cache;
-    RTK_ARRAY(rtk_bookmark) bookmarks; /* by tick */
+    rtk_seeds seeds;
     rtk_effects effects;
     rtk_listener collector;
 
@@ -23,9 +37,13 @@ struct rtk_timeline {
     double refill_credit; /* ticks that reverse play has earned for the ladder */
     int64_t simulated_ticks;
     uint64_t travels;
-    bool busy; /* inside a call to the simulation or the listener */
+    uint32_t detours; /* in progress */
+    int64_t untried;  /* from this tick on a replay may crash, so only the user goes there */
+    bool busy;        /* inside a call to the simulation or the listener */
     bool diverged, outgrown;
 };
+
+bool rtk_check_base_tick(int64_t tick, rtk_error *error);
 
 /* Fails if the timeline is being called from its own simulation or listener. */
 bool rtk_timeline_may_change(const rtk_timeline *timeline, rtk_error *error);
@@ -54,6 +72,8 @@ bool rtk_timeline_apply_events(rtk_timeline *timeline, bool shown, rtk_error *er
 
 /* Goes to `tick`, or as far as it gets in `ns` after restoring. */
 bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error);
+/* Leaves the events of that tick still to come. */
+bool rtk_timeline_restore_base(rtk_timeline *timeline, rtk_error *error);
 /* Goes to the base, and applies its events. */
 bool rtk_timeline_restart(rtk_timeline *timeline, rtk_error *error);
 /* Runs every tick from here to `tick`, whatever checkpoints lie between. */
@@ -62,5 +82,24 @@ bool rtk_timeline_run_to(rtk_timeline *timeline, int64_t tick, rtk_error *error)
 bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, rtk_error *error);
 /* After a failure: goes back to `tick` if it can, or leaves that to the next call. Always false. */
 bool rtk_timeline_recover(rtk_timeline *timeline, int64_t tick);
+
+/* The active branch's ticks below this are those of the seeds. */
+int64_t rtk_timeline_seeded_until(const rtk_timeline *timeline);
+
+/* Changes the branch and tells nobody. Gives the last tick that both ran. */
+int64_t rtk_timeline_follow(rtk_timeline *timeline, uint32_t number);
+
+typedef struct {
+    rtk_timeline *timeline;
+    rtk_snapshot state;
+    rtk_position at;
+    int64_t agreed;
+    uint32_t branch;
+} rtk_detour;
+
+/* Until it ends, the caller may travel and follow other branches, but not change the log. */
+bool rtk_detour_begin(rtk_detour *detour, rtk_timeline *timeline, rtk_error *error);
+/* Gives `succeeded`, unless the way back fails. */
+bool rtk_detour_end(rtk_detour *detour, bool succeeded, rtk_error *error);
 
 #endif

@@ -2,10 +2,6 @@
 
 #include "state/regions.h"
 
-static const rtk_field handle_field = {.name = "entity", .scalar = RTK_ENTITY, .size = sizeof(rtk_entity)};
-static const rtk_type handle_type = {
-    .name = "handle", .size = sizeof(rtk_entity), .alignment = 4, .fields = &handle_field, .field_count = 1};
-
 static const rtk_field overflow_field = {.name = "dropped", .scalar = RTK_U64, .size = sizeof(uint64_t)};
 static const rtk_type overflow_type = {.name = "overflow",
                                        .size = sizeof(uint64_t),
@@ -24,7 +20,7 @@ static void free_column(const rtk_allocator *allocator, const rtk_column *column
 
 void rtk_kind_init(rtk_kind *kind, const rtk_type *type, rtk_role role) {
     const uint64_t name = rtk_hash_name(type->name);
-    const rtk_column rows = {.type = type}, handles = {.type = &handle_type};
+    const rtk_column rows = {.type = type}, handles = {.type = &rtk_handle_type};
     *kind =
         (rtk_kind){.type = type,
                    .role = role,

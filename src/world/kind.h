@@ -8,8 +8,9 @@
 #include <retick/world.h>
 
 #include "base/support.h"
+#include "state/value.h"
 
-enum { RTK_SLOT_MASK = RTK_MAX_ENTITIES - 1, RTK_GENERATION_MASK = (1 << 20) - 1 };
+enum { RTK_SLOT_MASK = (1 << RTK_SLOT_BITS) - 1, RTK_GENERATION_MASK = (1 << RTK_GENERATION_BITS) - 1 };
 
 typedef struct {
     const rtk_type *type;

@@ -20,14 +20,17 @@ static bool add_region(rtk_world *world, const char *owner, const char *part, rt
 
 static bool add_regions_of(rtk_world *world, rtk_kind *kind) {
     const char *name = kind->type->name;
+    const size_t first = world->regions.count;
     bool added = add_region(world, name, "", &kind->rows, kind->role);
     for (size_t i = 0; added && i < kind->parts.count; i++)
         added = add_region(world, name, kind->parts.items[i].type->name, &kind->parts.items[i], kind->role);
     if (added && kind->has_maximum)
         added = add_region(world, name, "overflow", &kind->overflow_column, RTK_ROLE_GLOBAL);
-    return added &&
-           (kind->role != RTK_ROLE_KIND || (add_region(world, name, "handles", &kind->handles, kind->role) &&
-                                            add_region(world, name, "free", &kind->free, kind->role)));
+    if (!added || kind->role != RTK_ROLE_KIND) return added;
+    for (size_t i = first; i <= first + kind->parts.count; i++)
+        world->regions.items[i].handles = world->regions.count;
+    return add_region(world, name, "handles", &kind->handles, kind->role) &&
+           add_region(world, name, "free", &kind->free, kind->role);
 }
 
 bool rtk_world_list_regions(rtk_world *world) {
@@ -46,7 +49,8 @@ static rtk_region get_region(void *state, uint32_t index) {
                         .data = column->items,
                         .size = column->count * column->type->size,
                         .type = column->type,
-                        .constant = region->role == RTK_ROLE_CONSTANT};
+                        .constant = region->role == RTK_ROLE_CONSTANT,
+                        .handles = region->handles ? world->regions.items[region->handles].name : NULL};
 }
 
 static bool resize(void *state, uint32_t index, size_t size, rtk_error *error) {

@@ -1,26 +1,24 @@
 /* Totals. A task folds its contributions into one record for each number, reals as doubles, and the tasks'
  * results are then folded into the global in task order. */
-#include "state/layout.h"
 #include "world/world.h"
 
 enum { FIRST_PLACES = 32 };
 
-static bool is_real(rtk_scalar scalar) { return scalar == RTK_F32 || scalar == RTK_F64; }
-
-static void fold(rtk_contribution *into, const rtk_contribution *from) {
-    if (from->op == RTK_FOLD_ADD_) {
-        if (is_real(from->scalar))
+static void fold(rtk_value *into, const rtk_contribution *contribution) {
+    const rtk_value *from = &contribution->value;
+    if (contribution->op == RTK_FOLD_ADD_) {
+        if (rtk_scalar_is_real(from->scalar))
             into->real += from->real;
         else
             into->integer += from->integer;
         return;
     }
-    const rtk_contribution *low = from->op == RTK_FOLD_MIN_ ? from : into,
-                           *high = from->op == RTK_FOLD_MIN_ ? into : from;
-    const bool improves = is_real(from->scalar)     ? low->real < high->real || into->real != into->real
+    const rtk_value *low = contribution->op == RTK_FOLD_MIN_ ? from : into, *high = low == from ? into : from;
+    const bool improves = rtk_scalar_is_real(from->scalar)
+                              ? low->real < high->real || into->real != into->real
                           : from->scalar == RTK_U64 ? low->integer < high->integer
                                                     : (int64_t)low->integer < (int64_t)high->integer;
-    if (improves) into->integer = from->integer;
+    if (improves) *into = *from;
 }
 
 /* In a table that is at most half full. */
@@ -69,7 +67,7 @@ static void contribute(rtk_task_ *task, const rtk_type *type, const void *in_scr
         rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s adds up in %s.%s with an index out of range",
                  task->running, type->name, value.text);
     } else if (record) {
-        fold(record, &value);
+        fold(&record->value, &value);
     } else if ((*place = rtk_queue_push(task, channel, type, RTK_TOTAL_)) != NULL) {
         memcpy(*place, &value, sizeof value);
         queue->pending_used++;
@@ -80,38 +78,15 @@ void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, const char *text, con
                     rtk_scalar scalar, rtk_fold_ op, double value) {
     if (op == RTK_FOLD_ADD_ || value == value)
         contribute(task, type, in_scrap,
-                   (rtk_contribution){.text = text, .scalar = scalar, .op = op, .real = value});
+                   (rtk_contribution){.text = text, .op = op, .value = {scalar, .real = value}});
 }
 
 void rtk_fold_integer_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
                        rtk_scalar scalar, rtk_fold_ op, int64_t value) {
-    if (op != RTK_FOLD_ADD_ && rtk_scalar_size(scalar) < sizeof value) {
-        const int64_t span = INT64_C(1) << (scalar == RTK_BOOL ? 1 : 8 * rtk_scalar_size(scalar)),
-                      least = rtk_scalar_is_signed(scalar) ? -span / 2 : 0;
-        value = RTK_CLAMP(value, least, least + span - 1);
-    }
-    contribute(task, type, in_scrap,
-               (rtk_contribution){.text = text, .scalar = scalar, .op = op, .integer = (uint64_t)value});
-}
-
-static rtk_contribution load(const char *field, rtk_scalar scalar) {
-    rtk_contribution value = {.scalar = scalar};
-    float single;
-    const size_t size = rtk_scalar_size(scalar);
-    memcpy(scalar == RTK_F32 ? (void *)&single : &value.integer, field, size);
-    if (scalar == RTK_F32) value.real = single;
-    if (rtk_scalar_is_signed(scalar)) {
-        const uint64_t sign = UINT64_C(1) << (8 * size - 1);
-        value.integer = (value.integer ^ sign) - sign;
-    }
-    return value;
-}
-
-static void store(char *field, rtk_contribution value) {
-    const float single = value.scalar == RTK_F32 ? (float)value.real : 0;
-    if (value.scalar == RTK_BOOL) value.integer = value.integer != 0;
-    memcpy(field, value.scalar == RTK_F32 ? (const void *)&single : &value.integer,
-           rtk_scalar_size(value.scalar));
+    rtk_value number = {scalar, .integer = (uint64_t)value};
+    if (op != RTK_FOLD_ADD_ && scalar != RTK_U64)
+        number = rtk_value_as((rtk_value){RTK_I64, .integer = (uint64_t)value}, scalar);
+    contribute(task, type, in_scrap, (rtk_contribution){.text = text, .op = op, .value = number});
 }
 
 /* `seeding` starts each minimum and maximum from one of its contributions, in place of zero. */
@@ -122,9 +97,10 @@ static void fold_tasks(const rtk_world *world, uint16_t channel, bool seeding) {
         for (const rtk_contribution *value = (const void *)queue->begin; value != (const void *)queue->end;
              value++) {
             char *field = kind->rows.items + value->offset;
-            rtk_contribution total = load(field, value->scalar);
+            rtk_value total = rtk_value_load(value->value.scalar, field);
             fold(&total, value);
-            if (!seeding || value->op != RTK_FOLD_ADD_) store(field, seeding ? *value : total);
+            if (!seeding || value->op != RTK_FOLD_ADD_)
+                rtk_value_store(seeding ? value->value : total, field);
             kind->moved = true;
         }
     }

@@ -52,12 +52,8 @@ typedef struct {
 typedef struct {
     uint64_t offset;
     const char *text; /* the field, as the caller wrote it */
-    rtk_scalar scalar;
     rtk_fold_ op;
-    union {
-        double real;
-        uint64_t integer;
-    };
+    rtk_value value;
 } rtk_contribution;
 
 /* The systems that one phase has for one kind. */
@@ -77,7 +73,8 @@ typedef struct {
 typedef struct {
     char name[2 * RTK_MAX_NAME + 2];
     rtk_column *column;
-    rtk_role role; /* only a kind's regions change size */
+    rtk_role role;  /* only a kind's regions change size */
+    size_t handles; /* the index of the region that has its rows' entities, or 0 */
 } rtk_world_region;
 
 typedef struct {

@@ -1,0 +1,95 @@
+/** @file
+ * Recordings: a timeline in one append-only file, which survives a crash and a new build.
+ *
+ * Paths are UTF-8. Files may come from strangers; docs/format.md has the limits. None of this may be
+ * called from inside a simulation or a listener.
+ */
+#ifndef RETICK_RECORDING_H
+#define RETICK_RECORDING_H
+
+#include <retick/timeline.h>
+
+RTK_BEGIN_
+
+enum { RTK_DEFAULT_KEYFRAME_CAP = 16 << 20 };
+
+/** Who wrote a file, or is reading one. */
+typedef struct {
+    const char *name;   /**< required; a file with another name is refused */
+    const char *build;  /**< optional, for people: a version or a commit */
+    uint32_t tick_rate; /**< default 60 */
+    uint64_t seed;      /**< only noted */
+} rtk_program;
+
+typedef struct {
+    const char *path;
+    rtk_program program;
+    /** Without this, a file that exists is refused. With it, the old file stays until the new one has all
+     * that there is so far. */
+    bool replace;
+    /** Keeps only this many of the active branch's last ticks; default: everything, with all branches.
+     * Only for rtk_timeline_save(). */
+    int64_t last_ticks;
+    size_t keyframe_cap; /**< bytes per minute of play; default RTK_DEFAULT_KEYFRAME_CAP */
+} rtk_file_desc;
+
+typedef struct rtk_recorder rtk_recorder;
+
+/** Writes the timeline so far, and from then on whatever happens to it. If a write fails later, the
+ * timeline's reporter hears of it once, and the timeline runs on unrecorded. */
+RTK_API bool rtk_recorder_start(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_recorder **recorder,
+                                rtk_error *error);
+
+/** Completes the file and frees the recorder; call it before destroying the timeline. False if any write
+ * has failed. NULL is fine. */
+RTK_API bool rtk_recorder_finish(rtk_recorder *recorder, rtk_error *error);
+
+/** Writes a complete recording of the timeline as it is. If that fails, no file is made or changed. */
+RTK_API bool rtk_timeline_save(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_error *error);
+
+/** A saved game: a recording of one state, with no timeline. If that fails, no file is made or changed. */
+RTK_API bool rtk_sim_save(const rtk_sim *sim, int64_t tick, const rtk_file_desc *desc, rtk_error *error);
+
+typedef struct rtk_recording rtk_recording;
+
+typedef struct {
+    rtk_program program; /**< its text belongs to the recording */
+    int64_t base, end;   /**< the first tick, and the last of the branch that was active last */
+    /** The tick to open at: `end`, or in an incomplete file the one before events that may be fatal. */
+    int64_t safe;
+    size_t events; /**< on that branch */
+    size_t branches, bookmarks, keyframes;
+    uint64_t bytes;
+    bool complete; /**< false after a crash or a cut */
+} rtk_recording_info;
+
+/** Reads and checks a file. One that was cut short opens to its last whole record; a damaged one fails with
+ * RTK_ERROR_DATA and the place. `allocator` may be NULL. */
+RTK_API bool rtk_recording_open(const char *path, const rtk_allocator *allocator, rtk_recording **recording,
+                                rtk_error *error);
+
+/** Destroy its timeline first. NULL is fine. */
+RTK_API void rtk_recording_close(rtk_recording *recording);
+
+RTK_API rtk_recording_info rtk_recording_get_info(const rtk_recording *recording);
+
+/** Loads the first state, that of the tick `base`, as for a saved game. Regions and fields are matched by
+ * name. If it fails, the simulation is as it was. A timeline on that simulation must be made anew. */
+RTK_API bool rtk_recording_load(rtk_recording *recording, const char *program_name, const rtk_sim *sim,
+                                rtk_error *error);
+
+/** Loads the first state into `desc->sim`, and makes a timeline that has the file's events, branches and
+ * bookmarks, at its base. That of an incomplete file runs two seconds further, to reach the crash.
+ *
+ * The timeline's reporter hears if a tick differs from the stored hash. A recording has one timeline,
+ * which the caller destroys. */
+RTK_API bool rtk_recording_replay(rtk_recording *recording, const char *program_name,
+                                  const rtk_timeline_desc *desc, rtk_timeline **timeline, rtk_error *error);
+
+/** After rtk_recording_replay(): runs the file's last branch from its base to its end, and compares every
+ * stored hash. At a difference it stops by the next keyframe and fails with RTK_ERROR_DIVERGENCE, naming
+ * the tick and the field. */
+RTK_API bool rtk_recording_verify(rtk_recording *recording, rtk_error *error);
+
+RTK_END_
+#endif

@@ -1,0 +1,93 @@
+/* A run's --replay, --verify and --record. */
+#include "app/run.h"
+
+#include "base/file.h"
+#include "timeline/timeline.h"
+
+#if RTK_HAS_RECORDING
+
+bool rtk_run_open_replay(rtk_run *run) {
+    const rtk_options *options = &run->options;
+    if (!options->replay) return true;
+    if (options->record && rtk_file_is_same(options->replay, options->record))
+        return rtk_fail(&run->error, RTK_ERROR_ARGUMENT,
+                        "--record cannot replace the file that --replay is reading");
+    if (!rtk_recording_open(options->replay, &run->allocator, &run->replay, &run->error)) return false;
+    run->seed = rtk_recording_get_info(run->replay).program.seed;
+    return true;
+}
+
+static bool verify(rtk_run *run) {
+    rtk_error outcome;
+    if (rtk_recording_verify(run->replay, &outcome)) return true;
+    if (outcome.status != RTK_ERROR_DIVERGENCE) return rtk_fail_with(&run->error, &outcome);
+    rtk_report(&run->reporter, &outcome);
+    run->last_tick = rtk_timeline_tick(run->timeline);
+    run->options.seek = RTK_UNSET;
+    return true;
+}
+
+bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
+    const rtk_options *options = &run->options;
+    const rtk_recording_info info = rtk_recording_get_info(run->replay);
+    if (!rtk_recording_replay(run->replay, run->name, desc, &run->timeline, &run->error)) return false;
+    rtk_log_branch *branch = rtk_log_active(&run->timeline->log);
+    if (options->seek != RTK_UNSET && options->ticks == RTK_UNSET &&
+        !rtk_timeline_check_tick(run->timeline, branch, options->seek, "seek to", &run->error))
+        return false;
+    if (!info.complete) {
+        rtk_error warning;
+        rtk_fail(&warning, RTK_ERROR_DATA,
+                 "%s is incomplete: it was cut short, or its program crashed, after tick %" PRId64,
+                 options->replay, info.end);
+        rtk_report(&run->reporter, &warning);
+    }
+    /* What the first run made final is not owed again, only played back. */
+    if (run->final_effect_count) branch->final = branch->end - 1;
+    run->replay_end = rtk_timeline_end(run->timeline);
+    if (options->ticks == RTK_UNSET && (options->headless || options->screenshot))
+        run->last_tick = options->seek != RTK_UNSET && !options->verify ? info.base : run->replay_end;
+    else if (options->ticks == RTK_UNSET)
+        run->opening_tick = options->seek != RTK_UNSET ? options->seek
+                            : info.complete            ? RTK_UNSET
+                                                       : info.safe;
+    if (run->opening_tick != RTK_UNSET) run->options.seek = RTK_UNSET;
+    return !options->verify ||
+           (verify(run) && rtk_run_seek(run, RTK_CLAMP(run->last_tick, info.base, run->replay_end)));
+}
+
+rtk_file_desc rtk_run_file(const rtk_run *run, const char *path) {
+    return (rtk_file_desc){.path = path,
+                           .program = {run->name, run->build, run->tick_rate, run->seed},
+                           .replace = run->options.force};
+}
+
+bool rtk_run_start_recording(rtk_run *run) {
+    const rtk_file_desc file = rtk_run_file(run, run->options.record);
+    if (!file.path || rtk_recorder_start(run->timeline, &file, &run->recorder, &run->error)) return true;
+    return rtk_fail(&run->error, run->error.status, "%s%s", run->error.message,
+                    !file.replace && rtk_file_is_same(file.path, file.path) ? "; --force replaces it" : "");
+}
+
+bool rtk_run_finish_recording(rtk_run *run, rtk_error *error) {
+    rtk_recorder *recorder = run->recorder;
+    run->recorder = NULL;
+    return rtk_recorder_finish(recorder, error);
+}
+
+void rtk_run_close_replay(rtk_run *run) { rtk_recording_close(run->replay); }
+
+#else
+
+bool rtk_run_open_replay(rtk_run *run) {
+    return (!run->options.replay && !run->options.record) ||
+           rtk_fail(&run->error, RTK_ERROR_ARGUMENT, "this Retick was built without recordings");
+}
+bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
+    return (void)desc, rtk_run_open_replay(run);
+}
+bool rtk_run_start_recording(rtk_run *run) { return rtk_run_open_replay(run); }
+bool rtk_run_finish_recording(rtk_run *run, rtk_error *error) { return (void)error, !run->recorder; }
+void rtk_run_close_replay(rtk_run *run) { (void)run; }
+
+#endif

@@ -1,0 +1,227 @@
+/* Opening a file: every record is checked, and the log is built from them. */
+#include "recording/recording.h"
+#include "recording/writer.h"
+#include "state/image.h"
+#include "timeline/timeline.h"
+
+enum { LARGE_KEYFRAME = 1 << 20 };
+
+/* In steps through the tree of branches. A few seconds' worth, which real play does not come near. */
+#define MOST_EFFORT (UINT64_C(1) << 28)
+
+static bool malformed(rtk_error *error) {
+    return rtk_fail(error, RTK_ERROR_DATA, "its contents are malformed or over a limit");
+}
+
+static bool take_header(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
+    snprintf(recording->name, sizeof recording->name, "%s", rtk_get_text(&in, RTK_MAX_TEXT));
+    snprintf(recording->build, sizeof recording->build, "%s", rtk_get_text(&in, RTK_MAX_TEXT));
+    recording->executable = rtk_get_fixed(&in, 8);
+    recording->constants = rtk_get_fixed(&in, 8);
+    recording->seed = rtk_get_fixed(&in, 8);
+    recording->tick_rate = (uint32_t)rtk_get_number(&in, RTK_MAX_FILE_TICK_RATE);
+    recording->base_tick = (int64_t)rtk_get_number(&in, RTK_MAX_BASE_TICK);
+    return recording->tick_rate && !in.failed
+               ? rtk_schema_read(&recording->schema, in, &recording->allocator, error)
+               : malformed(error);
+}
+
+static bool take_operation(rtk_recording *recording, const rtk_operation *operation, rtk_error *error) {
+    if (recording->log.effort > MOST_EFFORT + recording->records.size)
+        return rtk_fail(error, RTK_ERROR_DATA, "it moves among too many branches too often");
+    return rtk_journal_apply(&recording->journal, operation, NULL, error) &&
+           (rtk_lineage_follow(&recording->lineage, &recording->log, operation) ||
+            rtk_fail_memory(error, "a recording"));
+}
+
+static bool take_event(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
+    rtk_operation operation = {.type = RTK_OP_EVENT, .tick = (int64_t)rtk_get_number(&in, UINT32_MAX)};
+    rtk_event *event = &operation.event;
+    event->type = (uint32_t)rtk_get_number(&in, UINT16_MAX);
+    event->source = (uint32_t)rtk_get_number(&in, RTK_MAX_SOURCES - 1);
+    event->data = in.at;
+    event->size = in.left;
+    const size_t types = recording->schema.event_types.count,
+                 size = event->type < types ? recording->schema.event_types.items[event->type]->size : 0;
+    if (in.failed || event->size > RTK_MAX_PAYLOAD || (size && size != event->size) ||
+        (types && event->type >= types && event->type < RTK_MAX_EVENT_TYPES))
+        return malformed(error);
+    return take_operation(recording, &operation, error);
+}
+
+static bool take_change(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
+    rtk_operation operation = {.tick = (int64_t)rtk_get_number(&in, UINT32_MAX)};
+    operation.type = (rtk_operation_type)rtk_get_number(&in, RTK_OP_SKIP);
+    operation.number = rtk_get_number(&in, INT64_MAX);
+    operation.end = (int64_t)rtk_get_number(&in, UINT32_MAX);
+    operation.name = rtk_get_text(&in, RTK_NAME_SIZE);
+    return rtk_unpacked_all(&in) && operation.type != RTK_OP_EVENT
+               ? take_operation(recording, &operation, error)
+               : malformed(error);
+}
+
+static bool take_stamp(rtk_recording *recording, rtk_stamps *stamps, rtk_stamp stamp, rtk_error *error) {
+    return take_operation(recording, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = stamp.tick}, error) &&
+           (rtk_lineage_add(&recording->lineage, &recording->log, stamps, stamp) ||
+            rtk_fail_memory(error, "a recording"));
+}
+
+static bool take_ticks(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
+    rtk_lineage *lineage = &recording->lineage;
+    rtk_stamp stamp = {.tick = (int64_t)rtk_get_number(&in, UINT32_MAX), .shorts = lineage->shorts.count};
+    stamp.value = rtk_get_fixed(&in, 8);
+    stamp.first = stamp.tick - (int64_t)(in.left / 2);
+    if (in.failed || in.left % 2 || stamp.first < 0) return malformed(error);
+    if (!rtk_array_reserve(&lineage->allocator, &lineage->shorts, lineage->shorts.count + in.left / 2 + 1))
+        return rtk_fail_memory(error, "a recording's hashes");
+    rtk_copy(lineage->shorts.items + lineage->shorts.count, in.at, in.left);
+    lineage->shorts.count += in.left / 2;
+    return take_stamp(recording, &lineage->hashes, stamp, error);
+}
+
+static bool take_keyframe(rtk_recording *recording, int64_t tick, uint64_t offset, rtk_error *error) {
+    return take_stamp(recording, &recording->lineage.keyframes,
+                      (rtk_stamp){.first = tick, .tick = tick, .value = offset}, error);
+}
+
+static bool may_follow(rtk_record_type type, rtk_record_type previous) {
+    if (!previous) return type == RTK_RECORD_HEADER;
+    if (previous == RTK_RECORD_HEADER) return type == RTK_RECORD_BASE;
+    if (previous == RTK_RECORD_INDEX) return type == RTK_RECORD_END;
+    return type != RTK_RECORD_HEADER && type != RTK_RECORD_BASE && type != RTK_RECORD_END;
+}
+
+static bool take_record(rtk_recording *recording, const rtk_record *record, rtk_record_type previous,
+                        rtk_error *error) {
+    rtk_unpacker in = record->payload;
+    if (!may_follow(record->type, previous)) return rtk_fail(error, RTK_ERROR_DATA, "it is out of place");
+    switch (record->type) {
+    case RTK_RECORD_HEADER: return take_header(recording, in, error);
+    case RTK_RECORD_BASE: recording->base_offset = record->offset; return true;
+    case RTK_RECORD_EVENT: return take_event(recording, in, error);
+    case RTK_RECORD_CHANGE: return take_change(recording, in, error);
+    case RTK_RECORD_TICKS: return take_ticks(recording, in, error);
+    case RTK_RECORD_KEYFRAME: {
+        const int64_t tick = (int64_t)rtk_get_number(&in, UINT32_MAX);
+        return in.failed ? malformed(error) : take_keyframe(recording, tick, record->offset, error);
+    }
+    case RTK_RECORD_INDEX: return true;
+    case RTK_RECORD_END:
+        recording->complete = record->next == recording->records.size;
+        return recording->complete || rtk_fail(error, RTK_ERROR_DATA, "something follows the end");
+    }
+    return rtk_fail(error, RTK_ERROR_DATA, "its type is unknown");
+}
+
+static rtk_read_result read_next(rtk_recording *recording, uint64_t offset, rtk_record_type previous,
+                                 rtk_record *record, rtk_error *problem) {
+    const rtk_read_result result = rtk_record_read(&recording->records, offset, record, problem);
+    if (result != RTK_READ_WHOLE || take_record(recording, record, previous, problem)) return result;
+    if (problem->status == RTK_ERROR_MEMORY) return RTK_READ_FAILED;
+    rtk_fail_damaged(&recording->records, offset, problem->message, problem);
+    return RTK_READ_DAMAGED;
+}
+
+static bool scan(rtk_recording *recording, const rtk_reading *how, const rtk_index *index, rtk_error *error) {
+    rtk_record_type previous = 0;
+    size_t listed = 0;
+    for (rtk_record record = {.next = RTK_PREAMBLE}; !recording->complete;) {
+        const rtk_index_entry *entry = listed < index->count && index->items[listed].offset == record.next
+                                           ? &index->items[listed++]
+                                           : NULL;
+        if (entry && entry->size >= LARGE_KEYFRAME && may_follow(RTK_RECORD_KEYFRAME, previous)) {
+            if (!take_keyframe(recording, entry->tick, entry->offset, error)) return false;
+            record.next += entry->size;
+            continue;
+        }
+        rtk_error problem = {0};
+        const rtk_read_result result = read_next(recording, record.next, previous, &record, &problem);
+        if (result == RTK_READ_WHOLE) {
+            previous = record.type;
+            if (how->visit && record.type != RTK_RECORD_INDEX && !recording->complete &&
+                !how->visit(how->user, &record, recording->records.size, error))
+                return false;
+            continue;
+        }
+        if (result == RTK_READ_CUT)
+            return recording->base_offset ||
+                   rtk_fail(error, RTK_ERROR_DATA, "%s, before the end of its first state", problem.message);
+        if (result == RTK_READ_FAILED || !how->forgive || !recording->base_offset)
+            return rtk_fail_with(error, &problem);
+        const bool is_fatal =
+            !record.next || (record.type != RTK_RECORD_KEYFRAME && record.type != RTK_RECORD_TICKS);
+        how->forgive(how->user, &problem, is_fatal);
+        if (is_fatal) return true;
+    }
+    return true;
+}
+
+bool rtk_recording_read(const char *path, const rtk_allocator *allocator, const rtk_reading *how,
+                        rtk_recording **result, rtk_error *error) {
+    const rtk_allocator chosen = allocator ? *allocator : (rtk_allocator){0};
+    rtk_recording *recording = rtk_allocate_zeroed(&chosen, sizeof *recording);
+    *result = NULL;
+    if (!recording) return rtk_fail_memory(error, "a recording");
+    recording->allocator = recording->log.allocator = chosen;
+    recording->journal.log = &recording->log;
+    rtk_index index = {0};
+    bool fine = rtk_records_open(&recording->records, path, &chosen, error) &&
+                ((rtk_log_init(&recording->log) && rtk_lineage_init(&recording->lineage, &chosen)) ||
+                 rtk_fail_memory(error, "a recording"));
+    if (fine && !how->every_byte) rtk_records_read_index(&recording->records, &index);
+    fine = fine && scan(recording, how, &index, error);
+    rtk_array_free(&chosen, &index);
+    if (!fine) {
+        rtk_recording_close(recording);
+        return false;
+    }
+    rtk_lineage_settle(&recording->lineage, &recording->log);
+    *result = recording;
+    return true;
+}
+
+bool rtk_recording_open(const char *path, const rtk_allocator *allocator, rtk_recording **recording,
+                        rtk_error *error) {
+    return rtk_recording_read(path, allocator, &(rtk_reading){0}, recording, error);
+}
+
+void rtk_recording_close(rtk_recording *recording) {
+    if (!recording) return;
+    rtk_replay_free(recording->replay);
+    rtk_lineage_free(&recording->lineage);
+    rtk_log_free(&recording->log);
+    rtk_schema_free(&recording->schema);
+    rtk_records_release(&recording->records);
+    rtk_free(&recording->allocator, recording, sizeof *recording);
+}
+
+rtk_recording_info rtk_recording_get_info(const rtk_recording *recording) {
+    const rtk_event_log *log = &recording->log;
+    const int64_t end = rtk_log_active(log)->end;
+    const bool ends_in_events =
+        !recording->complete && end > 0 && rtk_log_count_before(log, end) < rtk_log_count(log);
+    rtk_recording_info info = {
+        .program = {recording->name, recording->build, recording->tick_rate, recording->seed},
+        .base = recording->base_tick,
+        .end = recording->base_tick + end,
+        .safe = recording->base_tick + end - ends_in_events,
+        .events = rtk_log_count(log),
+        .bookmarks = log->bookmarks.count,
+        .keyframes = recording->lineage.keyframes.count,
+        .bytes = recording->records.size,
+        .complete = recording->complete};
+    for (size_t i = 0; i < log->branches.count; i++) info.branches += log->branches.items[i].tip != NULL;
+    return info;
+}
+
+bool rtk_recording_read_state(rtk_recording *recording, uint64_t offset, rtk_snapshot *state,
+                              rtk_error *error) {
+    rtk_record record;
+    rtk_error problem = {0};
+    if (rtk_record_read(&recording->records, offset, &record, error) != RTK_READ_WHOLE) return false;
+    if (record.type == RTK_RECORD_KEYFRAME) rtk_get_number(&record.payload, UINT32_MAX);
+    if (rtk_image_read(state, &recording->schema.shape, record.payload, &problem)) return true;
+    return problem.status == RTK_ERROR_MEMORY
+               ? rtk_fail_with(error, &problem)
+               : rtk_fail_damaged(&recording->records, offset, problem.message, error);
+}

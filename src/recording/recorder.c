@@ -1,0 +1,198 @@
+/* Writing a timeline: its past at once, and then each change as it happens. */
+#include "recording/writer.h"
+#include "state/regions.h"
+#include "timeline/journal.h"
+#include "timeline/timeline.h"
+
+/* A state up to this size is hashed at every tick; a larger one as often as costs this share of the ticks. */
+enum { CHEAP_STATE = 256 << 10 };
+#define HASH_SHARE 0.02
+/* The past is simulated again for this long, to hash every tick of it. The rest is hashed at checkpoints. */
+#define RESIMULATION_NS (RTK_SECOND / 2)
+enum { MOST_STOPS = 64 };
+
+struct rtk_recorder {
+    rtk_timeline *timeline;
+    rtk_writer writer;
+    rtk_observer observer;
+    rtk_snapshot view;
+    int64_t origin;      /* the timeline's tick that is the file's 0 */
+    int64_t written_end; /* of the active branch */
+    int64_t hashed_tick, visited_tick;
+    bool has_branched; /* otherwise every tick after `visited_tick` is new to the file */
+    double hash_ns;
+    bool reported;
+};
+
+static int64_t now(const rtk_recorder *recorder) { return rtk_clock_now(&recorder->timeline->desc.clock); }
+static bool is_fine(const rtk_recorder *recorder) { return rtk_records_are_fine(&recorder->writer.records); }
+
+static void report_failure(rtk_recorder *recorder) {
+    if (is_fine(recorder) || recorder->reported) return;
+    rtk_error problem = recorder->writer.records.error;
+    rtk_fail(&problem, problem.status, "the recording stopped at tick %" PRId64 ": %s",
+             rtk_timeline_tick(recorder->timeline), problem.message);
+    rtk_report(&recorder->timeline->desc.reporter, &problem);
+    recorder->reported = true;
+}
+
+typedef enum { NOTE_IF_DUE, NOTE_HASH, NOTE_KEYFRAME } urgency;
+
+/* With the state at the end of a tick. */
+static void note_state(rtk_recorder *recorder, urgency how) {
+    const rtk_timeline *timeline = recorder->timeline;
+    rtk_writer *writer = &recorder->writer;
+    const int64_t tick = timeline->at.tick - recorder->origin, since = tick - recorder->hashed_tick;
+    const double tick_ns = timeline->cache.policy.tick_ns;
+    const size_t size = rtk_sim_size(&timeline->desc.sim);
+    const bool is_keyframe =
+        rtk_writer_wants_keyframe(writer, tick, size,
+                                  tick_ns * (double)RTK_MAX(tick - recorder->visited_tick, 0)) ||
+        how == NOTE_KEYFRAME;
+    recorder->visited_tick = tick;
+    if (how == NOTE_IF_DUE && !is_keyframe && size > CHEAP_STATE && since > 0 &&
+        tick - writer->written_tick < writer->tick_rate &&
+        (double)since * tick_ns * HASH_SHARE < recorder->hash_ns)
+        return;
+    const int64_t start = size > CHEAP_STATE ? now(recorder) : 0;
+    if (!is_fine(recorder) ||
+        !rtk_snapshot_view(&recorder->view, &timeline->desc.sim, &writer->records.error))
+        return;
+    const uint64_t hash = rtk_snapshot_hash(&recorder->view);
+    if (size > CHEAP_STATE) recorder->hash_ns = (double)(now(recorder) - start);
+    rtk_writer_hash(writer, recorder->hashed_tick = tick, hash);
+    if (is_keyframe) rtk_writer_keyframe(writer, tick, &recorder->view);
+}
+
+static void leaving(void *user) {
+    rtk_recorder *recorder = user;
+    const rtk_timeline *timeline = recorder->timeline;
+    const bool is_new =
+        timeline->at.tick == rtk_log_active(&timeline->log)->end ||
+        (!recorder->has_branched && !timeline->detours && timeline->at.tick > recorder->visited_tick);
+    if (!is_new || recorder->reported) return;
+    note_state(recorder, NOTE_IF_DUE);
+    report_failure(recorder);
+}
+
+static void extend(rtk_recorder *recorder, int64_t end) {
+    if (end > recorder->written_end)
+        rtk_writer_operation(&recorder->writer,
+                             &(rtk_operation){.type = RTK_OP_EXTEND, .tick = end - recorder->origin});
+}
+
+static void changed(void *user, const rtk_operation *operation, int64_t reached) {
+    rtk_recorder *recorder = user;
+    if (operation->type > RTK_OP_POP) {
+        extend(recorder, reached);
+        recorder->written_end = rtk_log_active(&recorder->timeline->log)->end;
+    }
+    recorder->has_branched |= operation->type == RTK_OP_FORK || operation->type == RTK_OP_SWITCH;
+    rtk_writer_operation(&recorder->writer, operation);
+    report_failure(recorder);
+}
+
+/* Hashes and keyframes for the active branch's past, but not its last tick, which may yet get events. */
+static bool note_past(rtk_recorder *recorder, rtk_error *error) {
+    rtk_timeline *timeline = recorder->timeline;
+    const int64_t end = RTK_MIN(rtk_log_active(&timeline->log)->end, timeline->untried - 1),
+                  deadline = now(recorder) + RESIMULATION_NS;
+    if (!rtk_timeline_apply_events(timeline, false, error)) return false;
+    while (timeline->at.tick < end && is_fine(recorder)) {
+        note_state(recorder, NOTE_IF_DUE);
+        if (now(recorder) > deadline) break;
+        if (!rtk_timeline_run_to(timeline, timeline->at.tick + 1, error)) return false;
+    }
+    const int64_t from = timeline->at.tick;
+    for (int64_t stop = 1, last = from; stop <= MOST_STOPS && from < end && is_fine(recorder); stop++) {
+        if (!rtk_timeline_travel(timeline, from + (end - 1 - from) * stop / MOST_STOPS, 0, error))
+            return false;
+        if (timeline->at.tick > last) note_state(recorder, NOTE_HASH);
+        last = RTK_MAX(last, timeline->at.tick);
+    }
+    return true;
+}
+
+static bool write_past(rtk_recorder *recorder, const rtk_file_desc *desc, rtk_error *error) {
+    rtk_timeline *timeline = recorder->timeline;
+    rtk_writer *writer = &recorder->writer;
+    const int64_t origin = recorder->origin;
+    rtk_detour detour;
+    if (!rtk_detour_begin(&detour, timeline, error)) return false;
+    bool fine = origin ? rtk_timeline_travel(timeline, origin, RTK_NO_DEADLINE, error)
+                       : rtk_timeline_restore_base(timeline, error);
+    if (fine &&
+        rtk_writer_open(writer, desc, &timeline->desc.sim, timeline->desc.base_tick + origin,
+                        &timeline->desc.allocator) &&
+        (origin ? rtk_journal_export_after(&timeline->log, origin, rtk_writer_operation, writer)
+                : rtk_journal_export(&timeline->log, rtk_writer_operation, writer)))
+        fine = note_past(recorder, error);
+    recorder->written_end = rtk_log_active(&timeline->log)->end;
+    return rtk_detour_end(&detour, fine, error) &&
+           (is_fine(recorder) || rtk_fail_with(error, &writer->records.error));
+}
+
+static bool release(rtk_recorder *recorder, rtk_error *error) {
+    const bool fine = rtk_records_close(&recorder->writer.records, error);
+    rtk_snapshot_free(&recorder->view);
+    rtk_free(&recorder->timeline->desc.allocator, recorder, sizeof *recorder);
+    return fine;
+}
+
+static rtk_recorder *begin(rtk_timeline *timeline, const rtk_file_desc *desc, int64_t origin,
+                           rtk_error *error) {
+    rtk_recorder *recorder = rtk_allocate_zeroed(&timeline->desc.allocator, sizeof *recorder);
+    if (!recorder) {
+        rtk_fail_memory(error, "a recorder");
+        return NULL;
+    }
+    recorder->timeline = timeline;
+    recorder->origin = origin;
+    recorder->view.allocator = timeline->desc.allocator;
+    recorder->observer = (rtk_observer){.changed = changed, .leaving = leaving, .user = recorder};
+    if (write_past(recorder, desc, error)) return recorder;
+    release(recorder, NULL);
+    return NULL;
+}
+
+bool rtk_recorder_start(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_recorder **result,
+                        rtk_error *error) {
+    *result = NULL;
+    if (desc->last_ticks)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "last_ticks is only for rtk_timeline_save()");
+    rtk_recorder *recorder = begin(timeline, desc, 0, error);
+    if (!recorder) return false;
+    if (!rtk_records_publish(&recorder->writer.records)) return release(recorder, error);
+    rtk_log_observe(&timeline->log, &recorder->observer);
+    *result = recorder;
+    return true;
+}
+
+bool rtk_recorder_finish(rtk_recorder *recorder, rtk_error *error) {
+    if (!recorder) return true;
+    rtk_timeline *timeline = recorder->timeline;
+    const int64_t end = rtk_log_active(&timeline->log)->end;
+    rtk_log_forget_observer(&timeline->log, &recorder->observer);
+    if (timeline->sound && timeline->at.tick == end) note_state(recorder, NOTE_KEYFRAME);
+    extend(recorder, end);
+    rtk_writer_flush(&recorder->writer);
+    rtk_records_complete(&recorder->writer.records);
+    rtk_records_publish(&recorder->writer.records);
+    return release(recorder, error);
+}
+
+bool rtk_timeline_save(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_error *error) {
+    const int64_t end = rtk_log_active(&timeline->log)->end;
+    rtk_recorder *recorder =
+        begin(timeline, desc, desc->last_ticks > 0 ? RTK_MAX(end - desc->last_ticks, 0) : 0, error);
+    return recorder && rtk_recorder_finish(recorder, error);
+}
+
+bool rtk_sim_save(const rtk_sim *sim, int64_t tick, const rtk_file_desc *desc, rtk_error *error) {
+    rtk_writer writer;
+    if (!rtk_check_base_tick(tick, error) || !rtk_sim_check(sim, error)) return false;
+    if (rtk_writer_open(&writer, desc, sim, tick, &(rtk_allocator){0}) &&
+        rtk_records_complete(&writer.records))
+        rtk_records_publish(&writer.records);
+    return rtk_records_close(&writer.records, error);
+}

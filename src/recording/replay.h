@@ -1,0 +1,33 @@
+/* A recording that is attached to a timeline. Ticks count from the base. */
+#ifndef RETICK_SRC_REPLAY_H
+#define RETICK_SRC_REPLAY_H
+
+#include "recording/recording.h"
+#include "timeline/timeline.h"
+
+typedef enum {
+    RTK_TABLES_SAME,
+    RTK_TABLES_COVER, /* this build has all that the file has, so it can hash its state as the writer did */
+    RTK_TABLES_LACK   /* it does not, so only keyframes can be compared */
+} rtk_tables;
+
+struct rtk_replay {
+    rtk_recording *recording;
+    rtk_timeline *timeline;
+    rtk_observer observer;
+    rtk_tables tables;
+    bool same_executable, verifying;
+    rtk_snapshot shape; /* this build's regions, with no data */
+    rtk_snapshot view, converted, keyframe;
+
+    int64_t checked;   /* the last tick that was looked at */
+    int64_t agreed;    /* the last that was seen to be as recorded, or -1 */
+    int64_t differs;   /* the first that was not, or -1 */
+    bool is_explained; /* nothing more will be found */
+    rtk_error finding;
+};
+
+/* An observer's `leaving`. */
+void rtk_replay_check(void *user);
+
+#endif

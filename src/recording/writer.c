@@ -1,0 +1,126 @@
+#include "recording/writer.h"
+
+#include "state/image.h"
+#include "state/regions.h"
+#include "state/schema.h"
+
+enum { DEFAULT_TICK_RATE = 60, SMALL_STATE = 64 << 10, SMALL_STATE_SECONDS = 10 };
+
+/* A seek from a keyframe then takes about a second at worst. */
+#define KEYFRAME_NS 8e8
+
+uint64_t rtk_executable_hash(void) {
+    FILE *file = rtk_file_open_self();
+    uint8_t piece[16384];
+    uint64_t hash = 0;
+    for (size_t size; file && (size = fread(piece, 1, sizeof piece, file)) > 0;)
+        hash = rtk_hash_bytes(piece, size, hash);
+    if (file) fclose(file);
+    return hash;
+}
+
+static bool check_program(const rtk_program *program, rtk_error *error) {
+    if (!program->name || !*program->name || strlen(program->name) >= RTK_MAX_TEXT ||
+        (program->build && strlen(program->build) >= RTK_MAX_TEXT))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "a recording needs the program's name, and it and the build may have %d bytes",
+                        RTK_MAX_TEXT - 1);
+    return program->tick_rate <= RTK_MAX_FILE_TICK_RATE ||
+           rtk_fail(error, RTK_ERROR_LIMIT, "a recording may have %d ticks a second", RTK_MAX_FILE_TICK_RATE);
+}
+
+static bool write_header(rtk_writer *writer, const rtk_program *program, const rtk_sim *sim,
+                         int64_t base_tick) {
+    rtk_packer *out = rtk_record_begin(&writer->records, RTK_RECORD_HEADER);
+    rtk_put_text(out, program->name);
+    rtk_put_text(out, program->build);
+    rtk_put_fixed(out, rtk_executable_hash(), 8);
+    rtk_put_fixed(out, rtk_sim_hash_regions(sim, true), 8);
+    rtk_put_fixed(out, program->seed, 8);
+    rtk_put(out, writer->tick_rate);
+    rtk_put(out, (uint64_t)base_tick);
+    return rtk_schema_write(out, sim, &writer->records.error) && rtk_record_end(&writer->records);
+}
+
+static bool end_with_image(rtk_writer *writer, const rtk_snapshot *state) {
+    rtk_record_writer *records = &writer->records;
+    const bool written = rtk_records_are_fine(records) &&
+                         rtk_image_write(&records->record, state, &records->error) && rtk_record_end(records);
+    writer->keyframe_bytes = records->record.bytes.count;
+    return written;
+}
+
+bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_sim *sim, int64_t base_tick,
+                     const rtk_allocator *allocator) {
+    *writer =
+        (rtk_writer){.tick_rate = desc->program.tick_rate ? desc->program.tick_rate : DEFAULT_TICK_RATE,
+                     .keyframe_cap = desc->keyframe_cap ? desc->keyframe_cap : RTK_DEFAULT_KEYFRAME_CAP};
+    rtk_record_writer *records = &writer->records;
+    rtk_snapshot state = {.allocator = *allocator};
+    const bool opened = check_program(&desc->program, &records->error) &&
+                        rtk_snapshot_view(&state, sim, &records->error) &&
+                        rtk_records_create(records, desc->path, desc->replace, allocator) &&
+                        write_header(writer, &desc->program, sim, base_tick) &&
+                        rtk_record_begin(records, RTK_RECORD_BASE) && end_with_image(writer, &state);
+    rtk_snapshot_free(&state);
+    return opened;
+}
+
+void rtk_writer_flush(rtk_writer *writer) {
+    if (!writer->run_length) return;
+    rtk_packer *out = rtk_record_begin(&writer->records, RTK_RECORD_TICKS);
+    rtk_put(out, (uint64_t)writer->run_end);
+    rtk_put_fixed(out, writer->last_hash, 8);
+    rtk_put_bytes(out, writer->run, (writer->run_length - 1) * sizeof *writer->run);
+    rtk_record_end(&writer->records);
+    writer->run_length = 0;
+    writer->written_tick = writer->run_end;
+}
+
+void rtk_writer_hash(rtk_writer *writer, int64_t tick, uint64_t hash) {
+    if (tick != writer->run_end + 1) rtk_writer_flush(writer);
+    writer->run[writer->run_length++] = (uint16_t)hash;
+    writer->run_end = tick;
+    writer->last_hash = hash;
+    if (writer->run_length == RTK_MAX_RUN || tick < writer->written_tick ||
+        tick - writer->written_tick >= writer->tick_rate)
+        rtk_writer_flush(writer);
+}
+
+bool rtk_writer_operation(void *user, const rtk_operation *operation) {
+    rtk_writer *writer = user;
+    const bool is_event = operation->type == RTK_OP_EVENT;
+    /* A hash belongs to the branch that is active when it is read, and to the events before it. */
+    if (!is_event || operation->tick <= writer->run_end) rtk_writer_flush(writer);
+    rtk_packer *out = rtk_record_begin(&writer->records, is_event ? RTK_RECORD_EVENT : RTK_RECORD_CHANGE);
+    rtk_put(out, (uint64_t)operation->tick);
+    if (is_event) {
+        rtk_put(out, operation->event.type);
+        rtk_put(out, operation->event.source);
+        rtk_put_bytes(out, operation->event.data, operation->event.size);
+    } else {
+        rtk_put(out, operation->type);
+        rtk_put(out, operation->number);
+        rtk_put(out, (uint64_t)operation->end);
+        rtk_put_text(out, operation->name);
+    }
+    return rtk_record_end(&writer->records);
+}
+
+bool rtk_writer_wants_keyframe(rtk_writer *writer, int64_t tick, size_t state_size, double ns) {
+    writer->keyframe_debt_ns += ns;
+    writer->keyframe_tick = RTK_MIN(writer->keyframe_tick, tick);
+    const double seconds = (double)(tick - writer->keyframe_tick) / writer->tick_rate;
+    /* A small state gets them more often than seeks need, to name the fields that a changed rule affects. */
+    return (writer->keyframe_debt_ns >= KEYFRAME_NS ||
+            (state_size <= SMALL_STATE && seconds >= SMALL_STATE_SECONDS)) &&
+           (double)writer->keyframe_bytes <= (double)writer->keyframe_cap * seconds / 60;
+}
+
+void rtk_writer_keyframe(rtk_writer *writer, int64_t tick, const rtk_snapshot *state) {
+    rtk_writer_flush(writer);
+    rtk_put(rtk_record_begin(&writer->records, RTK_RECORD_KEYFRAME), (uint64_t)tick);
+    end_with_image(writer, state);
+    writer->keyframe_tick = tick;
+    writer->keyframe_debt_ns = 0;
+}

@@ -1,0 +1,49 @@
+/* What goes into each record, and how often keyframes do. Ticks count from the file's base. */
+#ifndef RETICK_SRC_WRITER_H
+#define RETICK_SRC_WRITER_H
+
+#include <retick/recording.h>
+
+#include "recording/records.h"
+#include "state/snapshot.h"
+#include "timeline/log.h"
+
+enum { RTK_MAX_RUN = 1024, RTK_MAX_FILE_TICK_RATE = 100000 };
+
+/* A failure sticks in `records`. */
+typedef struct {
+    rtk_record_writer records;
+    uint32_t tick_rate;
+    size_t keyframe_cap;
+
+    /* Hashes of consecutive ticks that are not written yet. */
+    uint16_t run[RTK_MAX_RUN];
+    size_t run_length;
+    int64_t run_end;
+    uint64_t last_hash;
+    int64_t written_tick; /* of the last hash in the file */
+
+    int64_t keyframe_tick;
+    size_t keyframe_bytes;
+    double keyframe_debt_ns; /* simulation since then */
+} rtk_writer;
+
+/* Creates the file, with its header and with the simulation's present state as the base. It must stay in
+ * place, and its records be closed even if this fails. */
+bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_sim *sim, int64_t base_tick,
+                     const rtk_allocator *allocator);
+
+/* A journal's sink. */
+bool rtk_writer_operation(void *writer, const rtk_operation *operation);
+/* The hash of a tick's final state, without its constant regions. */
+void rtk_writer_hash(rtk_writer *writer, int64_t tick, uint64_t hash);
+void rtk_writer_flush(rtk_writer *writer);
+
+/* `ns` is what the ticks since the last call have cost. */
+bool rtk_writer_wants_keyframe(rtk_writer *writer, int64_t tick, size_t state_size, double ns);
+void rtk_writer_keyframe(rtk_writer *writer, int64_t tick, const rtk_snapshot *state);
+
+/* Tells one executable from another, or is 0 where that cannot be done. */
+uint64_t rtk_executable_hash(void);
+
+#endif

@@ -1,0 +1,29 @@
+/* A simulation's regions and field tables as bytes, so that a file or a peer can describe its state. */
+#ifndef RETICK_SRC_SCHEMA_H
+#define RETICK_SRC_SCHEMA_H
+
+#include "base/wire.h"
+#include "state/snapshot.h"
+
+enum {
+    RTK_MAX_TEXT = 256,             /* with the terminator */
+    RTK_MAX_SCHEMA_ITEMS = 4096,    /* types; regions; event types; fields of one type */
+    RTK_MAX_SCHEMA_FIELDS = 1 << 18 /* counting those of a nested type each time it is used */
+};
+
+typedef struct {
+    rtk_allocator allocator;
+    rtk_bytes text; /* a copy of the input, for the names */
+    RTK_ARRAY(rtk_type) types;
+    RTK_ARRAY(rtk_field) fields;
+    RTK_ARRAY(const rtk_type *) event_types;
+    rtk_snapshot shape; /* the regions, all empty */
+} rtk_schema;
+
+/* Without the constant regions. Fails past the limits above. */
+bool rtk_schema_write(rtk_packer *out, const rtk_sim *sim, rtk_error *error);
+/* Takes all that is left of `in`. Free it even if this fails. */
+bool rtk_schema_read(rtk_schema *schema, rtk_unpacker in, const rtk_allocator *allocator, rtk_error *error);
+void rtk_schema_free(rtk_schema *schema);
+
+#endif

@@ -1,0 +1,39 @@
+/* One number or handle of the state, whatever its type. */
+#ifndef RETICK_SRC_VALUE_H
+#define RETICK_SRC_VALUE_H
+
+#include "state/layout.h"
+
+enum { RTK_SLOT_BITS = 24, RTK_GENERATION_BITS = 20, RTK_VALUE_TEXT = 32 };
+
+static inline uint32_t rtk_entity_slot(rtk_entity entity) {
+    return entity.index & ((1U << RTK_SLOT_BITS) - 1);
+}
+static inline uint32_t rtk_entity_generation(rtk_entity entity) {
+    return entity.generation & ((1U << RTK_GENERATION_BITS) - 1);
+}
+/* "#12", or "#12:3" for the third entity in that slot. */
+void rtk_entity_text(rtk_entity entity, char text[static RTK_VALUE_TEXT]);
+
+/* `scalar` is a leaf's, so never a vector or a struct. */
+typedef struct {
+    rtk_scalar scalar;
+    union {
+        double real;
+        uint64_t integer; /* sign-extended; or a handle's bits */
+    };
+} rtk_value;
+
+static inline bool rtk_scalar_is_real(rtk_scalar scalar) { return scalar == RTK_F32 || scalar == RTK_F64; }
+
+rtk_value rtk_value_load(rtk_scalar scalar, const void *bytes);
+/* An integer that does not fit wraps round. */
+void rtk_value_store(rtk_value value, void *bytes);
+/* The nearest value of another type. NaN becomes the integer 0. */
+rtk_value rtk_value_as(rtk_value value, rtk_scalar scalar);
+static inline double rtk_value_real(rtk_value value) { return rtk_value_as(value, RTK_F64).real; }
+
+/* With enough digits to tell any two apart. */
+void rtk_value_text(rtk_value value, char text[static RTK_VALUE_TEXT]);
+
+#endif

@@ -1,0 +1,147 @@
+#include "timeline/journal.h"
+
+static bool is_branch(const rtk_event_log *log, uint64_t number) {
+    return number < log->branches.count && log->branches.items[number].tip;
+}
+
+static bool may_append(const rtk_event_log *log, int64_t tick) {
+    const rtk_segment *tip = rtk_log_active(log)->tip;
+    const size_t count = rtk_log_count(log), children = tip->children.count;
+    return tick >= (children ? tip->children.items[children - 1] : tip)->start.tick &&
+           (!count || tick >= rtk_log_tick_of(log, count - 1));
+}
+
+static bool may_fork(const rtk_event_log *log, const rtk_operation *fork) {
+    return fork->tick <= rtk_log_active(log)->end && fork->tick <= fork->end &&
+           fork->number >= rtk_log_count_before(log, fork->tick) &&
+           fork->number <= rtk_log_count_before(log, fork->tick + 1);
+}
+
+static bool is_possible(const rtk_journal_reader *reader, const rtk_operation *operation) {
+    const rtk_event_log *log = reader->log;
+    switch (operation->type) {
+    case RTK_OP_EVENT: return may_append(log, operation->tick);
+    case RTK_OP_EXTEND: return true;
+    case RTK_OP_SKIP: return log->branches.count < RTK_MAX_BRANCHES;
+    case RTK_OP_POP: return reader->may_pop;
+    case RTK_OP_FORK: return may_fork(log, operation);
+    case RTK_OP_UNFORK: return reader->is_fresh_fork;
+    case RTK_OP_REPLACE:
+        return reader->is_fresh_fork &&
+               rtk_log_active(log)->end == log->branches.items[rtk_log_active(log)->parent].end;
+    case RTK_OP_SWITCH:
+    case RTK_OP_NAME: return is_branch(log, operation->number);
+    case RTK_OP_DELETE: return is_branch(log, operation->number) && operation->number != log->active;
+    case RTK_OP_MARK:
+        return is_branch(log, operation->number) &&
+               operation->tick <= log->branches.items[operation->number].end;
+    case RTK_OP_UNMARK: return operation->number < log->bookmarks.count;
+    }
+    return false;
+}
+
+bool rtk_journal_apply(rtk_journal_reader *reader, const rtk_operation *operation, const rtk_type *type,
+                       rtk_error *error) {
+    rtk_event_log *log = reader->log;
+    const rtk_operation_type what = operation->type;
+    const uint32_t number = (uint32_t)operation->number;
+    if (!is_possible(reader, operation))
+        return rtk_fail(error, RTK_ERROR_DATA, "it does not follow from what came before");
+    reader->may_pop = what == RTK_OP_EVENT;
+    reader->is_fresh_fork = what == RTK_OP_FORK || (reader->is_fresh_fork && what <= RTK_OP_POP);
+    switch (what) {
+    case RTK_OP_EVENT:
+    case RTK_OP_EXTEND:
+        rtk_log_active(log)->end = RTK_MAX(rtk_log_active(log)->end, operation->tick);
+        return what == RTK_OP_EXTEND || rtk_log_append(log, operation->tick, &operation->event, type, error);
+    case RTK_OP_POP: rtk_log_pop(log); break;
+    case RTK_OP_FORK:
+        return rtk_log_fork(log, (rtk_position){operation->tick, (size_t)operation->number}, operation->end,
+                            error);
+    case RTK_OP_UNFORK: rtk_log_unfork(log); break;
+    case RTK_OP_REPLACE: rtk_log_replace(log); break;
+    case RTK_OP_SWITCH: rtk_log_switch(log, number); break;
+    case RTK_OP_DELETE: rtk_log_delete(log, number); break;
+    case RTK_OP_NAME: return rtk_log_name(log, number, operation->name, error);
+    case RTK_OP_MARK: return rtk_log_mark(log, number, operation->tick, operation->name, error);
+    case RTK_OP_UNMARK: rtk_log_unmark(log, number); break;
+    case RTK_OP_SKIP:
+        return rtk_array_push(&log->allocator, &log->branches, (rtk_log_branch){0}) ||
+               rtk_fail_memory(error, "a branch");
+    }
+    return true;
+}
+
+static bool export_events(const rtk_event_log *log, size_t first, int64_t origin, rtk_journal_sink *sink,
+                          void *user) {
+    for (size_t i = first; i < rtk_log_count(log); i++) {
+        rtk_operation operation = {.type = RTK_OP_EVENT};
+        operation.tick = rtk_log_read(log, i, &operation.event) - origin;
+        if (!sink(user, &operation)) return false;
+    }
+    return sink(user, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = rtk_log_active(log)->end - origin});
+}
+
+/* Notes that the active branch is now exported as `number`. Gives the most of it that was before, and as
+ * which. */
+static rtk_export_mark mark_path(const rtk_event_log *log, uint32_t number) {
+    rtk_position until = {rtk_log_active(log)->end, rtk_log_count(log)};
+    for (rtk_segment *segment = rtk_log_active(log)->tip; segment;
+         until = segment->start, segment = segment->parent) {
+        rtk_export_mark old = segment->exported;
+        if (!old.is_set || rtk_position_before(old.until, until))
+            segment->exported = (rtk_export_mark){true, number, until};
+        if (rtk_position_before(until, old.until)) old.until = until;
+        if (old.is_set) return old;
+    }
+    return (rtk_export_mark){0};
+}
+
+/* `previous` is the branch that the operations so far leave active. */
+static bool export_branch(const rtk_event_log *log, uint32_t previous, rtk_journal_sink *sink, void *user) {
+    const rtk_log_branch *branch = rtk_log_active(log);
+    const uint32_t number = log->active;
+    const rtk_export_mark shared = mark_path(log, number);
+    return (shared.number == previous ||
+            sink(user, &(rtk_operation){.type = RTK_OP_SWITCH, .number = shared.number})) &&
+           (!number || sink(user, &(rtk_operation){RTK_OP_FORK, shared.until.tick, branch->end,
+                                                   .number = shared.until.events})) &&
+           export_events(log, shared.until.events, 0, sink, user) &&
+           (!*branch->name ||
+            sink(user, &(rtk_operation){RTK_OP_NAME, .number = number, .name = branch->name}));
+}
+
+bool rtk_journal_export(rtk_event_log *log, rtk_journal_sink *sink, void *user) {
+    const uint32_t active = log->active;
+    uint32_t previous = 0;
+    bool fine = true;
+    for (rtk_segment *segment = log->segments; segment; segment = segment->next)
+        segment->exported = (rtk_export_mark){0};
+    for (uint32_t i = 0; fine && i < log->branches.count; i++) {
+        if (!is_branch(log, i)) {
+            fine = !i || sink(user, &(rtk_operation){.type = RTK_OP_SKIP});
+            continue;
+        }
+        rtk_log_follow(log, i);
+        fine = export_branch(log, previous, sink, user);
+        previous = i;
+    }
+    rtk_log_follow(log, active);
+    fine = fine && (is_branch(log, 0) || sink(user, &(rtk_operation){.type = RTK_OP_DELETE}));
+    for (size_t i = 0; fine && i < log->bookmarks.count; i++) {
+        const rtk_bookmark *mark = &log->bookmarks.items[i];
+        fine =
+            sink(user, &(rtk_operation){RTK_OP_MARK, mark->tick, .number = mark->branch, .name = mark->name});
+    }
+    return fine && (previous == active || sink(user, &(rtk_operation){RTK_OP_SWITCH, .number = active}));
+}
+
+bool rtk_journal_export_after(const rtk_event_log *log, int64_t origin, rtk_journal_sink *sink, void *user) {
+    bool fine = export_events(log, rtk_log_count_before(log, origin + 1), origin, sink, user);
+    for (size_t i = 0; fine && i < log->bookmarks.count; i++) {
+        const rtk_bookmark *mark = &log->bookmarks.items[i];
+        if (mark->tick >= origin && rtk_log_shared_tick(log, log->active, mark->branch) >= mark->tick)
+            fine = sink(user, &(rtk_operation){RTK_OP_MARK, mark->tick - origin, .name = mark->name});
+    }
+    return fine;
+}

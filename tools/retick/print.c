@@ -1,0 +1,125 @@
+/* State and events as JSON values, and those as text. */
+#include "tool.h"
+
+#include "state/value.h"
+
+#include <stdlib.h>
+
+enum { FLAGS = JSON_ENSURE_ASCII | JSON_ENCODE_ANY };
+
+static json_t *spell(const uint8_t *bytes, size_t size, bool all_hex) {
+    char *text = malloc(4 * size + 1), *at = text;
+    for (size_t i = 0; text && i < size; i++)
+        at += snprintf(at, 5,
+                       all_hex                              ? "%02x"
+                       : bytes[i] < 0x7f && bytes[i] >= ' ' ? "%c"
+                                                            : "\\x%02x",
+                       bytes[i]);
+    json_t *string = text ? json_stringn(text, (size_t)(at - text)) : NULL;
+    free(text);
+    return string;
+}
+
+json_t *tool_text(const char *text, size_t size) {
+    const size_t length = strnlen(text, size);
+    json_t *string = memchr(text, 0x7f, length) ? NULL : json_stringn(text, length);
+    return string ? string : spell((const uint8_t *)text, length, false);
+}
+
+/* What JSON has no number for is a string. */
+static json_t *number(rtk_scalar scalar, const uint8_t *bytes) {
+    const rtk_value value = rtk_value_load(scalar, bytes);
+    char text[RTK_VALUE_TEXT];
+    rtk_value_text(value, text);
+    if (scalar == RTK_BOOL) return json_boolean(value.integer);
+    if (rtk_scalar_is_real(scalar))
+        return isfinite(value.real) ? json_real(strtod(text, NULL)) : json_string(text);
+    return scalar == RTK_ENTITY || (scalar == RTK_U64 && value.integer > INT64_MAX)
+               ? json_string(text)
+               : json_integer((json_int_t)value.integer);
+}
+
+static json_t *element(const rtk_field *field, const uint8_t *bytes) {
+    if (field->scalar == RTK_STRUCT) return tool_value(field->nested, bytes, field->nested->size);
+    if (field->scalar == RTK_VEC2)
+        return json_pack("{so so}", "x", number(RTK_F32, bytes), "y", number(RTK_F32, bytes + 4));
+    return number(field->scalar, bytes);
+}
+
+static json_t *field_value(const rtk_field *field, const uint8_t *bytes) {
+    const size_t stride = rtk_field_stride(field);
+    if (field->size == stride) return element(field, bytes);
+    const uint8_t *end = field->scalar == RTK_CHAR ? memchr(bytes, 0, field->size) : NULL;
+    bool is_text = end != NULL;
+    for (; is_text && end < bytes + field->size; end++) is_text = !*end;
+    if (is_text) return tool_text((const char *)bytes, field->size);
+    json_t *array = json_array();
+    for (size_t at = 0; at < field->size; at += stride)
+        json_array_append_new(array, element(field, bytes + at));
+    return array;
+}
+
+json_t *tool_value(const rtk_type *type, const void *data, size_t size) {
+    if (rtk_type_is_opaque(type)) return spell(data, size, true);
+    if (size != type->size)
+        return field_value(&(rtk_field){.scalar = RTK_STRUCT, .size = size, .nested = type}, data);
+    json_t *object = json_object();
+    for (const rtk_field *field = type->fields; field < type->fields + type->field_count; field++) {
+        json_t *name = tool_text(field->name, RTK_MAX_TEXT);
+        json_object_set_new(object, json_string_value(name),
+                            field_value(field, (const uint8_t *)data + field->offset));
+        json_decref(name);
+    }
+    return object;
+}
+
+json_t *tool_event(const rtk_recording *recording, size_t index) {
+    rtk_event event;
+    const int64_t tick = recording->base_tick + rtk_log_read(&recording->log, index, &event);
+    const rtk_type *type = event.type < recording->schema.event_types.count
+                               ? recording->schema.event_types.items[event.type]
+                               : NULL;
+    json_t *name = type                              ? tool_text(type->name, RTK_MAX_TEXT)
+                   : event.type == RTK_EVENT_DROPPED ? json_string("(dropped)")
+                                                     : json_integer(event.type);
+    return json_pack("{sI so si so}", "tick", (json_int_t)tick, "type", name, "source", (int)event.source,
+                     "data", tool_value(type, event.data, event.size));
+}
+
+/* Whether 15 digits give back every real, as they do for floats, and so spare them a tail of noise. */
+static bool is_brief(json_t *value) {
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", json_real_value(value));
+    bool brief = strtod(text, NULL) == json_real_value(value);
+    for (size_t i = 0; brief && i < json_array_size(value); i++) brief = is_brief(json_array_get(value, i));
+    for (void *at = json_object_iter(value); brief && at; at = json_object_iter_next(value, at))
+        brief = is_brief(json_object_iter_value(at));
+    return brief;
+}
+
+void tool_print_inline(json_t *value) {
+    json_dumpf(value, stdout, FLAGS | (is_brief(value) ? JSON_REAL_PRECISION(15) : 0));
+    json_decref(value);
+}
+
+void tool_print_json(json_t *value) {
+    tool_print_inline(value);
+    putchar('\n');
+}
+
+void tool_print_lines(const char *path, json_t *value) {
+    rtk_error longer; /* which makes a file's names safe to print */
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        rtk_fail(&longer, RTK_OK, "%s[%zu]", path, i);
+        tool_print_lines(longer.message, json_incref(json_array_get(value, i)));
+    }
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+        rtk_fail(&longer, RTK_OK, "%s%s%s", path, *path ? "." : "", json_object_iter_key(at));
+        tool_print_lines(longer.message, json_incref(json_object_iter_value(at)));
+    }
+    if (!json_is_array(value) && !json_is_object(value)) {
+        printf("%s = ", path);
+        tool_print_json(json_incref(value));
+    }
+    json_decref(value);
+}
