@@ -28,7 +28,7 @@ install_basics() {
     install_packages "${packages[@]}"
 }
 
-# Installs a conda-forge package into build/conda/NAME.
+# install_from_conda NAME [FLAGS]: installs a conda-forge package into build/conda/NAME.
 install_from_conda() {
     local prefix=$root/build/conda/$1
     [[ -e $prefix/.complete ]] && return
@@ -38,7 +38,7 @@ install_from_conda() {
     fi
     echo "Installing $1 from conda-forge into $prefix" >&2
     rm -rf "$prefix"
-    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$1" >&2
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2
     touch "$prefix/.complete"
 }
 

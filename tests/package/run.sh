@@ -16,6 +16,7 @@ for shared in OFF ON; do
     quietly cmake --install "$root/build/package-$shared" --prefix "$work/prefix"
     mv "$work/prefix" "$prefix"
     cp "$sdl3/lib/pkgconfig/sdl3.pc" "$prefix/lib/pkgconfig"
+    "$prefix/bin/retick" info "$root/tests/recordings/pong-1.rtk" >/dev/null
     export PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib
 
     quietly cmake -S "$root/tests/package" -B "$work/user-$shared" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" \
