@@ -51,6 +51,13 @@ refused "must not be the input" retick repair --force "$file" link.rtk
 head -c 3000 "$file" >cut.rtk
 gives 0 '"complete": false' retick info --json cut.rtk
 gives 0 "is incomplete" pong --replay cut.rtk --verify
+pong --headless --replay cut.rtk --seek 0 --record copy.rtk >/dev/null 2>&1
+[[ $(retick info cut.rtk 2>&1 | grep ^ticks) == $(retick info copy.rtk | grep ^ticks) ]] || fail "a copy gained ticks"
+pong --headless --replay "$file" --seek 0 --record copy.rtk --force >/dev/null
+gives 0 '"keyframes": 3' retick info --json copy.rtk
+refused "cannot replace" pong --headless --replay "$file" --screenshot "$file"
+mkfifo pipe
+refused "not an ordinary file" retick info pipe
 cp "$file" damaged.rtk
 printf 'xxxx' | dd of=damaged.rtk bs=1 seek=3000 conv=notrunc status=none
 refused "damaged in the record at byte" pong --replay damaged.rtk --headless

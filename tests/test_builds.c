@@ -5,6 +5,7 @@
 #include "state/value.h"
 
 int64_t rule_changes_at;
+static test_reports warnings;
 
 static void record_first_edition(void) {
     rtk_world *world = edition1();
@@ -21,7 +22,8 @@ static void record_first_edition(void) {
 }
 
 static bool verify_with(rtk_world *world) {
-    const replay r = open_replay(scratch(0), (rtk_timeline_desc){.sim = rtk_world_sim(world)});
+    const replay r = open_replay(
+        scratch(0), (rtk_timeline_desc){.sim = rtk_world_sim(world), .reporter = reporter_into(&warnings)});
     const bool verified = rtk_recording_verify(r.recording, &error);
     assert_true(!verified || rtk_timeline_tick(r.timeline) == 1500);
     close_replay(r);
@@ -33,7 +35,9 @@ TEST(added_reordered_and_removed_fields_kinds_and_events_load_by_name) {
     record_first_edition();
     OK(verify_with(edition1()));
     OK(verify_with(edition2()));
+    assert_int_equal(warnings.count, 0);
     OK(verify_with(edition3()));
+    assert_contains(warnings.last.message, "lacks some of Ship");
 }
 
 TEST(a_changed_rule_is_reported_at_its_first_tick_with_its_field) {

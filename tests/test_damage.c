@@ -195,7 +195,30 @@ TEST(a_killed_writer_leaves_a_file_that_opens_safely_and_plays_into_the_crash) {
     }
 }
 
-RUN_TESTS(FILE_CASE(a_file_cut_at_any_byte_opens_to_its_last_whole_record),
+TEST(a_crash_in_an_edit_opens_before_the_edit) {
+    const char *path = scratch(0);
+    const pid_t child = fork();
+    counter_game game = {0};
+    const rtk_timeline_desc desc = fatal_desc(&game);
+    fatal_tick = -1;
+    if (!child) {
+        const rtk_file_desc file = file_at(path);
+        rtk_recorder *recorder;
+        is_armed = rtk_timeline_create(&desc, &game.timeline, NULL) &&
+                   rtk_recorder_start(game.timeline, &file, &recorder, NULL);
+        step_to(game.timeline, 300);
+        rtk_timeline_edit(game.timeline, &(rtk_change){RTK_CHANGE_INSERT, 290, 0, {.type = EVENT_FAIL}}, 1,
+                          RTK_EDIT_IN_PLACE, NULL);
+        _exit(1);
+    }
+    assert_int_equal(waitpid(child, NULL, 0), child);
+    const replay r = open_replay(path, desc);
+    assert_true(r.info.safe == 289 && r.info.end == 300);
+    close_replay(r);
+}
+
+RUN_TESTS(FILE_CASE(a_crash_in_an_edit_opens_before_the_edit),
+          FILE_CASE(a_file_cut_at_any_byte_opens_to_its_last_whole_record),
           FILE_CASE(zeros_where_the_end_never_reached_the_disk_are_a_cut),
           FILE_CASE(a_flipped_bit_is_reported_with_its_place),
           FILE_CASE(a_write_that_fails_at_any_byte_is_reported_once_and_the_game_plays_on),

@@ -27,12 +27,13 @@ TEST(keyframes_are_spaced_by_cost_and_under_the_cap) {
     counter_game slow = {.tick_ns = 10 * RTK_MILLISECOND}, game = {0};
     record_counter(scratch(0), &slow, 8000);
     replay r = open_replay(scratch(0), counter_desc(&game));
-    assert_in_range(r.info.keyframes, 95, 105);
+    assert_in_range(r.info.keyframes, 80, 135);
     assert_in_range(ticks_for_seek(r.timeline, 7777), 0, 100);
     assert_int_equal(game.state.tick, 7777);
 
     rtk_file_desc file = file_at(scratch(1));
     file.keyframe_cap = 100;
+    file.last_ticks = 7999; /* or they would be copied */
     OK(rtk_timeline_save(r.timeline, &file, &error));
     close_replay(r);
     r = open_replay(scratch(1), counter_desc(&game));

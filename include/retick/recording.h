@@ -11,7 +11,7 @@
 
 RTK_BEGIN_
 
-enum { RTK_DEFAULT_KEYFRAME_CAP = 16 << 20 };
+enum { RTK_DEFAULT_KEYFRAME_CAP = 16 << 20, RTK_SECONDS_PAST_A_CRASH = 2 };
 
 /** Who wrote a file, or is reading one. */
 typedef struct {
@@ -79,7 +79,7 @@ RTK_API bool rtk_recording_load(rtk_recording *recording, const char *program_na
                                 rtk_error *error);
 
 /** Loads the first state into `desc->sim`, and makes a timeline that has the file's events, branches and
- * bookmarks, at its base. That of an incomplete file runs two seconds further, to reach the crash.
+ * bookmarks, at its base.
  *
  * The timeline's reporter hears if a tick differs from the stored hash. A recording has one timeline,
  * which the caller destroys. */
@@ -88,7 +88,7 @@ RTK_API bool rtk_recording_replay(rtk_recording *recording, const char *program_
 
 /** After rtk_recording_replay(): runs the file's last branch from its base to its end, and compares every
  * stored hash. At a difference it stops by the next keyframe and fails with RTK_ERROR_DIVERGENCE, naming
- * the tick and the field. */
+ * the tick and the field. After an incomplete file it steps two seconds further, to reach the crash. */
 RTK_API bool rtk_recording_verify(rtk_recording *recording, rtk_error *error);
 
 RTK_END_

@@ -6,6 +6,7 @@
 
 #include <retick/app.h>
 #include <retick/branches.h>
+#include <retick/inspect.h>
 #include <retick/recording.h>
 #include <retick/snapshot.h>
 #include <retick/timeline.h>

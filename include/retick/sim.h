@@ -18,6 +18,7 @@ enum { RTK_MAX_PAYLOAD = 1 << 24, RTK_MAX_EVENT_TYPES = 0xff00, RTK_MAX_SOURCES 
 
 /** Event types that a timeline deals with itself. The simulation never sees them. */
 enum {
+    RTK_EVENT_SET = 0xfffe,    /**< made by rtk_timeline_set() */
     RTK_EVENT_DROPPED = 0xffff /**< stands for a recorded event whose type this build no longer has */
 };
 

@@ -70,7 +70,7 @@ static void note_return(rtk_app *app) {
 }
 
 static bool tick(rtk_app *app) {
-    if (!at_end(app)) return rtk_run_step(&app->run);
+    if (!at_end(app) || current_tick(app) < app->controls.replay_end) return rtk_run_step(&app->run);
     note_return(app);
     return rtk_app_sample(app) && rtk_run_step(&app->run);
 }
@@ -132,5 +132,6 @@ void rtk_app_advance(rtk_app *app) {
     }
     if (motion == RTK_FORWARD) play_forward(app, due);
     if (motion == RTK_BACKWARD) play_backward(app, due);
+    if (current_tick(app) == app->run.replay_end) rtk_run_check_replay(&app->run);
     if (rtk_controls_motion(&app->controls) == RTK_STILL) app->paced = RTK_STILL;
 }

@@ -61,7 +61,9 @@ static bool start(rtk_app *app) {
         return false;
     rtk_controls_init(&app->controls, run->timeline, run->tick_rate);
     rtk_controls_configure(&app->controls, &app->desc.controls);
-    if (run->replay) rtk_controls_open_replay(&app->controls, run->opening_tick, run->last_tick == RTK_UNSET);
+    if (run->replay)
+        rtk_controls_open_replay(&app->controls, run->opening_tick, run->replay_end,
+                                 run->last_tick == RTK_UNSET);
     app->pacer.rate = run->tick_rate;
     return ((run->options.headless && !run->options.screenshot) || rtk_app_open_window(app)) &&
            rtk_run_start_recording(run);
@@ -109,7 +111,7 @@ static void conclude(rtk_app *app) {
     rtk_run *run = &app->run;
     /* The last tick gets its input as any other did, so its hash is the same in a longer run. */
     const int64_t tick = rtk_timeline_tick(run->timeline);
-    if (rtk_run_is_over(run) && tick == rtk_timeline_end(run->timeline) && tick != run->replay_end)
+    if (rtk_run_is_over(run) && tick == rtk_timeline_end(run->timeline) && tick > run->replay_end)
         rtk_app_sample(app);
     if (!rtk_run_conclude(run) || !run->options.screenshot) return;
     app->paced = RTK_STILL;
@@ -152,7 +154,7 @@ bool rtk_app_is_live(const rtk_app *app) { return rtk_controls_are_live(&app->co
 void rtk_app_seek(rtk_app *app, int64_t tick) { rtk_controls_seek(&app->controls, tick); }
 void rtk_app_resume(rtk_app *app) { rtk_controls_press(&app->controls, RTK_CONTROL_RESUME); }
 void rtk_app_record(rtk_app *app, rtk_event event) {
-    app->controls.stops_at_end = false;
+    rtk_controls_take_over(&app->controls);
     rtk_run_record(&app->run, event);
 }
 void rtk_app_quit(rtk_app *app) { app->quitting = true; }

@@ -10,6 +10,7 @@ void rtk_controls_init(rtk_controls *controls, rtk_timeline *timeline, uint32_t 
                                .tick_rate = tick_rate,
                                .direction = RTK_FORWARD,
                                .speed = RTK_NORMAL_SPEED,
+                               .replay_end = RTK_NO_TARGET,
                                .target = RTK_NO_TARGET,
                                .seek_began = RTK_NO_TARGET,
                                .pointer = {-1, -1}};
@@ -71,7 +72,8 @@ rtk_direction rtk_controls_motion(const rtk_controls *controls) {
 bool rtk_controls_are_live(const rtk_controls *controls) {
     return controls->hold == RTK_HOLD_NONE && controls->direction == RTK_FORWARD &&
            (controls->wants_resume ||
-            rtk_controls_destination(controls) == rtk_timeline_end(controls->timeline));
+            rtk_controls_destination(controls) >=
+                RTK_MAX(rtk_timeline_end(controls->timeline), controls->replay_end));
 }
 
 void rtk_controls_play(rtk_controls *controls, rtk_direction direction) {
@@ -91,16 +93,20 @@ void rtk_controls_seek(rtk_controls *controls, int64_t tick) {
     aim(controls, tick);
 }
 
-void rtk_controls_open_replay(rtk_controls *controls, int64_t tick, bool stops_at_end) {
+void rtk_controls_open_replay(rtk_controls *controls, int64_t tick, int64_t end, bool stops_at_end) {
+    controls->replay_end = end;
     controls->stops_at_end = stops_at_end;
     if (tick != RTK_NO_TARGET) rtk_controls_seek(controls, tick);
 }
 
-void rtk_controls_note_arrival(rtk_controls *controls) {
-    if (!controls->stops_at_end ||
-        rtk_timeline_tick(controls->timeline) < rtk_timeline_end(controls->timeline))
-        return;
+void rtk_controls_take_over(rtk_controls *controls) {
+    controls->replay_end = RTK_NO_TARGET;
     controls->stops_at_end = false;
+}
+
+void rtk_controls_note_arrival(rtk_controls *controls) {
+    if (!controls->stops_at_end || rtk_timeline_tick(controls->timeline) < controls->replay_end) return;
+    rtk_controls_take_over(controls);
     rtk_controls_play(controls, RTK_STILL);
 }
 
@@ -179,6 +185,7 @@ bool rtk_controls_meet_requests(rtk_controls *controls, rtk_error *error) {
     const int64_t tick = rtk_controls_destination(controls);
     if (chosen == active || !rtk_timeline_switch(timeline, chosen, rtk_timeline_base(timeline), error))
         return false;
+    if (controls->replay_end != RTK_NO_TARGET) controls->replay_end = rtk_timeline_end(timeline);
     rtk_controls_seek(controls, tick);
     return true;
 }
@@ -194,7 +201,7 @@ void rtk_controls_press(rtk_controls *controls, rtk_control control) {
     case RTK_CONTROL_RESUME:
         drop_holds(controls);
         controls->speed = RTK_NORMAL_SPEED;
-        controls->stops_at_end = false;
+        rtk_controls_take_over(controls);
         controls->wants_resume = true;
         break;
     case RTK_CONTROL_REWIND: begin_hold(controls, RTK_HOLD_REWIND); break;

@@ -23,7 +23,8 @@ typedef struct {
     rtk_hold hold;                /* overrides the direction while it lasts */
     bool held[RTK_HOLD_DRAG + 1]; /* when `hold` ends, another of these takes over */
     bool resume_after_hold;
-    bool stops_at_end; /* a replay pauses there, once */
+    int64_t replay_end; /* no input is recorded before it; RTK_NO_TARGET once the user has taken over */
+    bool stops_at_end;  /* it pauses there, once */
 
     /* Requests, which the loop clears as it meets them, in this order. */
     bool wants_bookmark; /* to be added or removed at the destination */
@@ -41,7 +42,8 @@ void rtk_controls_init(rtk_controls *controls, rtk_timeline *timeline, uint32_t 
 void rtk_controls_configure(rtk_controls *controls, const rtk_controls_desc *desc);
 
 /* `tick` is where to pause at first, or RTK_NO_TARGET. */
-void rtk_controls_open_replay(rtk_controls *controls, int64_t tick, bool stops_at_end);
+void rtk_controls_open_replay(rtk_controls *controls, int64_t tick, int64_t end, bool stops_at_end);
+void rtk_controls_take_over(rtk_controls *controls);
 /* After time has moved. */
 void rtk_controls_note_arrival(rtk_controls *controls);
 

@@ -5,13 +5,16 @@
 #include "timeline/timeline.h"
 
 #if RTK_HAS_RECORDING
+#include "recording/replay.h"
 
 bool rtk_run_open_replay(rtk_run *run) {
     const rtk_options *options = &run->options;
     if (!options->replay) return true;
-    if (options->record && rtk_file_is_same(options->replay, options->record))
-        return rtk_fail(&run->error, RTK_ERROR_ARGUMENT,
-                        "--record cannot replace the file that --replay is reading");
+    const char *const outputs[][2] = {{"record", options->record}, {"screenshot", options->screenshot}};
+    for (size_t i = 0; i < RTK_COUNT(outputs); i++)
+        if (outputs[i][1] && rtk_file_is_same(options->replay, outputs[i][1]))
+            return rtk_fail(&run->error, RTK_ERROR_ARGUMENT,
+                            "--%s cannot replace the file that --replay is reading", outputs[i][0]);
     if (!rtk_recording_open(options->replay, &run->allocator, &run->replay, &run->error)) return false;
     run->seed = rtk_recording_get_info(run->replay).program.seed;
     return true;
@@ -44,7 +47,8 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
     }
     /* What the first run made final is not owed again, only played back. */
     if (run->final_effect_count) branch->final = branch->end - 1;
-    run->replay_end = rtk_timeline_end(run->timeline);
+    run->replay_end =
+        info.end + (info.complete ? 0 : RTK_SECONDS_PAST_A_CRASH * (int64_t)info.program.tick_rate);
     if (options->ticks == RTK_UNSET && (options->headless || options->screenshot))
         run->last_tick = options->seek != RTK_UNSET && !options->verify ? info.base : run->replay_end;
     else if (options->ticks == RTK_UNSET)
@@ -52,8 +56,8 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
                             : info.complete            ? RTK_UNSET
                                                        : info.safe;
     if (run->opening_tick != RTK_UNSET) run->options.seek = RTK_UNSET;
-    return !options->verify ||
-           (verify(run) && rtk_run_seek(run, RTK_CLAMP(run->last_tick, info.base, run->replay_end)));
+    return !options->verify || (verify(run) && rtk_run_seek(run, RTK_CLAMP(run->last_tick, info.base,
+                                                                           rtk_timeline_end(run->timeline))));
 }
 
 rtk_file_desc rtk_run_file(const rtk_run *run, const char *path) {
@@ -75,6 +79,10 @@ bool rtk_run_finish_recording(rtk_run *run, rtk_error *error) {
     return rtk_recorder_finish(recorder, error);
 }
 
+void rtk_run_check_replay(const rtk_run *run) {
+    if (run->replay) rtk_replay_check(run->replay->replay);
+}
+
 void rtk_run_close_replay(rtk_run *run) { rtk_recording_close(run->replay); }
 
 #else
@@ -88,6 +96,7 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
 }
 bool rtk_run_start_recording(rtk_run *run) { return rtk_run_open_replay(run); }
 bool rtk_run_finish_recording(rtk_run *run, rtk_error *error) { return (void)error, !run->recorder; }
+void rtk_run_check_replay(const rtk_run *run) { (void)run; }
 void rtk_run_close_replay(rtk_run *run) { (void)run; }
 
 #endif

@@ -69,6 +69,7 @@ bool rtk_run_is_over(const rtk_run *run) {
 
 static bool print_last_line(rtk_run *run) {
     uint64_t hash;
+    rtk_run_check_replay(run);
     if (!run->options.headless && run->last_tick == RTK_UNSET) return true;
     if (!rtk_timeline_hash(run->timeline, &hash, &run->error)) return false;
     printf("tick=%" PRId64 " hash=%016" PRIx64 "\n", rtk_timeline_tick(run->timeline), hash);
@@ -80,6 +81,7 @@ bool rtk_run_conclude(rtk_run *run) {
     if (rtk_run_failed(run) ||
         !rtk_timeline_finalize(run->timeline, rtk_timeline_tick(run->timeline), &run->error))
         return false;
+    rtk_run_check_replay(run);
     rtk_error loss;
     const bool recorded = rtk_run_finish_recording(run, &loss);
     return (run->options.seek == RTK_UNSET || rtk_run_seek(run, run->options.seek)) && print_last_line(run) &&

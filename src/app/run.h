@@ -23,7 +23,7 @@ typedef struct {
     int64_t last_tick; /* at which the run is over, or RTK_UNSET */
     rtk_recorder *recorder;
     rtk_recording *replay;
-    int64_t replay_end;   /* or RTK_UNSET */
+    int64_t replay_end;   /* past a crash, if the file is incomplete; or RTK_UNSET */
     int64_t opening_tick; /* where the loop is to pause at first, or RTK_UNSET */
     rtk_error error;      /* the failure that ends the run */
 } rtk_run;
@@ -52,6 +52,8 @@ int rtk_run_end(rtk_run *run);
 /* The parts of the above that concern files. */
 bool rtk_run_open_replay(rtk_run *run);
 bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc);
+/* A tick is otherwise compared only as it is left. */
+void rtk_run_check_replay(const rtk_run *run);
 void rtk_run_close_replay(rtk_run *run);
 rtk_file_desc rtk_run_file(const rtk_run *run, const char *path);
 bool rtk_run_start_recording(rtk_run *run);

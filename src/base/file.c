@@ -75,7 +75,10 @@ char **rtk_utf8_arguments(int argc, char **argv) {
 }
 
 #else
-static int open_descriptor(const char *path, int flags) { return open(path, flags | O_CLOEXEC, 0666); }
+static int open_descriptor(const char *path,
+                           int flags) { /* Opening a pipe to read it would wait for a writer. */
+    return open(path, flags | O_CLOEXEC | (flags == O_RDONLY ? O_NONBLOCK : 0), 0666);
+}
 static bool sync_file(FILE *file) { return fsync(fileno(file)) == 0 || errno == EINVAL; }
 static void remove_file(const char *path) { remove(path); }
 static bool rename_file(const char *from, const char *to) { return rename(from, to) == 0; }

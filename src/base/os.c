@@ -25,6 +25,7 @@ void rtk_thread_join(rtk_thread *thread) {
 }
 
 void rtk_thread_yield(void) { SwitchToThread(); }
+void rtk_thread_sleep(int64_t ns) { Sleep((DWORD)((ns + RTK_MILLISECOND - 1) / RTK_MILLISECOND)); }
 uint32_t rtk_usable_cores(void) { return GetActiveProcessorCount(ALL_PROCESSOR_GROUPS); }
 
 void rtk_monitor_init(rtk_monitor *monitor) {
@@ -72,6 +73,9 @@ bool rtk_thread_start(rtk_thread *thread) {
 
 void rtk_thread_join(rtk_thread *thread) { pthread_join(thread->handle, NULL); }
 void rtk_thread_yield(void) { sched_yield(); }
+void rtk_thread_sleep(int64_t ns) {
+    nanosleep(&(struct timespec){(time_t)(ns / RTK_SECOND), (long)(ns % RTK_SECOND)}, NULL);
+}
 
 uint32_t rtk_usable_cores(void) {
 #if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)

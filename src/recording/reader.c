@@ -29,6 +29,8 @@ static bool take_header(rtk_recording *recording, rtk_unpacker in, rtk_error *er
 static bool take_operation(rtk_recording *recording, const rtk_operation *operation, rtk_error *error) {
     if (recording->log.effort > MOST_EFFORT + recording->records.size)
         return rtk_fail(error, RTK_ERROR_DATA, "it moves among too many branches too often");
+    if (operation->type != RTK_OP_EVENT)
+        recording->is_editing = operation->type == RTK_OP_FORK && operation->end > operation->tick;
     return rtk_journal_apply(&recording->journal, operation, NULL, error) &&
            (rtk_lineage_follow(&recording->lineage, &recording->log, operation) ||
             rtk_fail_memory(error, "a recording"));
@@ -198,13 +200,13 @@ void rtk_recording_close(rtk_recording *recording) {
 rtk_recording_info rtk_recording_get_info(const rtk_recording *recording) {
     const rtk_event_log *log = &recording->log;
     const int64_t end = rtk_log_active(log)->end;
-    const bool ends_in_events =
-        !recording->complete && end > 0 && rtk_log_count_before(log, end) < rtk_log_count(log);
+    int64_t suspect = rtk_log_count_before(log, end) < rtk_log_count(log) ? end : end + 1;
+    if (recording->is_editing) suspect = rtk_log_active(log)->fork;
     rtk_recording_info info = {
         .program = {recording->name, recording->build, recording->tick_rate, recording->seed},
         .base = recording->base_tick,
         .end = recording->base_tick + end,
-        .safe = recording->base_tick + end - ends_in_events,
+        .safe = recording->base_tick + (recording->complete ? end : RTK_MAX(suspect - 1, 0)),
         .events = rtk_log_count(log),
         .bookmarks = log->bookmarks.count,
         .keyframes = recording->lineage.keyframes.count,

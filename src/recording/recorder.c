@@ -1,4 +1,5 @@
 /* Writing a timeline: its past at once, and then each change as it happens. */
+#include "recording/replay.h"
 #include "recording/writer.h"
 #include "state/regions.h"
 #include "timeline/journal.h"
@@ -92,11 +93,31 @@ static void changed(void *user, const rtk_operation *operation, int64_t reached)
     report_failure(recorder);
 }
 
+/* If the timeline is a replay of this very executable's, its file has them already. */
+static bool copy_past(rtk_recorder *recorder, rtk_replay *replay, int64_t end, rtk_error *error) {
+    const rtk_lineage *lineage = &replay->recording->lineage;
+    for (size_t i = 0; i < lineage->hashes.count && lineage->hashes.items[i].tick < end; i++) {
+        const rtk_stamp *stamp = &lineage->hashes.items[i];
+        if (stamp->is_whole)
+            rtk_writer_run(&recorder->writer, recorder->visited_tick = stamp->tick, stamp->value,
+                           lineage->shorts.items + stamp->shorts, (size_t)(stamp->tick - stamp->first));
+    }
+    for (size_t i = 0; i < lineage->keyframes.count && lineage->keyframes.items[i].tick < end; i++) {
+        if (!rtk_replay_read_keyframe(replay, &lineage->keyframes.items[i], error)) return false;
+        rtk_writer_keyframe(&recorder->writer, lineage->keyframes.items[i].tick, &replay->converted);
+    }
+    return true;
+}
+
 /* Hashes and keyframes for the active branch's past, but not its last tick, which may yet get events. */
 static bool note_past(rtk_recorder *recorder, rtk_error *error) {
     rtk_timeline *timeline = recorder->timeline;
     const int64_t end = RTK_MIN(rtk_log_active(&timeline->log)->end, timeline->untried - 1),
                   deadline = now(recorder) + RESIMULATION_NS;
+    rtk_replay *replay = timeline->seeds.user;
+    if (!recorder->origin && replay && replay->same_executable && replay->tables == RTK_TABLES_SAME &&
+        rtk_timeline_seeded_until(timeline) > end)
+        return copy_past(recorder, replay, end + 1, error);
     if (!rtk_timeline_apply_events(timeline, false, error)) return false;
     while (timeline->at.tick < end && is_fine(recorder)) {
         note_state(recorder, NOTE_IF_DUE);

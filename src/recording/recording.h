@@ -24,6 +24,7 @@ struct rtk_recording {
     rtk_journal_reader journal;
     rtk_lineage lineage;
     bool complete;
+    bool is_editing; /* the last records are an edit, which may not have finished */
     rtk_replay *replay;
 };
 

@@ -6,8 +6,6 @@
 #include "state/layout.h"
 #include "state/regions.h"
 
-enum { SECONDS_PAST_A_CRASH = 2 };
-
 static bool does_not_fit(const rtk_recording *recording, const rtk_error *cause, rtk_error *error) {
     return rtk_fail(error, cause->status == RTK_ERROR_MEMORY ? RTK_ERROR_MEMORY : RTK_ERROR_DATA,
                     "%s does not fit this program: %s", recording->records.name, cause->message);
@@ -101,12 +99,13 @@ static bool import_log(rtk_recording *recording, rtk_timeline *timeline, rtk_err
     return imported;
 }
 
-static rtk_tables compare_tables(const rtk_snapshot *ours, const rtk_snapshot *theirs) {
+static rtk_tables compare_tables(const rtk_snapshot *ours, const rtk_snapshot *theirs, const char **lacking) {
     size_t count = 0;
     for (size_t i = 0; i < ours->regions.count; i++) count += !ours->regions.items[i].constant;
     rtk_tables tables = count == theirs->regions.count ? RTK_TABLES_SAME : RTK_TABLES_COVER;
     for (size_t i = 0; i < theirs->regions.count; i++) {
         const rtk_region *old = &theirs->regions.items[i], *now = rtk_snapshot_find(ours, old->name, i);
+        *lacking = old->name;
         if (!now || !rtk_type_covers(now->type, old->type)) return RTK_TABLES_LACK;
         if (!rtk_type_equal(now->type, old->type)) tables = RTK_TABLES_COVER;
     }
@@ -123,14 +122,16 @@ static int64_t nearest_keyframe(void *user, int64_t tick) {
     return count ? keyframes->items[count - 1].tick : -1;
 }
 
+bool rtk_replay_read_keyframe(rtk_replay *replay, const rtk_stamp *keyframe, rtk_error *error) {
+    return rtk_recording_read_state(replay->recording, keyframe->value, &replay->keyframe, error) &&
+           rtk_snapshot_convert(&replay->converted, &replay->shape, &replay->keyframe, false, error);
+}
+
 static bool load_keyframe(void *user, int64_t tick, rtk_error *error) {
     rtk_replay *replay = user;
     const rtk_stamps *keyframes = &replay->recording->lineage.keyframes;
     const bool loaded =
-        rtk_recording_read_state(replay->recording,
-                                 keyframes->items[rtk_stamps_before(keyframes, tick)].value,
-                                 &replay->keyframe, error) &&
-        rtk_snapshot_convert(&replay->converted, &replay->shape, &replay->keyframe, false, error) &&
+        rtk_replay_read_keyframe(replay, &keyframes->items[rtk_stamps_before(keyframes, tick)], error) &&
         rtk_snapshot_install(&replay->converted, &replay->timeline->desc.sim, error);
     if (!loaded) replay->timeline->seeds.limit = 0; /* so that recovering does without */
     return loaded;
@@ -154,16 +155,21 @@ static bool attach(rtk_recording *recording, rtk_timeline *timeline, rtk_error *
         !import_log(recording, timeline, error))
         return false;
     for (size_t i = 0; i < replay->shape.regions.count; i++) replay->shape.regions.items[i].data = NULL;
-    replay->tables = compare_tables(&replay->shape, &recording->schema.shape);
+    const char *lacking = "";
+    replay->tables = compare_tables(&replay->shape, &recording->schema.shape, &lacking);
     replay->same_executable = recording->executable && recording->executable == rtk_executable_hash() &&
                               recording->constants == timeline->constant_hash;
-    rtk_log_branch *branch = rtk_log_active(&timeline->log);
+    const rtk_log_branch *branch = rtk_log_active(&timeline->log);
     timeline->seeds =
         (rtk_seeds){nearest_keyframe, load_keyframe, replay, timeline->log.active, branch->end + 1};
-    if (!recording->complete) {
+    if (!recording->complete)
         timeline->untried = rtk_recording_get_info(recording).safe - recording->base_tick + 1;
-        branch->end =
-            RTK_MIN(branch->end + SECONDS_PAST_A_CRASH * (int64_t)recording->tick_rate, (int64_t)UINT32_MAX);
+    if (replay->tables == RTK_TABLES_LACK) {
+        rtk_error warning;
+        rtk_fail(&warning, RTK_ERROR_DATA,
+                 "this build lacks some of %s in %s, so only that file's keyframes can be compared", lacking,
+                 recording->records.name);
+        rtk_report(&timeline->desc.reporter, &warning);
     }
     rtk_log_observe(&timeline->log, &replay->observer);
     return rtk_timeline_apply_events(timeline, false, error);

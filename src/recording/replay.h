@@ -27,6 +27,8 @@ struct rtk_replay {
     rtk_error finding;
 };
 
+/* Into `converted`. */
+bool rtk_replay_read_keyframe(rtk_replay *replay, const rtk_stamp *keyframe, rtk_error *error);
 /* An observer's `leaving`. */
 void rtk_replay_check(void *user);
 

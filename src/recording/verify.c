@@ -91,6 +91,21 @@ static bool run_through(rtk_replay *replay, rtk_error *error) {
     return true;
 }
 
+static bool finish(const rtk_replay *replay, rtk_error *error) {
+    const rtk_recording_info info = rtk_recording_get_info(replay->recording);
+    const int64_t agreed = info.base + replay->agreed, rate = info.program.tick_rate;
+    if (info.end - agreed > rate) {
+        rtk_error warning;
+        rtk_fail(&warning, RTK_ERROR_DATA,
+                 "the last %" PRId64 " ticks ran, but the file has nothing to compare them with",
+                 info.end - agreed);
+        rtk_report(&replay->timeline->desc.reporter, &warning);
+    }
+    while (!info.complete && rtk_timeline_tick(replay->timeline) < info.end + RTK_SECONDS_PAST_A_CRASH * rate)
+        if (!rtk_timeline_step(replay->timeline, error)) return false;
+    return true;
+}
+
 bool rtk_recording_verify(rtk_recording *recording, rtk_error *error) {
     rtk_replay *replay = recording->replay;
     if (!replay)
@@ -112,5 +127,6 @@ bool rtk_recording_verify(rtk_recording *recording, rtk_error *error) {
     replay->verifying = false;
     timeline->travels++;
     if (!ran) rtk_timeline_recover(timeline, from);
-    return replay->finding.status == RTK_OK ? ran : rtk_fail_with(error, &replay->finding);
+    if (replay->finding.status != RTK_OK) return rtk_fail_with(error, &replay->finding);
+    return ran && finish(replay, error);
 }

@@ -7,7 +7,7 @@
 enum { DEFAULT_TICK_RATE = 60, SMALL_STATE = 64 << 10, SMALL_STATE_SECONDS = 10 };
 
 /* A seek from a keyframe then takes about a second at worst. */
-#define KEYFRAME_NS 8e8
+#define KEYFRAME_NS 6e8
 
 uint64_t rtk_executable_hash(void) {
     FILE *file = rtk_file_open_self();
@@ -66,15 +66,19 @@ bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_si
     return opened;
 }
 
-void rtk_writer_flush(rtk_writer *writer) {
-    if (!writer->run_length) return;
+void rtk_writer_run(rtk_writer *writer, int64_t tick, uint64_t hash, const uint16_t *earlier, size_t count) {
     rtk_packer *out = rtk_record_begin(&writer->records, RTK_RECORD_TICKS);
-    rtk_put(out, (uint64_t)writer->run_end);
-    rtk_put_fixed(out, writer->last_hash, 8);
-    rtk_put_bytes(out, writer->run, (writer->run_length - 1) * sizeof *writer->run);
+    rtk_put(out, (uint64_t)tick);
+    rtk_put_fixed(out, hash, 8);
+    rtk_put_bytes(out, earlier, count * sizeof *earlier);
     rtk_record_end(&writer->records);
+    writer->written_tick = tick;
+}
+
+void rtk_writer_flush(rtk_writer *writer) {
+    if (writer->run_length)
+        rtk_writer_run(writer, writer->run_end, writer->last_hash, writer->run, writer->run_length - 1);
     writer->run_length = 0;
-    writer->written_tick = writer->run_end;
 }
 
 void rtk_writer_hash(rtk_writer *writer, int64_t tick, uint64_t hash) {
@@ -111,8 +115,11 @@ bool rtk_writer_wants_keyframe(rtk_writer *writer, int64_t tick, size_t state_si
     writer->keyframe_debt_ns += ns;
     writer->keyframe_tick = RTK_MIN(writer->keyframe_tick, tick);
     const double seconds = (double)(tick - writer->keyframe_tick) / writer->tick_rate;
+    /* At round ticks, so that two runs of one game have some in common. */
+    int64_t grid = 1;
+    while (4 * grid <= tick - writer->keyframe_tick) grid *= 2;
     /* A small state gets them more often than seeks need, to name the fields that a changed rule affects. */
-    return (writer->keyframe_debt_ns >= KEYFRAME_NS ||
+    return ((writer->keyframe_debt_ns >= KEYFRAME_NS && (tick % grid == 0 || ns >= KEYFRAME_NS)) ||
             (state_size <= SMALL_STATE && seconds >= SMALL_STATE_SECONDS)) &&
            (double)writer->keyframe_bytes <= (double)writer->keyframe_cap * seconds / 60;
 }

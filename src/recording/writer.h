@@ -38,6 +38,8 @@ bool rtk_writer_operation(void *writer, const rtk_operation *operation);
 /* The hash of a tick's final state, without its constant regions. */
 void rtk_writer_hash(rtk_writer *writer, int64_t tick, uint64_t hash);
 void rtk_writer_flush(rtk_writer *writer);
+/* A whole record at once, with the short hashes of the ticks just before. */
+void rtk_writer_run(rtk_writer *writer, int64_t tick, uint64_t hash, const uint16_t *earlier, size_t count);
 
 /* `ns` is what the ticks since the last call have cost. */
 bool rtk_writer_wants_keyframe(rtk_writer *writer, int64_t tick, size_t state_size, double ns);

@@ -203,7 +203,9 @@ static bool start(rtk_tml *loop) {
     rtk_controls_init(&loop->controls, loop->run.timeline, loop->run.tick_rate);
     loop->frames.rate = loop->playback.rate = loop->run.tick_rate;
     if (loop->run.replay) {
-        rtk_controls_open_replay(&loop->controls, loop->run.opening_tick, loop->run.last_tick == RTK_UNSET);
+        rtk_controls_open_replay(
+            &loop->controls, loop->run.opening_tick, rtk_timeline_end(loop->run.timeline),
+            loop->run.replay_end == rtk_timeline_end(loop->run.timeline) && loop->run.last_tick == RTK_UNSET);
         rtk_pacer_reset(&loop->playback, now(loop));
         loop->traveller = rtk_tml_travel;
     }

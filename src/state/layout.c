@@ -91,7 +91,7 @@ bool rtk_type_locate(const rtk_type *type, size_t offset, rtk_leaf *leaf, char *
     }
 }
 
-static bool is_nan(rtk_scalar scalar, const uint8_t *bytes) {
+bool rtk_is_nan(rtk_scalar scalar, const uint8_t *bytes) {
     float single;
     double wide;
     if (scalar == RTK_F32) return memcpy(&single, bytes, sizeof single), isnan(single);
@@ -107,7 +107,7 @@ size_t rtk_first_difference(const rtk_type *type, size_t offset, const uint8_t *
         if (rtk_type_is_opaque(type)) return i;
         if (!rtk_type_locate(type, offset + i, &leaf, NULL, 0)) continue;
         const size_t start = leaf.offset - offset;
-        if (!is_nan(leaf.scalar, a + start) || !is_nan(leaf.scalar, b + start)) return i;
+        if (!rtk_is_nan(leaf.scalar, a + start) || !rtk_is_nan(leaf.scalar, b + start)) return i;
     }
     return size;
 }

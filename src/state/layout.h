@@ -27,6 +27,8 @@ typedef struct {
  * way from the element to the leaf, such as ".guns[2].aim.x". */
 bool rtk_type_locate(const rtk_type *type, size_t offset, rtk_leaf *leaf, char *path, size_t path_size);
 
+bool rtk_is_nan(rtk_scalar scalar, const uint8_t *bytes);
+
 /* Compares `size` bytes that lie at `offset` in two arrays of `type`, ignoring padding and the bits
  * of NaNs. Both ends must fall between leaves. Gives the index of the first differing byte, or `size`. */
 size_t rtk_first_difference(const rtk_type *type, size_t offset, const uint8_t *a, const uint8_t *b,

@@ -1,7 +1,7 @@
 #include "state/regions.h"
 
 #include "base/support.h"
-#include "state/value.h"
+#include "state/place.h"
 
 #include <stdio.h>
 
@@ -20,6 +20,15 @@ bool rtk_sim_resize(const rtk_sim *sim, uint32_t index, size_t size, rtk_error *
     return rtk_sim_region(sim, index).size == size ||
            rtk_fail(error, RTK_ERROR_DATA, "the region %s has %zu bytes and cannot take %zu", region.name,
                     region.size, size);
+}
+
+void rtk_sim_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *step) {
+    if (!event)
+        sim->tick(sim->state, step);
+    else if (event->type < RTK_MAX_EVENT_TYPES)
+        sim->apply(sim->state, event, step);
+    else if (event->type == RTK_EVENT_SET)
+        rtk_sim_apply_setting(sim, event, step->error);
 }
 
 static bool check_region(const rtk_sim *sim, uint32_t index, rtk_error *error) {
@@ -63,6 +72,8 @@ bool rtk_sim_check(const rtk_sim *sim, rtk_error *error) {
 }
 
 bool rtk_sim_check_event(const rtk_sim *sim, const rtk_event *event, rtk_error *error) {
+    if (event->data && !event->source && rtk_setting_read(event, &(const char *){0}, &(rtk_value){0}))
+        return true;
     if (!sim->apply)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the simulation has no apply function for events");
     if (event->type >= (sim->event_type_count ? sim->event_type_count : RTK_MAX_EVENT_TYPES))

@@ -23,6 +23,7 @@ bool rtk_detour_end(rtk_detour *detour, bool succeeded, rtk_error *error) {
     timeline->at = detour->at;
     timeline->agreed = detour->agreed;
     timeline->detours--;
+    timeline->restores++;
     rtk_snapshot_free(&detour->state);
     return timeline->sound ? succeeded : rtk_timeline_recover(timeline, detour->at.tick);
 }

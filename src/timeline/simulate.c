@@ -10,44 +10,39 @@ enum { SLOW_CHECK_SHIFT = 8 };
 
 static int64_t now(const rtk_timeline *timeline) { return rtk_clock_now(&timeline->desc.clock); }
 
-static bool finish_call(rtk_timeline *timeline, const rtk_error *outcome, rtk_error *error) {
-    timeline->busy = false;
-    timeline->sound = outcome->status == RTK_OK;
-    return timeline->sound || rtk_fail_with(error, outcome);
-}
-
-static rtk_step begin_call(rtk_timeline *timeline, bool shown, rtk_error *outcome) {
-    timeline->busy = true;
-    outcome->status = RTK_OK;
+static bool call(rtk_timeline *timeline, const rtk_event *event, bool shown, rtk_error *error) {
+    rtk_error outcome;
+    outcome.status = RTK_OK;
     const bool is_heard = timeline->desc.effects.hear &&
                           (shown || timeline->effects.rehearsing || timeline->effects.catching_up);
-    return (rtk_step){.tick = timeline->desc.base_tick + timeline->at.tick,
-                      .error = outcome,
-                      .shown = shown,
-                      .effects = is_heard ? &timeline->collector : NULL};
+    const rtk_step step = {.tick = timeline->desc.base_tick + timeline->at.tick,
+                           .error = &outcome,
+                           .shown = shown,
+                           .effects = is_heard ? &timeline->collector : NULL};
+    timeline->busy = true;
+    if (timeline->stepper.step)
+        timeline->stepper.step(timeline->stepper.user, event, &step);
+    else
+        rtk_sim_step(&timeline->desc.sim, event, &step);
+    timeline->busy = false;
+    timeline->sound = outcome.status == RTK_OK;
+    return timeline->sound || rtk_fail_with(error, &outcome);
 }
 
 static bool run_tick(rtk_timeline *timeline, bool shown, rtk_error *error) {
-    rtk_error outcome;
     timeline->busy = true;
     for (const rtk_observer *observer = timeline->log.observers; observer; observer = observer->next)
         if (observer->leaving) observer->leaving(observer->user);
     timeline->at.tick++;
     timeline->simulated_ticks++;
-    const rtk_step step = begin_call(timeline, shown, &outcome);
-    timeline->desc.sim.tick(timeline->desc.sim.state, &step);
-    return finish_call(timeline, &outcome, error);
+    return call(timeline, NULL, shown, error);
 }
 
 bool rtk_timeline_apply_events(rtk_timeline *timeline, bool shown, rtk_error *error) {
     for (rtk_event event; timeline->at.events < rtk_log_count(&timeline->log) &&
                           rtk_log_read(&timeline->log, timeline->at.events, &event) == timeline->at.tick;) {
-        rtk_error outcome;
         timeline->at.events++;
-        const rtk_step step = begin_call(timeline, shown, &outcome);
-        if (event.type < RTK_MAX_EVENT_TYPES)
-            timeline->desc.sim.apply(timeline->desc.sim.state, &event, &step);
-        if (!finish_call(timeline, &outcome, error)) return false;
+        if (!call(timeline, &event, shown, error)) return false;
     }
     return true;
 }
@@ -57,6 +52,7 @@ static bool restore_before_events(rtk_timeline *timeline, rtk_checkpoint checkpo
         rtk_store_restore(&timeline->cache.store, checkpoint.snapshot, &timeline->desc.sim, error);
     timeline->at = (rtk_position){checkpoint.tick, rtk_log_count_before(&timeline->log, checkpoint.tick)};
     timeline->agreed = checkpoint.source;
+    timeline->restores++;
     return timeline->sound;
 }
 
@@ -175,6 +171,7 @@ static bool load_seed(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
     timeline->sound = timeline->seeds.load(timeline->seeds.user, tick, error);
     timeline->at = (rtk_position){tick, rtk_log_count_before(&timeline->log, tick + 1)};
     timeline->agreed = tick;
+    timeline->restores++;
     return timeline->sound;
 }
 

@@ -21,6 +21,12 @@ typedef struct {
     int64_t limit;
 } rtk_seeds;
 
+/* Runs ticks and events in the timeline's place, as rtk_sim_step() does. */
+typedef struct {
+    void (*step)(void *user, const rtk_event *event, const rtk_step *step);
+    void *user;
+} rtk_stepper;
+
 struct rtk_timeline {
     rtk_timeline_desc desc;
     uint64_t constant_hash;
@@ -28,6 +34,7 @@ struct rtk_timeline {
     rtk_event_log log;
     rtk_cache cache;
     rtk_seeds seeds;
+    rtk_stepper stepper; /* optional */
     rtk_effects effects;
     rtk_listener collector;
 
@@ -36,7 +43,7 @@ struct rtk_timeline {
     int64_t agreed;       /* the latest tick at which the state was known to be that of the first run */
     double refill_credit; /* ticks that reverse play has earned for the ladder */
     int64_t simulated_ticks;
-    uint64_t travels;
+    uint64_t travels, restores;
     uint32_t detours; /* in progress */
     int64_t untried;  /* from this tick on a replay may crash, so only the user goes there */
     bool busy;        /* inside a call to the simulation or the listener */

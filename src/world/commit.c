@@ -1,5 +1,6 @@
 /* The write step: applying a phase's requests. */
 #include "world/messages.h"
+#include "world/probe.h"
 
 void rtk_destroy_(rtk_task_ *task, rtk_entity entity, bool at_once) {
     char *record = rtk_queue_push(task, RTK_DESTROY_CHANNEL, NULL, RTK_SPAWN_);
@@ -131,8 +132,10 @@ bool rtk_world_commit(rtk_world *world, const rtk_phase *phase, rtk_error *error
     if (!rtk_messages_deliver(world, phase, error) || !list_requesters(world, error)) return false;
     for (size_t i = 0; i < world->channels.count; i++)
         if (world->channels.items[i].request == RTK_TOTAL_) rtk_totals_apply(world, phase, (uint16_t)i);
+    rtk_probe_stage(world, phase, RTK_TOTALLED);
     if (!world->requesters.count) return true;
     if (!destroy_all(world, error)) return false;
+    rtk_probe_stage(world, phase, RTK_DESTROYED);
     for (size_t i = RTK_DESTROY_CHANNEL + 1; i < world->channels.count; i++) {
         if (world->channels.items[i].request == RTK_SPAWN_ && !spawn_all(world, i, error)) return false;
         if (world->channels.items[i].request == RTK_EMIT_) emit_all(world, i);

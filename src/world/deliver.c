@@ -1,5 +1,6 @@
 /* Running handlers, a round at a time. */
 #include "world/messages.h"
+#include "world/probe.h"
 
 typedef struct {
     const char *at, *end;
@@ -63,6 +64,7 @@ static records settle_claims(rtk_task_ *task, const rtk_message *message, uint32
                 const rtk_claim_header_ *claim = (const void *)mail.at, **best = contest_of(task, claim);
                 if (pass == 0 && beats(claim, *best)) *best = claim;
                 if (pass == 0 || claim != *best) continue;
+                if (world->probe && world->probe->won) world->probe->won(world->probe->user, claims, claim);
                 memcpy(end, &claim->to, sizeof claim->to);
                 memcpy(end + sends->header_size, mail.at + claims->header_size, message->type->size);
                 end += sends->record_size;
@@ -70,11 +72,33 @@ static records settle_claims(rtk_task_ *task, const rtk_message *message, uint32
     return (records){begin, end};
 }
 
+/* `channel` is the one that they came by. */
+static void deliver(const rtk_ctx *ctx, const rtk_route *route, uint16_t channel, records mail) {
+    const rtk_world *world = ctx->task_->world;
+    const rtk_port_ *port = rtk_port_for(world, ctx->kind_);
+    if (!world->probe) {
+        route->handler->deliver(ctx, port, mail.at, mail.end);
+        return;
+    }
+    const size_t size = world->channels.items[route->message->send_channel].record_size,
+                 piece = world->probe->one_by_one ? size : (size_t)(mail.end - mail.at);
+    for (; mail.at != mail.end; mail.at += piece) {
+        rtk_call call = {ctx->task_,
+                         route->callable,
+                         ctx,
+                         .count = piece / size,
+                         .channel = &world->channels.items[channel],
+                         .record = mail.at};
+        rtk_probe_before(world->probe, &call);
+        route->handler->deliver(ctx, port, mail.at, mail.at + piece);
+        rtk_probe_after(world->probe, &call);
+    }
+}
+
 static void deliver_bucket(void *tasks, uint32_t index) {
     rtk_task_ *task = ((rtk_task_ **)tasks)[index];
     const rtk_world *world = task->world;
     const rtk_mailroom *mailroom = task->kind->mailroom;
-    const rtk_port_ *port = rtk_port_for(world, task->kind->type);
     rtk_ctx ctx = rtk_task_begin(task);
     task->draws.count = 0;
     for (const rtk_route *route = mailroom->routes.items;
@@ -84,10 +108,10 @@ static void deliver_bucket(void *tasks, uint32_t index) {
         ctx.key_ = rtk_rng_split(world->round_key, route->name_hash);
         for (size_t i = 0; i < world->senders.count; i++) {
             const records mail = mail_from(world->senders.items[i], route->message->send_channel, bucket, 1);
-            if (mail.at != mail.end) route->handler->deliver(&ctx, port, mail.at, mail.end);
+            if (mail.at != mail.end) deliver(&ctx, route, route->message->send_channel, mail);
         }
         const records winners = settle_claims(task, route->message, bucket);
-        route->handler->deliver(&ctx, port, winners.at, winners.end);
+        if (winners.at != winners.end) deliver(&ctx, route, route->message->claim_channel, winners);
     }
     rtk_queues_close(task);
 }

@@ -51,10 +51,7 @@ void rtk_grid_destroy(const rtk_allocator *allocator, rtk_grid_ *grid) {
     rtk_free(allocator, grid, sizeof *grid);
 }
 
-static bool reserve(const rtk_allocator *allocator, rtk_grid_ *grid, size_t count) {
-    if (count + RTK_BATCH_SLACK_ <= grid->capacity) return true;
-    const size_t capacity =
-        rtk_round_up(RTK_MAX(count + RTK_BATCH_SLACK_, grid->capacity + grid->capacity / 2), 16);
+static bool reallocate(const rtk_allocator *allocator, rtk_grid_ *grid, size_t capacity) {
     char *block = capacity <= SIZE_MAX / block_bytes(grid, 1)
                       ? rtk_allocate_zeroed(allocator, block_bytes(grid, capacity))
                       : NULL;
@@ -68,6 +65,17 @@ static bool reserve(const rtk_allocator *allocator, rtk_grid_ *grid, size_t coun
     grid->cells = grid->order + capacity;
     grid->placed = (void *)(grid->cells + capacity);
     return true;
+}
+
+static bool reserve(const rtk_allocator *allocator, rtk_grid_ *grid, size_t count) {
+    return count + RTK_BATCH_SLACK_ <= grid->capacity ||
+           reallocate(
+               allocator, grid,
+               rtk_round_up(RTK_MAX(count + RTK_BATCH_SLACK_, grid->capacity + grid->capacity / 2), 16));
+}
+
+bool rtk_grid_relocate(const rtk_allocator *allocator, rtk_grid_ *grid) {
+    return !grid->capacity || reallocate(allocator, grid, grid->capacity);
 }
 
 static uint32_t chunk_start(const rtk_grid_ *grid, uint32_t chunk) {

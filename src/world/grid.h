@@ -67,6 +67,8 @@ RTK_INLINE rtk_cells rtk_grid_cells(const rtk_grid_ *grid, rtk_box box) {
 
 bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, float cell, rtk_error *error);
 void rtk_grid_destroy(const rtk_allocator *allocator, rtk_grid_ *grid);
+/* Loses the contents. */
+bool rtk_grid_relocate(const rtk_allocator *allocator, rtk_grid_ *grid);
 /* Does nothing for a kind that has no grid or has not moved. False if memory runs out. */
 bool rtk_grid_refresh(const rtk_world *world, rtk_kind *kind);
 

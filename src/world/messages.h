@@ -24,6 +24,7 @@ typedef struct {
     const rtk_message *message;
     size_t receiver; /* an index into the message's */
     uint64_t name_hash;
+    uint32_t callable;
 } rtk_route;
 
 /* A kind's side of it. */

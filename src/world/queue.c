@@ -1,5 +1,5 @@
 #include "world/messages.h"
-#include "world/world.h"
+#include "world/probe.h"
 
 enum { FIRST_RECORDS = 16 };
 
@@ -46,6 +46,7 @@ void rtk_queues_free(rtk_task_ *task) {
 void rtk_queues_open(rtk_task_ *task) {
     for (size_t i = 0; i < task->world->channels.count; i++) {
         rtk_block *block = task->queues[i].block;
+        task->queues[i].visited = 0;
         task->outboxes[i] =
             block ? (rtk_outbox_){block->records, block->records + block->size} : (rtk_outbox_){0};
     }
@@ -139,4 +140,31 @@ void rtk_queues_close(rtk_task_ *task) {
         if (channel->message) rtk_messages_sort(task, channel, queue);
         *(channel->message ? &task->has_messages : &task->has_requests) = true;
     }
+}
+
+/* Gives the bytes up to `end`, in this block and the older ones. */
+static size_t visit_block(const rtk_block *block, const char *end, size_t skipped, const rtk_channel *channel,
+                          rtk_request_visitor *visit, void *user) {
+    const rtk_block *older = block->older;
+    const size_t before =
+                     older ? visit_block(older, older->records + older->size, skipped, channel, visit, user)
+                           : 0,
+                 size = (size_t)(end - block->records);
+    for (size_t at = skipped > before ? skipped - before : 0; at < size; at += channel->record_size)
+        visit(user, channel, block->records + at);
+    return before + size;
+}
+
+void rtk_task_visit_requests(rtk_task_ *task, rtk_request_visitor *visit, void *user) {
+    for (size_t i = 0; i < task->world->channels.count; i++) {
+        rtk_queue *queue = &task->queues[i];
+        if (queue->block)
+            queue->visited = visit_block(queue->block, task->outboxes[i].at, queue->visited,
+                                         &task->world->channels.items[i], visit, user);
+    }
+}
+
+void rtk_queues_poison(const rtk_task_ *task, uint8_t byte) {
+    for (size_t i = 0; task->queues && i < task->world->channels.count; i++)
+        if (task->queues[i].block) memset(task->queues[i].block->records, byte, task->queues[i].block->size);
 }

@@ -24,7 +24,8 @@ typedef struct {
     /* A full block is not moved, since an update may still point into it. The blocks are merged
      * when the task ends. */
     rtk_block *block;
-    /* Valid once the task has ended. */
+    size_t visited; /* bytes, for a probe */
+                    /* Valid once the task has ended. */
     char *begin, *end;
     /* For messages and claims: the records by receiver, and where each bucket starts. */
     rtk_bytes sorted;

@@ -22,8 +22,10 @@ bool rtk_messages_add_handler(rtk_world *world, rtk_kind *kind, const rtk_handle
     if (!kind->mailroom) kind->mailroom = rtk_allocate_zeroed(allocator, sizeof *kind->mailroom);
     if (!message || !kind->mailroom) return false;
     kind->mailroom->kind = kind;
-    const rtk_route route = {handler, message, message->receivers.count, rtk_hash_name(handler->name)};
-    return rtk_array_push(allocator, &message->receivers, ((rtk_receiver){.mailroom = kind->mailroom})) &&
+    const rtk_route route = {handler, message, message->receivers.count, rtk_hash_name(handler->name),
+                             (uint32_t)world->callables.count};
+    return rtk_array_push(allocator, &world->callables, ((rtk_callable){handler->name, true})) &&
+           rtk_array_push(allocator, &message->receivers, ((rtk_receiver){.mailroom = kind->mailroom})) &&
            rtk_array_push(allocator, &kind->mailroom->routes, route);
 }
 

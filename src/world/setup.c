@@ -54,6 +54,7 @@ void rtk_world_destroy(rtk_world *world) {
     rtk_array_free(allocator, &world->ports);
     rtk_array_free(allocator, &world->effects);
     rtk_array_free(allocator, &world->channels);
+    rtk_array_free(allocator, &world->callables);
     rtk_array_free(allocator, &world->active);
     rtk_array_free(allocator, &world->senders);
     rtk_array_free(allocator, &world->requesters);
@@ -226,15 +227,19 @@ void rtk_world_add_system_(rtk_world *world, const char *phase_name, const rtk_s
     rtk_phase *phase = phase_named(world, phase_name);
     rtk_group *group = phase ? group_for(world, phase, kind) : NULL;
     /* With the phase's name, so that a system that runs in two phases draws different numbers. */
-    const rtk_rule rule = {
-        .system = system, .name_hash = rtk_rng_split(rtk_hash_name(phase_name), rtk_hash_name(system->name))};
+    const rtk_rule rule = {.system = system,
+                           .callable = (uint32_t)world->callables.count,
+                           .name_hash =
+                               rtk_rng_split(rtk_hash_name(phase_name), rtk_hash_name(system->name))};
     for (size_t i = 0; group && i < group->rules.count; i++)
         if (group->rules.items[i].name_hash == rule.name_hash) {
             rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "the phase %s has two systems named %s", phase_name,
                      system->name);
             return;
         }
-    if (group && rtk_array_push(&world->desc.allocator, &group->rules, rule))
+    if (group &&
+        rtk_array_push(&world->desc.allocator, &world->callables, ((rtk_callable){system->name, false})) &&
+        rtk_array_push(&world->desc.allocator, &group->rules, rule))
         group->writes |= system->writes;
     else
         out_of_memory(world);

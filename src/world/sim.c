@@ -1,5 +1,5 @@
 /* A world behind the simulation interface. */
-#include "world/world.h"
+#include "world/probe.h"
 
 #include <stdio.h>
 
@@ -112,6 +112,8 @@ static void run_step(void *state, const rtk_event *event, const rtk_step *step) 
 }
 
 static void tick(void *state, const rtk_step *step) { run_step(state, NULL, step); }
+
+rtk_world *rtk_world_of(const rtk_sim *sim) { return sim->tick == tick ? sim->state : NULL; }
 
 bool rtk_world_tick(rtk_world *world, rtk_error *error) {
     rtk_error outcome;

@@ -2,6 +2,7 @@
 #include "base/float_mode.h"
 #include "world/grid.h"
 #include "world/messages.h"
+#include "world/probe.h"
 
 /* A kind is split into at most this many tasks, of at least this many entities. Both are part of
  * the determinism contract, since they fix the order in which requests are merged. */
@@ -24,13 +25,16 @@ static void run_in_callers_mode(void *data, uint32_t index) {
 }
 
 void rtk_world_run(const rtk_world *world, rtk_job *job, void *data, uint32_t count, size_t work) {
-    if (count < 2 || work < RTK_SMALL_WORK) {
+    const rtk_probe *probe = world->probe;
+    const rtk_jobs *jobs = probe && probe->jobs.run ? &probe->jobs : &world->desc.jobs;
+    if (count < 2 || !work || (work < RTK_SMALL_WORK && jobs == &world->desc.jobs) ||
+        (probe && probe->one_by_one)) {
         for (uint32_t i = 0; i < count; i++) job(data, i);
         return;
     }
     dispatch call = {.job = job, .data = data};
     rtk_float_mode_get(&call.mode);
-    world->desc.jobs.run(world->desc.jobs.user, run_in_callers_mode, &call, count);
+    jobs->run(jobs->user, run_in_callers_mode, &call, count);
 }
 
 static void copy_previous(void *data, uint32_t index) {
@@ -89,11 +93,16 @@ static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error
         if (!plan_group(world, &phase->groups.items[i])) return rtk_fail_memory(error, "a phase");
         work += phase->groups.items[i].kind->rows.count;
     }
+    rtk_probe_stage(world, phase, RTK_INDEXED);
     if (!rtk_world_run_tasks(world, rtk_task_update, 0, work, error)) return false;
+    rtk_probe_stage(world, phase, RTK_UPDATED);
     for (size_t i = 0; i < phase->groups.count; i++)
         if (phase->groups.items[i].writes && phase->groups.items[i].kind->rows.count)
             flip(phase->groups.items[i].kind);
-    if (rtk_world_commit(world, phase, error)) return true;
+    if (rtk_world_commit(world, phase, error)) {
+        rtk_probe_stage(world, phase, RTK_SPAWNED);
+        return true;
+    }
     /* Brings back the entities that handlers had marked as destroyed. It has all the memory it needs. */
     for (size_t i = 0; i < world->kinds.count; i++)
         rtk_kind_rebuild(&world->desc.allocator, world->kinds.items[i], NULL);

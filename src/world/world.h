@@ -12,8 +12,17 @@ enum {
     RTK_MAX_NAME = 64
 };
 
+typedef struct rtk_probe rtk_probe;
+
+/* A system in one phase, or a handler. */
+typedef struct {
+    const char *name;
+    bool is_handler;
+} rtk_callable;
+
 typedef struct {
     const rtk_system_ *system;
+    uint32_t callable;
     uint64_t name_hash;
     rtk_rng key; /* for this tick */
 } rtk_rule;
@@ -98,6 +107,8 @@ struct rtk_world {
     RTK_ARRAY(rtk_message *) messages;
     RTK_ARRAY(rtk_world_region) regions;
     RTK_ARRAY(rtk_channel) channels;
+    RTK_ARRAY(rtk_callable) callables;
+    const rtk_probe *probe; /* optional */
 
     RTK_ARRAY(rtk_port_) ports;
     uint64_t multiplier;

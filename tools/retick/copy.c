@@ -34,6 +34,8 @@ static int copy(tool_job *job, bool repairs) {
             : NULL;
     /* The copy of a crash stays incomplete, so that it still plays on into the crash. */
     if (recording && (repairs || recording->complete)) rtk_records_complete(&c.writer);
+    if (recording && repairs && !recording->complete)
+        fprintf(stderr, "retick: the copy is complete, so it will not play on into a crash\n");
     if (recording) rtk_records_publish(&c.writer);
     const bool copied = rtk_records_close(&c.writer, &job->error) && recording;
     rtk_recording_close(recording);

@@ -84,16 +84,25 @@ static bool compare_states(rtk_recording *const files[2], const uint64_t offsets
 static bool find_differing_state(rtk_recording *const files[2], json_t *findings, rtk_error *error) {
     const rtk_recording *a = files[0], *b = files[1];
     const rtk_stamps *ours = &a->lineage.keyframes, *theirs = &b->lineage.keyframes;
+    int64_t shared = RTK_MAX(a->base_tick, b->base_tick);
     bool fine =
         a->base_tick != b->base_tick ||
         compare_states(files, (uint64_t[]){a->base_offset, b->base_offset}, a->base_tick, findings, error);
     for (size_t i = 0; fine && i < ours->count && !json_object_get(findings, "state"); i++) {
         const int64_t tick = a->base_tick + ours->items[i].tick;
         const size_t j = rtk_stamps_before(theirs, tick - b->base_tick);
-        if (j < theirs->count && b->base_tick + theirs->items[j].tick == tick)
+        if (j < theirs->count && b->base_tick + theirs->items[j].tick == tick) {
             fine = compare_states(files, (uint64_t[]){ours->items[i].value, theirs->items[j].value}, tick,
                                   findings, error);
+            shared = tick;
+        }
     }
+    if (fine && !json_object_get(findings, "state") &&
+        shared < RTK_MIN(rtk_recording_get_info(a).end, rtk_recording_get_info(b).end))
+        fprintf(stderr,
+                "retick: the files share no keyframe after tick %" PRId64
+                ", so no later fields were compared\n",
+                shared);
     return fine;
 }
 
@@ -129,7 +138,7 @@ static void print_findings(json_t *findings) {
         puts(line.message);
     }
     if (json_array_size(fields) == MOST_FIELDS) printf("  (only the first %d are shown)\n", MOST_FIELDS);
-    if (!json_object_size(findings)) puts("No difference in events, hashes or keyframes.");
+    if (!json_object_size(findings)) puts("No difference in what could be compared.");
 }
 
 static int compare(tool_job *job, rtk_recording *const files[2], json_t *findings) {

@@ -1,7 +1,7 @@
 /* State and events as JSON values, and those as text. */
 #include "tool.h"
 
-#include "state/value.h"
+#include "state/place.h"
 
 #include <stdlib.h>
 
@@ -79,6 +79,14 @@ json_t *tool_event(const rtk_recording *recording, size_t index) {
     const rtk_type *type = event.type < recording->schema.event_types.count
                                ? recording->schema.event_types.items[event.type]
                                : NULL;
+    const char *place;
+    rtk_value value;
+    char text[RTK_VALUE_TEXT];
+    if (rtk_setting_read(&event, &place, &value)) {
+        rtk_value_text(value, text);
+        return json_pack("{sI ss si s{so ss}}", "tick", (json_int_t)tick, "type", "(set)", "source", 0,
+                         "data", "place", tool_text(place, RTK_PLACE_TEXT), "value", text);
+    }
     json_t *name = type                              ? tool_text(type->name, RTK_MAX_TEXT)
                    : event.type == RTK_EVENT_DROPPED ? json_string("(dropped)")
                                                      : json_integer(event.type);

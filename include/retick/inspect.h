@@ -1,0 +1,107 @@
+/** @file
+ * Asking a timeline's past questions, and checking that it is deterministic.
+ *
+ * A *place* names one number of the state, as reports do: `Ball.position.x`, `Sheep#12.energy`,
+ * `tiles[40].guns[2].heat`, or `state[17]` for a byte with no field table. Each object here belongs to
+ * its timeline's thread, and is destroyed before it. The rules of timeline.h apply.
+ */
+#ifndef RETICK_INSPECT_H
+#define RETICK_INSPECT_H
+
+#include <retick/snapshot.h>
+#include <retick/timeline.h>
+
+RTK_BEGIN_
+
+typedef struct {
+    uint32_t branch;
+    int64_t tick;
+} rtk_time;
+
+/** As rtk_snapshot_diff(), for any two ticks of any branches. The timeline ends up where it was. */
+RTK_API bool rtk_timeline_diff(rtk_timeline *timeline, rtk_time first, rtk_time second,
+                               rtk_difference_visitor *visit, void *user, rtk_error *error);
+
+/** Changes a number by recording an event, so that replays stay true. `value` is a number, `true` or `false`.
+ */
+RTK_API bool rtk_timeline_set(rtk_timeline *timeline, const char *place, const char *value, rtk_error *error);
+
+/** Set one of `condition`, `holds` and `why`. The text is read at once. */
+typedef struct {
+    /** Comparisons of places, numbers and `count(Kind)`, joined by `&&` and `||`, such as
+     * `Wolf.energy < 0 && Wolf.position.x > 9`. A kind with no `#` means any one entity of it. */
+    const char *condition;
+    /** Reads the state. It may be asked about any tick, more than once. */
+    bool (*holds)(void *user, int64_t tick);
+    void *user;
+    /** A place: finds its last change at or before the current tick, and the cause. */
+    const char *why;
+    bool last; /**< the last tick at which it holds, not the first */
+} rtk_search_desc;
+
+typedef enum {
+    RTK_CAUSE_NONE,
+    RTK_CAUSE_TICK, /**< of a simulation that is not a world */
+    RTK_CAUSE_EVENT,
+    RTK_CAUSE_SYSTEM,
+    RTK_CAUSE_MESSAGE,
+    RTK_CAUSE_TOTAL,
+    RTK_CAUSE_SPAWN, /**< of the entity, or of a child that it links to */
+    RTK_CAUSE_DESTROY
+} rtk_cause_type;
+
+/** The last thing to change a number in a tick. Names are NULL where they do not apply. */
+typedef struct {
+    rtk_cause_type type;
+    const char *phase;
+    const char *writer;         /**< the system or handler that wrote it, or the event's type */
+    const char *message;        /**< the type that the handler got */
+    const char *requester;      /**< the system or handler that sent, spawned, destroyed or first added up */
+    rtk_entity sender;          /**< the entity that it ran for */
+    uint32_t source;            /**< of the event */
+    char before[32], after[32]; /**< "absent" if the entity was */
+    char text[256];             /**< all this, for people */
+} rtk_cause;
+
+typedef struct {
+    bool done, found;
+    float progress; /**< from 0 to 1 */
+    int64_t tick;
+    char place[160]; /**< the condition's first place, with the entity that met it */
+    rtk_cause cause;
+} rtk_search_result;
+
+typedef struct rtk_search rtk_search;
+
+/** A search of the active branch, which must not change until it is done. */
+RTK_API bool rtk_search_create(rtk_timeline *timeline, const rtk_search_desc *desc, rtk_search **search,
+                               rtk_error *error);
+/** NULL is fine. */
+RTK_API void rtk_search_destroy(rtk_search *search);
+
+/** Searches for about `ns` nanoseconds, moving the timeline as a seek does. Call it until the result is
+ * done: the timeline is then at the tick that was found, or else back where it was. */
+RTK_API bool rtk_search_run(rtk_search *search, int64_t ns, rtk_search_result *result, rtk_error *error);
+
+typedef struct {
+    bool allow_nan; /**< for a game that means to have them */
+} rtk_checker_desc;
+
+typedef struct rtk_checker rtk_checker;
+
+/** From now on, each new tick and event runs twice, under different conditions, and the results are
+ * compared. That costs four to ten times the time. A timeline can have one checker. */
+RTK_API bool rtk_checker_create(rtk_timeline *timeline, const rtk_checker_desc *desc, rtk_checker **checker,
+                                rtk_error *error);
+/** NULL is fine. */
+RTK_API void rtk_checker_destroy(rtk_checker *checker);
+
+/** Fails with the first finding so far, as RTK_ERROR_DIVERGENCE, or if checking itself has failed. */
+RTK_API bool rtk_checker_passed(const rtk_checker *checker, rtk_error *error);
+
+/** The same, after running the active branch up to the current tick once more, in another second of
+ * the wall clock. That finds rules that read a coarse clock. It may wait for up to a second. */
+RTK_API bool rtk_checker_finish(rtk_checker *checker, rtk_error *error);
+
+RTK_END_
+#endif

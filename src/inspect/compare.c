@@ -1,0 +1,66 @@
+/* Comparing two moments of a timeline, and changing one number of the present. */
+#include <retick/inspect.h>
+
+#include "state/place.h"
+#include "state/regions.h"
+#include "timeline/timeline.h"
+
+#include <stdio.h>
+
+static bool go_to(rtk_timeline *timeline, rtk_time time, rtk_error *error) {
+    rtk_branch unused;
+    if (!rtk_timeline_branch(timeline, time.branch, &unused))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no branch %" PRIu32, time.branch);
+    if (!rtk_timeline_check_tick(timeline, &timeline->log.branches.items[time.branch], time.tick, "compare",
+                                 error))
+        return false;
+    if (time.branch != timeline->log.active) rtk_timeline_follow(timeline, time.branch);
+    return rtk_timeline_travel(timeline, time.tick - timeline->desc.base_tick, RTK_NO_DEADLINE, error);
+}
+
+bool rtk_timeline_diff(rtk_timeline *timeline, rtk_time first, rtk_time second, rtk_difference_visitor *visit,
+                       void *user, rtk_error *error) {
+    rtk_snapshot a = {.allocator = timeline->desc.allocator}, b = a;
+    rtk_detour detour;
+    if (!rtk_detour_begin(&detour, timeline, error)) return false;
+    bool fine = go_to(timeline, first, error) && rtk_snapshot_capture(&a, &timeline->desc.sim, error) &&
+                go_to(timeline, second, error) && rtk_snapshot_capture(&b, &timeline->desc.sim, error);
+    fine = rtk_detour_end(&detour, fine, error) && rtk_snapshot_diff(&a, &b, visit, user, error);
+    rtk_snapshot_free(&a);
+    rtk_snapshot_free(&b);
+    return fine;
+}
+
+static bool parse_value(const char *text, rtk_scalar scalar, rtk_value *value, rtk_error *error) {
+    const char *rest = text + strspn(text, " ");
+    rtk_value typed;
+    if (!rtk_number_parse(&rest, &typed) || rest[strspn(rest, " ")])
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "\"%s\" is not a number", text);
+    *value = rtk_value_as(typed, scalar);
+    return rtk_scalar_is_real(scalar) || rtk_value_real(*value) == rtk_value_real(typed) ||
+           rtk_fail(error, RTK_ERROR_ARGUMENT, "that field cannot hold %s", text);
+}
+
+bool rtk_timeline_set(rtk_timeline *timeline, const char *place, const char *value, rtk_error *error) {
+    const rtk_sim *sim = &timeline->desc.sim;
+    rtk_place parsed;
+    rtk_value number = {0};
+    if (!rtk_timeline_enter(timeline, error) || !rtk_sim_before_capture(sim, error) ||
+        !rtk_place_parse_one(sim, place, &parsed, error))
+        return false;
+    if (!rtk_place_row(sim, &parsed))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no %s at this tick", place);
+    if (parsed.scalar == RTK_ENTITY || rtk_sim_region(sim, parsed.region).constant ||
+        strlen(place) >= RTK_PLACE_TEXT)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "a handle, a constant or a name of over %d bytes cannot be set", RTK_PLACE_TEXT - 1);
+    if (!parse_value(value, parsed.scalar, &number, error)) return false;
+    rtk_setting setting = {.scalar = (uint8_t)number.scalar};
+    memcpy(setting.value, &number.integer, sizeof setting.value);
+    memcpy(setting.place, place, strlen(place) + 1);
+    return rtk_timeline_record(timeline,
+                               (rtk_event){.type = RTK_EVENT_SET,
+                                           .data = &setting,
+                                           .size = offsetof(rtk_setting, place) + strlen(place) + 1},
+                               error);
+}

@@ -1,0 +1,36 @@
+/* A typed condition on the state, such as "Ball.position.x > 800". */
+#ifndef RETICK_SRC_CONDITION_H
+#define RETICK_SRC_CONDITION_H
+
+#include "state/place.h"
+
+enum { RTK_MAX_COMPARISONS = 8 };
+
+typedef enum { RTK_OPERAND_NUMBER, RTK_OPERAND_PLACE, RTK_OPERAND_COUNT } rtk_operand_type;
+
+typedef struct {
+    rtk_operand_type type;
+    rtk_value number;
+    rtk_place place;
+} rtk_operand;
+
+typedef struct {
+    rtk_operand sides[2];
+    unsigned accepts;        /* a bit for each outcome of comparing them */
+    bool starts_alternative; /* it follows || */
+} rtk_comparison;
+
+typedef struct {
+    rtk_comparison comparisons[RTK_MAX_COMPARISONS];
+    size_t count;
+    uint32_t rows_of; /* the region whose rows are tried in turn, or RTK_NO_REGION */
+    size_t row;       /* that last met it */
+} rtk_condition;
+
+bool rtk_condition_parse(rtk_condition *condition, const rtk_sim *sim, const char *text, rtk_error *error);
+/* A comparison with an entity that is not alive is false. */
+bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim);
+/* Just after it has held: its first place, with that row. False if it has none. */
+bool rtk_condition_place(const rtk_condition *condition, const rtk_sim *sim, rtk_place *place);
+
+#endif

@@ -1,0 +1,153 @@
+/* Find and why. Time only runs forwards, so a search for the last of something goes back a checkpoint
+ * at a time, and scans forwards from each. Ticks count from the base. */
+#include "inspect/condition.h"
+#include "inspect/trace.h"
+#include "state/regions.h"
+#include "timeline/timeline.h"
+
+enum { SMALLEST_WINDOW = 32 };
+
+struct rtk_search {
+    rtk_timeline *timeline;
+    rtk_search_desc desc;
+    rtk_condition condition;
+    rtk_place place;
+    rtk_sample previous;
+
+    int64_t origin, span;
+    int64_t low, high,
+        next;      /* the window being scanned, and how far that has got; `low` is -1 between windows */
+    int64_t match; /* the latest in it, or -1 */
+    int64_t scanned;
+    bool is_returning; /* to the match or the origin */
+    rtk_search_result result;
+};
+
+bool rtk_search_create(rtk_timeline *timeline, const rtk_search_desc *desc, rtk_search **result,
+                       rtk_error *error) {
+    const rtk_sim *sim = &timeline->desc.sim;
+    const int64_t high = desc->why ? timeline->at.tick
+                                   : RTK_MIN(rtk_log_active(&timeline->log)->end,
+                                             RTK_MAX(timeline->untried - 1, timeline->at.tick));
+    rtk_search search = {.timeline = timeline,
+                         .desc = *desc,
+                         .origin = timeline->at.tick,
+                         .span = high + 1,
+                         .high = high,
+                         .match = -1};
+    search.desc.last |= desc->why != NULL;
+    search.low = search.desc.last ? -1 : 0;
+    *result = NULL;
+    if (!!desc->condition + !!desc->holds + !!desc->why != 1)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "a search needs one of condition, holds and why");
+    if (!rtk_timeline_enter(timeline, error) || !rtk_sim_before_capture(sim, error) ||
+        (desc->condition && !rtk_condition_parse(&search.condition, sim, desc->condition, error)) ||
+        (desc->why && !rtk_place_parse_one(sim, desc->why, &search.place, error)))
+        return false;
+    if (desc->why && search.place.handles != RTK_NO_REGION && !rtk_entity_bits(search.place.entity))
+        rtk_place_bind(sim, &search.place, search.place.row);
+    *result = rtk_allocate_zeroed(&timeline->desc.allocator, sizeof search);
+    if (!*result) return rtk_fail_memory(error, "a search");
+    **result = search;
+    return true;
+}
+
+void rtk_search_destroy(rtk_search *search) {
+    if (search) rtk_free(&search->timeline->desc.allocator, search, sizeof *search);
+}
+
+static bool matches(rtk_search *search) {
+    const rtk_timeline *timeline = search->timeline;
+    const rtk_sim *sim = &timeline->desc.sim;
+    if (search->desc.holds) return search->desc.holds(search->desc.user, rtk_timeline_tick(timeline));
+    if (search->desc.condition) return rtk_condition_holds(&search->condition, sim);
+    const rtk_sample before = search->previous;
+    search->previous = rtk_place_in_row(&search->place, rtk_place_row(sim, &search->place));
+    return timeline->at.tick > search->low && !rtk_samples_equal(before, search->previous);
+}
+
+/* Looks at the tick in hand, and decides where to go next. */
+static void scan(rtk_search *search) {
+    if (matches(search)) search->match = search->next;
+    search->scanned++;
+    if (search->next++ < search->high && (search->desc.last || search->match < 0)) return;
+    search->is_returning = search->match >= 0 || !search->low;
+    /* A change is between two ticks, so those windows overlap. */
+    search->high = search->low - !search->desc.why;
+    search->low = -1;
+}
+
+static void trace(void *user, const rtk_event *event, const rtk_step *step) {
+    rtk_search *search = user;
+    rtk_trace_step(&search->timeline->desc.sim, event, step, &search->place, &search->result.cause);
+}
+
+/* From the tick before, or for the base from its state before any events. */
+static bool trace_tick(rtk_search *search, int64_t tick, rtk_error *error) {
+    rtk_timeline *timeline = search->timeline;
+    const rtk_stepper other = timeline->stepper;
+    if (!tick && !rtk_timeline_restore_base(timeline, error)) return false;
+    timeline->stepper = (rtk_stepper){trace, search};
+    const bool ran =
+        tick ? rtk_timeline_run_to(timeline, tick, error) : rtk_timeline_apply_events(timeline, false, error);
+    timeline->stepper = other;
+    return ran;
+}
+
+static bool arrive(rtk_search *search, rtk_error *error) {
+    rtk_search_result *result = &search->result;
+    const rtk_sim *sim = &search->timeline->desc.sim;
+    if (search->desc.why && result->cause.type == RTK_CAUSE_NONE &&
+        (search->match >= 0 || search->high >= 0)) {
+        if (!trace_tick(search, RTK_MAX(search->match, 0), error)) return false;
+        if (result->cause.type != RTK_CAUSE_NONE) search->match = RTK_MAX(search->match, 0);
+        search->high = -1;
+        if (search->match < 0) return true;
+    }
+    if (!rtk_sim_before_capture(sim, error)) return false;
+    result->done = true;
+    result->found = search->match >= 0;
+    result->tick = rtk_timeline_tick(search->timeline);
+    if (search->desc.why || (result->found && search->desc.condition && matches(search) &&
+                             rtk_condition_place(&search->condition, sim, &search->place)))
+        rtk_place_text(sim, &search->place, result->place);
+    return true;
+}
+
+static int64_t next_stop(const rtk_search *search) {
+    if (!search->is_returning) return search->next;
+    if (search->desc.why && search->high >= 0) return RTK_MAX(search->match - 1, 0);
+    return search->match >= 0 ? search->match : search->origin;
+}
+
+static bool advance(rtk_search *search, int64_t ns, rtk_error *error) {
+    rtk_timeline *timeline = search->timeline;
+    if (search->low < 0 && !search->is_returning) {
+        if (!rtk_timeline_travel(timeline, RTK_MAX(search->high - SMALLEST_WINDOW, 0), 0, error))
+            return false;
+        search->low = search->next = timeline->at.tick;
+    }
+    const int64_t stop = next_stop(search);
+    if (!(stop == timeline->at.tick + 1 ? rtk_timeline_run_to(timeline, stop, error)
+                                        : rtk_timeline_travel(timeline, stop, ns, error)))
+        return false;
+    if (timeline->at.tick != stop) return true;
+    if (search->is_returning) return arrive(search, error);
+    if (!rtk_sim_before_capture(&timeline->desc.sim, error)) return false;
+    scan(search);
+    return true;
+}
+
+bool rtk_search_run(rtk_search *search, int64_t ns, rtk_search_result *result, rtk_error *error) {
+    rtk_timeline *timeline = search->timeline;
+    if (!rtk_timeline_enter(timeline, error)) return false;
+    const int64_t start = rtk_clock_now(&timeline->desc.clock), from = timeline->at.tick;
+    for (int64_t left = RTK_MAX(ns, 1); left > 0 && !search->result.done;
+         left = ns - (rtk_clock_now(&timeline->desc.clock) - start))
+        if (!advance(search, left, error)) return rtk_timeline_recover(timeline, from);
+    timeline->travels++;
+    search->result.progress =
+        search->is_returning ? 1 : (float)RTK_MIN(search->scanned, search->span) / (float)search->span;
+    *result = search->result;
+    return true;
+}

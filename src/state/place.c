@@ -1,0 +1,202 @@
+#include "state/place.h"
+
+#include "base/support.h"
+#include "state/regions.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool is_word(char c) { return isalnum((unsigned char)c) || c == '_' || c & 0x80; }
+
+static int word_length(const char *text) {
+    int length = 0;
+    while (is_word(text[length]) && length < RTK_PLACE_TEXT) length++;
+    return length;
+}
+
+static bool starts_with_name(const char *text, const char *name) {
+    const size_t length = strlen(name);
+    return strncmp(text, name, length) == 0 && !is_word(text[length]);
+}
+
+rtk_place rtk_place_in(const rtk_sim *sim, uint32_t region) {
+    rtk_place place = {.region = region, .handles = RTK_NO_REGION, .scalar = RTK_U8};
+    const char *handles = rtk_sim_region(sim, region).handles;
+    for (uint32_t i = 0; handles && i < rtk_sim_region_count(sim); i++)
+        if (strcmp(rtk_sim_region(sim, i).name, handles) == 0) place.handles = i;
+    return place;
+}
+
+bool rtk_region_parse(const rtk_sim *sim, const char **text, uint32_t *region, rtk_error *error) {
+    size_t longest = 0;
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+        const char *name = rtk_sim_region(sim, i).name;
+        if (strlen(name) <= longest || !starts_with_name(*text, name)) continue;
+        longest = strlen(name);
+        *region = i;
+    }
+    if (!longest)
+        rtk_fail(error, RTK_ERROR_ARGUMENT, "the state has nothing named \"%.*s\"",
+                 RTK_MAX(word_length(*text), 1), *text);
+    *text += longest;
+    return longest > 0;
+}
+
+/* After `opening`, if that comes next. A number that is missing or over `most` is a failure. */
+static bool read_index(const char **text, char opening, size_t most, size_t *index, rtk_error *error) {
+    if (**text != opening) return true;
+    char *end;
+    const unsigned long long number = strtoull(*text + 1, &end, 10);
+    if (!isdigit((unsigned char)(*text)[1]) || number > most || (opening == '[' && *end++ != ']'))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "expected a number from 0 to %zu%s at \"%s\"", most,
+                        opening == '[' ? " in brackets" : "", *text);
+    *index = (size_t)number;
+    *text = end;
+    return true;
+}
+
+static bool parse_path(const rtk_type *type, const char **text, rtk_place *place, rtk_error *error) {
+    const rtk_field *field = type->fields, *end = field + type->field_count;
+    while (field < end && !(**text == '.' && starts_with_name(*text + 1, field->name))) field++;
+    if (field == end)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has no field \"%.*s\"; its first is .%s", type->name,
+                        **text == '.' ? word_length(*text + 1) : 0, *text + (**text == '.'),
+                        type->fields->name);
+    *text += 1 + strlen(field->name);
+    const size_t stride = rtk_field_stride(field);
+    size_t index = 0;
+    if (field->size > stride && **text != '[')
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s is an array, and needs an index", field->name);
+    if (!read_index(text, '[', field->size / stride - 1, &index, error)) return false;
+    place->offset += field->offset + index * stride;
+    place->scalar = field->scalar == RTK_VEC2 ? RTK_F32 : field->scalar;
+    if (field->scalar == RTK_STRUCT) return parse_path(field->nested, text, place, error);
+    if (field->scalar != RTK_VEC2) return true;
+    if (!starts_with_name(*text, ".x") && !starts_with_name(*text, ".y"))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s is a vector, and needs .x or .y", field->name);
+    place->offset += (*text)[1] == 'y' ? sizeof(float) : 0;
+    *text += 2;
+    return true;
+}
+
+bool rtk_place_parse(const rtk_sim *sim, const char **text, rtk_place *place, rtk_error *error) {
+    uint32_t index = 0;
+    if (!rtk_region_parse(sim, text, &index, error)) return false;
+    const rtk_region region = rtk_sim_region(sim, index);
+    *place = rtk_place_in(sim, index);
+    if (rtk_type_is_opaque(region.type))
+        return **text == '['
+                   ? read_index(text, '[', SIZE_MAX / 2, &place->offset, error)
+                   : rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has no field table, so name a byte, as in %s[0]",
+                              region.name, region.name);
+    place->is_any_row =
+        **text != '[' && **text != '#' && (place->handles != RTK_NO_REGION || rtk_row_count(&region) != 1);
+    if (**text == '#' && place->handles != RTK_NO_REGION) {
+        size_t slot = 0, generation = 1;
+        if (!read_index(text, '#', (1U << RTK_SLOT_BITS) - 1, &slot, error) ||
+            !read_index(text, ':', (1U << RTK_GENERATION_BITS) - 1, &generation, error))
+            return false;
+        place->entity = (rtk_entity){(uint32_t)slot, (uint32_t)generation};
+    } else if (!read_index(text, '[', SIZE_MAX / 2, &place->row, error)) {
+        return false;
+    }
+    return parse_path(region.type, text, place, error);
+}
+
+bool rtk_place_parse_one(const rtk_sim *sim, const char *text, rtk_place *place, rtk_error *error) {
+    if (!rtk_place_parse(sim, &text, place, error)) return false;
+    const char *name = rtk_sim_region(sim, place->region).name;
+    if (*text) return rtk_fail(error, RTK_ERROR_ARGUMENT, "did not expect \"%s\"", text);
+    return !place->is_any_row || rtk_fail(error, RTK_ERROR_ARGUMENT, "say which %s, as in %s%s", name, name,
+                                          place->handles != RTK_NO_REGION ? "#0" : "[0]");
+}
+
+bool rtk_number_parse(const char **text, rtk_value *value) {
+    if (starts_with_name(*text, "true") || starts_with_name(*text, "false")) {
+        *value = (rtk_value){RTK_BOOL, .integer = **text == 't'};
+        *text += word_length(*text);
+        return true;
+    }
+    char *whole_end, *real_end;
+    errno = 0;
+    *value = **text == '-' ? (rtk_value){RTK_I64, .integer = (uint64_t)strtoll(*text, &whole_end, 10)}
+                           : (rtk_value){RTK_U64, .integer = strtoull(*text, &whole_end, 10)};
+    const bool fits = !errno;
+    const double real = strtod(*text, &real_end);
+    if (real_end == *text || is_word(*real_end)) return false;
+    if (real_end != whole_end || !fits) *value = (rtk_value){RTK_F64, .real = real};
+    *text = real_end;
+    return true;
+}
+
+static const rtk_entity *entities_of(const rtk_sim *sim, const rtk_place *place, size_t *count) {
+    const rtk_region handles =
+        place->handles == RTK_NO_REGION ? (rtk_region){0} : rtk_sim_region(sim, place->handles);
+    *count = handles.size / sizeof(rtk_entity);
+    return handles.data;
+}
+
+void rtk_place_bind(const rtk_sim *sim, rtk_place *place, size_t row) {
+    size_t count;
+    const rtk_entity *entities = entities_of(sim, place, &count);
+    place->is_any_row = false;
+    place->row = row;
+    place->entity = row < count ? entities[row] : (rtk_entity){0};
+}
+
+uint8_t *rtk_place_row(const rtk_sim *sim, rtk_place *place) {
+    if (rtk_entity_bits(place->entity)) {
+        size_t count;
+        const rtk_entity *entities = entities_of(sim, place, &count);
+        if (place->row >= count || !rtk_place_is_of(place, entities[place->row]))
+            for (place->row = 0; place->row < count && !rtk_place_is_of(place, entities[place->row]);)
+                place->row++;
+    }
+    const rtk_region region = rtk_sim_region(sim, place->region);
+    return place->row < rtk_row_count(&region) && place->offset < rtk_row_size(&region)
+               ? (uint8_t *)region.data + place->row * rtk_row_size(&region)
+               : NULL;
+}
+
+void rtk_place_text(const rtk_sim *sim, const rtk_place *place, char text[static RTK_PLACE_TEXT]) {
+    const rtk_region region = rtk_sim_region(sim, place->region);
+    if (rtk_type_is_opaque(region.type))
+        snprintf(text, RTK_PLACE_TEXT, "%s[%zu]", region.name, place->offset);
+    else
+        rtk_region_name_place(&region, place->entity, place->row * region.type->size + place->offset, text,
+                              RTK_PLACE_TEXT);
+}
+
+bool rtk_samples_equal(rtk_sample a, rtk_sample b) {
+    if (!a.is_present || !b.is_present) return a.is_present == b.is_present;
+    return a.value.integer == b.value.integer ||
+           (rtk_scalar_is_real(a.value.scalar) && a.value.real != a.value.real &&
+            b.value.real != b.value.real);
+}
+
+bool rtk_setting_read(const rtk_event *event, const char **place, rtk_value *value) {
+    const rtk_setting *setting = event->data;
+    if (event->type != RTK_EVENT_SET || event->size <= offsetof(rtk_setting, place) ||
+        event->size > sizeof *setting || ((const char *)event->data)[event->size - 1] ||
+        setting->scalar > RTK_F64)
+        return false;
+    *place = setting->place;
+    value->scalar = setting->scalar;
+    memcpy(&value->integer, setting->value, sizeof setting->value);
+    return true;
+}
+
+bool rtk_sim_apply_setting(const rtk_sim *sim, const rtk_event *event, rtk_error *error) {
+    const char *text;
+    rtk_value value;
+    rtk_place place;
+    if (!rtk_sim_before_capture(sim, error)) return false;
+    uint8_t *row = rtk_setting_read(event, &text, &value) && rtk_place_parse_one(sim, text, &place, NULL)
+                       ? rtk_place_row(sim, &place)
+                       : NULL;
+    if (!row || place.scalar == RTK_ENTITY || rtk_sim_region(sim, place.region).constant) return true;
+    rtk_value_store(rtk_value_as(value, place.scalar), row + place.offset);
+    return rtk_sim_after_restore(sim, error);
+}

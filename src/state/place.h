@@ -1,0 +1,73 @@
+/* One number of a simulation's state, by the name that reports give it. */
+#ifndef RETICK_SRC_PLACE_H
+#define RETICK_SRC_PLACE_H
+
+#include <retick/sim.h>
+
+#include "state/value.h"
+
+enum { RTK_PLACE_TEXT = 160 };
+#define RTK_NO_REGION UINT32_MAX
+
+typedef struct {
+    uint32_t region, handles; /* indices; `handles` may be RTK_NO_REGION */
+    bool is_any_row;          /* the text named none, though there may be several */
+    rtk_entity entity;        /* only its slot and generation count; nobody if `row` does */
+    size_t row;               /* for an entity, where it was last seen */
+    size_t offset;            /* in the row */
+    rtk_scalar scalar;
+} rtk_place;
+
+/* The whole of a region's first row. */
+rtk_place rtk_place_in(const rtk_sim *sim, uint32_t region);
+/* The bytes of a row. All of a region with no table is one row. */
+static inline size_t rtk_row_size(const rtk_region *region) {
+    return rtk_type_is_opaque(region->type) ? region->size : region->type->size;
+}
+static inline size_t rtk_row_count(const rtk_region *region) {
+    return region->size ? region->size / rtk_row_size(region) : 0;
+}
+
+/* These move `*text` past what they read. */
+bool rtk_region_parse(const rtk_sim *sim, const char **text, uint32_t *region, rtk_error *error);
+bool rtk_place_parse(const rtk_sim *sim, const char **text, rtk_place *place, rtk_error *error);
+bool rtk_number_parse(const char **text, rtk_value *value);
+/* All of the text, which must name one row. */
+bool rtk_place_parse_one(const rtk_sim *sim, const char *text, rtk_place *place, rtk_error *error);
+
+/* Makes it the place of whatever is in that row now. */
+void rtk_place_bind(const rtk_sim *sim, rtk_place *place, size_t row);
+static inline bool rtk_place_is_of(const rtk_place *place, rtk_entity entity) {
+    return rtk_entity_slot(entity) == rtk_entity_slot(place->entity) &&
+           rtk_entity_generation(entity) == rtk_entity_generation(place->entity);
+}
+/* The start of its row, or NULL if there is none now. */
+uint8_t *rtk_place_row(const rtk_sim *sim, rtk_place *place);
+void rtk_place_text(const rtk_sim *sim, const rtk_place *place, char text[static RTK_PLACE_TEXT]);
+
+/* A value that may not be there. */
+typedef struct {
+    bool is_present;
+    rtk_value value;
+} rtk_sample;
+
+static inline rtk_sample rtk_place_in_row(const rtk_place *place, const void *row) {
+    return row ? (rtk_sample){true, rtk_value_load(place->scalar, (const uint8_t *)row + place->offset)}
+               : (rtk_sample){0};
+}
+/* All NaNs are the same. */
+bool rtk_samples_equal(rtk_sample a, rtk_sample b);
+
+/* The payload of RTK_EVENT_SET. */
+typedef struct {
+    uint8_t value[8]; /* a double if `scalar` is real, and otherwise a 64-bit integer */
+    uint8_t scalar;
+    char place[RTK_PLACE_TEXT]; /* only as far as its terminator */
+} rtk_setting;
+
+/* False if the payload is not one. */
+bool rtk_setting_read(const rtk_event *event, const char **place, rtk_value *value);
+/* Does nothing if there is no such place, as after an edit or in a new build. */
+bool rtk_sim_apply_setting(const rtk_sim *sim, const rtk_event *event, rtk_error *error);
+
+#endif
