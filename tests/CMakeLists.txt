@@ -52,7 +52,7 @@ target_link_libraries(shooter-rules PUBLIC retick::retick)
 add_suite(games test_games.c pasture-rules shooter-rules)
 
 foreach(name math state pool timeline timeline_model history branches effects world requests messages determinism misuse query app
-        recording damage)
+        recording damage checker search overlay)
     add_suite(${name} test_${name}.c)
 endforeach()
 
@@ -63,6 +63,7 @@ foreach(edition 1 2 3)
     target_link_libraries(edition${edition} PRIVATE test-support)
     target_link_libraries(test_builds PRIVATE edition${edition})
 endforeach()
+add_check(hunt bash ${CMAKE_CURRENT_SOURCE_DIR}/hunt.sh ${PROJECT_BINARY_DIR}/examples ${CMAKE_CURRENT_BINARY_DIR})
 add_check(files bash ${CMAKE_CURRENT_SOURCE_DIR}/files.sh ${PROJECT_BINARY_DIR}/examples $<TARGET_FILE:retick-tool>)
 
 foreach(version 2 3)
@@ -74,6 +75,8 @@ endforeach()
 
 if(TARGET retick-tml)
     add_suite(tml test_tml.c retick::tml)
+    add_executable(leaky_tml leaky_tml.c)
+    target_link_libraries(leaky_tml PRIVATE retick::tml)
     add_executable(tml_contract tml_contract.c)
     target_link_libraries(tml_contract PRIVATE retick::tml)
     add_check(tml_contract bash ${CMAKE_CURRENT_SOURCE_DIR}/tml_contract.sh $<TARGET_FILE:tml_contract>)

@@ -74,7 +74,7 @@ struct stage {
     test_reports reports;
     int64_t resumed_from;
     size_t events;   /* on the timeline at the last frame */
-    char text[1024]; /* all that the last frame wrote */
+    char text[8192]; /* all that the last frame wrote */
     rtk_box ink;     /* around all that it drew */
     size_t frame_count;
     frame_record frames[MAX_FRAMES];

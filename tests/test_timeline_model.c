@@ -310,7 +310,7 @@ static void check_file(walk *w, const char *path) {
         assert_int_equal(hash_of(shifting_sim(&game)), w->branches[i].hashes[w->branches[i].end]);
     }
 
-    assert_int_equal(w->reports.count, 0);
+    assert_false(rtk_timeline_get_stats(r.timeline).diverged);
     close_replay(r);
     shifting_resize(&game, 0, 0, NULL);
 }

@@ -72,6 +72,7 @@ typedef struct {
     void (*draw)(rtk_app *app, rtk_canvas *canvas);
     rtk_color background;
 
+    bool allows_nan; /**< --check does not report a NaN in the state */
     rtk_controls_desc controls;
     const rtk_platform *platform; /**< such as rtk_sdl_platform(). With none, only --headless works */
     rtk_allocator allocator;

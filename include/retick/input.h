@@ -35,6 +35,8 @@ typedef enum {
     RTK_INPUT_EXPOSE, /**< the window must be drawn again */
     RTK_INPUT_KEY,
     RTK_INPUT_MOTION,
+    RTK_INPUT_WHEEL,
+    RTK_INPUT_TEXT,
     RTK_INPUT_LEAVE /**< the pointer has left the window */
 } rtk_input_type;
 
@@ -43,6 +45,8 @@ typedef struct {
     rtk_key key;
     bool down, repeat;
     rtk_vec2 pointer;   /**< in pixels, for motion and mouse buttons */
+    float wheel;        /**< in notches; positive is away from the user */
+    const char *text;   /**< UTF-8 that was typed; valid until the next input */
     const void *native; /**< the platform's own event, such as an SDL_Event; valid until the next one */
 } rtk_input;
 
@@ -65,6 +69,7 @@ typedef enum {
     RTK_CONTROL_PREVIOUS_BRANCH,   /**< left bracket: the same tick in an older branch */
     RTK_CONTROL_NEXT_BRANCH,       /**< right bracket */
     RTK_CONTROL_HIDE,              /**< F2: hide or show the bar */
+    RTK_CONTROL_INSPECT,           /**< F1: open or close the debugger's overlay */
     RTK_CONTROL_COUNT
 } rtk_control;
 

@@ -40,6 +40,8 @@ typedef struct {
     void (*present)(void *window);
     /** Optional: queues `count` mono samples at RTK_SAMPLE_RATE, and says how many are now waiting. */
     bool (*sound)(void *window, const float *samples, size_t count, size_t *waiting, rtk_error *error);
+    /** Optional: says whether RTK_INPUT_TEXT is wanted. */
+    void (*typing)(void *window, bool is_typing);
     void *user;
 } rtk_platform;
 

@@ -1,5 +1,5 @@
 /* Moving time for one frame of the runner. */
-#include "app/app.h"
+#include "app/overlay.h"
 
 #include "base/support.h"
 #include "state/layout.h"
@@ -115,7 +115,7 @@ static void play_forward(rtk_app *app, int64_t due) {
 }
 
 void rtk_app_advance(rtk_app *app) {
-    const bool has_arrived = meet_requests(app);
+    const bool has_arrived = !rtk_overlay_search(app->overlay) && meet_requests(app);
     if (!has_arrived || !rtk_controls_are_live(&app->controls)) rtk_keys_forget_taps(&app->keys);
     if (!has_arrived) {
         app->paced = RTK_STILL;

@@ -1,5 +1,5 @@
 /* The runner's start, main loop and end, and the calls that a game makes to it. */
-#include "app/app.h"
+#include "app/overlay.h"
 
 #include "base/file.h"
 #include "base/support.h"
@@ -65,6 +65,7 @@ static bool start(rtk_app *app) {
         rtk_controls_open_replay(&app->controls, run->opening_tick, run->replay_end,
                                  run->last_tick == RTK_UNSET);
     app->pacer.rate = run->tick_rate;
+    app->controls.is_inspecting = run->options.inspect;
     return ((run->options.headless && !run->options.screenshot) || rtk_app_open_window(app)) &&
            rtk_run_start_recording(run);
 }
@@ -75,7 +76,7 @@ static bool goes_on(const rtk_app *app) {
 
 static void use_spare_time(rtk_app *app, int64_t frame_end) {
     const rtk_controls *controls = &app->controls;
-    if (controls->target != RTK_NO_TARGET) return;
+    if (controls->target != RTK_NO_TARGET || (app->overlay && app->overlay->search)) return;
     const int64_t spare = frame_end - rtk_clock_now(&app->desc.clock);
     /* With vsync no time seems spare, but a still picture does not mind a late frame. */
     const bool is_paused = rtk_controls_motion(controls) == RTK_STILL && controls->hold == RTK_HOLD_NONE;
@@ -92,17 +93,36 @@ static void hear(void *user, const rtk_effect *effect) {
     app->desc.effect(app, effect);
 }
 
+static void tend_overlay(rtk_app *app) {
+    rtk_run *run = &app->run;
+    /* A replay has a past to search at once. */
+    const bool searches =
+        run->replay && run->last_tick == RTK_UNSET && (run->is_watching || run->options.find_last);
+    if (run->has_found) rtk_controls_play(&app->controls, RTK_STILL);
+    app->controls.is_inspecting |= run->has_found || searches;
+    (app->controls.is_inspecting ? rtk_overlay_open : rtk_overlay_close)(app);
+    if (run->has_found && app->overlay) rtk_overlay_select_text(app->overlay, run->found);
+    run->has_found = false;
+    if (!searches) return;
+    rtk_overlay_find(app->overlay, run->is_watching ? run->options.find : run->options.find_last,
+                     !run->is_watching);
+    run->is_watching = false;
+    run->options.find_last = NULL;
+}
+
 static void play(rtk_app *app) {
     const rtk_app_desc *desc = &app->desc;
     const bool headless = app->run.options.headless;
     while (!app->quitting && !rtk_run_failed(&app->run)) {
         const int64_t began = headless ? 0 : rtk_clock_now(&desc->clock);
         if (!headless) rtk_app_poll(app);
+        if (!headless) tend_overlay(app);
         if (desc->frame) desc->frame(app);
         if (!goes_on(app)) break;
         rtk_app_advance(app);
         if (headless || !rtk_app_draw(app, NULL)) continue;
         rtk_app_feed_sound(app);
+        rtk_overlay_catch_up(app->overlay);
         use_spare_time(app, began + app->controls.surface.frame_ns);
     }
 }
@@ -116,6 +136,7 @@ static void conclude(rtk_app *app) {
     if (!rtk_run_conclude(run) || !run->options.screenshot) return;
     app->paced = RTK_STILL;
     if (run->options.seek != RTK_UNSET) rtk_controls_seek(&app->controls, run->options.seek);
+    if (run->options.inspect) tend_overlay(app);
     rtk_app_draw(app, run->options.screenshot);
 }
 
@@ -128,6 +149,7 @@ int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
                         .build = desc->build,
                         .tick_rate = app.desc.tick_rate,
                         .effects = {desc->effect ? hear : NULL, &app},
+                        .allows_nan = desc->allows_nan,
                         .final_effects = desc->final_effects,
                         .final_effect_count = desc->final_effect_count,
                         .allocator = desc->allocator,
@@ -139,6 +161,7 @@ int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
         play(&app);
         conclude(&app);
     }
+    rtk_overlay_close(&app);
     rtk_app_close_window(&app);
     const int status = rtk_run_end(&app.run);
     if (app.inputs) rtk_free(&desc->allocator, app.inputs, inputs_size(&app));

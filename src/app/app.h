@@ -7,6 +7,8 @@
 #include "app/mixer.h"
 #include "app/run.h"
 
+typedef struct rtk_overlay rtk_overlay;
+
 struct rtk_app {
     rtk_app_desc desc;
     rtk_run run;
@@ -31,7 +33,8 @@ struct rtk_app {
     void *window;
     bool has_window;
     rtk_canvas *canvas;
-    rtk_box view; /* the game's part of the window, in pixels */
+    rtk_overlay *overlay; /* NULL while it is closed */
+    rtk_box view;         /* the game's part of the window, in pixels */
     rtk_vec2 origin;
     float scale;
 };

@@ -33,9 +33,13 @@ static const struct {
                {RTK_CONTROL_FASTER, 258, BUTTON, "+", "faster"},
                {RTK_CONTROL_RESUME, MODE_X, MODE_WIDTH, "", "resume from here"}};
 
+float rtk_bar_wanted_unit(const rtk_surface *surface) {
+    return rtk_maxf(surface->density, surface->size.y / TALL_WINDOW);
+}
+
 rtk_bar rtk_bar_layout(const rtk_controls *controls) {
     const rtk_vec2 size = controls->surface.size;
-    const float wanted = rtk_maxf(controls->surface.density, size.y / TALL_WINDOW);
+    const float wanted = rtk_bar_wanted_unit(&controls->surface);
     const float unit =
         controls->hidden ? 0 : rtk_minf(wanted, rtk_minf(size.x / NARROWEST, size.y / (3 * HEIGHT)));
     const float top = roundf(size.y - HEIGHT * unit), line = top + 13 * unit, right = unit > 0 ? size.x : -1;
@@ -156,6 +160,9 @@ static void hint_text(const rtk_controls *controls, const rtk_bar *bar, char *te
         snprintf(text, size, "[%s] %s", key, help);
     else
         snprintf(text, size, "%s", is_hovered ? help : "");
+    key = rtk_key_name(controls->keys[RTK_CONTROL_INSPECT], buffer);
+    if (*key && *text == '[' && !is_hovered)
+        snprintf(text + strlen(text), size - strlen(text), "  [%s] debugger", key);
 }
 
 static void draw_status(const rtk_controls *controls, const rtk_bar *bar, rtk_canvas *canvas) {

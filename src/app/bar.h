@@ -11,6 +11,8 @@ typedef struct {
     float row; /* the centre line of the buttons */
 } rtk_bar;
 
+/* Pixels per unit of the design, if there is room. */
+float rtk_bar_wanted_unit(const rtk_surface *surface);
 rtk_bar rtk_bar_layout(const rtk_controls *controls);
 /* RTK_CONTROL_COUNT if there is none. */
 rtk_control rtk_bar_button_at(const rtk_bar *bar, rtk_vec2 point);

@@ -11,6 +11,7 @@ void rtk_controls_init(rtk_controls *controls, rtk_timeline *timeline, uint32_t 
                                .direction = RTK_FORWARD,
                                .speed = RTK_NORMAL_SPEED,
                                .replay_end = RTK_NO_TARGET,
+                               .wanted_branch = RTK_NO_TARGET,
                                .target = RTK_NO_TARGET,
                                .seek_began = RTK_NO_TARGET,
                                .pointer = {-1, -1}};
@@ -34,7 +35,8 @@ void rtk_controls_configure(rtk_controls *controls, const rtk_controls_desc *des
                                                         [RTK_CONTROL_NEXT_BOOKMARK] = RTK_KEY_PAGE_DOWN,
                                                         [RTK_CONTROL_PREVIOUS_BRANCH] = RTK_KEY_LEFT_BRACKET,
                                                         [RTK_CONTROL_NEXT_BRANCH] = RTK_KEY_RIGHT_BRACKET,
-                                                        [RTK_CONTROL_HIDE] = RTK_KEY_F2};
+                                                        [RTK_CONTROL_HIDE] = RTK_KEY_F2,
+                                                        [RTK_CONTROL_INSPECT] = RTK_KEY_F1};
     controls->hidden = desc->hidden;
     controls->has_default_keys = !desc->no_default_keys;
     for (int i = 0; i < RTK_CONTROL_COUNT; i++) {
@@ -77,11 +79,13 @@ bool rtk_controls_are_live(const rtk_controls *controls) {
 }
 
 void rtk_controls_play(rtk_controls *controls, rtk_direction direction) {
+    if (controls->is_locked) return;
     controls->direction = direction;
     controls->resume_after_hold = controls->wants_resume = false;
 }
 
 static void aim(rtk_controls *controls, int64_t tick) {
+    if (controls->is_locked) return;
     const int64_t base = rtk_timeline_base(controls->timeline), end = rtk_timeline_end(controls->timeline);
     if (controls->target != RTK_CLAMP(tick, base, end)) controls->seek_began = RTK_NO_TARGET;
     controls->target = RTK_CLAMP(tick, base, end);
@@ -111,6 +115,7 @@ void rtk_controls_note_arrival(rtk_controls *controls) {
 }
 
 static void begin_hold(rtk_controls *controls, rtk_hold hold) {
+    if (controls->is_locked) return;
     if (controls->hold == RTK_HOLD_NONE) controls->resume_after_hold = rtk_controls_are_live(controls);
     controls->wants_resume = false;
     controls->hold = hold;
@@ -182,7 +187,11 @@ bool rtk_controls_meet_requests(rtk_controls *controls, rtk_error *error) {
         }
     controls->branch_steps = 0;
     /* The base is reached at once, and the rest of the way is an ordinary seek. */
-    const int64_t tick = rtk_controls_destination(controls);
+    const int64_t tick =
+        controls->wanted_branch != RTK_NO_TARGET ? controls->wanted_tick : rtk_controls_destination(controls);
+    if (controls->wanted_branch != RTK_NO_TARGET && !controls->is_locked)
+        chosen = (uint32_t)controls->wanted_branch;
+    controls->wanted_branch = RTK_NO_TARGET;
     if (chosen == active || !rtk_timeline_switch(timeline, chosen, rtk_timeline_base(timeline), error))
         return false;
     if (controls->replay_end != RTK_NO_TARGET) controls->replay_end = rtk_timeline_end(timeline);
@@ -191,6 +200,7 @@ bool rtk_controls_meet_requests(rtk_controls *controls, rtk_error *error) {
 }
 
 void rtk_controls_press(rtk_controls *controls, rtk_control control) {
+    if (controls->is_locked && control < RTK_CONTROL_HIDE) return;
     switch (control) {
     case RTK_CONTROL_PLAY:
         rtk_controls_play(controls, controls->direction == RTK_STILL ? RTK_FORWARD : RTK_STILL);
@@ -223,6 +233,7 @@ void rtk_controls_press(rtk_controls *controls, rtk_control control) {
         controls->branch_steps += control == RTK_CONTROL_NEXT_BRANCH ? 1 : -1;
         break;
     case RTK_CONTROL_HIDE: controls->hidden = !controls->hidden; break;
+    case RTK_CONTROL_INSPECT: controls->is_inspecting = !controls->is_inspecting; break;
     case RTK_CONTROL_COUNT: break;
     }
 }
@@ -230,7 +241,9 @@ void rtk_controls_press(rtk_controls *controls, rtk_control control) {
 static bool handle_key(rtk_controls *controls, const rtk_input *input) {
     rtk_control control = 0;
     while (control < RTK_CONTROL_COUNT && controls->keys[control] != input->key) control++;
-    if (control == RTK_CONTROL_COUNT || input->key == RTK_KEY_NONE) return false;
+    if (control == RTK_CONTROL_COUNT || input->key == RTK_KEY_NONE ||
+        (controls->is_locked && control < RTK_CONTROL_HIDE))
+        return false;
     const bool repeats = control == RTK_CONTROL_STEP_BACK || control == RTK_CONTROL_STEP_FORWARD;
     if (input->down && (!input->repeat || repeats)) rtk_controls_press(controls, control);
     if (!input->down && control == RTK_CONTROL_REWIND) end_hold(controls, RTK_HOLD_REWIND);

@@ -17,6 +17,8 @@ typedef struct {
     uint32_t tick_rate;
     rtk_key keys[RTK_CONTROL_COUNT];
     bool hidden, has_default_keys;
+    bool is_inspecting;
+    bool is_locked; /* in a match: always live */
 
     rtk_direction direction;
     int speed;
@@ -27,8 +29,9 @@ typedef struct {
     bool stops_at_end;  /* it pauses there, once */
 
     /* Requests, which the loop clears as it meets them, in this order. */
-    bool wants_bookmark; /* to be added or removed at the destination */
-    int branch_steps;    /* to newer branches, or to older ones if negative */
+    bool wants_bookmark;                /* to be added or removed at the destination */
+    int64_t wanted_branch, wanted_tick; /* a branch by number, or RTK_NO_TARGET; and the tick on it */
+    int branch_steps;                   /* to newer branches, or to older ones if negative */
     int64_t target;
     int64_t seek_began; /* where the seek in progress first got to, or RTK_NO_TARGET */
     bool wants_resume;

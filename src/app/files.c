@@ -33,7 +33,9 @@ static bool verify(rtk_run *run) {
 bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
     const rtk_options *options = &run->options;
     const rtk_recording_info info = rtk_recording_get_info(run->replay);
-    if (!rtk_recording_replay(run->replay, run->name, desc, &run->timeline, &run->error)) return false;
+    if (!rtk_recording_replay(run->replay, run->name, desc, &run->timeline, &run->error) ||
+        !rtk_run_begin_hunt(run))
+        return false;
     rtk_log_branch *branch = rtk_log_active(&run->timeline->log);
     if (options->seek != RTK_UNSET && options->ticks == RTK_UNSET &&
         !rtk_timeline_check_tick(run->timeline, branch, options->seek, "seek to", &run->error))
@@ -60,17 +62,32 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
                                                                            rtk_timeline_end(run->timeline))));
 }
 
-rtk_file_desc rtk_run_file(const rtk_run *run, const char *path) {
+static rtk_file_desc file_of(const rtk_run *run, const char *path) {
     return (rtk_file_desc){.path = path,
                            .program = {run->name, run->build, run->tick_rate, run->seed},
                            .replace = run->options.force};
 }
 
 bool rtk_run_start_recording(rtk_run *run) {
-    const rtk_file_desc file = rtk_run_file(run, run->options.record);
+    const rtk_file_desc file = file_of(run, run->options.record);
     if (!file.path || rtk_recorder_start(run->timeline, &file, &run->recorder, &run->error)) return true;
     return rtk_fail(&run->error, run->error.status, "%s%s", run->error.message,
                     !file.replace && rtk_file_is_same(file.path, file.path) ? "; --force replaces it" : "");
+}
+
+void rtk_run_save_evidence(rtk_run *run, const char *why) {
+    enum { MOST_FILES = 1000 };
+    char path[256];
+    rtk_error outcome;
+    rtk_file_desc file = file_of(run, run->recorder ? run->options.record : path);
+    for (int i = 1; i <= MOST_FILES && (i == 1 || rtk_file_is_same(path, path)); i++) {
+        snprintf(path, sizeof path, "%.100s-%s-%d.rtk", run->name, why, i);
+        for (char *at = path; (at = strpbrk(at, "/\\:")) != NULL;) *at = '-';
+    }
+    file.replace = false;
+    if (run->recorder || rtk_timeline_save(run->timeline, &file, &outcome))
+        rtk_fail(&outcome, RTK_OK, "a recording that leads there is in %s", file.path);
+    rtk_report(&run->reporter, &outcome);
 }
 
 bool rtk_run_finish_recording(rtk_run *run, rtk_error *error) {
@@ -96,6 +113,7 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
 }
 bool rtk_run_start_recording(rtk_run *run) { return rtk_run_open_replay(run); }
 bool rtk_run_finish_recording(rtk_run *run, rtk_error *error) { return (void)error, !run->recorder; }
+void rtk_run_save_evidence(rtk_run *run, const char *why) { (void)run, (void)why; }
 void rtk_run_check_replay(const rtk_run *run) { (void)run; }
 void rtk_run_close_replay(rtk_run *run) { (void)run; }
 

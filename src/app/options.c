@@ -28,6 +28,11 @@ static size_t list_common_flags(rtk_options *options, rtk_flag *flags) {
         {"force", "let --record replace a file", .on = &options->force},
         {"replay", "play this recording", .text = &options->replay},
         {"verify", "with --replay: simulate it all, and compare every stored hash", .on = &options->verify},
+        {"check", "run each tick twice, to find what is not deterministic", .on = &options->check},
+        {"find", "stop at the first tick where this holds, as in 'Ball.position.x > 80'",
+         .text = &options->find},
+        {"find-last", "at the end, travel to the last tick where this holds", .text = &options->find_last},
+        {"inspect", "start with the debugger open", .on = &options->inspect},
         {"help", "print this and exit", .on = &options->help}};
     memcpy(flags, common, sizeof common);
     return RTK_COUNT(common);
@@ -90,6 +95,8 @@ static bool read_flags(const rtk_flag *flags, size_t count, int argc, char **arg
 }
 
 static bool check_combination(const rtk_options *options, rtk_error *error) {
+    if (!!options->find + !!options->find_last + (options->seek != RTK_UNSET) > 1)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "use only one of --find, --find-last and --seek");
     if (options->verify && !options->replay)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "--verify needs --replay");
     if (options->seek != RTK_UNSET && options->ticks == RTK_UNSET && !options->replay)

@@ -40,7 +40,7 @@ bool rtk_run_begin(rtk_run *run, const rtk_sim *sim) {
                                     .clock = run->clock,
                                     .reporter = run->reporter};
     return run->replay ? rtk_run_begin_replay(run, &desc)
-                       : rtk_timeline_create(&desc, &run->timeline, &run->error);
+                       : rtk_timeline_create(&desc, &run->timeline, &run->error) && rtk_run_begin_hunt(run);
 }
 
 bool rtk_run_record(rtk_run *run, rtk_event event) {
@@ -48,9 +48,13 @@ bool rtk_run_record(rtk_run *run, rtk_event event) {
 }
 
 bool rtk_run_step(rtk_run *run) {
-    return !rtk_run_failed(run) && rtk_timeline_step(run->timeline, &run->error) &&
-           (!run->final_effect_count ||
-            rtk_timeline_finalize(run->timeline, rtk_timeline_tick(run->timeline) - 1, &run->error));
+    if (rtk_run_failed(run) || rtk_run_watch(run)) return false;
+    rtk_run_heed_checker(run);
+    if (rtk_run_failed(run) || rtk_run_is_over(run) || !rtk_timeline_step(run->timeline, &run->error))
+        return false;
+    rtk_run_heed_checker(run);
+    return !run->final_effect_count ||
+           rtk_timeline_finalize(run->timeline, rtk_timeline_tick(run->timeline) - 1, &run->error);
 }
 
 bool rtk_run_seek(rtk_run *run, int64_t tick) { return rtk_run_seek_for(run, tick, INT64_MAX); }
@@ -84,7 +88,8 @@ bool rtk_run_conclude(rtk_run *run) {
     rtk_run_check_replay(run);
     rtk_error loss;
     const bool recorded = rtk_run_finish_recording(run, &loss);
-    return (run->options.seek == RTK_UNSET || rtk_run_seek(run, run->options.seek)) && print_last_line(run) &&
+    return rtk_run_end_hunt(run) &&
+           (run->options.seek == RTK_UNSET || rtk_run_seek(run, run->options.seek)) && print_last_line(run) &&
            (recorded || rtk_fail_with(&run->error, &loss));
 }
 
@@ -93,6 +98,7 @@ int rtk_run_end(rtk_run *run) {
     const bool diverged = run->timeline && rtk_timeline_get_stats(run->timeline).diverged;
     if (rtk_run_failed(run)) rtk_report(&reporter, &run->error);
     rtk_run_finish_recording(run, NULL);
+    rtk_checker_destroy(run->checker);
     rtk_timeline_destroy(run->timeline);
     rtk_run_close_replay(run);
     run->timeline = NULL;

@@ -2,9 +2,11 @@
 #ifndef RETICK_SRC_RUN_H
 #define RETICK_SRC_RUN_H
 
+#include <retick/inspect.h>
 #include <retick/recording.h>
 
 #include "app/options.h"
+#include "inspect/condition.h"
 
 typedef struct {
     /* Set by the loop. */
@@ -17,6 +19,7 @@ typedef struct {
     rtk_listener effects;
     const rtk_type *const *final_effects;
     size_t final_effect_count;
+    bool allows_nan;
 
     uint64_t seed;
     rtk_timeline *timeline;
@@ -25,7 +28,11 @@ typedef struct {
     rtk_recording *replay;
     int64_t replay_end;   /* past a crash, if the file is incomplete; or RTK_UNSET */
     int64_t opening_tick; /* where the loop is to pause at first, or RTK_UNSET */
-    rtk_error error;      /* the failure that ends the run */
+    rtk_checker *checker;
+    rtk_condition condition;
+    bool is_watching, has_found; /* for --find; the loop clears the second as it pauses */
+    char found[RTK_PLACE_TEXT];
+    rtk_error error; /* the failure that ends the run */
 } rtk_run;
 
 static inline bool rtk_run_failed(const rtk_run *run) { return run->error.status != RTK_OK; }
@@ -38,6 +45,7 @@ bool rtk_run_begin(rtk_run *run, const rtk_sim *sim);
 
 /* After a failure these do nothing. */
 bool rtk_run_record(rtk_run *run, rtk_event event);
+/* Also false, with no tick run, if --find holds here. */
 bool rtk_run_step(rtk_run *run);
 bool rtk_run_seek(rtk_run *run, int64_t tick);
 bool rtk_run_seek_for(rtk_run *run, int64_t tick, int64_t ns);
@@ -55,8 +63,16 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc);
 /* A tick is otherwise compared only as it is left. */
 void rtk_run_check_replay(const rtk_run *run);
 void rtk_run_close_replay(rtk_run *run);
-rtk_file_desc rtk_run_file(const rtk_run *run, const char *path);
+/* Makes sure that there is a recording up to here, and says where. `why` goes into its name. */
+void rtk_run_save_evidence(rtk_run *run, const char *why);
 bool rtk_run_start_recording(rtk_run *run);
 bool rtk_run_finish_recording(rtk_run *run, rtk_error *error);
+
+/* And those that concern --check and --find. */
+bool rtk_run_begin_hunt(rtk_run *run);
+/* True the first time that the condition holds. */
+bool rtk_run_watch(rtk_run *run);
+void rtk_run_heed_checker(rtk_run *run);
+bool rtk_run_end_hunt(rtk_run *run);
 
 #endif

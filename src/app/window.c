@@ -1,7 +1,7 @@
 /* The runner's window: its input, its sound, and the drawing of a frame. */
-#include "app/app.h"
 #include "app/bar.h"
 #include "app/canvas.h"
+#include "app/overlay.h"
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, MOST_INPUTS_PER_FRAME = 4096 };
 
@@ -28,6 +28,7 @@ void rtk_app_poll(rtk_app *app) {
     for (int i = 0; i < MOST_INPUTS_PER_FRAME && app->desc.platform->poll(app->window, &input); i++) {
         /* A release always counts, so that no key can stick. */
         const bool is_release = input.type == RTK_INPUT_KEY && !input.down;
+        if (rtk_overlay_handle(app->overlay, &input) && !is_release) continue;
         if (app->desc.handle && app->desc.handle(app, &input) && !is_release) continue;
         if (rtk_controls_handle(&app->controls, &input) && !is_release) continue;
         if (input.type == RTK_INPUT_QUIT) app->quitting = true;
@@ -72,7 +73,9 @@ bool rtk_app_draw(rtk_app *app, const char *path) {
     const rtk_platform *platform = app->desc.platform;
     if (rtk_run_failed(&app->run)) return false;
     app->controls.surface = platform->begin(app->window, app->desc.background | 0xffU);
-    const rtk_box room = {{0, 0}, {app->controls.surface.size.x, rtk_bar_layout(&app->controls).area.low.y}};
+    const rtk_box room = rtk_overlay_layout(
+        app->overlay,
+        (rtk_box){{0, 0}, {app->controls.surface.size.x, rtk_bar_layout(&app->controls).area.low.y}});
     fit_view(app, room);
     rtk_canvas_clear(app->canvas);
     rtk_canvas_transform(app->canvas, app->origin, app->scale);
@@ -80,6 +83,7 @@ bool rtk_app_draw(rtk_app *app, const char *path) {
     rtk_canvas_transform(app->canvas, (rtk_vec2){0, 0}, 1);
     /* A game that draws through its platform, and not on the canvas, has the whole window. */
     if (app->canvas->commands.count) draw_margins(app, room);
+    rtk_overlay_draw(app->overlay);
     rtk_bar_draw(&app->controls, app->canvas);
 
     rtk_mesh mesh;

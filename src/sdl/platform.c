@@ -122,16 +122,30 @@ static bool sound(void *window, const float *samples, size_t count, size_t *wait
     return true;
 }
 
+#if RTK_SDL == 3
+/* SDL2 sends text from the start. */
+static void typing(void *window, bool is_typing) {
+    const screen *self = window;
+    if (self->window) (is_typing ? SDL_StartTextInput : SDL_StopTextInput)(self->window);
+}
+#endif
+
 const rtk_platform *rtk_sdl_platform(void) {
-    static const rtk_platform platform = {.open = open_screen,
-                                          .close = close_screen,
-                                          .poll = poll_input,
-                                          .sleep = sleep_for,
-                                          .begin = begin,
-                                          .draw = draw,
-                                          .save = save,
-                                          .present = present,
-                                          .sound = sound};
+    static const rtk_platform platform = {
+        .open = open_screen,
+        .close = close_screen,
+        .poll = poll_input,
+        .sleep = sleep_for,
+        .begin = begin,
+        .draw = draw,
+        .save = save,
+        .present = present,
+#if RTK_SDL == 3
+        .typing = typing,
+#endif
+
+        .sound = sound
+    };
     return &platform;
 }
 

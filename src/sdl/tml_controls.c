@@ -93,6 +93,7 @@ void rtk_tml_draw_controls(SDL_Renderer *renderer, const rtk_controls_desc *desc
     if (!loop->canvas && !rtk_canvas_create(NULL, &loop->canvas, error)) return;
     if (!loop->painter.renderer && desc) rtk_controls_configure(&loop->controls, desc);
     if (renderer != loop->painter.renderer) rtk_painter_free(&loop->painter);
+    loop->controls.keys[RTK_CONTROL_INSPECT] = RTK_KEY_NONE;
     loop->painter.renderer = renderer;
     loop->controls.surface = rtk_painter_surface(&loop->painter);
     rtk_canvas_clear(loop->canvas);

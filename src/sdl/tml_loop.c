@@ -144,6 +144,11 @@ static void play(rtk_tml *loop) {
     while (goes_on(loop) && !rtk_run_is_over(&loop->run)) {
         serve_input(loop);
         if (goes_on(loop)) run_frame(loop);
+        if (loop->run.has_found && !rtk_run_is_over(&loop->run)) {
+            rtk_controls_play(&loop->controls, RTK_STILL);
+            pause_for(loop, rtk_tml_travel);
+        }
+        loop->run.has_found = false;
         if (loop->undrawn) draw(loop);
         const int64_t spare = rtk_pacer_deadline(&loop->frames, speed(loop)) - now(loop);
         if (spare > 0 && goes_on(loop)) loop->program.wait(loop->program.clock.user, spare);
@@ -182,6 +187,8 @@ static bool read_options(rtk_tml *loop, char text[static MAX_OPTIONS_BYTES]) {
         rtk_fail(error, RTK_ERROR_LIMIT, "it has more than %d bytes", MAX_OPTIONS_BYTES - 1);
     else if (rtk_split_arguments(text, &argc, argv, MAX_ARGUMENTS, error) &&
              rtk_options_parse(&loop->run.options, &usage, argc, argv, error)) {
+        if (options->inspect)
+            rtk_fail(error, RTK_ERROR_ARGUMENT, "a TML program has no overlay for --inspect");
         if (options->autoplay) rtk_fail(error, RTK_ERROR_ARGUMENT, "a TML program has no bot for --autoplay");
         if (options->headless && options->screenshot)
             rtk_fail(error, RTK_ERROR_ARGUMENT, "a TML program draws nothing for --screenshot when headless");

@@ -3,6 +3,8 @@
 
 #if RTK_SDL == 2
 #define SDL_EVENT_QUIT SDL_QUIT
+#define SDL_EVENT_MOUSE_WHEEL SDL_MOUSEWHEEL
+#define SDL_EVENT_TEXT_INPUT SDL_TEXTINPUT
 #define SDL_EVENT_KEY_DOWN SDL_KEYDOWN
 #define SDL_EVENT_KEY_UP SDL_KEYUP
 #define SDL_EVENT_MOUSE_MOTION SDL_MOUSEMOTION
@@ -76,6 +78,10 @@ rtk_input rtk_sdl_translate(const SDL_Event *event, SDL_Renderer *renderer) {
         input.type = RTK_INPUT_MOTION;
         input.pointer = to_pixels(renderer, (float)event->motion.x, (float)event->motion.y);
         break;
+    case SDL_EVENT_MOUSE_WHEEL:
+        input = (rtk_input){.type = RTK_INPUT_WHEEL, .wheel = (float)event->wheel.y};
+        break;
+    case SDL_EVENT_TEXT_INPUT: input = (rtk_input){.type = RTK_INPUT_TEXT, .text = event->text.text}; break;
     default: input.type = window_input(event); break;
     }
     input.native = event;

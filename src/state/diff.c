@@ -9,14 +9,16 @@
 typedef struct {
     rtk_difference_visitor *visit;
     void *user;
-    bool stopped, found;
+    size_t most, told; /* in one region */
+    bool refused, stopped, found;
     const rtk_region *a, *b;
 } differ;
 
 static void tell(differ *d, rtk_difference *difference) {
     difference->region = d->a->name;
     d->found = true;
-    d->stopped = !d->visit(d->user, difference);
+    d->refused = !d->visit(d->user, difference);
+    d->stopped = d->refused || ++d->told == d->most;
 }
 
 /* `size` bytes at `in_a` and `in_b`, which both begin a row. */
@@ -104,7 +106,9 @@ static bool compare_entities(differ *d, const rtk_allocator *allocator, const rt
 }
 
 static bool compare_regions(differ *d, const rtk_snapshot *a, const rtk_snapshot *b, bool bookkeeping) {
-    for (size_t i = 0; i < a->regions.count && !d->stopped; i++) {
+    for (size_t i = 0; i < a->regions.count && !d->refused; i++) {
+        d->stopped = false;
+        d->told = 0;
         d->a = &a->regions.items[i];
         d->b = &b->regions.items[i];
         const rtk_entity *in_a, *in_b;
@@ -125,10 +129,10 @@ static bool have_one_shape(const rtk_snapshot *a, const rtk_snapshot *b) {
     return same;
 }
 
-bool rtk_snapshot_diff(const rtk_snapshot *first, const rtk_snapshot *second, rtk_difference_visitor *visit,
-                       void *user, rtk_error *error) {
+bool rtk_snapshot_diff_some(const rtk_snapshot *first, const rtk_snapshot *second, size_t most,
+                            rtk_difference_visitor *visit, void *user, rtk_error *error) {
     rtk_snapshot converted = {.allocator = first->allocator};
-    differ d = {.visit = visit, .user = user};
+    differ d = {.visit = visit, .user = user, .most = most};
     bool fine = true;
     if (!have_one_shape(first, second)) {
         fine = rtk_snapshot_convert(&converted, first, second, true, error);
@@ -140,6 +144,11 @@ bool rtk_snapshot_diff(const rtk_snapshot *first, const rtk_snapshot *second, rt
         fine = rtk_fail_memory(error, "a comparison");
     rtk_snapshot_free(&converted);
     return fine;
+}
+
+bool rtk_snapshot_diff(const rtk_snapshot *first, const rtk_snapshot *second, rtk_difference_visitor *visit,
+                       void *user, rtk_error *error) {
+    return rtk_snapshot_diff_some(first, second, SIZE_MAX, visit, user, error);
 }
 
 static bool keep_first(void *user, const rtk_difference *difference) {

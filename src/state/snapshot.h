@@ -33,6 +33,10 @@ bool rtk_snapshot_entities(const rtk_snapshot *snapshot, size_t index, const rtk
 /* Without the constant regions. */
 uint64_t rtk_snapshot_hash(const rtk_snapshot *snapshot);
 
+/* As rtk_snapshot_diff(), but `most` differences of each region. */
+bool rtk_snapshot_diff_some(const rtk_snapshot *first, const rtk_snapshot *second, size_t most,
+                            rtk_difference_visitor *visit, void *user, rtk_error *error);
+
 enum { RTK_MOST_COUNTED = 1000 };
 
 typedef struct {

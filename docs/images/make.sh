@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Makes the docs' pictures again, by playing the examples in a virtual display.
+set -euo pipefail
+source "$(dirname "$0")/../../scripts/setup.sh"
+install_basics
+install_packages libsdl2-dev xvfb xauth xdotool imagemagick
+if [[ ${1:-} != --inside ]]; then exec xvfb-run -a -s "-screen 0 1280x720x24" "$0" --inside; fi
+
+work=$(mktemp -d)
+game=
+trap 'kill $game 2>/dev/null; rm -rf "$work"' EXIT
+build pictures all -DRETICK_SDL2=ON -DRETICK_SDL3=OFF -DRETICK_TESTS=OFF
+quietly cmake --install "$root/build/pictures" --prefix "$work"
+cd "$root/docs/images"
+
+play() {
+    "$@" &
+    game=$!
+    sleep 2
+    xdotool mousemove 5 5
+}
+stop() { kill $game && wait $game; }
+shoot() { sleep 1.5 && import -window root -colors 255 "PNG8:$1.png"; }
+
+# The bug of debugging.md.
+cp -r "$root/examples/pasture" "$work"
+sed -i 's/energy = SHEEP_ENERGY;/energy = self->energy - BIRTH_ENERGY;/' "$work/pasture/rules.c"
+read -ra flags <<<"$(PKG_CONFIG_PATH=$work/lib/pkgconfig pkg-config --cflags --libs retick-sdl2)"
+cc -O2 "$work"/pasture/*.c "${flags[@]}" -o "$work/buggy"
+"$work/buggy" --headless --ticks 900 --record "$work/bug.rtk"
+
+play "$work/buggy" --replay "$work/bug.rtk" --seek 900 --inspect
+xdotool key f sleep 0.2 type 'Wolf.energy < -5'
+xdotool key Return
+shoot debugger-find
+xdotool key w
+shoot debugger-why
+xdotool key comma sleep 0.3 mousemove 295 335 click 1
+shoot debugger-pick
+stop

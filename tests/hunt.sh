@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# --check and --find from the command line. Usage: hunt.sh FOLDER_OF_EXAMPLES FOLDER_OF_TESTS
+set -euo pipefail
+source "$(dirname "$0")/shell.sh"
+PATH=$1:$2:$PATH
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+for game in "boids --entities 3000" pasture pong; do
+    read -ra run <<<"$game --headless --autoplay --ticks 200"
+    same "$(last_line "${run[@]}")" "$(last_line "${run[@]}" --check)"
+done
+
+run=(pong --headless --autoplay --ticks 2000)
+gives 0 "found=[1-9]* Ball.position.x*tick=" "${run[@]}" --find 'Ball.position.x > 120'
+first=$("${run[@]}" --find 'Ball.scores[0] > 0 || Ball.scores[1] > 0')
+"${run[@]}" --record pong.rtk >/dev/null
+for how in --headless --verify; do
+    [[ $first == $(pong --replay pong.rtk $how --find 'Ball.scores[0] > 0 || Ball.scores[1] > 0') ]] || fail "a replay finds another tick"
+done
+gives 0 "found=49 *tick=49 " "${run[@]}" --find-last 'world.header.tick < 50'
+gives 0 "found=none*tick=2000 " "${run[@]}" --find 'Ball.position.x > 800'
+refused 'Ball has no field "size"' "${run[@]}" --find 'Ball.size > 1'
+gives 0 "tick=2000 " pong --replay pong.rtk --verify --check
+
+if command -v leaky_tml >/dev/null; then
+    for game in jump cards; do gives 0 "tick=99 " env RETICK_OPTIONS="--headless --ticks 99 --check" $game; done
+    for file in 1 2; do
+        gives 1 "tick 40 is not deterministic: offset 4 *tml_loop-check-$file.rtk*tick=40 " env RETICK_OPTIONS="--headless --ticks 99 --check" leaky_tml
+    done
+    gives 1 "tick 40" env RETICK_OPTIONS="--replay tml_loop-check-1.rtk --headless --check" leaky_tml
+fi
