@@ -17,7 +17,7 @@ gives 0 "found=[1-9]* Ball.position.x*tick=" "${run[@]}" --find 'Ball.position.x
 first=$("${run[@]}" --find 'Ball.scores[0] > 0 || Ball.scores[1] > 0')
 "${run[@]}" --record pong.rtk >/dev/null
 for how in --headless --verify; do
-    [[ $first == $(pong --replay pong.rtk $how --find 'Ball.scores[0] > 0 || Ball.scores[1] > 0') ]] || fail "a replay finds another tick"
+    [[ $first == "$(pong --replay pong.rtk $how --find 'Ball.scores[0] > 0 || Ball.scores[1] > 0')" ]] || fail "a replay finds another tick"
 done
 gives 0 "found=49 *tick=49 " "${run[@]}" --find-last 'world.header.tick < 50'
 gives 0 "found=none*tick=2000 " "${run[@]}" --find 'Ball.position.x > 800'

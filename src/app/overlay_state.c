@@ -92,7 +92,8 @@ static void pick(rtk_overlay *overlay) {
             const float distance = rtk_vec2_distance(
                 pixel_of(overlay, (const uint8_t *)region.data + row * region.type->size, field),
                 overlay->ui.click);
-            if (!(distance < least)) continue;
+            /* A second click reaches what lies under the selected one. */
+            if (!(distance < least) || (i == overlay->place.region && row == overlay->place.row)) continue;
             least = distance;
             best = i;
             best_row = row;

@@ -202,6 +202,8 @@ void rtk_overlay_draw_time(rtk_overlay *overlay) {
     draw_branches(&a, &box, numbers, count);
     if (overlay->has_field) draw_plot(&a, rtk_ui_inset(ui, box, 0, 2));
     if (shows(&a, tick)) mark(&a, lanes, x_of(&a, (double)tick), 0, RTK_COLOR_TEXT);
-    if (rtk_ui_dragged(ui, lanes))
-        rtk_controls_seek(controls, controls->wanted_tick = base + llround(tick_at(&a, ui->pointer.x)));
+    if (!rtk_ui_dragged(ui, lanes)) return;
+    controls->wanted_tick = base + llround(tick_at(&a, ui->pointer.x));
+    if (ui->clicked || RTK_MIN(controls->wanted_tick, rtk_timeline_end(overlay->timeline)) != base + tick)
+        rtk_controls_seek(controls, controls->wanted_tick);
 }
