@@ -23,7 +23,7 @@ install_packages() {
 
 install_basics() {
     local packages=(gcc libc6-dev cmake ninja-build pkg-config libxxhash-dev libstb-dev libcmocka-dev
-                    libzstd-dev libjansson-dev)
+                    libzstd-dev libjansson-dev libenet-dev libsodium-dev)
     pkg-config --exists sdl3 2>/dev/null || packages+=(libsdl2-dev)
     install_packages "${packages[@]}"
 }

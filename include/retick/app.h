@@ -8,11 +8,12 @@
 
 #include <retick/branches.h>
 #include <retick/platform.h>
+#include <retick/session.h>
 #include <retick/world.h>
 
 RTK_BEGIN_
 
-enum { RTK_MAX_PLAYERS = 8, RTK_MAX_FLAGS = 32 };
+enum { RTK_MAX_FLAGS = 32 };
 
 /** What rtk_app_run() returns. */
 enum { RTK_EXIT_OK, RTK_EXIT_DIFFERENCE, RTK_EXIT_FAILURE };
@@ -33,6 +34,7 @@ typedef struct {
 typedef struct {
     const char *name;  /**< also tells its recordings from those of other programs */
     const char *build; /**< optional: a version or commit, noted in recordings */
+    const char *rules; /**< optional: a version. Peers with another are refused */
     const char *about; /**< for --help */
     const rtk_flag *flags;
     size_t flag_count;
@@ -51,7 +53,8 @@ typedef struct {
     /** Held input: the event type that says what a player is doing. It is recorded when it changes,
      * and again on resuming, so that no key sticks. */
     const rtk_type *input_type;
-    uint32_t players; /**< at this machine; default 1 */
+    uint32_t players; /**< at this machine; default 1. In a match there is one, to whom `input` is told 0 */
+    uint32_t most_players; /**< in a match; default RTK_MAX_PLAYERS */
     /** Fills the zeroed `input` for a player, before each live tick. */
     void (*input)(rtk_app *app, uint32_t player, void *input);
     /** The same under --autoplay, from its arguments alone. */
@@ -99,6 +102,11 @@ RTK_API bool rtk_app_pointer(const rtk_app *app, rtk_vec2 *pointer);
 RTK_API float rtk_app_fraction(const rtk_app *app);
 /** True while new ticks are being made; false when paused or in the past. */
 RTK_API bool rtk_app_is_live(const rtk_app *app);
+
+/** The source of this machine's first player: 0, or in a match its seat. -1 if it has none. */
+RTK_API int32_t rtk_app_player(const rtk_app *app);
+/** True in a match, where the four calls below do nothing but record. */
+RTK_API bool rtk_app_is_online(const rtk_app *app);
 
 /** Plays at a multiple of real time, which is held to 1/8 to 16. Negative is backwards, and 0 pauses. */
 RTK_API void rtk_app_play(rtk_app *app, float speed);

@@ -30,6 +30,9 @@ typedef struct {
     /** Keeps only this many of the active branch's last ticks; default: everything, with all branches.
      * Only for rtk_timeline_save(). */
     int64_t last_ticks;
+    /** For a match: only the active branch, and each tick only once rtk_timeline_finalize() has made it
+     * final. */
+    bool only_final;
     size_t keyframe_cap; /**< bytes per minute of play; default RTK_DEFAULT_KEYFRAME_CAP */
 } rtk_file_desc;
 

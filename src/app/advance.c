@@ -13,35 +13,45 @@ static int64_t now(const rtk_app *app) { return rtk_clock_now(&app->desc.clock);
 static int64_t current_tick(const rtk_app *app) { return rtk_timeline_tick(app->run.timeline); }
 static bool at_end(const rtk_app *app) { return current_tick(app) == rtk_timeline_end(app->run.timeline); }
 
-static bool sample_player(rtk_app *app, uint32_t player) {
+/* `player` counts at this machine. */
+static bool sample_player(rtk_app *app, uint32_t player, uint32_t source, int64_t tick) {
     const rtk_app_desc *desc = &app->desc;
     const size_t size = desc->input_type->size;
     uint8_t *held = app->inputs + player * size, *raw = app->inputs + desc->players * size,
             *clean = raw + size;
     memset(raw, 0, size);
     if (app->run.options.autoplay)
-        desc->autoplay(app->run.seed, player, current_tick(app), raw);
+        desc->autoplay(app->run.seed, source, tick, raw);
     else if (desc->input)
         desc->input(app, player, raw);
     rtk_copy_canonical(desc->input_type, clean, raw, size);
     if (app->inputs_recorded && memcmp(held, clean, size) == 0) return true;
     memcpy(held, clean, size);
-    return rtk_run_record(
-        &app->run, (rtk_event){.type = app->input_event, .source = player, .data = held, .size = size});
+    const rtk_event event = {.type = app->input_event, .source = source, .data = held, .size = size};
+    return app->run.session ? rtk_match_record(app, event) : rtk_run_record(&app->run, event);
 }
 
-bool rtk_app_sample(rtk_app *app) {
+static bool sample(rtk_app *app, uint32_t count, uint32_t first_source, int64_t tick) {
     bool fine = true;
-    const uint64_t travels = rtk_timeline_get_stats(app->run.timeline).travels;
-    app->inputs_recorded &= travels == app->travels;
-    app->travels = travels;
     if (!app->run.options.headless) rtk_keys_tick(&app->keys);
     app->sampling = true;
-    for (uint32_t player = 0; fine && app->inputs && player < app->desc.players; player++)
-        fine = sample_player(app, player);
+    for (uint32_t player = 0; fine && app->inputs && player < count; player++)
+        fine = sample_player(app, player, first_source + player, tick);
     app->sampling = false;
     app->inputs_recorded = true;
     return fine;
+}
+
+bool rtk_app_sample_seat(rtk_app *app, uint32_t seat, int64_t tick) {
+    app->match.player = (int32_t)seat;
+    return sample(app, 1, seat, tick);
+}
+
+bool rtk_app_sample(rtk_app *app) {
+    const uint64_t travels = rtk_timeline_get_stats(app->run.timeline).travels;
+    app->inputs_recorded &= travels == app->travels;
+    app->travels = travels;
+    return sample(app, app->desc.players, 0, current_tick(app));
 }
 
 static bool travel(rtk_app *app, int64_t tick, int64_t ns) {

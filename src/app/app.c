@@ -11,7 +11,7 @@ static size_t inputs_size(const rtk_app *app) { return (app->desc.players + 2) *
 static bool check_desc(const rtk_app_desc *desc, const rtk_options *options, rtk_error *error) {
     if (!desc->setup == !desc->sim.tick)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the game needs either a setup function or a simulation");
-    if (desc->players > RTK_MAX_PLAYERS)
+    if (desc->players > RTK_MAX_PLAYERS || desc->most_players > RTK_MAX_PLAYERS)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a game cannot have more than %d players", RTK_MAX_PLAYERS);
     if ((desc->input || desc->autoplay) && (!desc->input_type || !desc->input_type->size))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "a game with held input needs an input_type");
@@ -54,10 +54,19 @@ static bool prepare_input(rtk_app *app) {
     return app->inputs || rtk_fail_memory(&app->run.error, "the players' input");
 }
 
+/* So that a game has one way to learn of its players, in a match or not. */
+static bool seat_players(rtk_app *app) {
+    rtk_event event = rtk_sim_event(&app->desc.sim, rtk_presence, 0, &(rtk_presence){true});
+    if (app->run.session || app->run.replay || event.type >= RTK_MAX_EVENT_TYPES) return true;
+    while (event.source < app->desc.players && rtk_run_record(&app->run, event)) event.source++;
+    return !rtk_run_failed(&app->run);
+}
+
 static bool start(rtk_app *app) {
     rtk_run *run = &app->run;
     if (!check_desc(&app->desc, &run->options, &run->error) || !rtk_run_prepare(run) ||
-        !make_simulation(app) || !rtk_run_begin(run, &app->desc.sim) || !prepare_input(app))
+        !make_simulation(app) || !prepare_input(app) ||
+        !(run->options.host || run->options.join ? rtk_match_begin(app) : rtk_run_begin(run, &app->desc.sim)))
         return false;
     rtk_controls_init(&app->controls, run->timeline, run->tick_rate);
     rtk_controls_configure(&app->controls, &app->desc.controls);
@@ -66,8 +75,10 @@ static bool start(rtk_app *app) {
                                  run->last_tick == RTK_UNSET);
     app->pacer.rate = run->tick_rate;
     app->controls.is_inspecting = run->options.inspect;
+    app->controls.is_locked = run->session != NULL;
+    app->match.player = run->session ? -1 : 0;
     return ((run->options.headless && !run->options.screenshot) || rtk_app_open_window(app)) &&
-           rtk_run_start_recording(run);
+           rtk_run_start_recording(run) && seat_players(app);
 }
 
 static bool goes_on(const rtk_app *app) {
@@ -119,7 +130,7 @@ static void play(rtk_app *app) {
         if (!headless) tend_overlay(app);
         if (desc->frame) desc->frame(app);
         if (!goes_on(app)) break;
-        rtk_app_advance(app);
+        (app->run.session ? rtk_match_advance : rtk_app_advance)(app);
         if (headless || !rtk_app_draw(app, NULL)) continue;
         rtk_app_feed_sound(app);
         rtk_overlay_catch_up(app->overlay);
@@ -131,7 +142,8 @@ static void conclude(rtk_app *app) {
     rtk_run *run = &app->run;
     /* The last tick gets its input as any other did, so its hash is the same in a longer run. */
     const int64_t tick = rtk_timeline_tick(run->timeline);
-    if (rtk_run_is_over(run) && tick == rtk_timeline_end(run->timeline) && tick > run->replay_end)
+    if (!run->session && rtk_run_is_over(run) && tick == rtk_timeline_end(run->timeline) &&
+        tick > run->replay_end)
         rtk_app_sample(app);
     if (!rtk_run_conclude(run) || !run->options.screenshot) return;
     app->paced = RTK_STILL;
@@ -178,7 +190,10 @@ void rtk_app_seek(rtk_app *app, int64_t tick) { rtk_controls_seek(&app->controls
 void rtk_app_resume(rtk_app *app) { rtk_controls_press(&app->controls, RTK_CONTROL_RESUME); }
 void rtk_app_record(rtk_app *app, rtk_event event) {
     rtk_controls_take_over(&app->controls);
-    rtk_run_record(&app->run, event);
+    if (app->run.session)
+        rtk_match_record(app, event);
+    else
+        rtk_run_record(&app->run, event);
 }
 void rtk_app_quit(rtk_app *app) { app->quitting = true; }
 
@@ -186,14 +201,18 @@ bool rtk_app_key(const rtk_app *app, rtk_key key) {
     return (uint32_t)key < RTK_KEY_COUNT && (app->sampling ? app->keys.seen : app->keys.down)[key];
 }
 
+int32_t rtk_app_player(const rtk_app *app) { return app->match.player; }
+bool rtk_app_is_online(const rtk_app *app) { return app->run.session != NULL; }
+
 float rtk_app_fraction(const rtk_app *app) {
+    if (app->run.session) return app->match.fraction;
     return app->paced == RTK_FORWARD ? rtk_pacer_fraction(&app->pacer) : 1;
 }
 
 void rtk_app_play(rtk_app *app, float speed) {
     const rtk_direction direction = speed > 0 ? RTK_FORWARD : speed < 0 ? RTK_BACKWARD : RTK_STILL;
     rtk_controls_play(&app->controls, direction);
-    if (direction != RTK_STILL)
+    if (direction != RTK_STILL && !app->controls.is_locked)
         app->controls.speed =
             (int)rtk_clamp(fabsf(speed) * RTK_NORMAL_SPEED + 0.5f, RTK_SLOWEST, RTK_FASTEST);
 }

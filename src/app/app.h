@@ -27,6 +27,8 @@ struct rtk_app {
     uint32_t input_event; /* the event type of `desc.input_type` */
     uint8_t *inputs;      /* one for each player, and two to work in */
 
+    rtk_session_stats match; /* as of this frame */
+
     rtk_mixer mixer;
     bool is_silent; /* the platform cannot play sound */
 
@@ -41,8 +43,16 @@ struct rtk_app {
 
 /* Records the players' held input, where it has changed. */
 bool rtk_app_sample(rtk_app *app);
+/* The same in a match, for the one player here. */
+bool rtk_app_sample_seat(rtk_app *app, uint32_t seat, int64_t tick);
 /* Moves time as the controls and the clock ask, for one frame. */
 void rtk_app_advance(rtk_app *app);
+
+/* In place of rtk_run_begin(). A guest waits here until it has the host's state. */
+bool rtk_match_begin(rtk_app *app);
+void rtk_match_advance(rtk_app *app);
+/* Does nothing for a spectator. */
+bool rtk_match_record(rtk_app *app, rtk_event event);
 
 bool rtk_app_open_window(rtk_app *app);
 void rtk_app_close_window(rtk_app *app);

@@ -127,7 +127,10 @@ static void draw_buttons(const rtk_controls *controls, const rtk_bar *bar, rtk_c
         const bool is_on = control == RTK_CONTROL_REVERSE && rtk_controls_motion(controls) == RTK_BACKWARD;
         if (i == hovered) rtk_canvas_box(canvas, box, 5 * unit, RTK_COLOR_RAISED);
         rtk_canvas_text(canvas, rtk_vec2_lerp(box.low, box.high, 0.5f), ICON * unit, RTK_ALIGN_CENTER,
-                        is_on ? RTK_COLOR_ACCENT : RTK_COLOR_TEXT, "%s",
+                        controls->is_locked ? RTK_COLOR_HOVERED
+                        : is_on             ? RTK_COLOR_ACCENT
+                                            : RTK_COLOR_TEXT,
+                        "%s",
                         control == RTK_CONTROL_PLAY && controls->direction != RTK_STILL ? RTK_ICON_PAUSE
                                                                                         : buttons[i].icon);
     }
@@ -151,7 +154,9 @@ static void hint_text(const rtk_controls *controls, const rtk_bar *bar, char *te
     char buffer[8];
     const char *key = rtk_key_name(controls->keys[control], buffer);
     const int64_t began = controls->seek_began;
-    if (began != RTK_NO_TARGET && controls->target > began)
+    if (*controls->notice)
+        snprintf(text, size, "%s", controls->notice);
+    else if (began != RTK_NO_TARGET && controls->target > began)
         snprintf(text, size, "%" PRId64 "%%",
                  100 * (rtk_timeline_tick(controls->timeline) - began) / (controls->target - began));
     else if (controls->hold != RTK_HOLD_NONE)

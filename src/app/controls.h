@@ -18,7 +18,8 @@ typedef struct {
     rtk_key keys[RTK_CONTROL_COUNT];
     bool hidden, has_default_keys;
     bool is_inspecting;
-    bool is_locked; /* in a match: always live */
+    bool is_locked;  /* in a match: always live */
+    char notice[64]; /* shown in place of the hint */
 
     rtk_direction direction;
     int speed;

@@ -65,7 +65,8 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
 static rtk_file_desc file_of(const rtk_run *run, const char *path) {
     return (rtk_file_desc){.path = path,
                            .program = {run->name, run->build, run->tick_rate, run->seed},
-                           .replace = run->options.force};
+                           .replace = run->options.force,
+                           .only_final = run->session != NULL};
 }
 
 bool rtk_run_start_recording(rtk_run *run) {

@@ -33,6 +33,18 @@ static size_t list_common_flags(rtk_options *options, rtk_flag *flags) {
          .text = &options->find},
         {"find-last", "at the end, travel to the last tick where this holds", .text = &options->find_last},
         {"inspect", "start with the debugger open", .on = &options->inspect},
+        {"host", "host a match at [ADDRESS:]PORT; the default address is 127.0.0.1", .text = &options->host},
+        {"join", "join the match at ADDRESS:PORT", .text = &options->join},
+        {"key", "the match's key. A host that others can reach makes one if need be", .text = &options->key},
+        {"players", "the host's: seats; default: all that the game has", .number = &options->players,
+         .low = 2, .high = RTK_MAX_PLAYERS},
+        {"wait-for", "the host's: players to start with; default 2", .number = &options->wait_for, .low = 1,
+         .high = RTK_MAX_PLAYERS},
+        {"spectate", "host or join with no player", .on = &options->spectate},
+        {"delay", "ticks before this player's input applies", .number = &options->delay,
+         .high = RTK_MAX_INPUT_DELAY},
+        {"lag", "delay what this peer sends, in milliseconds", .number = &options->lag, .high = 2000},
+        {"loss", "lose this percentage of what it sends", .number = &options->loss, .high = 90},
         {"help", "print this and exit", .on = &options->help}};
     memcpy(flags, common, sizeof common);
     return RTK_COUNT(common);
@@ -94,7 +106,22 @@ static bool read_flags(const rtk_flag *flags, size_t count, int argc, char **arg
            rtk_fail(error, RTK_ERROR_ARGUMENT, "\"%s\" is not a flag; try --help", argv[optind]);
 }
 
+static bool check_match(const rtk_options *options, rtk_error *error) {
+    if (!options->host && !options->join)
+        return !(options->key || options->players || options->wait_for || options->spectate ||
+                 options->delay || options->lag || options->loss) ||
+               rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "--key, --players, --wait-for, --spectate, --delay, --lag and --loss need --host or "
+                        "--join");
+    if (!!options->host + !!options->join + !!options->replay > 1)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "use only one of --host, --join and --replay");
+    return (options->ticks && !options->find) ||
+           rtk_fail(error, RTK_ERROR_ARGUMENT,
+                    "a match cannot have --ticks 0 or --find; search its recording");
+}
+
 static bool check_combination(const rtk_options *options, rtk_error *error) {
+    if (!check_match(options, error)) return false;
     if (!!options->find + !!options->find_last + (options->seek != RTK_UNSET) > 1)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "use only one of --find, --find-last and --seek");
     if (options->verify && !options->replay)

@@ -253,10 +253,10 @@ bool rtk_overlay_handle(rtk_overlay *overlay, const rtk_input *input) {
     rtk_controls *controls = &overlay->app->controls;
     if (input->type == RTK_INPUT_WHEEL) ui->wheel += input->wheel;
     if (input->type == RTK_INPUT_KEY && input->key == RTK_KEY_MOUSE_LEFT) {
-        const bool is_ours =
-            rtk_box_contains(overlay->side, input->pointer) ||
-            rtk_box_contains(overlay->time, input->pointer) ||
-            (rtk_box_contains(overlay->game, input->pointer) && !rtk_controls_are_live(controls));
+        const bool is_ours = rtk_box_contains(overlay->side, input->pointer) ||
+                             rtk_box_contains(overlay->time, input->pointer) ||
+                             (rtk_box_contains(overlay->game, input->pointer) &&
+                              (!rtk_controls_are_live(controls) || overlay->app->match.player < 0));
         ui->is_held = input->down && is_ours;
         if (!ui->is_held) return false;
         ui->clicked = true;

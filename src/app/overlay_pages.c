@@ -122,9 +122,25 @@ static void draw_history(const rtk_overlay *overlay, rtk_box *box) {
                 (double)stats.tick_ns * overlay->app->run.tick_rate / 1e9, text);
 }
 
+static void draw_match(const rtk_overlay *overlay, rtk_box *box) {
+    const rtk_ui *ui = &overlay->ui;
+    const rtk_session_stats *match = &overlay->app->match;
+    char text[64];
+    draw_heading(ui, box, "Match");
+    snprintf(text, sizeof text, "%d ms", (int)(match->ping_ns / RTK_MILLISECOND));
+    draw_figure(ui, rtk_ui_take_top(ui, box, RTK_UI_ROW), "ping", (double)match->ping_ns / 5e8, text);
+    snprintf(text, sizeof text, "%" PRIu32 " ticks", match->rollback);
+    draw_figure(ui, rtk_ui_take_top(ui, box, RTK_UI_ROW), "deepest rollback",
+                2.0 * match->rollback / overlay->app->run.tick_rate, text);
+    snprintf(text, sizeof text, "%" PRIu32 " out, %" PRIu32 " in", match->sent_per_second,
+             match->received_per_second);
+    draw_figure(ui, rtk_ui_take_top(ui, box, RTK_UI_ROW), "bytes a second", 0, text);
+}
+
 void rtk_overlay_draw_stats(rtk_overlay *overlay, rtk_box box) {
     const rtk_ui *ui = &overlay->ui;
     const rtk_world *world = rtk_world_of(overlay->sim);
+    if (overlay->app->run.session) draw_match(overlay, &box);
     draw_history(overlay, &box);
     if (!world) return;
     double total = 1;

@@ -30,15 +30,19 @@ bool rtk_run_prepare(rtk_run *run) {
     return rtk_run_open_replay(run);
 }
 
+rtk_timeline_desc rtk_run_timeline_desc(const rtk_run *run, const rtk_sim *sim) {
+    return (rtk_timeline_desc){.sim = *sim,
+                               .budget = (size_t)run->options.history_mib << 20,
+                               .effects = run->effects,
+                               .final_effects = run->final_effects,
+                               .final_effect_count = run->final_effect_count,
+                               .allocator = run->allocator,
+                               .clock = run->clock,
+                               .reporter = run->reporter};
+}
+
 bool rtk_run_begin(rtk_run *run, const rtk_sim *sim) {
-    const rtk_timeline_desc desc = {.sim = *sim,
-                                    .budget = (size_t)run->options.history_mib << 20,
-                                    .effects = run->effects,
-                                    .final_effects = run->final_effects,
-                                    .final_effect_count = run->final_effect_count,
-                                    .allocator = run->allocator,
-                                    .clock = run->clock,
-                                    .reporter = run->reporter};
+    const rtk_timeline_desc desc = rtk_run_timeline_desc(run, sim);
     return run->replay ? rtk_run_begin_replay(run, &desc)
                        : rtk_timeline_create(&desc, &run->timeline, &run->error) && rtk_run_begin_hunt(run);
 }
@@ -74,7 +78,7 @@ bool rtk_run_is_over(const rtk_run *run) {
 static bool print_last_line(rtk_run *run) {
     uint64_t hash;
     rtk_run_check_replay(run);
-    if (!run->options.headless && run->last_tick == RTK_UNSET) return true;
+    if (!run->options.headless && run->last_tick == RTK_UNSET && run->options.ticks == RTK_UNSET) return true;
     if (!rtk_timeline_hash(run->timeline, &hash, &run->error)) return false;
     printf("tick=%" PRId64 " hash=%016" PRIx64 "\n", rtk_timeline_tick(run->timeline), hash);
     fflush(stdout);
@@ -82,8 +86,10 @@ static bool print_last_line(rtk_run *run) {
 }
 
 bool rtk_run_conclude(rtk_run *run) {
+    rtk_match_leave(run);
     if (rtk_run_failed(run) ||
-        !rtk_timeline_finalize(run->timeline, rtk_timeline_tick(run->timeline), &run->error))
+        (!run->session &&
+         !rtk_timeline_finalize(run->timeline, rtk_timeline_tick(run->timeline), &run->error)))
         return false;
     rtk_run_check_replay(run);
     rtk_error loss;
@@ -95,10 +101,12 @@ bool rtk_run_conclude(rtk_run *run) {
 
 int rtk_run_end(rtk_run *run) {
     const rtk_reporter reporter = reporter_of(run);
-    const bool diverged = run->timeline && rtk_timeline_get_stats(run->timeline).diverged;
+    const bool diverged =
+        run->has_desynced || (run->timeline && rtk_timeline_get_stats(run->timeline).diverged);
     if (rtk_run_failed(run)) rtk_report(&reporter, &run->error);
     rtk_run_finish_recording(run, NULL);
     rtk_checker_destroy(run->checker);
+    rtk_match_end(run);
     rtk_timeline_destroy(run->timeline);
     rtk_run_close_replay(run);
     run->timeline = NULL;

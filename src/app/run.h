@@ -28,6 +28,9 @@ typedef struct {
     rtk_recording *replay;
     int64_t replay_end;   /* past a crash, if the file is incomplete; or RTK_UNSET */
     int64_t opening_tick; /* where the loop is to pause at first, or RTK_UNSET */
+    rtk_udp *udp;
+    rtk_session *session; /* owns the timeline */
+    bool has_desynced, wants_evidence;
     rtk_checker *checker;
     rtk_condition condition;
     bool is_watching, has_found; /* for --find; the loop clears the second as it pauses */
@@ -41,6 +44,7 @@ static inline rtk_error *rtk_run_error(rtk_run *run) { return rtk_run_failed(run
 
 /* Once the options are known, and before the simulation is made. */
 bool rtk_run_prepare(rtk_run *run);
+rtk_timeline_desc rtk_run_timeline_desc(const rtk_run *run, const rtk_sim *sim);
 bool rtk_run_begin(rtk_run *run, const rtk_sim *sim);
 
 /* After a failure these do nothing. */
@@ -74,5 +78,9 @@ bool rtk_run_begin_hunt(rtk_run *run);
 bool rtk_run_watch(rtk_run *run);
 void rtk_run_heed_checker(rtk_run *run);
 bool rtk_run_end_hunt(rtk_run *run);
+
+/* And those that concern a match. Both are fine with none. */
+void rtk_match_leave(rtk_run *run);
+void rtk_match_end(rtk_run *run);
 
 #endif

@@ -222,7 +222,7 @@ bool rtk_recording_read_state(rtk_recording *recording, uint64_t offset, rtk_sna
     rtk_error problem = {0};
     if (rtk_record_read(&recording->records, offset, &record, error) != RTK_READ_WHOLE) return false;
     if (record.type == RTK_RECORD_KEYFRAME) rtk_get_number(&record.payload, UINT32_MAX);
-    if (rtk_image_read(state, &recording->schema.shape, record.payload, &problem)) return true;
+    if (rtk_image_read(state, &recording->schema.shape, record.payload, RTK_MAX_STATE, &problem)) return true;
     return problem.status == RTK_ERROR_MEMORY
                ? rtk_fail_with(error, &problem)
                : rtk_fail_damaged(&recording->records, offset, problem.message, error);

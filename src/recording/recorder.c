@@ -1,34 +1,20 @@
 /* Writing a timeline: its past at once, and then each change as it happens. */
+#include "recording/recorder.h"
+
 #include "recording/replay.h"
-#include "recording/writer.h"
 #include "state/regions.h"
 #include "timeline/journal.h"
-#include "timeline/timeline.h"
 
-/* A state up to this size is hashed at every tick; a larger one as often as costs this share of the ticks. */
-enum { CHEAP_STATE = 256 << 10 };
+/* A state that is not cheap is hashed as often as costs this share of the ticks. */
 #define HASH_SHARE 0.02
 /* The past is simulated again for this long, to hash every tick of it. The rest is hashed at checkpoints. */
 #define RESIMULATION_NS (RTK_SECOND / 2)
 enum { MOST_STOPS = 64 };
 
-struct rtk_recorder {
-    rtk_timeline *timeline;
-    rtk_writer writer;
-    rtk_observer observer;
-    rtk_snapshot view;
-    int64_t origin;      /* the timeline's tick that is the file's 0 */
-    int64_t written_end; /* of the active branch */
-    int64_t hashed_tick, visited_tick;
-    bool has_branched; /* otherwise every tick after `visited_tick` is new to the file */
-    double hash_ns;
-    bool reported;
-};
-
 static int64_t now(const rtk_recorder *recorder) { return rtk_clock_now(&recorder->timeline->desc.clock); }
 static bool is_fine(const rtk_recorder *recorder) { return rtk_records_are_fine(&recorder->writer.records); }
 
-static void report_failure(rtk_recorder *recorder) {
+void rtk_recorder_report(rtk_recorder *recorder) {
     if (is_fine(recorder) || recorder->reported) return;
     rtk_error problem = recorder->writer.records.error;
     rtk_fail(&problem, problem.status, "the recording stopped at tick %" PRId64 ": %s",
@@ -51,18 +37,24 @@ static void note_state(rtk_recorder *recorder, urgency how) {
                                   tick_ns * (double)RTK_MAX(tick - recorder->visited_tick, 0)) ||
         how == NOTE_KEYFRAME;
     recorder->visited_tick = tick;
-    if (how == NOTE_IF_DUE && !is_keyframe && size > CHEAP_STATE && since > 0 &&
+    if (how == NOTE_IF_DUE && !is_keyframe && size > RTK_CHEAP_STATE && since > 0 &&
         tick - writer->written_tick < writer->tick_rate &&
         (double)since * tick_ns * HASH_SHARE < recorder->hash_ns)
         return;
-    const int64_t start = size > CHEAP_STATE ? now(recorder) : 0;
+    const int64_t start = size > RTK_CHEAP_STATE ? now(recorder) : 0;
     if (!is_fine(recorder) ||
         !rtk_snapshot_view(&recorder->view, &timeline->desc.sim, &writer->records.error))
         return;
     const uint64_t hash = rtk_snapshot_hash(&recorder->view);
-    if (size > CHEAP_STATE) recorder->hash_ns = (double)(now(recorder) - start);
+    if (size > RTK_CHEAP_STATE) recorder->hash_ns = (double)(now(recorder) - start);
     rtk_writer_hash(writer, recorder->hashed_tick = tick, hash);
     if (is_keyframe) rtk_writer_keyframe(writer, tick, &recorder->view);
+}
+
+/* The last tick that belongs in the file; -1 if none is final yet. */
+static int64_t end_of(const rtk_recorder *recorder) {
+    const rtk_log_branch *branch = rtk_log_active(&recorder->timeline->log);
+    return recorder->only_final ? branch->final : branch->end;
 }
 
 static void leaving(void *user) {
@@ -73,7 +65,7 @@ static void leaving(void *user) {
         (!recorder->has_branched && !timeline->detours && timeline->at.tick > recorder->visited_tick);
     if (!is_new || recorder->reported) return;
     note_state(recorder, NOTE_IF_DUE);
-    report_failure(recorder);
+    rtk_recorder_report(recorder);
 }
 
 static void extend(rtk_recorder *recorder, int64_t end) {
@@ -90,7 +82,7 @@ static void changed(void *user, const rtk_operation *operation, int64_t reached)
     }
     recorder->has_branched |= operation->type == RTK_OP_FORK || operation->type == RTK_OP_SWITCH;
     rtk_writer_operation(&recorder->writer, operation);
-    report_failure(recorder);
+    rtk_recorder_report(recorder);
 }
 
 /* If the timeline is a replay of this very executable's, its file has them already. */
@@ -112,7 +104,7 @@ static bool copy_past(rtk_recorder *recorder, rtk_replay *replay, int64_t end, r
 /* Hashes and keyframes for the active branch's past, but not its last tick, which may yet get events. */
 static bool note_past(rtk_recorder *recorder, rtk_error *error) {
     rtk_timeline *timeline = recorder->timeline;
-    const int64_t end = RTK_MIN(rtk_log_active(&timeline->log)->end, timeline->untried - 1),
+    const int64_t end = RTK_MIN(end_of(recorder), timeline->untried - 1),
                   deadline = now(recorder) + RESIMULATION_NS;
     rtk_replay *replay = timeline->seeds.user;
     if (!recorder->origin && replay && replay->same_executable && replay->tables == RTK_TABLES_SAME &&
@@ -145,10 +137,11 @@ static bool write_past(rtk_recorder *recorder, const rtk_file_desc *desc, rtk_er
     if (fine &&
         rtk_writer_open(writer, desc, &timeline->desc.sim, timeline->desc.base_tick + origin,
                         &timeline->desc.allocator) &&
-        (origin ? rtk_journal_export_after(&timeline->log, origin, rtk_writer_operation, writer)
-                : rtk_journal_export(&timeline->log, rtk_writer_operation, writer)))
+        (origin || recorder->only_final
+             ? rtk_journal_export_span(&timeline->log, origin, end_of(recorder), rtk_writer_operation, writer)
+             : rtk_journal_export(&timeline->log, rtk_writer_operation, writer)))
         fine = note_past(recorder, error);
-    recorder->written_end = rtk_log_active(&timeline->log)->end;
+    recorder->written_end = end_of(recorder);
     return rtk_detour_end(&detour, fine, error) &&
            (is_fine(recorder) || rtk_fail_with(error, &writer->records.error));
 }
@@ -156,6 +149,7 @@ static bool write_past(rtk_recorder *recorder, const rtk_file_desc *desc, rtk_er
 static bool release(rtk_recorder *recorder, rtk_error *error) {
     const bool fine = rtk_records_close(&recorder->writer.records, error);
     rtk_snapshot_free(&recorder->view);
+    rtk_snapshot_free(&recorder->keyframe);
     rtk_free(&recorder->timeline->desc.allocator, recorder, sizeof *recorder);
     return fine;
 }
@@ -169,8 +163,14 @@ static rtk_recorder *begin(rtk_timeline *timeline, const rtk_file_desc *desc, in
     }
     recorder->timeline = timeline;
     recorder->origin = origin;
-    recorder->view.allocator = timeline->desc.allocator;
-    recorder->observer = (rtk_observer){.changed = changed, .leaving = leaving, .user = recorder};
+    recorder->view.allocator = recorder->keyframe.allocator = timeline->desc.allocator;
+    recorder->only_final = desc->only_final;
+    recorder->held_keyframe = -1;
+    recorder->observer = desc->only_final
+                             ? (rtk_observer){.leaving = rtk_recorder_hold,
+                                              .finalized = rtk_recorder_release,
+                                              .user = recorder}
+                             : (rtk_observer){.changed = changed, .leaving = leaving, .user = recorder};
     if (write_past(recorder, desc, error)) return recorder;
     release(recorder, NULL);
     return NULL;
@@ -192,9 +192,10 @@ bool rtk_recorder_start(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_r
 bool rtk_recorder_finish(rtk_recorder *recorder, rtk_error *error) {
     if (!recorder) return true;
     rtk_timeline *timeline = recorder->timeline;
-    const int64_t end = rtk_log_active(&timeline->log)->end;
+    const int64_t end = end_of(recorder);
     rtk_log_forget_observer(&timeline->log, &recorder->observer);
     if (timeline->sound && timeline->at.tick == end) note_state(recorder, NOTE_KEYFRAME);
+    if (recorder->only_final) recorder->written_end = 0;
     extend(recorder, end);
     rtk_writer_flush(&recorder->writer);
     rtk_records_complete(&recorder->writer.records);
@@ -203,7 +204,8 @@ bool rtk_recorder_finish(rtk_recorder *recorder, rtk_error *error) {
 }
 
 bool rtk_timeline_save(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_error *error) {
-    const int64_t end = rtk_log_active(&timeline->log)->end;
+    const rtk_log_branch *branch = rtk_log_active(&timeline->log);
+    const int64_t end = desc->only_final ? branch->final : branch->end;
     rtk_recorder *recorder =
         begin(timeline, desc, desc->last_ticks > 0 ? RTK_MAX(end - desc->last_ticks, 0) : 0, error);
     return recorder && rtk_recorder_finish(recorder, error);

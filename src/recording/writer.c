@@ -45,7 +45,8 @@ static bool write_header(rtk_writer *writer, const rtk_program *program, const r
 static bool end_with_image(rtk_writer *writer, const rtk_snapshot *state) {
     rtk_record_writer *records = &writer->records;
     const bool written = rtk_records_are_fine(records) &&
-                         rtk_image_write(&records->record, state, &records->error) && rtk_record_end(records);
+                         rtk_image_write(&records->record, state, RTK_MAX_STATE, &records->error) &&
+                         rtk_record_end(records);
     writer->keyframe_bytes = records->record.bytes.count;
     return written;
 }

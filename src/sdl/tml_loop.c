@@ -187,8 +187,8 @@ static bool read_options(rtk_tml *loop, char text[static MAX_OPTIONS_BYTES]) {
         rtk_fail(error, RTK_ERROR_LIMIT, "it has more than %d bytes", MAX_OPTIONS_BYTES - 1);
     else if (rtk_split_arguments(text, &argc, argv, MAX_ARGUMENTS, error) &&
              rtk_options_parse(&loop->run.options, &usage, argc, argv, error)) {
-        if (options->inspect)
-            rtk_fail(error, RTK_ERROR_ARGUMENT, "a TML program has no overlay for --inspect");
+        if (options->inspect || options->host || options->join)
+            rtk_fail(error, RTK_ERROR_ARGUMENT, "a TML program has no --inspect, --host or --join");
         if (options->autoplay) rtk_fail(error, RTK_ERROR_ARGUMENT, "a TML program has no bot for --autoplay");
         if (options->headless && options->screenshot)
             rtk_fail(error, RTK_ERROR_ARGUMENT, "a TML program draws nothing for --screenshot when headless");

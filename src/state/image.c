@@ -21,7 +21,7 @@ static void compress_piece(void *user, const void *bytes, size_t size) {
                     c->out.pos == c->out.size;
 }
 
-bool rtk_image_write(rtk_packer *out, const rtk_snapshot *state, rtk_error *error) {
+bool rtk_image_write(rtk_packer *out, const rtk_snapshot *state, size_t most, rtk_error *error) {
     const rtk_region *regions = state->regions.items;
     uint64_t total = 0, padded = 0;
     for (size_t i = 0; i < state->regions.count; i++) {
@@ -29,9 +29,9 @@ bool rtk_image_write(rtk_packer *out, const rtk_snapshot *state, rtk_error *erro
         total += regions[i].size;
         padded += rtk_round_up(regions[i].size, 16);
     }
-    if (padded > RTK_MAX_STATE)
-        return rtk_fail(error, RTK_ERROR_LIMIT, "a state of %" PRIu64 " bytes is over the limit of 1 GiB",
-                        total);
+    if (padded > most)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a state of %" PRIu64 " bytes is over the limit of %zu",
+                        total, most);
     const size_t room = ZSTD_compressBound((size_t)total) + 64;
     if (out->failed || !rtk_array_reserve(out->allocator, &out->bytes, out->bytes.count + room + 16))
         return rtk_fail_memory(error, "compressing a state");
@@ -48,19 +48,21 @@ bool rtk_image_write(rtk_packer *out, const rtk_snapshot *state, rtk_error *erro
     return !c.failed || rtk_fail_memory(error, "compressing a state");
 }
 
-bool rtk_image_read(rtk_snapshot *state, const rtk_snapshot *shape, rtk_unpacker in, rtk_error *error) {
+bool rtk_image_read(rtk_snapshot *state, const rtk_snapshot *shape, rtk_unpacker in, size_t most,
+                    rtk_error *error) {
     if (!rtk_snapshot_copy_regions(state, shape, error)) return false;
     rtk_region *regions = state->regions.items;
     uint64_t total = 0;
     for (size_t i = 0; i < state->regions.count; i++) {
-        total += regions[i].size = regions[i].constant ? 0 : (size_t)rtk_get_number(&in, RTK_MAX_STATE);
+        total += regions[i].size = regions[i].constant ? 0 : (size_t)rtk_get_number(&in, most);
         in.failed |= !rtk_type_is_opaque(regions[i].type) && regions[i].size % regions[i].type->size;
     }
     /* zstd needs at least 4 bytes for each 128 KiB. */
     if (in.failed || ZSTD_getFrameContentSize(in.at, in.left) != total || total / (1 << 15) > in.left ||
-        total > RTK_MAX_STATE)
-        return rtk_fail(error, RTK_ERROR_DATA, "a state's sizes are wrong, or over the limit of 1 GiB");
-    if (!rtk_snapshot_allot(state, RTK_MAX_STATE, error)) return false;
+        total > most)
+        return rtk_fail(error, RTK_ERROR_DATA, "a state's sizes are wrong, or over the limit of %zu bytes",
+                        most);
+    if (!rtk_snapshot_allot(state, most, error)) return false;
     uint8_t *packed = state->bytes.items;
     if (ZSTD_decompress(packed, (size_t)total, in.at, in.left) != total)
         return rtk_fail(error, RTK_ERROR_DATA, "a state does not decompress");

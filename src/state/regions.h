@@ -41,6 +41,16 @@ uint64_t rtk_hash_name(const char *name);
 /* An empty region hashes to 0 and the state's hash is the sum, so neither the order of regions nor
  * an unused one changes it. */
 uint64_t rtk_region_hash(const rtk_region *region);
+/* A state up to this size is cheap enough to hash at every tick. */
+enum { RTK_CHEAP_STATE = 256 << 10 };
+
+/* Where peers must agree on which ticks to hash: at least every 16th. */
+static inline bool rtk_hash_is_due(size_t state_size, int64_t tick) {
+    int64_t every = 1;
+    while (every < 16 && state_size > (size_t)every * RTK_CHEAP_STATE) every *= 2;
+    return tick % every == 0;
+}
+
 /* The sum over the regions that are constant, or over those that are not. */
 uint64_t rtk_sim_hash_regions(const rtk_sim *sim, bool constant);
 

@@ -64,6 +64,8 @@ bool rtk_timeline_finalize(rtk_timeline *timeline, int64_t tick, rtk_error *erro
         return false;
     branch->final = tick;
     timeline->busy = true;
+    for (const rtk_observer *observer = timeline->log.observers; observer; observer = observer->next)
+        if (observer->finalized) observer->finalized(observer->user);
     rtk_effects_release(&timeline->effects, timeline->at.tick, tick);
     timeline->busy = false;
     return true;

@@ -72,14 +72,14 @@ bool rtk_journal_apply(rtk_journal_reader *reader, const rtk_operation *operatio
     return true;
 }
 
-static bool export_events(const rtk_event_log *log, size_t first, int64_t origin, rtk_journal_sink *sink,
-                          void *user) {
-    for (size_t i = first; i < rtk_log_count(log); i++) {
+static bool export_events(const rtk_event_log *log, size_t first, int64_t origin, int64_t end,
+                          rtk_journal_sink *sink, void *user) {
+    for (size_t i = first, count = rtk_log_count_before(log, end + 1); i < count; i++) {
         rtk_operation operation = {.type = RTK_OP_EVENT};
         operation.tick = rtk_log_read(log, i, &operation.event) - origin;
         if (!sink(user, &operation)) return false;
     }
-    return sink(user, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = rtk_log_active(log)->end - origin});
+    return end <= origin || sink(user, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = end - origin});
 }
 
 /* Notes that the active branch is now exported as `number`. Gives the most of it that was before, and as
@@ -106,7 +106,7 @@ static bool export_branch(const rtk_event_log *log, uint32_t previous, rtk_journ
             sink(user, &(rtk_operation){.type = RTK_OP_SWITCH, .number = shared.number})) &&
            (!number || sink(user, &(rtk_operation){RTK_OP_FORK, shared.until.tick, branch->end,
                                                    .number = shared.until.events})) &&
-           export_events(log, shared.until.events, 0, sink, user) &&
+           export_events(log, shared.until.events, 0, branch->end, sink, user) &&
            (!*branch->name ||
             sink(user, &(rtk_operation){RTK_OP_NAME, .number = number, .name = branch->name}));
 }
@@ -136,11 +136,14 @@ bool rtk_journal_export(rtk_event_log *log, rtk_journal_sink *sink, void *user) 
     return fine && (previous == active || sink(user, &(rtk_operation){RTK_OP_SWITCH, .number = active}));
 }
 
-bool rtk_journal_export_after(const rtk_event_log *log, int64_t origin, rtk_journal_sink *sink, void *user) {
-    bool fine = export_events(log, rtk_log_count_before(log, origin + 1), origin, sink, user);
+bool rtk_journal_export_span(const rtk_event_log *log, int64_t origin, int64_t end, rtk_journal_sink *sink,
+                             void *user) {
+    bool fine =
+        export_events(log, origin ? rtk_log_count_before(log, origin + 1) : 0, origin, end, sink, user);
     for (size_t i = 0; fine && i < log->bookmarks.count; i++) {
         const rtk_bookmark *mark = &log->bookmarks.items[i];
-        if (mark->tick >= origin && rtk_log_shared_tick(log, log->active, mark->branch) >= mark->tick)
+        if (mark->tick >= origin && mark->tick <= end &&
+            rtk_log_shared_tick(log, log->active, mark->branch) >= mark->tick)
             fine = sink(user, &(rtk_operation){RTK_OP_MARK, mark->tick - origin, .name = mark->name});
     }
     return fine;

@@ -19,7 +19,9 @@ typedef bool rtk_journal_sink(void *user, const rtk_operation *operation);
 
 /* Gives operations that build the log afresh. False if the sink was. */
 bool rtk_journal_export(rtk_event_log *log, rtk_journal_sink *sink, void *user);
-/* The same for the active branch alone, as a log whose base is the state after `origin` and its events. */
-bool rtk_journal_export_after(const rtk_event_log *log, int64_t origin, rtk_journal_sink *sink, void *user);
+/* The same for the active branch alone, up to `end`. Unless `origin` is 0, the new base is the state after
+ * that tick and its events. */
+bool rtk_journal_export_span(const rtk_event_log *log, int64_t origin, int64_t end, rtk_journal_sink *sink,
+                             void *user);
 
 #endif

@@ -85,12 +85,13 @@ typedef struct {
     rtk_event event;
 } rtk_operation;
 
-/* Either function may be NULL. */
+/* Any function may be NULL. */
 typedef struct rtk_observer {
     /* `reached` was the end of the active branch just before. Steps, which extend it, are not told. */
     void (*changed)(void *user, const rtk_operation *operation, int64_t reached);
     /* Before any tick runs, in a seek too. The state is still that of the tick before. */
     void (*leaving)(void *user);
+    void (*finalized)(void *user);
     void *user;
     struct rtk_observer *next;
 } rtk_observer;

@@ -31,7 +31,7 @@ check() {
     read -ra launcher <<<"$2"
     shift 3
     build "cross/$name" hashes -DCMAKE_BUILD_TYPE=None -DRETICK_SDL2=OFF -DRETICK_SDL3=OFF -DRETICK_WERROR=ON \
-        -DRETICK_TOOL=OFF -DRETICK_XXHASH_DIR="$root/build/cross/include" -DRETICK_zstd_DIR="$root/build/cross/include" "$@"
+        -DRETICK_TOOL=OFF -DRETICK_NET=OFF -DRETICK_XXHASH_DIR="$root/build/cross/include" -DRETICK_zstd_DIR="$root/build/cross/include" "$@"
     "${launcher[@]}" "build/cross/$name/tests/hashes$suffix" | tr -d '\r' | diff tests/cross/expected.txt -
     echo "$name agrees"
 }

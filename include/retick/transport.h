@@ -1,0 +1,69 @@
+/** @file
+ * How a session's packets travel: an interface, and ENet behind it.
+ */
+#ifndef RETICK_TRANSPORT_H
+#define RETICK_TRANSPORT_H
+
+#include <retick/base.h>
+
+RTK_BEGIN_
+
+enum {
+    RTK_MAX_PACKET = 1200,
+    RTK_MAX_PEERS = 32 /**< connected to a host at once, spectators included */
+};
+
+typedef enum {
+    RTK_PEER_CONNECTED,
+    RTK_PEER_SENT,
+    RTK_PEER_CLOSED, /**< by the other side, on purpose */
+    RTK_PEER_LOST
+} rtk_delivery_type;
+
+typedef struct {
+    rtk_delivery_type type;
+    uint32_t
+        peer; /**< below RTK_MAX_PEERS, and free for another once it is gone. To a guest, the host is 0 */
+    const void *data; /**< valid until the next call of the transport */
+    size_t size;
+} rtk_delivery;
+
+/** Fill this in to use a platform's relay. It is called on the session's thread, and must never wait. */
+typedef struct {
+    /** Gives the next delivery, or false if none is waiting. */
+    bool (*poll)(void *user, rtk_delivery *delivery);
+    /** Reliable packets arrive once and in order. Others may be lost, repeated or reordered. */
+    void (*send)(void *user, uint32_t peer, const void *data, size_t size, bool reliable);
+    /** Ends a connection at once. Nothing more is delivered from it. */
+    void (*close)(void *user, uint32_t peer);
+    /** Optional: there is nothing more to send for now. */
+    void (*flush)(void *user);
+    void *user;
+} rtk_transport;
+
+typedef struct {
+    /** Set one: "[ADDRESS:]PORT" to listen on, by default at 127.0.0.1; or "ADDRESS:PORT" to connect to.
+     * IPv4, or a name. Port 0 picks a free one. */
+    const char *host, *join;
+    /** To try a bad link: the delay and the loss of what this end sends. */
+    int64_t lag_ns;
+    uint32_t loss_percent;
+    rtk_allocator allocator;
+} rtk_udp_desc;
+
+typedef struct rtk_udp rtk_udp;
+
+/** Opens a UDP socket, with ENet. Resolving a name may wait. */
+RTK_API bool rtk_udp_create(const rtk_udp_desc *desc, rtk_udp **udp, rtk_error *error);
+/** Destroy its session first. NULL is fine. */
+RTK_API void rtk_udp_destroy(rtk_udp *udp);
+
+/** Valid while `udp` lives. */
+RTK_API rtk_transport rtk_udp_transport(rtk_udp *udp);
+/** The port that it listens on, or connects to. */
+RTK_API uint16_t rtk_udp_port(const rtk_udp *udp);
+/** False if other machines can reach it. A host there should have a key. */
+RTK_API bool rtk_udp_is_loopback(const rtk_udp *udp);
+
+RTK_END_
+#endif

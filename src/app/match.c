@@ -1,0 +1,123 @@
+/* The runner's --host and --join. */
+#include "app/app.h"
+
+#include "base/os.h"
+#include "base/support.h"
+
+#include <stdio.h>
+
+#if RTK_HAS_NET
+
+static void sample(void *user, uint32_t player, int64_t tick) { rtk_app_sample_seat(user, player, tick); }
+
+static void keep_evidence(void *user) { ((rtk_app *)user)->run.wants_evidence = true; }
+
+static bool open_socket(rtk_run *run, char key[static RTK_KEY_SIZE]) {
+    rtk_options *options = &run->options;
+    const rtk_udp_desc desc = {options->host, options->join, options->lag * RTK_MILLISECOND,
+                               (uint32_t)options->loss, run->allocator};
+    if (!rtk_udp_create(&desc, &run->udp, &run->error)) return false;
+    if (options->join) return true;
+    const bool makes_key = !options->key && !rtk_udp_is_loopback(run->udp);
+    if (makes_key && !rtk_session_make_key(key, &run->error)) return false;
+    if (makes_key) options->key = key;
+    rtk_error note;
+    rtk_fail(&note, RTK_OK, "hosting on port %d%s%s%s", rtk_udp_port(run->udp),
+             rtk_udp_is_loopback(run->udp) ? ", for this machine only" : "",
+             makes_key ? "; join with --key " : "", makes_key ? key : "");
+    rtk_report(&run->reporter, &note);
+    return true;
+}
+
+bool rtk_match_begin(rtk_app *app) {
+    rtk_run *run = &app->run;
+    const rtk_options *options = &run->options;
+    const uint32_t most = app->desc.most_players ? app->desc.most_players : RTK_MAX_PLAYERS;
+    char key[RTK_KEY_SIZE];
+    if (options->players > most)
+        return rtk_fail(&run->error, RTK_ERROR_ARGUMENT, "%s is for at most %" PRIu32 " players", run->name,
+                        most);
+    if (!open_socket(run, key)) return false;
+    const rtk_session_desc desc = {.transport = rtk_udp_transport(run->udp),
+                                   .is_host = options->host != NULL,
+                                   .spectates = options->spectate,
+                                   .key = options->key,
+                                   .program = run->name,
+                                   .rules = app->desc.rules,
+                                   .tick_rate = run->tick_rate,
+                                   .timeline = rtk_run_timeline_desc(run, &app->desc.sim),
+                                   .input = sample,
+                                   .desynced = keep_evidence,
+                                   .user = app,
+                                   .input_delay = (uint32_t)options->delay,
+                                   .last_tick = options->ticks,
+                                   .players = options->players ? (uint32_t)options->players : most,
+                                   .wait_for = (uint32_t)options->wait_for,
+                                   .seed = run->seed,
+                                   .held_input = app->desc.input_type};
+    const bool created = rtk_session_create(&desc, &run->session, &run->error);
+    run->options.key = NULL;
+    while (created && !rtk_session_timeline(run->session) && rtk_session_advance(run->session, &run->error))
+        rtk_thread_sleep(RTK_MILLISECOND);
+    if (rtk_run_failed(run)) return false;
+    run->timeline = rtk_session_timeline(run->session);
+    run->seed = rtk_session_get_stats(run->session).seed;
+    run->last_tick = RTK_UNSET;
+    return rtk_run_begin_hunt(run);
+}
+
+static void describe(rtk_app *app) {
+    const rtk_session_stats *stats = &app->match;
+    char *text = app->controls.notice, role[24] = "watching";
+    const size_t size = sizeof app->controls.notice;
+    if (stats->player >= 0) snprintf(role, sizeof role, "player %" PRId32, stats->player);
+    if (stats->phase == RTK_SESSION_WAITING)
+        snprintf(text, size, "waiting for players");
+    else
+        snprintf(text, size, "%s, ping %d ms%s", role, (int)(stats->ping_ns / RTK_MILLISECOND),
+                 stats->is_stalled ? ", waiting for input" : "");
+}
+
+void rtk_match_advance(rtk_app *app) {
+    rtk_run *run = &app->run;
+    rtk_error outcome = {0};
+    rtk_session_advance(run->session, &outcome);
+    app->match = rtk_session_get_stats(run->session);
+    describe(app);
+    if (outcome.status == RTK_ERROR_DIVERGENCE)
+        rtk_report(&run->reporter, &outcome);
+    else if (outcome.status != RTK_OK)
+        rtk_fail_with(rtk_run_error(run), &outcome);
+    run->has_desynced = app->match.desynced;
+    if (run->wants_evidence) rtk_run_save_evidence(run, "desync");
+    run->wants_evidence = false;
+    rtk_run_heed_checker(run);
+    if (app->match.phase == RTK_SESSION_ENDED) app->quitting = true;
+    if (run->options.headless) rtk_thread_sleep(RTK_MILLISECOND);
+}
+
+bool rtk_match_record(rtk_app *app, rtk_event event) {
+    return app->match.player < 0 || rtk_session_record(app->run.session, event, rtk_run_error(&app->run));
+}
+
+void rtk_match_leave(rtk_run *run) {
+    if (run->session) rtk_session_leave(run->session, rtk_run_error(run));
+}
+
+void rtk_match_end(rtk_run *run) {
+    if (run->session) run->timeline = NULL;
+    rtk_session_destroy(run->session);
+    rtk_udp_destroy(run->udp);
+}
+
+#else
+
+bool rtk_match_begin(rtk_app *app) {
+    return rtk_fail(&app->run.error, RTK_ERROR_ARGUMENT, "this Retick was built without netplay");
+}
+void rtk_match_advance(rtk_app *app) { rtk_match_begin(app); }
+bool rtk_match_record(rtk_app *app, rtk_event event) { return (void)event, rtk_match_begin(app); }
+void rtk_match_leave(rtk_run *run) { (void)run; }
+void rtk_match_end(rtk_run *run) { (void)run; }
+
+#endif

@@ -1,0 +1,185 @@
+/* What only the host does: admitting, seating and dropping guests. */
+#include "net/session.h"
+
+#include "state/image.h"
+#include "state/regions.h"
+#include "state/schema.h"
+
+#include <stdio.h>
+
+enum { SPARE_LEAD = 2 };
+
+const char *rtk_link_name(const rtk_link *link, char text[static 24]) {
+    snprintf(text, 24,
+             link->seat != RTK_NO_SEAT      ? "player %" PRId32
+             : link->state >= RTK_LINK_OPEN ? "a spectator"
+                                            : "a newcomer",
+             link->seat);
+    return text;
+}
+
+static const rtk_link *link_in(const rtk_session *session, uint32_t seat) {
+    for (const rtk_link *link = session->links; link < session->links + RTK_MAX_PEERS; link++)
+        if (link->state != RTK_LINK_NONE && link->seat == (int32_t)seat) return link;
+    return NULL;
+}
+
+bool rtk_host_holds(const rtk_session *session, uint32_t seat) {
+    const rtk_link *link = link_in(session, seat);
+    return session->stats.player != (int32_t)seat && (!link || !link->is_seated);
+}
+
+static int32_t free_seat(const rtk_session *session) {
+    for (uint32_t seat = 0; seat < session->desc.players; seat++)
+        if (session->stats.player != (int32_t)seat && !link_in(session, seat)) return (int32_t)seat;
+    return RTK_NO_SEAT;
+}
+
+static void add(rtk_session *session, int32_t seat, int64_t tick, rtk_event event) {
+    rtk_stream_add(&session->streams[seat], session->allocator, tick, &event, NULL,
+                   rtk_session_error(session));
+    session->streams[seat].through = tick;
+    session->has_news = true;
+}
+
+void rtk_host_seat(rtk_session *session, rtk_link *link) {
+    /* Far enough ahead that the guest hears of it in time, and nobody waits for its first input. */
+    const int64_t lead = RTK_MIN(link->ping_ns * session->desc.tick_rate / RTK_SECOND + SPARE_LEAD,
+                                 (int64_t)session->desc.prediction);
+    link->joined_at =
+        RTK_MAX(session->streams[link->seat].through + 1,
+                rtk_session_tick(session) + (session->stats.phase == RTK_SESSION_PLAYING ? lead : 0));
+    link->is_seated = true;
+    link->progress_at = session->now;
+    add(session, link->seat, link->joined_at, (rtk_event){.type = RTK_WIRE_JOIN});
+    rtk_session_note(session, RTK_OK, "player %" PRId32 " joins at tick %" PRId64, link->seat,
+                     link->joined_at);
+}
+
+static void unseat(rtk_session *session, const rtk_link *link) {
+    static const uint8_t zeros[RTK_MAX_TICK_BYTES];
+    const rtk_type *held = session->desc.held_input;
+    const int64_t tick = session->streams[link->seat].through + 1;
+    if (held && held->size + 2 * RTK_EVENT_OVERHEAD <= sizeof zeros)
+        add(session, link->seat, tick,
+            (rtk_event){rtk_sim_event_(session->sim, held, 0, NULL).type + RTK_WIRE_GAME, 0, zeros,
+                        held->size});
+    add(session, link->seat, tick, (rtk_event){.type = RTK_WIRE_LEAVE});
+    if (session->desc.last_tick <= 0 || tick <= session->desc.last_tick)
+        rtk_session_note(session, RTK_OK, "player %" PRId32 " leaves at tick %" PRId64, link->seat, tick);
+}
+
+void rtk_host_vacate(rtk_session *session, rtk_link *link) {
+    if (link->is_seated) unseat(session, link);
+    link->is_seated = false;
+    link->seat = RTK_NO_SEAT;
+}
+
+void rtk_host_drop(rtk_session *session, rtk_link *link, const char *reason) {
+    rtk_host_vacate(session, link);
+    /* Before the keys are agreed, the guest can work out the reason for itself. */
+    if (reason && link->state != RTK_LINK_GREETING) {
+        rtk_put_text(rtk_message_begin(session, RTK_MESSAGE_FAREWELL), reason);
+        rtk_message_send(session, link);
+    }
+    rtk_link_set_state(session, link, RTK_LINK_PARTING);
+}
+
+/* From the last settled tick, so that nobody waits: the guest catches up by the streams. */
+static bool welcome(rtk_session *session, rtk_link *link, rtk_error *refusal) {
+    const int64_t through = rtk_session_hashed(session);
+    rtk_snapshot state = {.allocator = *session->allocator};
+    rtk_packer *out = &link->parcel;
+    rtk_put_fixed(out, session->desc.seed, 8);
+    rtk_put(out, session->desc.players);
+    rtk_put(out, session->desc.prediction);
+    rtk_put_tick(out, through);
+    rtk_put(out, through < rtk_timeline_base(session->timeline));
+    const bool packed = rtk_session_capture(session, through, &state) &&
+                        rtk_image_write(out, &state, RTK_MAX_SHARED_STATE, refusal);
+    rtk_snapshot_free(&state);
+    for (size_t i = 0; i < RTK_MAX_PLAYERS; i++) link->acks[i] = through;
+    link->checked = through;
+    link->sum_before = rtk_session_hash_of(session, through)->sum;
+    return packed;
+}
+
+static bool admits(const rtk_session *session, rtk_unpacker *in, bool *spectates, rtk_error *refusal) {
+    const rtk_session_desc *desc = &session->desc;
+    const char *program = rtk_get_text(in, RTK_MAX_TEXT), *rules = rtk_get_text(in, RTK_MAX_TEXT);
+    const uint64_t tick_rate = rtk_get_number(in, UINT32_MAX), tables = rtk_get_fixed(in, 8),
+                   constants = rtk_get_fixed(in, 8);
+    *spectates = rtk_get_number(in, 1);
+    if (!rtk_unpacked_all(in)) return rtk_fail(refusal, RTK_ERROR_DATA, "its hello is malformed");
+    if (strcmp(program, desc->program) != 0)
+        return rtk_fail(refusal, RTK_ERROR_DATA, "the host runs %.100s, not %.100s", desc->program, program);
+    if (strcmp(rules, desc->rules) != 0)
+        return rtk_fail(refusal, RTK_ERROR_DATA, "the host's rules are version \"%.100s\", not \"%.100s\"",
+                        desc->rules, rules);
+    const char *differs = tick_rate != desc->tick_rate      ? "tick rate"
+                          : tables != session->tables       ? "field tables"
+                          : constants != session->constants ? "constant data"
+                                                            : NULL;
+    if (differs) return rtk_fail(refusal, RTK_ERROR_DATA, "the host's build has other %s", differs);
+    if (rtk_session_is_finished(session)) return rtk_fail(refusal, RTK_ERROR_DATA, "the match is over");
+    return *spectates || free_seat(session) != RTK_NO_SEAT ||
+           rtk_fail(refusal, RTK_ERROR_DATA, "the session is full, with %" PRIu32 " players", desc->players);
+}
+
+void rtk_host_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in) {
+    rtk_error refusal = {0};
+    bool spectates;
+    if (admits(session, in, &spectates, &refusal) && welcome(session, link, &refusal)) {
+        link->seat = spectates ? RTK_NO_SEAT : free_seat(session);
+        rtk_link_set_state(session, link, RTK_LINK_OPEN);
+        return;
+    }
+    rtk_session_note(session, RTK_ERROR_DATA, "a newcomer was refused: %s", refusal.message);
+    rtk_host_drop(session, link, refusal.message);
+}
+
+static int64_t least_ack(const rtk_session *session, const rtk_link *link) {
+    int64_t least = link->checked + 1;
+    for (uint32_t seat = 0; seat < session->desc.players; seat++) least = RTK_MIN(least, link->acks[seat]);
+    return least;
+}
+
+static const char *complaint(const rtk_session *session, rtk_link *link) {
+    const int64_t age = session->now - link->since;
+    if (link->state < RTK_LINK_OPEN) return age > RTK_GREETING_NS ? "did not say hello in time" : NULL;
+    if (session->now - link->heard_at > RTK_SILENCE_NS) return "fell silent";
+    if (link->state == RTK_LINK_DESYNCED) return age > RTK_SILENCE_NS ? "is out of step" : NULL;
+    /* Only the one that all others wait for is to blame. */
+    if (!link->is_seated || !session->stats.is_stalled ||
+        session->streams[link->seat].through > session->stats.confirmed)
+        link->progress_at = session->now;
+    if (session->now - link->progress_at > RTK_SILENCE_NS) return "held up the match";
+    if (link->seat != RTK_NO_SEAT && !link->is_seated && age > 8 * RTK_SILENCE_NS) return "did not catch up";
+    return least_ack(session, link) < session->settled - RTK_HISTORY / 2 ? "fell too far behind" : NULL;
+}
+
+void rtk_host_tend(rtk_session *session) {
+    uint32_t seated = session->stats.player != RTK_NO_SEAT;
+    bool all_have_all = true;
+    for (rtk_link *link = session->links; link < session->links + RTK_MAX_PEERS; link++) {
+        if (link->state == RTK_LINK_PARTING && session->now - link->since > RTK_PARTING_NS)
+            rtk_link_close(session, link, false);
+        const char *fault =
+            link->state == RTK_LINK_NONE || link->state == RTK_LINK_PARTING ? NULL : complaint(session, link);
+        char name[24], reason[64];
+        if (fault) {
+            rtk_session_note(session, RTK_ERROR_DATA, "%s was dropped: it %s", rtk_link_name(link, name),
+                             fault);
+            snprintf(reason, sizeof reason, "this peer %s", fault);
+            rtk_host_drop(session, link, reason);
+        }
+        seated += link->is_seated;
+        all_have_all &= link->state == RTK_LINK_NONE ||
+                        (link->state == RTK_LINK_OPEN && least_ack(session, link) >= session->desc.last_tick);
+    }
+    if (seated >= session->desc.wait_for) session->stats.phase = RTK_SESSION_PLAYING;
+    if (!rtk_session_is_finished(session)) return;
+    if (session->finished_at < 0) session->finished_at = session->now;
+    if (all_have_all || session->now - session->finished_at > RTK_SILENCE_NS)
+        rtk_session_leave(session, rtk_session_error(session));
+}
