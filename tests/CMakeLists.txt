@@ -4,20 +4,6 @@ if(CMAKE_CROSSCOMPILING)
     return()
 endif()
 
-# Without libFuzzer they are only compiled, so that they cannot rot.
-foreach(name reader world)
-    if(RETICK_FUZZERS)
-        add_executable(fuzz_${name} fuzz/${name}.c)
-        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
-        target_compile_options(pong-rules PRIVATE -fwrapv) # a game's own numbers are not validated
-    else()
-        add_library(fuzz_${name} OBJECT fuzz/${name}.c)
-    endif()
-    target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_compile_definitions(fuzz_${name} PRIVATE _GNU_SOURCE)
-    target_link_libraries(fuzz_${name} PRIVATE pong-rules)
-endforeach()
-
 find_package(cmocka CONFIG QUIET)
 if(NOT cmocka_FOUND OR BUILD_SHARED_LIBS OR NOT TARGET retick-tool OR NOT RETICK_NET)
     if(NOT RETICK_TESTS STREQUAL AUTO)
@@ -26,9 +12,22 @@ if(NOT cmocka_FOUND OR BUILD_SHARED_LIBS OR NOT TARGET retick-tool OR NOT RETICK
     return()
 endif()
 
-add_library(test-support STATIC support.c stage.c)
+add_library(test-support STATIC support.c stage.c network.c)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test-support PUBLIC retick::retick ${CMOCKA_LIBRARIES})
+
+# Without libFuzzer they are only compiled, so that they cannot rot.
+foreach(name reader world packets)
+    if(RETICK_FUZZERS)
+        add_executable(fuzz_${name} fuzz/${name}.c)
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+        target_compile_options(pong-rules PRIVATE -fwrapv) # a game's own numbers are not validated
+    else()
+        add_library(fuzz_${name} OBJECT fuzz/${name}.c)
+    endif()
+    target_compile_definitions(fuzz_${name} PRIVATE _GNU_SOURCE)
+    target_link_libraries(fuzz_${name} PRIVATE pong-rules test-support)
+endforeach()
 
 function(add_check name)
     add_test(NAME ${name} COMMAND ${ARGN})
@@ -52,7 +51,7 @@ target_link_libraries(shooter-rules PUBLIC retick::retick)
 add_suite(games test_games.c pasture-rules shooter-rules)
 
 foreach(name math state pool timeline timeline_model history branches effects world requests messages determinism misuse query app
-        recording damage checker search overlay)
+        recording damage checker search overlay net trust)
     add_suite(${name} test_${name}.c)
 endforeach()
 
@@ -63,6 +62,7 @@ foreach(edition 1 2 3)
     target_link_libraries(edition${edition} PRIVATE test-support)
     target_link_libraries(test_builds PRIVATE edition${edition})
 endforeach()
+add_check(match bash ${CMAKE_CURRENT_SOURCE_DIR}/match.sh ${PROJECT_BINARY_DIR}/examples)
 add_check(hunt bash ${CMAKE_CURRENT_SOURCE_DIR}/hunt.sh ${PROJECT_BINARY_DIR}/examples ${CMAKE_CURRENT_BINARY_DIR})
 add_check(files bash ${CMAKE_CURRENT_SOURCE_DIR}/files.sh ${PROJECT_BINARY_DIR}/examples $<TARGET_FILE:retick-tool>)
 

@@ -20,6 +20,7 @@ for how in --headless --verify; do
     [[ $first == "$(pong --replay pong.rtk $how --find 'Ball.scores[0] > 0 || Ball.scores[1] > 0')" ]] || fail "a replay finds another tick"
 done
 gives 0 "found=49 *tick=49 " "${run[@]}" --find-last 'world.header.tick < 50'
+gives 0 "found=7 world.header.tick" "${run[@]}" --find 'Paddle.move > 5 || world.header.tick == 7'
 gives 0 "found=none*tick=2000 " "${run[@]}" --find 'Ball.position.x > 800'
 refused 'Ball has no field "size"' "${run[@]}" --find 'Ball.size > 1'
 gives 0 "tick=2000 " pong --replay pong.rtk --verify --check

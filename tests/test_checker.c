@@ -31,12 +31,14 @@ typedef enum {
     NOT_A_NUMBER,
     IN_MESSAGE,
     IN_HANDLER,
-    IN_EVENT
+    IN_EVENT,
+    HANDLER_GLOBAL,
+    INPUT_IN_STATIC
 } bug;
 
 enum { MOTES = 2000, BUG_TICK = 7, BUG_ROW = 1234 };
 static bug planted;
-static _Atomic int64_t counter, accumulator;
+static _Atomic int64_t last_input, counter, accumulator;
 
 __attribute__((noinline, no_sanitize("address"))) static int64_t stack_garbage(void) {
     volatile int64_t never_set[256];
@@ -57,6 +59,7 @@ RTK_SYSTEM(drift, Mote);
 
 static void buggy(rtk_ctx *ctx, const Mote *self, Mote *next) {
     if (planted == ACCUMULATOR && rtk_tick(ctx) == BUG_TICK) next->value = accumulator += 1;
+    if (planted == INPUT_IN_STATIC && rtk_tick(ctx) == BUG_TICK) next->value = last_input;
     if (rtk_tick(ctx) != BUG_TICK || rtk_row(ctx) != BUG_ROW) return;
     switch (planted) {
     case STATIC_COUNTER: next->value = ++counter; break;
@@ -74,14 +77,15 @@ static void buggy(rtk_ctx *ctx, const Mote *self, Mote *next) {
 RTK_SYSTEM(buggy, Mote);
 
 static void poked(rtk_ctx *ctx, Mote *self, const Poke *poke) {
-    (void)ctx;
+    if (planted == HANDLER_GLOBAL) ((Weather *)rtk_global(ctx, Weather))->unused++;
     self->value += poke->value + (planted == IN_HANDLER ? ++counter : 0);
 }
 RTK_HANDLER(poked, Mote, Poke);
 
 static void prod(rtk_world *world, uint32_t source, const Poke *poke) {
+    last_input = poke->value;
     rtk_world_edit(world, Mote, rtk_world_entities(world, Mote)[source])->value +=
-        poke->value + (planted == IN_EVENT ? ++counter : 0);
+        poke->value + (planted == IN_EVENT && poke->value ? ++counter : 0);
 }
 RTK_EVENT(prod, Poke);
 
@@ -103,10 +107,13 @@ static bool check_motes(bug which, uint32_t threads) {
     rtk_timeline *timeline;
     rtk_checker *checker;
     planted = which;
-    counter = 0;
-    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim, .allocator = heap_allocator(&heap)}, &timeline,
-                           &error));
+    counter = last_input = 0;
+    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim,
+                                                .clock = clock_at(&(int64_t){0}),
+                                                .allocator = heap_allocator(&heap)},
+                           &timeline, &error));
     OK(rtk_checker_create(timeline, &(rtk_checker_desc){0}, &checker, &error));
+    OK(rtk_timeline_record(timeline, rtk_sim_event(&sim, Poke, 9, &(Poke){.value = 0}), &error));
     step_to(timeline, BUG_TICK);
     OK(rtk_timeline_record(timeline, rtk_sim_event(&sim, Poke, 2, &(Poke){.value = 1}), &error));
     if (which == DRAWING) ((Mote *)rtk_world_rows(world, Mote))[8].value = 5;
@@ -141,10 +148,14 @@ TEST(each_planted_bug_is_named_with_its_tick_and_place) {
             "tick 7, phase act: the system buggy is not deterministic: Mote#3.value was 1 in one run and 2",
         [IN_HANDLER] =
             "tick 7, phase act: the handler poked is not deterministic: Mote#3.value was 2 in one run and 3",
+        [HANDLER_GLOBAL] = "tick 7, phase act: the handler poked, for Mote#3, writes to the frozen world: "
+                           "Weather.unused went from 0 to 1",
+        [INPUT_IN_STATIC] = "reads something outside the state",
         [IN_EVENT] =
             "tick 7: the event Poke from source 2 is not deterministic: Mote#2.value was 2 in one run and 3"};
     for (bug which = STATIC_COUNTER; which < COUNT(findings); which++)
-        for (uint32_t threads = which == COARSE_CLOCK ? 2 : 1; threads <= 2; threads++) {
+        for (uint32_t threads = which == COARSE_CLOCK || which == INPUT_IN_STATIC ? 2 : 1; threads <= 2;
+             threads++) {
             assert_false(check_motes(which, threads));
             assert_contains(error.message, "tick 7");
             FAILS(false, RTK_ERROR_DIVERGENCE, findings[which]);

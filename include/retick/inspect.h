@@ -96,11 +96,13 @@ RTK_API bool rtk_checker_create(rtk_timeline *timeline, const rtk_checker_desc *
 /** NULL is fine. */
 RTK_API void rtk_checker_destroy(rtk_checker *checker);
 
-/** Fails with the first finding so far, as RTK_ERROR_DIVERGENCE, or if checking itself has failed. */
-RTK_API bool rtk_checker_passed(const rtk_checker *checker, rtk_error *error);
+/** Fails with the first finding so far, as RTK_ERROR_DIVERGENCE, or if checking itself has failed.
+ * Call it before and after drawing, to catch a change made there at once. */
+RTK_API bool rtk_checker_passed(rtk_checker *checker, rtk_error *error);
 
 /** The same, after running the active branch up to the current tick once more, in another second of
- * the wall clock. That finds rules that read a coarse clock. It may wait for up to a second. */
+ * the wall clock. That finds rules that read a coarse clock, or a static that an event sets. It may wait for
+ * up to a second. */
 RTK_API bool rtk_checker_finish(rtk_checker *checker, rtk_error *error);
 
 RTK_END_

@@ -77,7 +77,8 @@ static bool start(rtk_app *app) {
     app->controls.is_inspecting = run->options.inspect;
     app->controls.is_locked = run->session != NULL;
     app->match.player = run->session ? -1 : 0;
-    return ((run->options.headless && !run->options.screenshot) || rtk_app_open_window(app)) &&
+    return ((run->options.headless && !run->options.screenshot && !run->options.check) ||
+            rtk_app_open_window(app)) &&
            rtk_run_start_recording(run) && seat_players(app);
 }
 
@@ -131,7 +132,11 @@ static void play(rtk_app *app) {
         if (desc->frame) desc->frame(app);
         if (!goes_on(app)) break;
         (app->run.session ? rtk_match_advance : rtk_app_advance)(app);
-        if (headless || !rtk_app_draw(app, NULL)) continue;
+        rtk_run_heed_checker(&app->run);
+        if (headless && app->run.checker) rtk_app_draw_unseen(app);
+        const bool is_drawn = !headless && rtk_app_draw(app, NULL);
+        rtk_run_heed_checker(&app->run);
+        if (!is_drawn) continue;
         rtk_app_feed_sound(app);
         rtk_overlay_catch_up(app->overlay);
         use_spare_time(app, began + app->controls.surface.frame_ns);

@@ -61,5 +61,7 @@ void rtk_app_feed_sound(rtk_app *app);
 void rtk_app_poll(rtk_app *app);
 /* `path` saves the frame, and may be NULL. */
 bool rtk_app_draw(rtk_app *app, const char *path);
+/* Only calls the game's `draw`, for the checker to see whether it changes the state. */
+void rtk_app_draw_unseen(rtk_app *app);
 
 #endif

@@ -48,7 +48,7 @@ static void report_finding(rtk_run *run, const rtk_error *finding) {
     rtk_checker_destroy(run->checker);
     run->checker = NULL;
     run->timeline->diverged = true;
-    run->last_tick = rtk_timeline_tick(run->timeline);
+    run->last_tick = rtk_timeline_base(run->timeline);
     run->options.seek = RTK_UNSET;
     rtk_run_save_evidence(run, "check");
 }

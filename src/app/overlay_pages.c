@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { LINE = 26, VALUE_WIDTH = 104, KEY_WIDTH = 110, MOST_OF_A_KIND = 40 };
+enum { LINE = 26, KEY_WIDTH = 110, MOST_OF_A_KIND = 40 };
 
 void rtk_overlay_pin(rtk_overlay *overlay) {
     if (!rtk_snapshot_capture(&overlay->pinned, overlay->sim, &overlay->note)) return;
@@ -31,10 +31,12 @@ static void refresh_differences(rtk_overlay *overlay) {
                                &overlay->note);
 }
 
-static void draw_columns(const rtk_ui *ui, rtk_box row, const char *const texts[3], rtk_color color) {
-    rtk_ui_text(ui, rtk_ui_take_right(ui, &row, VALUE_WIDTH), RTK_ALIGN_RIGHT,
+static void draw_columns(const rtk_ui *ui, rtk_box row, const char *const texts[3], size_t widest,
+                         rtk_color color) {
+    const float width = rtk_ui_width(ui, widest) - RTK_UI_GAP;
+    rtk_ui_text(ui, rtk_ui_take_right(ui, &row, width), RTK_ALIGN_RIGHT,
                 color == RTK_COLOR_DIM ? color : RTK_COLOR_EVENT, "%s", texts[2]);
-    rtk_ui_text(ui, rtk_ui_take_right(ui, &row, VALUE_WIDTH), RTK_ALIGN_RIGHT, RTK_COLOR_DIM, "%s", texts[1]);
+    rtk_ui_text(ui, rtk_ui_take_right(ui, &row, width), RTK_ALIGN_RIGHT, RTK_COLOR_DIM, "%s", texts[1]);
     rtk_ui_text(ui, row, RTK_ALIGN_LEFT, color, "%s", texts[0]);
 }
 
@@ -51,16 +53,21 @@ void rtk_overlay_draw_diff(rtk_overlay *overlay, rtk_box box) {
     rtk_ui_text(ui, line, RTK_ALIGN_RIGHT, RTK_COLOR_DIM, "pinned: tick %" PRId64 ", branch %" PRIu32,
                 overlay->pinned_at.tick, overlay->pinned_at.branch);
     char count[48];
-    snprintf(count, sizeof count, overlay->differences.count ? "up to %d of each kind" : "no difference",
+    snprintf(count, sizeof count, overlay->differences.count ? "up to %d a kind" : "no difference",
              MOST_OF_A_KIND);
-    draw_columns(ui, rtk_ui_inset(ui, rtk_ui_take_top(ui, &box, RTK_UI_ROW), 12, 0),
-                 (const char *[]){count, "pinned", "now"}, RTK_COLOR_DIM);
+    const rtk_box heading = rtk_ui_inset(ui, rtk_ui_take_top(ui, &box, RTK_UI_ROW), 6, 0);
     rtk_list list = rtk_ui_list(ui, box, overlay->differences.count, &overlay->lines);
+    size_t widest = strlen("pinned");
+    for (size_t i = list.first; i < list.end; i++)
+        widest = RTK_MAX(widest, RTK_MAX(strlen(overlay->differences.items[i].first),
+                                         strlen(overlay->differences.items[i].second)));
+    draw_columns(ui, (rtk_box){heading.low, {list.rest.high.x - 6 * ui->unit, heading.high.y}},
+                 (const char *[]){count, "pinned", "now"}, widest, RTK_COLOR_DIM);
     for (size_t i = list.first; i < list.end; i++) {
         const rtk_difference *difference = &overlay->differences.items[i];
         bool clicked;
         draw_columns(ui, rtk_ui_row(ui, &list, false, &clicked),
-                     (const char *[]){difference->place, difference->first, difference->second},
+                     (const char *[]){difference->place, difference->first, difference->second}, widest,
                      RTK_COLOR_TEXT);
         if (clicked) rtk_overlay_select_text(overlay, difference->place);
     }

@@ -94,9 +94,8 @@ bool rtk_run_conclude(rtk_run *run) {
     rtk_run_check_replay(run);
     rtk_error loss;
     const bool recorded = rtk_run_finish_recording(run, &loss);
-    return rtk_run_end_hunt(run) &&
-           (run->options.seek == RTK_UNSET || rtk_run_seek(run, run->options.seek)) && print_last_line(run) &&
-           (recorded || rtk_fail_with(&run->error, &loss));
+    return (run->options.seek == RTK_UNSET || rtk_run_seek(run, run->options.seek)) &&
+           rtk_run_end_hunt(run) && print_last_line(run) && (recorded || rtk_fail_with(&run->error, &loss));
 }
 
 int rtk_run_end(rtk_run *run) {

@@ -57,7 +57,11 @@ void rtk_ui_text(const rtk_ui *ui, rtk_box box, rtk_align align, rtk_color color
     va_end(arguments);
     const size_t room = columns(ui, box);
     if (box.high.y - box.low.y < (RTK_UI_TEXT - 3) * ui->unit || !room) return;
-    if (strlen(text) > room) memcpy(text + room - 1, "~", 2);
+    /* Both ends of a name say more than its middle. */
+    if (strlen(text) > room) {
+        memmove(text + room / 2, text + strlen(text) - (room - room / 2), room - room / 2 + 1);
+        text[room / 2] = '~';
+    }
     const float x = rtk_lerp(box.low.x, box.high.x,
                              align == RTK_ALIGN_LEFT     ? 0
                              : align == RTK_ALIGN_CENTER ? 0.5f

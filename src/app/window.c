@@ -12,10 +12,10 @@ bool rtk_app_open_window(rtk_app *app) {
                                     .height = DEFAULT_HEIGHT,
                                     .offscreen = app->run.options.headless,
                                     .allocator = desc->allocator};
+    if (!rtk_canvas_create(&desc->allocator, &app->canvas, &app->run.error)) return false;
+    if (!desc->platform) return true;
     app->window = desc->platform->user;
-    app->has_window = rtk_canvas_create(&desc->allocator, &app->canvas, &app->run.error) &&
-                      desc->platform->open(&app->window, &window, &app->run.error);
-    return app->has_window;
+    return app->has_window = desc->platform->open(&app->window, &window, &app->run.error);
 }
 
 void rtk_app_close_window(rtk_app *app) {
@@ -67,6 +67,11 @@ static void draw_margins(const rtk_app *app, rtk_box room) {
                                {{view.high.x, room.low.y}, room.high}};
     for (size_t i = 0; i < RTK_COUNT(margins); i++)
         rtk_canvas_box(app->canvas, margins[i], 0, app->desc.background | 0xffU);
+}
+
+void rtk_app_draw_unseen(rtk_app *app) {
+    rtk_canvas_clear(app->canvas);
+    if (app->desc.draw && !rtk_run_failed(&app->run)) app->desc.draw(app, app->canvas);
 }
 
 bool rtk_app_draw(rtk_app *app, const char *path) {

@@ -135,41 +135,69 @@ static bool capture(rtk_checker *checker, rtk_error *error) {
     return rtk_snapshot_capture(&checker->before, checker->sim, error);
 }
 
+static rtk_memo *place_of(rtk_memo *memos, size_t count, uint64_t key) {
+    size_t at = (size_t)key % count;
+    while (memos[at].key && memos[at].key != key) at = (at + 1) % count;
+    return &memos[at];
+}
+
 /* NULL if memory runs out. */
-static rtk_memo *memo_of(rtk_checker *checker, size_t tick) {
-    while (checker->memos.count <= tick)
-        if (!rtk_array_push(&checker->allocator, &checker->memos, (rtk_memo){0})) return NULL;
-    return &checker->memos.items[tick];
+static rtk_memo *memo_of(rtk_checker *checker, uint64_t key) {
+    if (2 * checker->memo_count >= checker->memos.count) {
+        const size_t count = 2 * checker->memos.count + 256;
+        rtk_memo *memos = rtk_allocate_zeroed(&checker->allocator, count * sizeof *memos);
+        if (!memos) return NULL;
+        for (size_t i = 0; i < checker->memos.count; i++)
+            if (checker->memos.items[i].key)
+                *place_of(memos, count, checker->memos.items[i].key) = checker->memos.items[i];
+        rtk_array_free(&checker->allocator, &checker->memos);
+        checker->memos.items = memos;
+        checker->memos.count = checker->memos.capacity = count;
+    }
+    return place_of(checker->memos.items, checker->memos.count, key);
+}
+
+static uint64_t key_of(const rtk_checker *checker, const rtk_event *event, int64_t tick) {
+    const uint64_t key = rtk_rng_split(rtk_snapshot_hash(&checker->before), (uint64_t)tick);
+    return (event ? rtk_hash_bytes(event->data, event->size,
+                                   rtk_rng_split(key, (uint64_t)event->type << 8 | event->source))
+                  : key) |
+           1;
+}
+
+/* Between steps. Afterwards `before` is the state, unless there is a finding. */
+static bool look(rtk_checker *checker, int64_t tick) {
+    if (rtk_checker_finding(checker)) check_outside(checker, tick);
+    return rtk_checker_finding(checker) &&
+           (checker->restores == checker->timeline->restores || capture(checker, &checker->finding));
 }
 
 static void check_step(void *user, const rtk_event *event, const rtk_step *step) {
     rtk_checker *checker = user;
     checker->tick = step->tick;
-    if (rtk_checker_finding(checker)) check_outside(checker, step->tick - !event);
-    if (!rtk_checker_finding(checker) ||
-        (checker->restores != checker->timeline->restores && !capture(checker, &checker->finding))) {
-        rtk_sim_step(checker->sim, event, step);
-        return;
-    }
-    rtk_memo *memo = event ? NULL : memo_of(checker, (size_t)checker->timeline->at.tick);
-    const uint64_t before = memo ? rtk_snapshot_hash(&checker->before) : 0;
-    const bool is_known = memo && memo->before == before && memo->after;
-    if (is_known || (event && !step->shown))
-        rtk_sim_step(checker->sim, event, step);
-    else
+    const uint64_t key = look(checker, step->tick - !event) ? key_of(checker, event, step->tick) : 0;
+    rtk_memo *memo = key ? memo_of(checker, key) : NULL;
+    if (!memo) rtk_fail_memory(rtk_checker_finding(checker), "the checker");
+    if (memo && !memo->key)
         run_twice(checker, event, step);
-    if (step->error->status != RTK_OK || !rtk_checker_finding(checker) ||
-        !capture(checker, &checker->finding) || !memo)
+    else
+        rtk_sim_step(checker->sim, event, step);
+    if (!memo || step->error->status != RTK_OK || !rtk_checker_finding(checker) ||
+        !capture(checker, &checker->finding))
         return;
     const uint64_t after = rtk_snapshot_hash(&checker->before);
-    if (is_known && after != memo->after) {
+    char name[RTK_PLACE_TEXT] = "";
+    if (!memo->key) {
+        *memo = (rtk_memo){key, after};
+        checker->memo_count++;
+        checker->last_second = time(NULL);
+    } else if (after != memo->after) {
+        if (event) rtk_event_text(checker->sim, event, name);
         rtk_fail(&checker->finding, RTK_ERROR_DIVERGENCE,
-                 "tick %" PRId64
-                 " is not deterministic: it gave another result later on, as if it read a clock",
-                 step->tick);
+                 "tick %" PRId64 "%s%s gave another result when it ran again later, so it reads something "
+                                 "outside the state, such as a static or the clock",
+                 step->tick, event ? ": " : "", name);
     }
-    *memo = (rtk_memo){before, after};
-    if (!is_known) checker->last_second = time(NULL);
 }
 
 bool rtk_checker_create(rtk_timeline *timeline, const rtk_checker_desc *desc, rtk_checker **result,
@@ -210,29 +238,53 @@ void rtk_checker_destroy(rtk_checker *checker) {
     rtk_free(&checker->allocator, checker, sizeof *checker);
 }
 
-bool rtk_checker_passed(const rtk_checker *checker, rtk_error *error) {
+bool rtk_checker_passed(rtk_checker *checker, rtk_error *error) {
+    if (checker->timeline->sound) look(checker, rtk_timeline_tick(checker->timeline));
     return checker->finding.status == RTK_OK || rtk_fail_with(error, &checker->finding);
+}
+
+/* Short stretches, the latest first, so that whatever an event left outside the state is out of date. */
+static bool run_backwards(rtk_checker *checker, int64_t end, rtk_error *error) {
+    enum { MOST_STRETCHES = 64, STRETCH = 4 };
+    rtk_timeline *timeline = checker->timeline;
+    for (int64_t tick = end - 1; tick > 0 && rtk_checker_finding(checker);) {
+        timeline->sound = false;
+        if (!rtk_timeline_travel(timeline, tick, 0, error)) return false;
+        tick = RTK_MIN(timeline->at.tick - 1, tick - end / MOST_STRETCHES);
+        if (!rtk_timeline_run_to(timeline, RTK_MIN(timeline->at.tick + STRETCH, end), error)) return false;
+    }
+    return true;
+}
+
+/* Goes on to the end after a finding, to have a field to name. */
+static bool run_again(rtk_checker *checker, const rtk_detour *detour, rtk_error *error) {
+    if (!run_backwards(checker, detour->at.tick, error) ||
+        (rtk_checker_finding(checker) && !rtk_timeline_restart(checker->timeline, error)) ||
+        !rtk_timeline_run_to(checker->timeline, detour->at.tick, error))
+        return false;
+    rtk_difference_summary summary;
+    rtk_error finding = checker->finding;
+    checker->finding.status = RTK_OK;
+    if (summarize(checker, &detour->state, &summary))
+        rtk_fail(&finding, RTK_ERROR_DIVERGENCE,
+                 "%s; by tick %" PRId64 ", %s was %s in one run and %s in another%s",
+                 finding.status == RTK_OK ? "something outside the simulation changed the state"
+                                          : finding.message,
+                 rtk_timeline_tick(checker->timeline), summary.first.place, summary.first.first,
+                 summary.first.second, summary.others);
+    if (finding.status != RTK_OK) checker->finding = finding;
+    return true;
 }
 
 bool rtk_checker_finish(rtk_checker *checker, rtk_error *error) {
     rtk_timeline *timeline = checker->timeline;
     rtk_detour detour;
-    if (rtk_checker_finding(checker)) check_outside(checker, rtk_timeline_tick(timeline));
     if (!rtk_checker_passed(checker, error) || !rtk_detour_begin(&detour, timeline, error)) return false;
     while (time(NULL) == checker->last_second) rtk_thread_sleep(10 * RTK_MILLISECOND);
     /* The finding is more exact than what the timeline would say. */
     const bool diverged = timeline->diverged;
     timeline->diverged = true;
-    const bool ran =
-        rtk_timeline_restart(timeline, error) && rtk_timeline_run_to(timeline, detour.at.tick, error);
+    const bool ran = run_again(checker, &detour, error);
     timeline->diverged = diverged;
-    rtk_difference_summary summary;
-    rtk_error finding = checker->finding;
-    checker->finding.status = RTK_OK;
-    if (ran && summarize(checker, &detour.state, &summary))
-        rtk_fail(&finding, RTK_ERROR_DIVERGENCE, "%s; by the end, %s was %s in one run and %s in another%s",
-                 finding.status == RTK_OK ? "an event is not deterministic" : finding.message,
-                 summary.first.place, summary.first.first, summary.first.second, summary.others);
-    if (finding.status != RTK_OK) checker->finding = finding;
     return rtk_detour_end(&detour, ran, error) && rtk_checker_passed(checker, error);
 }

@@ -9,9 +9,9 @@
 
 #include <time.h>
 
-/* A tick's result, for whenever it runs from the same state again. */
+/* A step's result, for whenever it runs from the same state again. */
 typedef struct {
-    uint64_t before, after;
+    uint64_t key, after; /* the key is a hash of the state, the tick and the event; 0 in an empty place */
 } rtk_memo;
 
 struct rtk_checker {
@@ -24,8 +24,9 @@ struct rtk_checker {
 
     rtk_snapshot before, trial, view;
     uint64_t restores;         /* the timeline's count when `before` was captured */
-    RTK_ARRAY(rtk_memo) memos; /* by tick */
-    time_t last_second;        /* in which a new tick ran */
+    RTK_ARRAY(rtk_memo) memos; /* a hash table, at most half full */
+    size_t memo_count;
+    time_t last_second; /* in which a new tick ran */
     bool is_trial;
 
     /* For a world. */
@@ -35,11 +36,12 @@ struct rtk_checker {
     rtk_rng shuffle;
     RTK_ARRAY(rtk_snapshot) phases; /* the state after each, in the trial */
     RTK_ARRAY(_Atomic uint64_t)
-        digests; /* of what each system and handler gave: the trial's by phase, then the real run's */
+    digests; /* of what each system and handler gave: the trial's by phase, then the real run's */
     /* A byte of the frozen world that the trial has changed, if `column` is set. */
     struct {
         const rtk_column *column;
         const rtk_phase *phase;
+        rtk_stage stage; /* after which it did */
         size_t offset;
         char place[RTK_PLACE_TEXT], values[2][RTK_VALUE_TEXT];
     } thawed;

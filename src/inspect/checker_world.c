@@ -92,15 +92,19 @@ static void note_thaw(rtk_checker *checker, const rtk_phase *phase, uint32_t ind
 }
 
 /* Queries give pointers into a grid's copy, so that is frozen too. */
-static void check_frozen(rtk_checker *checker, const rtk_phase *phase, const rtk_snapshot *frozen) {
+static void check_frozen(rtk_checker *checker, const rtk_phase *phase, const rtk_snapshot *frozen,
+                         rtk_stage since) {
+    if (!checker->thawed.column) checker->thawed.stage = since;
     for (uint32_t i = 1; i < frozen->regions.count; i++) { /* after the header, whose tick has moved on */
         const rtk_region *old = &frozen->regions.items[i];
         const uint8_t *now = rtk_sim_region(checker->sim, i).data, *then = old->data;
         const rtk_kind *kind = rtk_world_find_kind(checker->world, old->type);
         const size_t size = old->type->size, count = old->size / size;
+        if (since == RTK_DELIVERING && checker->world->regions.items[i].role != RTK_ROLE_GLOBAL) continue;
         for (size_t row = count && memcmp(then, now, old->size) != 0 ? 0 : count; row < count; row++)
             note_thaw(checker, phase, i, then + row * size, now + row * size, row);
-        for (size_t j = 0; kind && kind->grid && kind->type == old->type && j < count; j++) {
+        for (size_t j = 0; since == RTK_INDEXED && kind && kind->grid && kind->type == old->type && j < count;
+             j++) {
             const size_t row = kind->grid->order[j];
             const uint8_t *copy = (const uint8_t *)kind->grid->rows + j * size;
             if (memcmp(then + row * size, copy, size) != 0)
@@ -135,7 +139,10 @@ static void staged(void *user, const rtk_phase *phase, rtk_stage stage) {
     if (!rtk_checker_finding(checker)) return;
     for (size_t i = 0; stage == RTK_INDEXED && i < checker->world->callables.count; i++) running[i] = 0;
     if (stage == RTK_UPDATED && checker->is_trial)
-        check_frozen(checker, phase, index ? after - 1 : &checker->before);
+        check_frozen(checker, phase, index ? after - 1 : &checker->before, RTK_INDEXED);
+    if (stage == RTK_DELIVERING && checker->is_trial)
+        rtk_snapshot_capture(after, checker->sim, &checker->finding);
+    if (stage == RTK_DELIVERED && checker->is_trial) check_frozen(checker, phase, after, RTK_DELIVERING);
     if (stage != RTK_SPAWNED) return;
     if (checker->is_trial) {
         for (size_t i = 0; i < checker->world->callables.count; i++)
@@ -179,6 +186,7 @@ typedef struct {
     const rtk_checker *checker;
     const uint8_t *bytes[2]; /* in the rows and in the grid's copy, while that phase's updates run */
     uint8_t frozen;
+    bool is_found;
     char who[2 * RTK_PLACE_TEXT];
 } lookout;
 
@@ -188,10 +196,13 @@ static void aim(void *user, const rtk_phase *phase, rtk_stage stage) {
     const rtk_kind *kind = rtk_world_find_kind(l->checker->world, column->type);
     const size_t offset = l->checker->thawed.offset, size = column->type->size;
     l->bytes[0] = NULL;
-    if (phase != l->checker->thawed.phase || stage != RTK_INDEXED || offset >= column->count * size) return;
+    if (phase != l->checker->thawed.phase || stage != l->checker->thawed.stage || l->is_found ||
+        offset >= column->count * size)
+        return;
     l->bytes[0] = l->bytes[1] = (const uint8_t *)column->items + offset;
     l->frozen = *l->bytes[0];
-    for (size_t i = 0; kind && kind->grid && column == &kind->rows && i < column->count; i++)
+    for (size_t i = 0;
+         stage == RTK_INDEXED && kind && kind->grid && column == &kind->rows && i < column->count; i++)
         if (kind->grid->order[i] == offset / size)
             l->bytes[1] = (const uint8_t *)kind->grid->rows + i * size + offset % size;
 }
@@ -200,10 +211,13 @@ static void look(void *user, rtk_call *call) {
     lookout *l = user;
     char entity[RTK_PLACE_TEXT];
     if (!l->bytes[0] || (*l->bytes[0] == l->frozen && *l->bytes[1] == l->frozen)) return;
-    rtk_entity_name(l->checker->sim, rtk_self(call->ctx), entity);
-    snprintf(l->who, sizeof l->who, "the system %s, for %s,",
+    rtk_entity_name(l->checker->sim,
+                    call->channel ? *(const rtk_entity *)(const void *)call->record : rtk_self(call->ctx),
+                    entity);
+    snprintf(l->who, sizeof l->who, "the %s %s, for %s,", call->channel ? "handler" : "system",
              l->checker->world->callables.items[call->callable].name, entity);
     l->bytes[0] = NULL;
+    l->is_found = true;
 }
 
 void rtk_checker_name_thaw(rtk_checker *checker, const rtk_step *step) {

@@ -118,10 +118,12 @@ bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim) {
     const size_t rows = RTK_MAX(rtk_row_count(&ranged), (size_t)1);
     for (condition->row = 0; condition->row < rows; condition->row++) {
         bool holds = true;
+        condition->first = 0;
         for (size_t i = 0; i < condition->count; i++) {
             const rtk_comparison *comparison = &condition->comparisons[i];
             if (comparison->starts_alternative && holds) return true;
             if (!holds && !comparison->starts_alternative) continue;
+            if (comparison->starts_alternative) condition->first = i;
             const rtk_sample a = sample_of(&columns[i][0], condition->row),
                              b = sample_of(&columns[i][1], condition->row);
             holds = a.is_present && b.is_present && compare(a.value, b.value) & comparison->accepts;
@@ -132,7 +134,8 @@ bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim) {
 }
 
 bool rtk_condition_place(const rtk_condition *condition, const rtk_sim *sim, rtk_place *place) {
-    for (size_t i = 0; i < 2 * condition->count; i++) {
+    for (size_t i = 2 * condition->first; i < 2 * condition->count; i++) {
+        if (i / 2 > condition->first && condition->comparisons[i / 2].starts_alternative) break;
         const rtk_operand *operand = &condition->comparisons[i / 2].sides[i % 2];
         if (operand->type != RTK_OPERAND_PLACE) continue;
         *place = operand->place;

@@ -23,14 +23,15 @@ typedef struct {
 typedef struct {
     rtk_comparison comparisons[RTK_MAX_COMPARISONS];
     size_t count;
-    uint32_t rows_of; /* the region whose rows are tried in turn, or RTK_NO_REGION */
-    size_t row;       /* that last met it */
+    uint32_t rows_of;  /* the region whose rows are tried in turn, or RTK_NO_REGION */
+    size_t row, first; /* the row that last met it, and the first comparison of that alternative */
 } rtk_condition;
 
 bool rtk_condition_parse(rtk_condition *condition, const rtk_sim *sim, const char *text, rtk_error *error);
 /* A comparison with an entity that is not alive is false. */
 bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim);
-/* Just after it has held: its first place, with that row. False if it has none. */
+/* Just after it has held: the first place of the alternative that did, with that row. False if it has none.
+ */
 bool rtk_condition_place(const rtk_condition *condition, const rtk_sim *sim, rtk_place *place);
 
 #endif

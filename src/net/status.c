@@ -25,8 +25,8 @@ static void put_host_part(const rtk_session *session, const rtk_link *link, rtk_
 }
 
 static void put_guest_part(const rtk_session *session, const rtk_link *link, rtk_packer *out) {
-    const int64_t hashed = RTK_MAX(link->checked,
-                                   RTK_MIN(rtk_session_hashed(session), link->checked + RTK_MOST_COMPARED)),
+    const int64_t comparable = RTK_MIN(rtk_session_hashed(session), session->host_tick - 1),
+                  hashed = RTK_CLAMP(comparable, link->checked, link->checked + RTK_MOST_COMPARED),
                   least = session->stats.confirmed;
     rtk_put(out, link->has_stamp && rtk_session_tick(session) >= session->host_tick - READY_WITHIN);
     rtk_put_tick(out, hashed);

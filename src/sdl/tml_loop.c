@@ -33,7 +33,9 @@ static void apply(void *block, const rtk_event *event, const rtk_step *step) {
 
 static void draw(rtk_tml *loop) {
     loop->undrawn = false;
+    rtk_run_heed_checker(&loop->run);
     if (goes_on(loop)) loop->program.draw(loop->traveller != NULL);
+    rtk_run_heed_checker(&loop->run);
 }
 
 static void pause_for(rtk_tml *loop, rtk_tml_traveller *traveller) {

@@ -174,8 +174,9 @@ bool rtk_messages_deliver(rtk_world *world, const rtk_phase *phase, rtk_error *e
                 return rtk_fail_memory(error, "delivering messages");
         if (!world->senders.count) return true;
         world->round_key = rtk_rng_split(rtk_rng_split(world->tick_key, phase->name_hash), (uint64_t)round);
-        if (!deliver_to(world, RTK_ROLE_KIND, round, error) ||
-            !deliver_to(world, RTK_ROLE_GLOBAL, round, error))
-            return false;
+        rtk_probe_stage(world, phase, RTK_DELIVERING);
+        if (!deliver_to(world, RTK_ROLE_KIND, round, error)) return false;
+        rtk_probe_stage(world, phase, RTK_DELIVERED);
+        if (!deliver_to(world, RTK_ROLE_GLOBAL, round, error)) return false;
     }
 }

@@ -5,7 +5,15 @@
 #include "world/world.h"
 
 /* What a phase has just done. At the first two, the world is still the frozen one. */
-typedef enum { RTK_INDEXED, RTK_UPDATED, RTK_TOTALLED, RTK_DESTROYED, RTK_SPAWNED } rtk_stage;
+typedef enum {
+    RTK_INDEXED,
+    RTK_UPDATED,
+    RTK_DELIVERING, /* a round of messages to entities, which must leave the globals alone */
+    RTK_DELIVERED,
+    RTK_TOTALLED,
+    RTK_DESTROYED,
+    RTK_SPAWNED
+} rtk_stage;
 
 /* A system over some entities, or a handler over some messages. */
 typedef struct {

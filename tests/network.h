@@ -1,0 +1,86 @@
+/* A whole match in memory: a bad network, a clock for each peer, and a small game in which order matters. */
+#ifndef RETICK_TESTS_NETWORK_H
+#define RETICK_TESTS_NETWORK_H
+
+#include "support.h"
+
+enum { MOST_PEERS = 12 };
+
+typedef struct {
+    uint8_t buttons;
+    bool jump;
+} Move;
+RTK_DECLARE(Move);
+enum { EVENT_MOVE, EVENT_PRESENCE, EVENT_CHAT };
+
+typedef struct {
+    uint64_t history;
+    int32_t tick;
+    uint8_t held[RTK_MAX_PLAYERS];
+    bool present[RTK_MAX_PLAYERS];
+} Arena;
+
+typedef struct {
+    int64_t due;
+    rtk_delivery_type type;
+    uint32_t from, connection;
+    size_t size;
+    uint8_t data[RTK_MAX_PACKET];
+} parcel;
+
+typedef struct network network;
+
+typedef struct {
+    Arena state;
+    network *net;
+    uint32_t index, connection; /* peer 0 hosts */
+    bool is_connected, is_frozen, is_mute;
+    double pace; /* of its clock */
+    int64_t flips_at;
+    rtk_session_desc desc;
+    rtk_session *session;
+    rtk_error outcome;
+    test_reports reports;
+    rtk_error divergence;
+    test_heap heap;
+    int evidence;
+
+    parcel *inbox, delivered;
+    size_t waiting, room;
+    int64_t last_reliable[2]; /* to it and from it */
+    parcel last_sent;
+    /* Optional: may change what it sends. */
+    void (*tamper)(parcel *p);
+} peer;
+
+struct network {
+    rtk_rng rng;
+    uint64_t seed;
+    int64_t now, lag, jitter;  /* one way */
+    int32_t loss, duplication; /* percent */
+    int32_t calm;              /* ticks for which a player holds its input */
+    uint32_t connections;
+    peer peers[MOST_PEERS];
+};
+
+/* Peers are described, but not started. */
+network *new_network(uint64_t seed);
+void free_network(network *net);
+void start_peer(network *net, uint32_t index);
+/* Unless `politely`, the others hear nothing more of it. */
+void stop_peer(network *net, uint32_t index, bool politely);
+/* As if `from` had sent it to the host, or for 0 the host to peer 1. */
+void inject(network *net, uint32_t from, const void *data, size_t size);
+
+void run_for(network *net, int64_t ns);
+void run_to_the_end(network *net);
+
+static inline rtk_session_stats stats_of(const peer *p) { return rtk_session_get_stats(p->session); }
+static inline int64_t tick_of(const peer *p) { return rtk_timeline_tick(rtk_session_timeline(p->session)); }
+
+/* The peer's state must be that of a run with no network, of each player's true inputs between the joins and
+ * leaves in the host's log. */
+void check_against_offline(const network *net, const peer *p);
+rtk_sim arena_sim(peer *p);
+
+#endif

@@ -1,0 +1,217 @@
+/* Matches over a bad network, against runs with none. */
+#include "files.h"
+#include "network.h"
+
+#define MS RTK_MILLISECOND
+
+static void start_match(network *net, uint32_t peers, int64_t last_tick) {
+    for (uint32_t i = 0; i < MOST_PEERS; i++) net->peers[i].desc.last_tick = last_tick;
+    for (uint32_t i = 0; i < peers; i++) start_peer(net, i);
+}
+
+static void check_all(network *net, int64_t last_tick) {
+    run_to_the_end(net);
+    for (const peer *p = net->peers; p < net->peers + MOST_PEERS; p++) {
+        if (!p->session) continue;
+        assert_string_equal(p->outcome.message, "");
+        assert_false(stats_of(p).desynced);
+        assert_int_equal(tick_of(p), last_tick);
+        check_against_offline(net, p);
+    }
+}
+
+static size_t count_events(const peer *p, uint32_t type, uint32_t source) {
+    rtk_event event;
+    int64_t tick;
+    size_t count = 0;
+    for (size_t i = 0; rtk_timeline_event(rtk_session_timeline(p->session), i, &event, &tick); i++)
+        count += event.type == type && event.source == source;
+    return count;
+}
+
+TEST(two_four_and_eight_peers_end_as_an_offline_run_of_the_true_inputs) {
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        network *net = new_network(seed);
+        const uint32_t peers = 2U << seed % 3;
+        net->lag = (int64_t)(seed / 3 % 4) * 45 * MS;
+        net->jitter = 30 * MS;
+        net->loss = seed < 9 ? (int32_t)seed : 20;
+        net->duplication = 10;
+        net->calm = seed % 2 ? 1 : 8; /* 1 is constant misprediction */
+        net->peers[0].desc.players = net->peers[0].desc.wait_for = peers;
+        net->peers[1].desc.input_delay = seed % 4;
+        for (uint32_t i = 0; seed % 8 == 7 && i < peers; i++) net->peers[i].desc.key = "secret";
+        start_match(net, peers, 600);
+        check_all(net, 600);
+        assert_int_equal(net->peers[0].reports.count, 0);
+        for (uint32_t seat = 0; seat < peers; seat++)
+            assert_true(count_events(net->peers, EVENT_MOVE, seat) > (net->calm == 1 ? 590 : 40));
+        assert_true(net->now < 22 * RTK_SECOND);
+        free_network(net);
+    }
+}
+
+TEST(one_flipped_bit_is_named_by_both_at_its_tick_and_the_match_goes_on) {
+    for (int64_t flip = 1; flip < 400; flip += 66) {
+        network *net = new_network((uint64_t)flip);
+        char expected[64];
+        net->lag = 150 * MS;
+        net->loss = 10;
+        net->calm = 1;
+        net->peers[0].desc.players = net->peers[0].desc.wait_for = 3;
+        net->peers[2].flips_at = flip;
+        start_match(net, 3, 400);
+        run_to_the_end(net);
+        snprintf(expected, sizeof expected, "desync at tick %d: Arena.history is ", (int)flip);
+        assert_int_equal(net->peers[2].outcome.status, RTK_ERROR_DIVERGENCE);
+        assert_contains(net->peers[2].outcome.message, expected);
+        assert_contains(net->peers[2].outcome.message, " at the host");
+        assert_contains(net->peers[0].divergence.message, expected);
+        assert_true(net->peers[0].evidence == 1 && net->peers[2].evidence == 1 &&
+                    tick_of(&net->peers[2]) >= flip);
+        assert_true(tick_of(&net->peers[1]) == 400 && !stats_of(&net->peers[1]).desynced);
+        check_against_offline(net, &net->peers[1]);
+        free_network(net);
+    }
+}
+
+TEST(prediction_stalls_at_its_bound_and_no_correction_is_dropped) {
+    network *net = new_network(1);
+    net->calm = 1;
+    net->peers[0].desc.prediction = 10;
+    start_match(net, 2, 500);
+    run_for(net, 2 * RTK_SECOND);
+    net->peers[1].is_mute = true;
+    run_for(net, 3 * RTK_SECOND);
+    const rtk_session_stats stats = stats_of(net->peers);
+    assert_true(stats.is_stalled && tick_of(net->peers) == stats.confirmed + 11);
+    net->peers[1].is_mute = false;
+    check_all(net, 500);
+    free_network(net);
+}
+
+TEST(all_agree_on_when_a_player_left_spectators_too) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        network *net = new_network(seed);
+        net->lag = 80 * MS;
+        net->jitter = 120 * MS;
+        net->loss = 20;
+        net->peers[0].desc.players = net->peers[0].desc.wait_for = 3;
+        net->peers[0].desc.spectates = seed % 2;
+        net->peers[3].desc.spectates = !(seed % 2);
+        net->peers[4].desc.spectates = true;
+        start_match(net, 5, 900);
+        run_for(net, 8 * RTK_SECOND);
+        const uint32_t seat = (uint32_t)stats_of(&net->peers[2]).player;
+        stop_peer(net, 2, seed % 3 > 0);
+        check_all(net, 900);
+        assert_true(count_events(net->peers, EVENT_PRESENCE, seat) == 2 &&
+                    !net->peers[4].state.present[seat] && !net->peers[4].state.held[seat]);
+        free_network(net);
+    }
+}
+
+TEST(a_player_joins_at_tick_fifty_thousand_leaves_and_rejoins_while_the_others_play_on) {
+    network *net = new_network(5);
+    net->loss = 5;
+    net->lag = 60 * MS;
+    net->peers[0].desc.players = 3;
+    start_match(net, 2, 52000);
+    run_for(net, 835 * RTK_SECOND);
+    for (int visit = 0; visit < 2; visit++) {
+        const int64_t before = tick_of(&net->peers[1]);
+        assert_true(before > 50000);
+        start_peer(net, 2);
+        run_for(net, 5 * RTK_SECOND);
+        assert_in_range(tick_of(&net->peers[1]) - before, 298, 302);
+        assert_true(stats_of(&net->peers[2]).player == 2 && net->peers[1].state.present[2]);
+        if (visit) break;
+        stop_peer(net, 2, true);
+        run_for(net, 2 * RTK_SECOND);
+        assert_false(net->peers[1].state.present[2]);
+    }
+    check_all(net, 52000);
+    free_network(net);
+}
+
+TEST(clocks_that_drift_for_an_hour_stay_together_and_a_frozen_peer_recovers) {
+    network *net = new_network(2);
+    net->lag = 50 * MS;
+    net->jitter = 10 * MS;
+    net->calm = 60;
+    net->peers[0].desc.players = net->peers[0].desc.wait_for = 3;
+    net->peers[1].pace = 59.5 / 60;
+    net->peers[2].pace = 60.5 / 60;
+    start_match(net, 3, 218000);
+    run_for(net, 5 * RTK_SECOND);
+    for (int second = 0; second < 3620; second++) {
+        net->peers[1].is_frozen = second >= 3600 && second < 3610;
+        const int64_t before = tick_of(&net->peers[1]);
+        run_for(net, RTK_SECOND);
+        if (second >= 3600 && second < 3615) continue;
+        for (int i = 1; i <= 2; i++) assert_in_range(tick_of(&net->peers[i]) - tick_of(net->peers) + 2, 0, 4);
+        assert_in_range(tick_of(&net->peers[1]) - before, 58, 62);
+    }
+    check_all(net, 218000);
+    free_network(net);
+}
+
+TEST(when_the_host_leaves_the_rest_end_cleanly_with_whole_recordings_of_confirmed_ticks) {
+    for (int politely = 0; politely < 2; politely++) {
+        network *net = new_network(3);
+        peer *guest = &net->peers[1];
+        net->lag = 100 * MS;
+        net->calm = 2;
+        net->peers[0].desc.wait_for = 1;
+        start_peer(net, 0);
+        run_for(net, politely * RTK_SECOND);
+        start_peer(net, 1);
+        run_for(net, 2 * RTK_SECOND);
+        rtk_file_desc file = file_at(scratch(0));
+        rtk_recorder *recorder;
+        file.only_final = true;
+        OK(rtk_recorder_start(rtk_session_timeline(guest->session), &file, &recorder, &error));
+        run_for(net, 25 * RTK_SECOND);
+        net->peers[0].is_mute = !politely;
+        OK(rtk_session_leave(net->peers[0].session, &error));
+        run_to_the_end(net);
+        assert_string_equal(guest->outcome.message, politely ? "" : "the connection to the host was lost");
+        OK(rtk_recorder_finish(recorder, &error));
+
+        peer *later = &net->peers[5];
+        const replay r =
+            open_replay(file.path, (rtk_timeline_desc){.sim = arena_sim(later),
+                                                       .reporter = reporter_into(&later->reports)});
+        assert_true(r.info.complete && r.info.end == tick_of(guest) && r.info.end > 1500 &&
+                    r.info.branches == 1 && r.info.keyframes == 3);
+        OK(rtk_recording_verify(r.recording, &error));
+        assert_true(later->state.history == guest->state.history && !later->reports.count);
+        close_replay(r);
+        free_network(net);
+    }
+}
+
+TEST(each_allocation_of_either_end_may_fail) {
+    for (uint32_t victim = 0; victim < 2; victim++)
+        for (size_t fail_at = 1, failures = 1; failures; fail_at += 1 + fail_at / 60) {
+            network *net = new_network(4);
+            peer *p = &net->peers[victim];
+            p->heap.fail_at = fail_at;
+            net->peers[0].desc.wait_for = 1;
+            start_match(net, 2, 40);
+            run_to_the_end(net);
+            if (p->outcome.status == RTK_OK && !victim) check_against_offline(net, p);
+            if (p->outcome.status != RTK_OK) assert_int_equal(p->outcome.status, RTK_ERROR_MEMORY);
+            failures = p->heap.failures;
+            free_network(net);
+        }
+}
+
+RUN_TESTS(CASE(two_four_and_eight_peers_end_as_an_offline_run_of_the_true_inputs),
+          CASE(one_flipped_bit_is_named_by_both_at_its_tick_and_the_match_goes_on),
+          CASE(prediction_stalls_at_its_bound_and_no_correction_is_dropped),
+          CASE(all_agree_on_when_a_player_left_spectators_too),
+          CASE(a_player_joins_at_tick_fifty_thousand_leaves_and_rejoins_while_the_others_play_on),
+          CASE(clocks_that_drift_for_an_hour_stay_together_and_a_frozen_peer_recovers),
+          FILE_CASE(when_the_host_leaves_the_rest_end_cleanly_with_whole_recordings_of_confirmed_ticks),
+          CASE(each_allocation_of_either_end_may_fail))

@@ -1,0 +1,163 @@
+/* Peers that should not be let in, and peers that break the rules. */
+#include "net/session.h"
+#include "network.h"
+
+static void check_refused(network *net, const char *reason) {
+    for (uint32_t i = 0; i < 3; i++) {
+        net->peers[i].desc.last_tick = 120;
+        start_peer(net, i);
+        run_for(net, RTK_SECOND / 4);
+    }
+    run_to_the_end(net);
+    assert_contains(net->peers[2].outcome.message, reason);
+    assert_null(rtk_session_timeline(net->peers[2].session));
+    assert_int_equal(tick_of(&net->peers[1]), 120);
+    free_network(net);
+}
+
+static network *with_three_seats(const char *key, const char *third_key) {
+    network *net = new_network(0);
+    net->peers[0].desc.players = 3;
+    net->peers[0].desc.key = net->peers[1].desc.key = key;
+    net->peers[2].desc.key = third_key;
+    return net;
+}
+
+TEST(a_peer_that_does_not_fit_is_refused_with_the_reason) {
+    check_refused(with_three_seats("right", "wrong"), "the host has another key");
+    check_refused(with_three_seats("right", NULL), "the host needs a key");
+    check_refused(with_three_seats(NULL, "any"), "the host has no key");
+    check_refused(new_network(0), "the session is full, with 2 players");
+    network *net = with_three_seats(NULL, NULL);
+    net->peers[2].desc.program = "\x1b[2Jchess";
+    check_refused(net, "the host runs arena, not ?[2Jchess");
+    net = with_three_seats(NULL, NULL);
+    net->peers[2].desc.rules = "2";
+    check_refused(net, "rules are version \"\", not \"2\"");
+    net = with_three_seats(NULL, NULL);
+    net->peers[2].desc.timeline.sim.type = NULL;
+    check_refused(net, "other field tables");
+}
+
+static network *in_play(const char *key) {
+    network *net = with_three_seats(key, key);
+    net->calm = 1;
+    for (uint32_t i = 0; i < 3; i++) {
+        net->peers[i].desc.last_tick = 2000;
+        start_peer(net, i);
+        run_for(net, RTK_SECOND);
+    }
+    return net;
+}
+
+static void check_dropped(network *net, const char *reason) {
+    run_to_the_end(net);
+    assert_contains(net->peers[0].reports.last.message, reason);
+    assert_contains(net->peers[2].outcome.message, reason);
+    assert_true(tick_of(&net->peers[1]) == 2000 && net->peers[1].outcome.status == RTK_OK &&
+                !net->peers[1].state.present[2]);
+    assert_int_equal(net->peers[0].state.history, net->peers[1].state.history);
+    free_network(net);
+}
+
+static void check_crime(void (*commit)(rtk_session *cheat), const char *reason) {
+    network *net = in_play(NULL);
+    commit(net->peers[2].session);
+    check_dropped(net, reason);
+}
+
+static void speak_for_another(rtk_session *cheat) {
+    cheat->stats.player = 1;
+    cheat->links->acks[1] = cheat->streams[1].through - 1;
+    rtk_status_send(cheat, cheat->links);
+    cheat->stats.player = 2;
+}
+
+static void rewrite_the_past(rtk_session *cheat) {
+    cheat->links->acks[2] -= 12;
+    cheat->streams[2]
+        .payloads.items[cheat->streams[2].events.items[cheat->streams[2].events.count - 11].offset] ^= 1;
+}
+
+static void run_ahead(rtk_session *cheat) { cheat->streams[2].through += 100000; }
+
+static void add_raw(rtk_session *cheat, uint32_t type, size_t size) {
+    static const uint8_t zeros[8];
+    OK(rtk_stream_add(&cheat->streams[2], cheat->allocator, ++cheat->streams[2].through,
+                      &(rtk_event){type, 0, zeros, size}, NULL, &error));
+    rtk_status_send(cheat, cheat->links);
+    cheat->streams[2].fed = cheat->streams[2].events.count; /* or its own timeline would object */
+}
+static void forge_a_leave(rtk_session *cheat) { add_raw(cheat, RTK_WIRE_LEAVE, 0); }
+static void forge_a_presence(rtk_session *cheat) { add_raw(cheat, RTK_WIRE_GAME + EVENT_PRESENCE, 1); }
+static void send_a_short_event(rtk_session *cheat) { add_raw(cheat, RTK_WIRE_GAME + EVENT_MOVE, 1); }
+static void send_a_state(rtk_session *cheat) { rtk_put_text(&cheat->links->parcel, "unasked"); }
+static void hold_up(rtk_session *cheat) { cheat->links->acks[2] = INT32_MAX; }
+
+TEST(a_peer_that_breaks_a_rule_is_dropped_and_the_match_goes_on) {
+    check_crime(speak_for_another, "tried to speak for another player");
+    check_crime(rewrite_the_past, "tried to change its past events");
+    check_crime(run_ahead, "ran too far ahead");
+    check_crime(forge_a_leave, "sent an event that is not valid");
+    check_crime(forge_a_presence, "sent an event that is not valid");
+    check_crime(send_a_short_event, "sent an event that is not valid");
+    check_crime(send_a_state, "not asked for");
+    check_crime(hold_up, "held up the match");
+}
+
+TEST(a_player_cannot_record_more_than_a_tick_can_carry) {
+    static const uint8_t speech[RTK_MAX_TICK_BYTES];
+    network *net = in_play(NULL);
+    FAILS(
+        rtk_session_record(net->peers[1].session, (rtk_event){EVENT_CHAT, 0, speech, sizeof speech}, &error),
+        RTK_ERROR_LIMIT, "512 bytes a tick");
+    free_network(net);
+}
+
+static rtk_rng noise;
+static void damage_some(parcel *p) {
+    if (rtk_rng_bits(&noise) % 4 == 0) p->data[rtk_rng_bits(&noise) % p->size] ^= 4;
+}
+
+TEST(with_a_key_damaged_and_forged_packets_are_ignored) {
+    network *net = in_play("secret");
+    net->peers[2].tamper = damage_some;
+    inject(net, 2, "\3\1 a piece of state in the clear, long enough for a seal", 50);
+    run_to_the_end(net);
+    assert_true(net->peers[0].reports.count == 0 && tick_of(&net->peers[2]) == 2000);
+    check_against_offline(net, &net->peers[2]);
+    free_network(net);
+}
+
+TEST(a_sealed_packet_hides_its_text_and_opens_once_for_its_receiver_alone) {
+    enum { PACKETS = 100, SIZE = 16 };
+    rtk_seal host, guest, spy;
+    uint8_t secret[RTK_SECRET_SIZE], sealed[PACKETS][SIZE + RTK_SEAL_OVERHEAD], plain[SIZE];
+    const uint8_t text[SIZE] = "attack at dawn";
+    OK(rtk_seal_derive_secret("shared by all", secret, &error));
+    rtk_seal_begin(&host);
+    rtk_seal_begin(&guest);
+    rtk_seal_begin(&spy);
+    assert_true(rtk_seal_agree(&host, guest.public_key, secret, true) &&
+                rtk_seal_agree(&guest, host.public_key, secret, false) &&
+                rtk_seal_agree(&spy, guest.public_key, secret, true));
+    for (int i = 0; i < PACKETS; i++) rtk_seal_wrap(&guest, sealed[i], text, SIZE, false);
+    assert_memory_not_equal(sealed[0] + RTK_COUNTER_SIZE, text, SIZE);
+    assert_false(rtk_seal_unwrap(&spy, plain, sealed[0], sizeof *sealed) ||
+                 rtk_seal_unwrap(&guest, plain, sealed[0], sizeof *sealed));
+    static const struct {
+        int index;
+        bool opens;
+    } order[] = {{5, true},   {5, false}, {2, true},   {2, false}, {99, true},
+                 {35, false}, {36, true}, {36, false}, {5, false}};
+    for (size_t i = 0; i < COUNT(order); i++)
+        assert_int_equal(rtk_seal_unwrap(&host, plain, sealed[order[i].index], sizeof *sealed),
+                         order[i].opens);
+    assert_memory_equal(plain, text, SIZE);
+}
+
+RUN_TESTS(CASE(a_peer_that_does_not_fit_is_refused_with_the_reason),
+          CASE(a_peer_that_breaks_a_rule_is_dropped_and_the_match_goes_on),
+          CASE(a_player_cannot_record_more_than_a_tick_can_carry),
+          CASE(with_a_key_damaged_and_forged_packets_are_ignored),
+          CASE(a_sealed_packet_hides_its_text_and_opens_once_for_its_receiver_alone))
