@@ -83,6 +83,7 @@ int main(int argc, char **argv) {
     bench_growth();
     bench_world();
     bench_recording();
+    bench_net();
     if (!rows_printed) fprintf(stderr, "bench: no row starts with \"%s\"\n", prefix);
     return rows_printed ? 0 : 2;
 }

@@ -42,7 +42,7 @@ static void report_tick(void) {
     }
 }
 
-static rtk_world *new_pong(void) {
+rtk_world *new_pong(void) {
     rtk_world *world;
     bench_check(rtk_world_create(&(rtk_world_desc){.seed = 1}, &world, &bench_error));
     pong_game().setup(world, NULL);

@@ -115,6 +115,14 @@ RTK_INLINE uint64_t digest_of(const void *row, size_t size) {
     return digest;
 }
 
+/* The boids' one event. It changes the state, but not the flock. */
+typedef struct {
+    uint32_t word;
+} Wave;
+RTK_DECLARE(Wave);
+
+rtk_world *new_pong(void);
+
 typedef bench_scene scene_maker(scene_desc desc);
 scene_maker retick_integrate, retick_cold, retick_cold_idle, retick_boids, retick_churn, retick_messages,
     retick_snapshot;

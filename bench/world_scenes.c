@@ -96,10 +96,18 @@ static void flock(rtk_ctx *ctx, const Body *self, Body *next) {
 }
 RTK_SYSTEM(flock, Body);
 
+RTK_TYPE(Wave, word);
+static void note_wave(rtk_world *world, uint32_t source, const Wave *wave) {
+    rtk_world_global(world, Wave)->word += source + wave->word;
+}
+RTK_EVENT(note_wave, Wave);
+
 bench_scene retick_boids(scene_desc desc) {
     rtk_world *world = world_of_bodies(desc);
     rtk_world_add_grid(world, Body, position, 1);
     rtk_world_add_system(world, "flock", flock);
+    rtk_world_add_global(world, Wave);
+    rtk_world_add_event(world, note_wave);
     return started(world, digest_bodies);
 }
 
