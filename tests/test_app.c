@@ -225,6 +225,47 @@ TEST(a_sound_plays_once_and_stops_when_cancelled) {
     assert_in_range(s->samples_played, RTK_SAMPLE_RATE / 10, RTK_SAMPLE_RATE / 6);
 }
 
+static void click(stage *s) {
+    static const float samples[100];
+    rtk_app_sound(s->app, NULL, (rtk_sound){samples, COUNT(samples)});
+}
+
+TEST(a_sound_needs_no_effect) {
+    stage *s = new_stage();
+    s->desc.effect = NULL;
+    PERFORM(s, CALL(100, click), QUIT(500));
+    assert_int_equal(s->samples_played, 100);
+}
+
+TEST(hidden_controls_leave_their_keys_to_the_game_until_they_are_brought_out) {
+    stage *s = new_stage();
+    s->desc.controls = (rtk_controls_desc){.hidden = true, .keys[RTK_CONTROL_START] = RTK_KEY_Q};
+    PERFORM(s, TAP(100, SPACE), TAP(200, F2), TAP(300, SPACE), TAP(400, SPACE), TAP(500, F2), TAP(600, SPACE),
+            TAP(700, F1), TAP(800, SPACE), TAP(900, F1), TAP(1000, Q), QUIT(1100));
+    assert_true(frame_at(s, 200)->live && !frame_at(s, 400)->live && frame_at(s, 700)->live &&
+                !frame_at(s, 900)->live);
+    assert_int_equal(frame_at(s, 1100)->tick, 0);
+}
+
+static rtk_box follow(rtk_app *app) {
+    const float x = (float)rtk_timeline_tick(rtk_app_timeline(app));
+    return (rtk_box){{x, 0}, {x + 20, 12}};
+}
+
+static void check_the_pointer(stage *s) {
+    rtk_vec2 pointer;
+    assert_true(rtk_app_pointer(s->app, &pointer));
+    assert_true(fabsf(pointer.x - (float)s->walker.tick - 5) < 0.01f && fabsf(pointer.y - 4) < 0.01f);
+}
+
+TEST(the_pointer_follows_the_camera) {
+    stage *s = new_stage();
+    s->desc.camera = follow;
+    s->desc.controls.hidden = true;
+    PERFORM(s, MOVE(100, s->surface.size.x / 4, s->surface.size.y / 3), CALL(500, check_the_pointer),
+            QUIT(600));
+}
+
 TEST(bad_flags_are_named) {
     static const char *const cases[][2] = {{"--bogus", "no flag --bogus"},
                                            {"-x", "no flag -x"},
@@ -269,5 +310,7 @@ RUN_TESTS(CASE(the_tick_rate_holds_at_any_frame_rate),
           CASE(the_bar_fits_any_window), CASE(a_game_can_travel_from_its_own_code),
           CASE(a_long_seek_yields_shows_progress_and_gives_way_to_a_newer_one),
           CASE(bookmarks_and_branches_have_keys), CASE(a_sound_plays_once_and_stops_when_cancelled),
-          CASE(bad_flags_are_named),
+          CASE(a_sound_needs_no_effect),
+          CASE(hidden_controls_leave_their_keys_to_the_game_until_they_are_brought_out),
+          CASE(the_pointer_follows_the_camera), CASE(bad_flags_are_named),
           CASE(each_failed_allocation_ends_the_run_with_a_message_or_goes_unnoticed))

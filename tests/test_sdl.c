@@ -4,6 +4,8 @@
 #include "sdl/sdl.h"
 
 #if RTK_SDL == 2
+#define SDL_SetJoystickVirtualAxis SDL_JoystickSetVirtualAxis
+#define SDL_SetJoystickVirtualButton SDL_JoystickSetVirtualButton
 #define SDL_GetRenderScale SDL_RenderGetScale
 #define SDL_SetRenderScale SDL_RenderSetScale
 #define SDL_GetRenderViewport SDL_RenderGetViewport
@@ -106,6 +108,74 @@ TEST(sdl_events_reach_the_controls) {
     assert_int_equal(ticks, 0);
 }
 
+static SDL_Joystick *plug_in_a_pad(void) {
+#if RTK_SDL == 3
+    SDL_VirtualJoystickDesc desc;
+    SDL_INIT_INTERFACE(&desc);
+    desc.type = SDL_JOYSTICK_TYPE_GAMEPAD;
+    desc.naxes = 6;
+    desc.nbuttons = 15;
+    return SDL_OpenJoystick(SDL_AttachVirtualJoystick(&desc));
+#else
+    return SDL_JoystickOpen(SDL_JoystickAttachVirtual(SDL_JOYSTICK_TYPE_GAMECONTROLLER, 6, 15, 0));
+#endif
+}
+
+static void unplug(SDL_Joystick *pad) {
+#if RTK_SDL == 3
+    SDL_DetachVirtualJoystick(SDL_GetJoystickID(pad));
+#else
+    SDL_JoystickDetachVirtual(SDL_NumJoysticks() - 1);
+    (void)pad;
+#endif
+}
+
+static uint32_t last_pad;
+static bool note_pad(rtk_app *app, const rtk_input *input) {
+    (void)app;
+    if (input->type == RTK_INPUT_STICK) last_pad = input->pad;
+    return false;
+}
+
+static void work_the_second_pad(rtk_app *app) {
+    static SDL_Joystick *pad;
+    const rtk_vec2 left = rtk_app_stick(app, last_pad, RTK_STICK_LEFT),
+                   right = rtk_app_stick(app, last_pad, RTK_STICK_RIGHT);
+    const bool north = rtk_app_key(app, RTK_PAD_KEY(last_pad, RTK_PAD_NORTH)),
+               trigger = rtk_app_key(app, RTK_PAD_KEY(last_pad, RTK_PAD_RIGHT_TRIGGER));
+    switch (frames++) {
+    case 0:
+        plug_in_a_pad();
+        pad = plug_in_a_pad();
+        break;
+    case 2:
+        SDL_SetJoystickVirtualAxis(pad, 0, 3000);
+        SDL_SetJoystickVirtualAxis(pad, 3, INT16_MIN);
+        SDL_SetJoystickVirtualAxis(pad, 5, INT16_MAX);
+        SDL_SetJoystickVirtualButton(pad, RTK_PAD_NORTH, true);
+        break;
+    case 4:
+        assert_true(last_pad >= 1 && north && trigger && left.x == 0 && right.x == 0 && right.y == -1);
+        assert_false(rtk_app_key(app, RTK_PAD_KEY(last_pad - 1, RTK_PAD_NORTH)));
+        unplug(pad);
+        break;
+    case 6:
+        assert_true(!north && !trigger && right.y == 0);
+        rtk_app_quit(app);
+        break;
+    default: break;
+    }
+}
+
+TEST(a_gamepad_gives_keys_and_sticks_and_lets_go_when_unplugged) {
+    rtk_app_desc desc = game();
+    desc.handle = note_pad;
+    desc.frame = work_the_second_pad;
+    SDL_SetHint(SDL_HINT_JOYSTICK_ALLOW_BACKGROUND_EVENTS, "1"); /* a dummy window has no focus */
+    assert_int_equal(rtk_app_run(&desc, 0, NULL), RTK_EXIT_OK);
+    assert_int_equal(frames, 7);
+}
+
 TEST(a_screenshot_that_cannot_be_written_fails_the_run) {
     test_reports reports = {0};
     rtk_app_desc desc = game();
@@ -116,4 +186,6 @@ TEST(a_screenshot_that_cannot_be_written_fails_the_run) {
 }
 
 RUN_TESTS(CASE(the_controls_leave_the_render_state_alone_and_still_fill_the_window),
-          CASE(sdl_events_reach_the_controls), CASE(a_screenshot_that_cannot_be_written_fails_the_run))
+          CASE(sdl_events_reach_the_controls),
+          CASE(a_gamepad_gives_keys_and_sticks_and_lets_go_when_unplugged),
+          CASE(a_screenshot_that_cannot_be_written_fails_the_run))

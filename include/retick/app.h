@@ -41,7 +41,8 @@ typedef struct {
     void *user;
 
     uint32_t tick_rate; /**< ticks per second; default 60 */
-    /** The world's bounds, and the part of it that the window shows. With none, drawing is in pixels. */
+    /** The world's bounds, which the window shows unless there is a `camera`. With none, drawing is in
+     * pixels. */
     rtk_box bounds;
 
     /** For a game on a world: adds the rules and the first entities. */
@@ -71,6 +72,9 @@ typedef struct {
     /** As in rtk_timeline_desc. With any of these, the runner makes each tick final as it is left. */
     const rtk_type *const *final_effects;
     size_t final_effect_count;
+    /** Optional: runs before `draw`, and gives the box to fit into the window. It must not change the state.
+     */
+    rtk_box (*camera)(rtk_app *app);
     /** Draws the state, and must not change it. The canvas is in the units of `bounds`. */
     void (*draw)(rtk_app *app, rtk_canvas *canvas);
     rtk_color background;
@@ -96,6 +100,9 @@ RTK_API void *rtk_app_window(const rtk_app *app);
 
 /** Whether a key or button is down. In `input`, every press shows for at least one tick. */
 RTK_API bool rtk_app_key(const rtk_app *app, rtk_key key);
+/** A gamepad's stick, with y pointing down. Its length is at most 1, and 0 near the centre or with no such
+ * pad. */
+RTK_API rtk_vec2 rtk_app_stick(const rtk_app *app, uint32_t pad, rtk_stick stick);
 /** Gives the pointer in the units of `bounds`, and whether it is over the game. */
 RTK_API bool rtk_app_pointer(const rtk_app *app, rtk_vec2 *pointer);
 /** For `draw`: how far time has gone from the previous tick, 0, to the present one, 1. */
@@ -123,7 +130,7 @@ typedef struct {
 } rtk_sound;
 
 /** For `effect`: plays `sound` from as far in as the effect is old, or stops it if the effect was cancelled.
- */
+ * `effect` is NULL for a sound that is not the simulation's, such as a menu's. */
 RTK_API void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound);
 
 /** Ends the run after this frame. */

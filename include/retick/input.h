@@ -1,10 +1,29 @@
 /** @file
- * Keys, buttons and the pointer, independent of any window library.
+ * Keys, the pointer and gamepads, independent of any window library.
  */
 #ifndef RETICK_INPUT_H
 #define RETICK_INPUT_H
 
 #include <retick/math.h>
+
+enum { RTK_MAX_PADS = 8 };
+
+/** A gamepad's buttons, by their place. A trigger counts as down from half way. */
+typedef enum {
+    /* clang-format off */
+    RTK_PAD_SOUTH, RTK_PAD_EAST, RTK_PAD_WEST, RTK_PAD_NORTH, RTK_PAD_BACK, RTK_PAD_GUIDE, RTK_PAD_START,
+    RTK_PAD_LEFT_STICK, RTK_PAD_RIGHT_STICK, RTK_PAD_LEFT_SHOULDER, RTK_PAD_RIGHT_SHOULDER,
+    RTK_PAD_UP, RTK_PAD_DOWN, RTK_PAD_LEFT, RTK_PAD_RIGHT, RTK_PAD_LEFT_TRIGGER, RTK_PAD_RIGHT_TRIGGER,
+    /* clang-format on */
+    RTK_PAD_BUTTON_COUNT
+} rtk_pad_button;
+
+typedef enum { RTK_STICK_LEFT, RTK_STICK_RIGHT, RTK_STICK_COUNT } rtk_stick;
+
+/** The rtk_key of an rtk_pad_button. Gamepads are numbered from 0, each with the lowest number that was free
+ * when it was plugged in. */
+#define RTK_PAD_KEY(pad, button) \
+    ((rtk_key)(RTK_KEY_FIRST_PAD + (int)(pad)*RTK_PAD_BUTTON_COUNT + (int)(button)))
 
 /** A key by its place on a US keyboard, or a button. Keyboard values are USB HID usages, as SDL's
  * scancodes are, so any of those below 256 works too. */
@@ -24,9 +43,12 @@ typedef enum {
     RTK_KEY_PAUSE = 72, RTK_KEY_INSERT, RTK_KEY_HOME, RTK_KEY_PAGE_UP, RTK_KEY_DELETE, RTK_KEY_END,
     RTK_KEY_PAGE_DOWN, RTK_KEY_RIGHT, RTK_KEY_LEFT, RTK_KEY_DOWN, RTK_KEY_UP,
     RTK_KEY_LEFT_CONTROL = 224, RTK_KEY_LEFT_SHIFT, RTK_KEY_LEFT_ALT,
+    RTK_KEY_RIGHT_CONTROL = 228, RTK_KEY_RIGHT_SHIFT, RTK_KEY_RIGHT_ALT,
     RTK_KEY_MOUSE_LEFT = 256, RTK_KEY_MOUSE_MIDDLE, RTK_KEY_MOUSE_RIGHT,
     /* clang-format on */
-    RTK_KEY_COUNT
+    RTK_KEY_FIRST_PAD, /**< see RTK_PAD_KEY() */
+    RTK_KEY_COUNT = RTK_KEY_FIRST_PAD + RTK_MAX_PADS * (int)RTK_PAD_BUTTON_COUNT
+
 } rtk_key;
 
 typedef enum {
@@ -36,7 +58,9 @@ typedef enum {
     RTK_INPUT_KEY,
     RTK_INPUT_MOTION,
     RTK_INPUT_WHEEL,
+    RTK_INPUT_STICK,
     RTK_INPUT_TEXT,
+
     RTK_INPUT_LEAVE /**< the pointer has left the window */
 } rtk_input_type;
 
@@ -44,8 +68,11 @@ typedef struct {
     rtk_input_type type;
     rtk_key key;
     bool down, repeat;
-    rtk_vec2 pointer;   /**< in pixels, for motion and mouse buttons */
-    float wheel;        /**< in notches; positive is away from the user */
+    rtk_vec2 pointer; /**< in pixels, for motion and mouse buttons */
+    float wheel;      /**< in notches; positive is away from the user */
+    uint32_t pad;     /**< for a stick or a gamepad's button */
+    rtk_stick stick;
+    rtk_vec2 tilt;      /**< of that stick, from -1 to 1 with y pointing down, and no dead zone */
     const char *text;   /**< UTF-8 that was typed; valid until the next input */
     const void *native; /**< the platform's own event, such as an SDL_Event; valid until the next one */
 } rtk_input;
@@ -76,7 +103,9 @@ typedef enum {
 typedef struct {
     rtk_key keys[RTK_CONTROL_COUNT]; /**< by rtk_control */
     bool no_default_keys;            /**< only the keys named above work */
-    bool hidden;                     /**< start without the bar */
+    /** For a finished game. There is no bar, and the default keys but F1 and F2 are the game's, until F2, the
+     * debugger or a replay brings the bar out. */
+    bool hidden;
 } rtk_controls_desc;
 
 #endif

@@ -21,6 +21,7 @@ struct rtk_app {
     int64_t left_at;     /* the tick from which the user went travelling, or RTK_UNSET */
 
     rtk_keys keys;
+    rtk_vec2 sticks[RTK_MAX_PADS][RTK_STICK_COUNT];
     bool sampling;        /* inside the game's `input` */
     uint64_t travels;     /* the timeline's count of them when the inputs were recorded */
     bool inputs_recorded; /* `inputs` are what the timeline has in force */
@@ -30,6 +31,7 @@ struct rtk_app {
     rtk_session_stats match; /* as of this frame */
 
     rtk_mixer mixer;
+    bool has_sound; /* the game has played one */
     bool is_silent; /* the platform cannot play sound */
 
     void *window;

@@ -40,8 +40,9 @@ float rtk_bar_wanted_unit(const rtk_surface *surface) {
 rtk_bar rtk_bar_layout(const rtk_controls *controls) {
     const rtk_vec2 size = controls->surface.size;
     const float wanted = rtk_bar_wanted_unit(&controls->surface);
-    const float unit =
-        controls->hidden ? 0 : rtk_minf(wanted, rtk_minf(size.x / NARROWEST, size.y / (3 * HEIGHT)));
+    const float unit = rtk_controls_are_hidden(controls)
+                           ? 0
+                           : rtk_minf(wanted, rtk_minf(size.x / NARROWEST, size.y / (3 * HEIGHT)));
     const float top = roundf(size.y - HEIGHT * unit), line = top + 13 * unit, right = unit > 0 ? size.x : -1;
     return (rtk_bar){.unit = unit,
                      .area = {{0, top}, {right, size.y}},

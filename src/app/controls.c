@@ -40,6 +40,7 @@ void rtk_controls_configure(rtk_controls *controls, const rtk_controls_desc *des
     controls->hidden = desc->hidden;
     controls->has_default_keys = !desc->no_default_keys;
     for (int i = 0; i < RTK_CONTROL_COUNT; i++) {
+        controls->gives_way[i] = desc->hidden && desc->keys[i] == RTK_KEY_DEFAULT && i < RTK_CONTROL_HIDE;
         bool is_free = !desc->no_default_keys;
         for (int other = 0; other < RTK_CONTROL_COUNT; other++) is_free &= desc->keys[other] != defaults[i];
         controls->keys[i] = desc->keys[i] != RTK_KEY_DEFAULT ? desc->keys[i]
@@ -98,6 +99,7 @@ void rtk_controls_seek(rtk_controls *controls, int64_t tick) {
 }
 
 void rtk_controls_open_replay(rtk_controls *controls, int64_t tick, int64_t end, bool stops_at_end) {
+    controls->hidden = false;
     controls->replay_end = end;
     controls->stops_at_end = stops_at_end;
     if (tick != RTK_NO_TARGET) rtk_controls_seek(controls, tick);
@@ -242,7 +244,8 @@ static bool handle_key(rtk_controls *controls, const rtk_input *input) {
     rtk_control control = 0;
     while (control < RTK_CONTROL_COUNT && controls->keys[control] != input->key) control++;
     if (control == RTK_CONTROL_COUNT || input->key == RTK_KEY_NONE ||
-        (controls->is_locked && control < RTK_CONTROL_HIDE))
+        (controls->is_locked && control < RTK_CONTROL_HIDE) ||
+        (input->down && controls->gives_way[control] && rtk_controls_are_hidden(controls)))
         return false;
     const bool repeats = control == RTK_CONTROL_STEP_BACK || control == RTK_CONTROL_STEP_FORWARD;
     if (input->down && (!input->repeat || repeats)) rtk_controls_press(controls, control);

@@ -16,6 +16,7 @@ typedef struct {
     rtk_timeline *timeline;
     uint32_t tick_rate;
     rtk_key keys[RTK_CONTROL_COUNT];
+    bool gives_way[RTK_CONTROL_COUNT]; /* the key is the game's while the bar is hidden */
     bool hidden, has_default_keys;
     bool is_inspecting;
     bool is_locked;  /* in a match: always live */
@@ -50,6 +51,10 @@ void rtk_controls_open_replay(rtk_controls *controls, int64_t tick, int64_t end,
 void rtk_controls_take_over(rtk_controls *controls);
 /* After time has moved. */
 void rtk_controls_note_arrival(rtk_controls *controls);
+
+static inline bool rtk_controls_are_hidden(const rtk_controls *controls) {
+    return controls->hidden && !controls->is_inspecting;
+}
 
 /* True if the input was for the controls. */
 bool rtk_controls_handle(rtk_controls *controls, const rtk_input *input);

@@ -28,12 +28,22 @@ void rtk_app_poll(rtk_app *app) {
     for (int i = 0; i < MOST_INPUTS_PER_FRAME && app->desc.platform->poll(app->window, &input); i++) {
         /* A release always counts, so that no key can stick. */
         const bool is_release = input.type == RTK_INPUT_KEY && !input.down;
+        if (input.type == RTK_INPUT_STICK && input.pad < RTK_MAX_PADS && input.stick < RTK_STICK_COUNT)
+            app->sticks[input.pad][input.stick] = input.tilt;
         if (rtk_overlay_handle(app->overlay, &input) && !is_release) continue;
         if (app->desc.handle && app->desc.handle(app, &input) && !is_release) continue;
         if (rtk_controls_handle(&app->controls, &input) && !is_release) continue;
         if (input.type == RTK_INPUT_QUIT) app->quitting = true;
         if (input.type == RTK_INPUT_KEY) rtk_keys_set(&app->keys, input.key, input.down);
     }
+}
+
+rtk_vec2 rtk_app_stick(const rtk_app *app, uint32_t pad, rtk_stick stick) {
+    const float dead_zone = 0.2f;
+    if (pad >= RTK_MAX_PADS || stick >= RTK_STICK_COUNT) return (rtk_vec2){0, 0};
+    const rtk_vec2 tilt = app->sticks[pad][stick];
+    return rtk_vec2_scale(rtk_vec2_unit(tilt),
+                          rtk_clamp((rtk_vec2_length(tilt) - dead_zone) / (1 - dead_zone), 0, 1));
 }
 
 bool rtk_app_pointer(const rtk_app *app, rtk_vec2 *pointer) {
@@ -44,9 +54,9 @@ bool rtk_app_pointer(const rtk_app *app, rtk_vec2 *pointer) {
     return is_inside && app->controls.hold != RTK_HOLD_DRAG;
 }
 
-/* The bounds, as large as they fit in `room`. */
+/* What the camera sees, as large as it fits in `room`. */
 static void fit_view(rtk_app *app, rtk_box room) {
-    const rtk_box bounds = app->desc.bounds;
+    const rtk_box bounds = app->desc.camera ? app->desc.camera(app) : app->desc.bounds;
     const rtk_vec2 extent = rtk_vec2_sub(bounds.high, bounds.low), space = rtk_vec2_sub(room.high, room.low);
     app->view = room;
     app->origin = room.low;
@@ -101,6 +111,9 @@ bool rtk_app_draw(rtk_app *app, const char *path) {
 }
 
 void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound) {
+    static const rtk_effect none = {.id = UINT64_MAX};
+    if (!effect) effect = &none;
+    app->has_sound = true;
     if (effect->cancelled)
         rtk_mixer_stop(&app->mixer, effect->id);
     else if (!app->run.options.headless)
@@ -112,7 +125,7 @@ void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound) {
 void rtk_app_feed_sound(rtk_app *app) {
     enum { LEAD = RTK_SAMPLE_RATE / 20 }; /* enough to last through a slow frame */
     const rtk_platform *platform = app->desc.platform;
-    if (!platform->sound || !app->desc.effect || app->is_silent) return;
+    if (!platform->sound || !(app->desc.effect || app->has_sound) || app->is_silent) return;
     float samples[LEAD];
     size_t waiting;
     rtk_error problem;

@@ -11,12 +11,14 @@ typedef struct {
     SDL_Surface *memory; /* in place of the window, when offscreen */
     rtk_painter painter;
     rtk_speaker speaker;
+    rtk_pads pads;
     SDL_Event event;
 } screen;
 
 static void close_screen(void *window) {
     screen *self = window;
     rtk_speaker_close(&self->speaker);
+    rtk_pads_close(&self->pads);
     rtk_painter_free(&self->painter);
     /* SDL2 leaks if a renderer is destroyed with a target set. */
     if (self->painter.renderer) SDL_SetRenderTarget(self->painter.renderer, NULL);
@@ -43,6 +45,7 @@ static bool start_video(screen *self, rtk_error *error) {
     if (!self->has_video)
         return rtk_fail(error, RTK_ERROR_SYSTEM,
                         "there is no display (%s); use --headless to run without one", SDL_GetError());
+    rtk_pads_open(&self->pads);
     return rtk_sdl_check_display(error);
 }
 
@@ -77,6 +80,7 @@ static bool poll_input(void *window, rtk_input *input) {
     screen *self = window;
     if (!SDL_PollEvent(&self->event)) return false;
     *input = rtk_sdl_translate(&self->event, self->painter.renderer);
+    rtk_pads_translate(&self->pads, &self->event, input);
     return true;
 }
 

@@ -63,6 +63,23 @@ bool rtk_speaker_open(rtk_speaker *speaker, rtk_error *error);
 size_t rtk_speaker_queue(const rtk_speaker *speaker, const float *samples, size_t count);
 void rtk_speaker_close(const rtk_speaker *speaker);
 
+typedef struct {
+    void *device; /* NULL if the number is free */
+    rtk_vec2 sticks[RTK_STICK_COUNT];
+    bool triggers[2];
+} rtk_sdl_pad;
+
+typedef struct {
+    bool is_open;
+    rtk_sdl_pad pads[RTK_MAX_PADS];
+} rtk_pads;
+
+/* If SDL cannot do gamepads here, there are simply none. */
+void rtk_pads_open(rtk_pads *pads);
+void rtk_pads_close(const rtk_pads *pads);
+/* Replaces `input` if the event is a gamepad's. */
+void rtk_pads_translate(rtk_pads *pads, const SDL_Event *event, rtk_input *input);
+
 /* `pixels` has three bytes each. */
 bool rtk_write_png(const char *path, const uint8_t *pixels, int width, int height, rtk_error *error);
 
