@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Real processes on loopback. Usage: match.sh FOLDER_OF_EXAMPLES
+# Real processes on loopback. Usage: match.sh FOLDER_OF_EXAMPLES FOLDER_OF_TESTS
 set -euo pipefail
 source "$(dirname "$0")/shell.sh"
-PATH=$1:$PATH
+PATH=$1:$2:$PATH
 work=$(mktemp -d)
 host=
 trap 'kill $host 2>/dev/null || true; rm -rf "$work"' EXIT
@@ -27,10 +27,23 @@ same "$guest" "$(tail -n 1 host.out)"
 [[ $guest == "tick=600 "* ]] || fail "the match ended with $guest"
 for file in host guest; do same "$guest" "$(pong --replay $file.rtk --verify 2>&1)"; done
 
-# A host with no player, which leaves first.
-start_host pasture --headless --spectate --wait-for 1 --ticks 60
-gives 0 "the host has left*tick=60 " pasture --headless --autoplay --join "$address"
+# A host with no player, which is told to stop.
+start_host pasture --headless --spectate --wait-for 1 --record server.rtk
+{ until grep -q joins host.err; do sleep 0.05; done && sleep 0.5 && kill $host; } &
+gives 0 "the host has left*tick=" pasture --headless --autoplay --join "$address"
 wait $host
+same "$(tail -n 1 host.out)" "$(pasture --replay server.rtk --verify 2>&1)"
+
+# A level that is made from the seed, and a finding of --check in a tick that is not yet confirmed.
+start_host maze --headless --seed 5 --ticks 30
+guest=$(last_line maze --headless --join "$address")
+wait $host
+same "$guest" "$(tail -n 1 host.out)"
+start_host maze --headless --leak --check --lag 100
+gives 0 "the host has left" maze --headless --join "$address" --lag 100
+wait $host && fail "the checker found nothing"
+gives 1 "tick 20" maze --headless --leak --check --replay maze-check-1.rtk
+
 
 refused "is not ADDRESS:PORT" pong --headless --join 7777
 refused "at most 2 players" pong --headless --host 0 --players 3

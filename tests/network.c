@@ -235,3 +235,12 @@ void check_against_offline(const network *net, const peer *p) {
     }
     assert_int_equal(hash_of(arena_sim((peer *)p)), hash_of(arena_sim(&offline)));
 }
+
+size_t count_events(const peer *p, uint32_t type, uint32_t source) {
+    rtk_event event;
+    int64_t tick;
+    size_t count = 0;
+    for (size_t i = 0; rtk_timeline_event(rtk_session_timeline(p->session), i, &event, &tick); i++)
+        count += event.type == type && event.source == source;
+    return count;
+}

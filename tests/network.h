@@ -37,6 +37,7 @@ typedef struct {
     bool is_connected, is_frozen, is_mute;
     double pace; /* of its clock */
     int64_t flips_at;
+    size_t ballast; /* for a test that adds a region */
     rtk_session_desc desc;
     rtk_session *session;
     rtk_error outcome;
@@ -82,5 +83,6 @@ static inline int64_t tick_of(const peer *p) { return rtk_timeline_tick(rtk_sess
  * leaves in the host's log. */
 void check_against_offline(const network *net, const peer *p);
 rtk_sim arena_sim(peer *p);
+size_t count_events(const peer *p, uint32_t type, uint32_t source);
 
 #endif

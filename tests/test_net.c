@@ -20,15 +20,6 @@ static void check_all(network *net, int64_t last_tick) {
     }
 }
 
-static size_t count_events(const peer *p, uint32_t type, uint32_t source) {
-    rtk_event event;
-    int64_t tick;
-    size_t count = 0;
-    for (size_t i = 0; rtk_timeline_event(rtk_session_timeline(p->session), i, &event, &tick); i++)
-        count += event.type == type && event.source == source;
-    return count;
-}
-
 TEST(two_four_and_eight_peers_end_as_an_offline_run_of_the_true_inputs) {
     for (uint64_t seed = 0; seed < 24; seed++) {
         network *net = new_network(seed);
@@ -52,7 +43,7 @@ TEST(two_four_and_eight_peers_end_as_an_offline_run_of_the_true_inputs) {
 }
 
 TEST(one_flipped_bit_is_named_by_both_at_its_tick_and_the_match_goes_on) {
-    for (int64_t flip = 1; flip < 400; flip += 66) {
+    for (int64_t flip = 1; flip <= 400; flip += 57) {
         network *net = new_network((uint64_t)flip);
         char expected[64];
         net->lag = 150 * MS;
@@ -191,6 +182,90 @@ TEST(when_the_host_leaves_the_rest_end_cleanly_with_whole_recordings_of_confirme
     }
 }
 
+TEST(guests_end_at_the_last_tick_of_the_host_whatever_their_delay) {
+    network *net = new_network(6);
+    net->peers[0].desc.input_delay = net->peers[1].desc.input_delay = 10;
+    net->peers[0].desc.last_tick = 200;
+    start_peer(net, 0);
+    start_peer(net, 1);
+    run_to_the_end(net);
+    assert_true(tick_of(&net->peers[1]) == 200 && net->peers[0].state.history == net->peers[1].state.history);
+    assert_true(net->now < 5 * RTK_SECOND);
+    free_network(net);
+}
+
+TEST(those_who_come_and_go_before_the_start_leave_no_trace) {
+    network *net = new_network(7);
+    net->peers[0].desc.players = net->peers[0].desc.wait_for = 3;
+    start_match(net, 1, 100);
+    for (int visit = 0; visit < 5; visit++) {
+        start_peer(net, 1);
+        run_for(net, RTK_SECOND);
+        stop_peer(net, 1, true);
+        run_for(net, RTK_SECOND);
+    }
+    start_peer(net, 1);
+    start_peer(net, 2);
+    check_all(net, 100);
+    assert_int_equal(count_events(net->peers, EVENT_PRESENCE, 1), 1);
+    free_network(net);
+}
+
+/* Its size follows the input across the limit up to which every tick is hashed. */
+static size_t ballast_size(const peer *p) {
+    return ((p->state.held[0] ^ p->state.held[1]) & 1 ? 257 : 255) << 10;
+}
+
+static rtk_region with_ballast(void *state, uint32_t index) {
+    static uint8_t zeros[257 << 10];
+    peer *p = state;
+    return index ? (rtk_region){"ballast", zeros, p->ballast}
+                 : (rtk_region){"arena", p, sizeof p->state, arena_sim(p).type};
+}
+
+static bool resize_ballast(void *state, uint32_t index, size_t size, rtk_error *problem) {
+    (void)problem;
+    if (index) ((peer *)state)->ballast = size;
+    return true;
+}
+
+static void tick_with_ballast(void *state, const rtk_step *step) {
+    arena_sim(state).tick(state, step);
+    ((peer *)state)->ballast = ballast_size(state);
+}
+
+static rtk_sim heavy_sim(peer *p) {
+    const rtk_sim light = arena_sim(p);
+    return (rtk_sim){.state = p,
+                     .tick = tick_with_ballast,
+                     .apply = light.apply,
+                     .event_types = light.event_types,
+                     .event_type_count = light.event_type_count,
+                     .region_count = 2,
+                     .region = with_ballast,
+                     .resize = resize_ballast};
+}
+
+TEST(no_hash_of_a_mispredicted_tick_reaches_a_recording) {
+    network *net = new_network(1);
+    net->lag = 80 * MS;
+    for (peer *p = net->peers; p < net->peers + 2; p++) {
+        p->desc.timeline.sim = heavy_sim(p);
+        p->desc.timeline.budget = 0;
+    }
+    start_match(net, 2, 100);
+    rtk_file_desc file = file_at(scratch(0));
+    rtk_recorder *recorder;
+    file.only_final = true;
+    OK(rtk_recorder_start(rtk_session_timeline(net->peers->session), &file, &recorder, &error));
+    check_all(net, 100);
+    OK(rtk_recorder_finish(recorder, &error));
+    const replay r = open_replay(file.path, (rtk_timeline_desc){.sim = heavy_sim(&net->peers[5])});
+    OK(rtk_recording_verify(r.recording, &error));
+    close_replay(r);
+    free_network(net);
+}
+
 TEST(each_allocation_of_either_end_may_fail) {
     for (uint32_t victim = 0; victim < 2; victim++)
         for (size_t fail_at = 1, failures = 1; failures; fail_at += 1 + fail_at / 60) {
@@ -214,4 +289,7 @@ RUN_TESTS(CASE(two_four_and_eight_peers_end_as_an_offline_run_of_the_true_inputs
           CASE(a_player_joins_at_tick_fifty_thousand_leaves_and_rejoins_while_the_others_play_on),
           CASE(clocks_that_drift_for_an_hour_stay_together_and_a_frozen_peer_recovers),
           FILE_CASE(when_the_host_leaves_the_rest_end_cleanly_with_whole_recordings_of_confirmed_ticks),
+          CASE(guests_end_at_the_last_tick_of_the_host_whatever_their_delay),
+          CASE(those_who_come_and_go_before_the_start_leave_no_trace),
+          FILE_CASE(no_hash_of_a_mispredicted_tick_reaches_a_recording),
           CASE(each_allocation_of_either_end_may_fail))

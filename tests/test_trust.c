@@ -105,12 +105,41 @@ TEST(a_peer_that_breaks_a_rule_is_dropped_and_the_match_goes_on) {
     check_crime(hold_up, "held up the match");
 }
 
-TEST(a_player_cannot_record_more_than_a_tick_can_carry) {
+TEST(holding_up_the_last_ticks_counts_too) {
+    network *net = in_play(NULL);
+    while (tick_of(&net->peers[2]) < 1990) run_for(net, 1);
+    hold_up(net->peers[2].session);
+    check_dropped(net, "held up the match");
+}
+
+TEST(a_peer_that_lets_the_match_creep_is_dropped) {
+    network *net = in_play(NULL);
+    for (int i = 0; i < 4; i++) {
+        net->peers[2].is_frozen = true;
+        run_for(net, 10 * RTK_SECOND);
+        net->peers[2].is_frozen = false;
+        run_for(net, RTK_SECOND / 5);
+    }
+    check_dropped(net, "held up the match");
+}
+
+TEST(what_a_tick_cannot_carry_waits_for_later_ones_up_to_a_limit) {
     static const uint8_t speech[RTK_MAX_TICK_BYTES];
     network *net = in_play(NULL);
     FAILS(
         rtk_session_record(net->peers[1].session, (rtk_event){EVENT_CHAT, 0, speech, sizeof speech}, &error),
         RTK_ERROR_LIMIT, "512 bytes a tick");
+    rtk_session *talker = net->peers[1].session;
+    talker->desc.input = NULL;
+    run_for(net, RTK_SECOND);
+    const size_t before = count_events(net->peers, EVENT_CHAT, 1);
+    for (int i = 0; i < 2 * 1025; i++)
+        OK(rtk_session_record(talker, (rtk_event){EVENT_CHAT, 0, speech, 248}, &error));
+    FAILS(rtk_session_record(talker, (rtk_event){EVENT_CHAT, 0, speech, 1}, &error), RTK_ERROR_LIMIT,
+          "1024 ticks behind");
+    run_to_the_end(net);
+    assert_int_equal(count_events(net->peers, EVENT_CHAT, 1) - before, 2 * 1025);
+    assert_int_equal(net->peers[0].state.history, net->peers[1].state.history);
     free_network(net);
 }
 
@@ -158,6 +187,7 @@ TEST(a_sealed_packet_hides_its_text_and_opens_once_for_its_receiver_alone) {
 
 RUN_TESTS(CASE(a_peer_that_does_not_fit_is_refused_with_the_reason),
           CASE(a_peer_that_breaks_a_rule_is_dropped_and_the_match_goes_on),
-          CASE(a_player_cannot_record_more_than_a_tick_can_carry),
+          CASE(holding_up_the_last_ticks_counts_too), CASE(a_peer_that_lets_the_match_creep_is_dropped),
+          CASE(what_a_tick_cannot_carry_waits_for_later_ones_up_to_a_limit),
           CASE(with_a_key_damaged_and_forged_packets_are_ignored),
           CASE(a_sealed_packet_hides_its_text_and_opens_once_for_its_receiver_alone))

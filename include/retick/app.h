@@ -45,7 +45,8 @@ typedef struct {
      * pixels. */
     rtk_box bounds;
 
-    /** For a game on a world: adds the rules and the first entities. */
+    /** For a game on a world: adds the rules and the first entities. If constants are made from the seed, a
+     * guest runs this, or `seed`, a second time, with the host's. */
     void (*setup)(rtk_world *world, void *user);
     /** For any other game: its simulation, and optionally what gives it its first state. */
     rtk_sim sim;
@@ -107,7 +108,7 @@ RTK_API rtk_vec2 rtk_app_stick(const rtk_app *app, uint32_t pad, rtk_stick stick
 RTK_API bool rtk_app_pointer(const rtk_app *app, rtk_vec2 *pointer);
 /** For `draw`: how far time has gone from the previous tick, 0, to the present one, 1. */
 RTK_API float rtk_app_fraction(const rtk_app *app);
-/** True while new ticks are being made; false when paused or in the past. */
+/** True while new ticks are being made; false when paused, in the past, or waiting for players. */
 RTK_API bool rtk_app_is_live(const rtk_app *app);
 
 /** The source of this machine's first player: 0, or in a match its seat. -1 if it has none. */
@@ -121,7 +122,8 @@ RTK_API void rtk_app_play(rtk_app *app, float speed);
 RTK_API void rtk_app_seek(rtk_app *app, int64_t tick);
 /** Goes live at normal speed from the current tick, or from where a seek in progress ends. */
 RTK_API void rtk_app_resume(rtk_app *app);
-/** Records an event now. In the past this starts a new future. If it fails, the run ends. */
+/** Records an event now. In the past this starts a new future. If it fails, the run ends. In a match it does
+ * nothing until play is live and this machine has a player. */
 RTK_API void rtk_app_record(rtk_app *app, rtk_event event);
 /** Mono samples at RTK_SAMPLE_RATE, from -1 to 1. They must last while they play. */
 typedef struct {

@@ -43,12 +43,12 @@ typedef struct {
 
     /** Runs before each tick in which this peer plays, to call rtk_session_record(). */
     void (*input)(void *user, uint32_t player, int64_t tick);
-    /** Optional: hears of a desync, while the timeline still leads there. A host's reporter hears what
-     * differs. */
+    /** Optional: hears of the first 8 desyncs, while the timeline still leads there. A host's reporter hears
+     * what differs. */
     void (*desynced)(void *user);
     void *user;
     uint32_t input_delay; /**< ticks before this player's events apply. More makes others roll back less */
-    int64_t last_tick;    /**< optional: the session ends once this tick is confirmed */
+    int64_t last_tick;    /**< optional: it ends once this tick, or the host's, is confirmed */
 
     /** @name The host's
      * @{ */
@@ -71,7 +71,7 @@ typedef struct {
     rtk_session_phase phase;
     int32_t player; /**< this peer's seat, or -1 */
     uint32_t peers;
-    uint64_t seed;
+    uint64_t seed;     /**< the host's, even after a refusal */
     int64_t confirmed; /**< the last tick for which all events are known */
     float fraction;    /**< of the next tick's time that has passed */
     bool is_stalled;   /**< at the bound of prediction */
@@ -91,8 +91,8 @@ RTK_API void rtk_session_destroy(rtk_session *session);
  * desynced. The session has then ended. */
 RTK_API bool rtk_session_advance(rtk_session *session, rtk_error *error);
 
-/** Records one of this peer's events, for its next tick. The source is set to its seat. Fails if it has none,
- * or with RTK_ERROR_LIMIT past RTK_MAX_TICK_BYTES. */
+/** Records one of this peer's events, for its next tick that has room. The source is set to its seat. Fails
+ * if it has none, or with RTK_ERROR_LIMIT if no tick could hold the event or the next 1024 are full. */
 RTK_API bool rtk_session_record(rtk_session *session, rtk_event event, rtk_error *error);
 
 /** Ends the session for this peer, and takes the timeline back to the last confirmed tick. */

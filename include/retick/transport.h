@@ -34,7 +34,7 @@ typedef struct {
     bool (*poll)(void *user, rtk_delivery *delivery);
     /** Reliable packets arrive once and in order. Others may be lost, repeated or reordered. */
     void (*send)(void *user, uint32_t peer, const void *data, size_t size, bool reliable);
-    /** Ends a connection at once. Nothing more is delivered from it. */
+    /** Ends a connection, and tells the other end reliably. Nothing more is delivered from it. */
     void (*close)(void *user, uint32_t peer);
     /** Optional: there is nothing more to send for now. */
     void (*flush)(void *user);
@@ -55,7 +55,7 @@ typedef struct rtk_udp rtk_udp;
 
 /** Opens a UDP socket, with ENet. Resolving a name may wait. */
 RTK_API bool rtk_udp_create(const rtk_udp_desc *desc, rtk_udp **udp, rtk_error *error);
-/** Destroy its session first. NULL is fine. */
+/** Destroy its session first. Waits up to 1.5 s for the other ends to hear of that. NULL is fine. */
 RTK_API void rtk_udp_destroy(rtk_udp *udp);
 
 /** Valid while `udp` lives. */

@@ -42,10 +42,7 @@ static bool sample(rtk_app *app, uint32_t count, uint32_t first_source, int64_t 
     return fine;
 }
 
-bool rtk_app_sample_seat(rtk_app *app, uint32_t seat, int64_t tick) {
-    app->match.player = (int32_t)seat;
-    return sample(app, 1, seat, tick);
-}
+bool rtk_app_sample_seat(rtk_app *app, uint32_t seat, int64_t tick) { return sample(app, 1, seat, tick); }
 
 bool rtk_app_sample(rtk_app *app) {
     const uint64_t travels = rtk_timeline_get_stats(app->run.timeline).travels;

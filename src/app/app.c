@@ -62,11 +62,20 @@ static bool seat_players(rtk_app *app) {
     return !rtk_run_failed(&app->run);
 }
 
+/* A guest learns the seed only from the host, and a level that was made from another one will not do. */
+static bool begin_match(rtk_app *app) {
+    if (rtk_match_begin(app)) return true;
+    if (!rtk_match_adopt_seed(&app->run)) return false;
+    rtk_world_destroy(app->world);
+    app->world = NULL;
+    return make_simulation(app) && rtk_match_begin(app);
+}
+
 static bool start(rtk_app *app) {
     rtk_run *run = &app->run;
     if (!check_desc(&app->desc, &run->options, &run->error) || !rtk_run_prepare(run) ||
         !make_simulation(app) || !prepare_input(app) ||
-        !(run->options.host || run->options.join ? rtk_match_begin(app) : rtk_run_begin(run, &app->desc.sim)))
+        !(run->options.host || run->options.join ? begin_match(app) : rtk_run_begin(run, &app->desc.sim)))
         return false;
     rtk_controls_init(&app->controls, run->timeline, run->tick_rate);
     rtk_controls_configure(&app->controls, &app->desc.controls);
@@ -190,7 +199,9 @@ void *rtk_app_user(const rtk_app *app) { return app->desc.user; }
 rtk_world *rtk_app_world(const rtk_app *app) { return app->world; }
 rtk_timeline *rtk_app_timeline(const rtk_app *app) { return app->run.timeline; }
 void *rtk_app_window(const rtk_app *app) { return app->has_window ? app->window : NULL; }
-bool rtk_app_is_live(const rtk_app *app) { return rtk_controls_are_live(&app->controls); }
+bool rtk_app_is_live(const rtk_app *app) {
+    return app->run.session ? app->match.phase == RTK_SESSION_PLAYING : rtk_controls_are_live(&app->controls);
+}
 void rtk_app_seek(rtk_app *app, int64_t tick) { rtk_controls_seek(&app->controls, tick); }
 void rtk_app_resume(rtk_app *app) { rtk_controls_press(&app->controls, RTK_CONTROL_RESUME); }
 void rtk_app_record(rtk_app *app, rtk_event event) {

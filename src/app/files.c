@@ -76,17 +76,22 @@ bool rtk_run_start_recording(rtk_run *run) {
                     !file.replace && rtk_file_is_same(file.path, file.path) ? "; --force replaces it" : "");
 }
 
-void rtk_run_save_evidence(rtk_run *run, const char *why) {
+void rtk_run_save_evidence(rtk_run *run, rtk_evidence why) {
     enum { MOST_FILES = 1000 };
     char path[256];
     rtk_error outcome;
-    rtk_file_desc file = file_of(run, run->recorder ? run->options.record : path);
+    /* The checker finds things in ticks that a match has not yet confirmed, and so has not recorded. */
+    const bool is_predicted = run->session && why == RTK_EVIDENCE_CHECK,
+               is_recorded = run->recorder && !is_predicted;
+    rtk_file_desc file = file_of(run, is_recorded ? run->options.record : path);
+    file.only_final &= !is_predicted;
     for (int i = 1; i <= MOST_FILES && (i == 1 || rtk_file_is_same(path, path)); i++) {
-        snprintf(path, sizeof path, "%.100s-%s-%d.rtk", run->name, why, i);
+        snprintf(path, sizeof path, "%.100s-%s-%d.rtk", run->name,
+                 why == RTK_EVIDENCE_CHECK ? "check" : "desync", i);
         for (char *at = path; (at = strpbrk(at, "/\\:")) != NULL;) *at = '-';
     }
     file.replace = false;
-    if (run->recorder || rtk_timeline_save(run->timeline, &file, &outcome))
+    if (is_recorded || rtk_timeline_save(run->timeline, &file, &outcome))
         rtk_fail(&outcome, RTK_OK, "a recording that leads there is in %s", file.path);
     rtk_report(&run->reporter, &outcome);
 }
@@ -114,7 +119,7 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
 }
 bool rtk_run_start_recording(rtk_run *run) { return rtk_run_open_replay(run); }
 bool rtk_run_finish_recording(rtk_run *run, rtk_error *error) { return (void)error, !run->recorder; }
-void rtk_run_save_evidence(rtk_run *run, const char *why) { (void)run, (void)why; }
+void rtk_run_save_evidence(rtk_run *run, rtk_evidence why) { (void)run, (void)why; }
 void rtk_run_check_replay(const rtk_run *run) { (void)run; }
 void rtk_run_close_replay(rtk_run *run) { (void)run; }
 

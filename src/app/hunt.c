@@ -50,7 +50,7 @@ static void report_finding(rtk_run *run, const rtk_error *finding) {
     run->timeline->diverged = true;
     run->last_tick = rtk_timeline_base(run->timeline);
     run->options.seek = RTK_UNSET;
-    rtk_run_save_evidence(run, "check");
+    rtk_run_save_evidence(run, RTK_EVIDENCE_CHECK);
 }
 
 void rtk_run_heed_checker(rtk_run *run) {

@@ -4,11 +4,22 @@
 #include "base/os.h"
 #include "base/support.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 #if RTK_HAS_NET
+#include "net/session.h"
 
-static void sample(void *user, uint32_t player, int64_t tick) { rtk_app_sample_seat(user, player, tick); }
+/* With no window to close, this is how a peer is asked to leave. */
+static volatile sig_atomic_t is_interrupted;
+static void note_signal(int number) { is_interrupted = number; }
+static const int signals[] = {SIGINT, SIGTERM};
+
+static void sample(void *user, uint32_t player, int64_t tick) {
+    rtk_app *app = user;
+    app->match = rtk_session_get_stats(app->run.session);
+    rtk_app_sample_seat(app, player, tick);
+}
 
 static void keep_evidence(void *user) { ((rtk_app *)user)->run.wants_evidence = true; }
 
@@ -56,14 +67,26 @@ bool rtk_match_begin(rtk_app *app) {
                                    .seed = run->seed,
                                    .held_input = app->desc.input_type};
     const bool created = rtk_session_create(&desc, &run->session, &run->error);
-    run->options.key = NULL;
+    if (options->key == key) run->options.key = NULL;
     while (created && !rtk_session_timeline(run->session) && rtk_session_advance(run->session, &run->error))
         rtk_thread_sleep(RTK_MILLISECOND);
     if (rtk_run_failed(run)) return false;
     run->timeline = rtk_session_timeline(run->session);
     run->seed = rtk_session_get_stats(run->session).seed;
     run->last_tick = RTK_UNSET;
+    is_interrupted = 0;
+    for (size_t i = 0; options->headless && i < RTK_COUNT(signals); i++)
+        run->old_handlers[i] = signal(signals[i], note_signal);
     return rtk_run_begin_hunt(run);
+}
+
+bool rtk_match_adopt_seed(rtk_run *run) {
+    if (!run->session || !run->session->constants_differ || run->session->stats.seed == run->seed)
+        return false;
+    run->seed = run->session->stats.seed;
+    run->error = (rtk_error){0};
+    rtk_match_end(run);
+    return true;
 }
 
 static void describe(rtk_app *app) {
@@ -89,15 +112,16 @@ void rtk_match_advance(rtk_app *app) {
     else if (outcome.status != RTK_OK)
         rtk_fail_with(rtk_run_error(run), &outcome);
     run->has_desynced = app->match.desynced;
-    if (run->wants_evidence) rtk_run_save_evidence(run, "desync");
+    if (run->wants_evidence) rtk_run_save_evidence(run, RTK_EVIDENCE_DESYNC);
     run->wants_evidence = false;
     rtk_run_heed_checker(run);
-    if (app->match.phase == RTK_SESSION_ENDED) app->quitting = true;
+    if (app->match.phase == RTK_SESSION_ENDED || is_interrupted) app->quitting = true;
     if (run->options.headless) rtk_thread_sleep(RTK_MILLISECOND);
 }
 
 bool rtk_match_record(rtk_app *app, rtk_event event) {
-    return app->match.player < 0 || rtk_session_record(app->run.session, event, rtk_run_error(&app->run));
+    return app->match.player < 0 || app->match.phase != RTK_SESSION_PLAYING ||
+           rtk_session_record(app->run.session, event, rtk_run_error(&app->run));
 }
 
 void rtk_match_leave(rtk_run *run) {
@@ -105,9 +129,13 @@ void rtk_match_leave(rtk_run *run) {
 }
 
 void rtk_match_end(rtk_run *run) {
+    for (size_t i = 0; run->session && run->timeline && run->options.headless && i < RTK_COUNT(signals); i++)
+        signal(signals[i], run->old_handlers[i]);
     if (run->session) run->timeline = NULL;
     rtk_session_destroy(run->session);
     rtk_udp_destroy(run->udp);
+    run->session = NULL;
+    run->udp = NULL;
 }
 
 #else
@@ -117,6 +145,7 @@ bool rtk_match_begin(rtk_app *app) {
 }
 void rtk_match_advance(rtk_app *app) { rtk_match_begin(app); }
 bool rtk_match_record(rtk_app *app, rtk_event event) { return (void)event, rtk_match_begin(app); }
+bool rtk_match_adopt_seed(rtk_run *run) { return (void)run, false; }
 void rtk_match_leave(rtk_run *run) { (void)run; }
 void rtk_match_end(rtk_run *run) { (void)run; }
 

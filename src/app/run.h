@@ -29,7 +29,8 @@ typedef struct {
     int64_t replay_end;   /* past a crash, if the file is incomplete; or RTK_UNSET */
     int64_t opening_tick; /* where the loop is to pause at first, or RTK_UNSET */
     rtk_udp *udp;
-    rtk_session *session; /* owns the timeline */
+    void (*old_handlers[2])(int); /* of signals, during a headless match */
+    rtk_session *session;         /* owns the timeline */
     bool has_desynced, wants_evidence;
     rtk_checker *checker;
     rtk_condition condition;
@@ -67,8 +68,9 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc);
 /* A tick is otherwise compared only as it is left. */
 void rtk_run_check_replay(const rtk_run *run);
 void rtk_run_close_replay(rtk_run *run);
-/* Makes sure that there is a recording up to here, and says where. `why` goes into its name. */
-void rtk_run_save_evidence(rtk_run *run, const char *why);
+typedef enum { RTK_EVIDENCE_CHECK, RTK_EVIDENCE_DESYNC } rtk_evidence;
+/* Makes sure that there is a recording up to here, and says where. */
+void rtk_run_save_evidence(rtk_run *run, rtk_evidence why);
 bool rtk_run_start_recording(rtk_run *run);
 bool rtk_run_finish_recording(rtk_run *run, rtk_error *error);
 
@@ -79,7 +81,9 @@ bool rtk_run_watch(rtk_run *run);
 void rtk_run_heed_checker(rtk_run *run);
 bool rtk_run_end_hunt(rtk_run *run);
 
-/* And those that concern a match. Both are fine with none. */
+/* And those that concern a match. All are fine with none. */
+/* After a refusal that the host's seed may cure: takes that seed and forgets the attempt. */
+bool rtk_match_adopt_seed(rtk_run *run);
 void rtk_match_leave(rtk_run *run);
 void rtk_match_end(rtk_run *run);
 

@@ -8,7 +8,7 @@
 #include "state/image.h"
 #include "state/regions.h"
 
-enum { SPARE_STATE = 1 << 20 };
+enum { SPARE_STATE = 1 << 20, MOST_EVIDENCE = 8 /* or guests could fill the disk */ };
 
 void rtk_desync_check(rtk_session *session, rtk_link *link, int64_t tick, uint64_t sum) {
     if (tick <= link->checked || tick > rtk_session_hashed(session)) return;
@@ -71,8 +71,8 @@ static void conclude(rtk_session *session, const rtk_link *link, int64_t tick,
         rtk_report(&session->desc.timeline.reporter, &finding);
     else
         rtk_fail_with(rtk_session_error(session), &finding);
-    /* Once, or a guest could fill the disk. */
-    if (!session->stats.desynced && session->desc.desynced) session->desc.desynced(session->desc.user);
+    if (++session->desyncs <= MOST_EVIDENCE && session->desc.desynced)
+        session->desc.desynced(session->desc.user);
     session->stats.desynced = true;
 }
 

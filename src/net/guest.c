@@ -15,12 +15,20 @@ void rtk_guest_say_hello(rtk_session *session, rtk_link *link) {
     rtk_message_send(session, link);
 }
 
+void rtk_guest_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in) {
+    session->stats.seed = rtk_get_fixed(in, 8);
+    session->constants_differ = rtk_get_fixed(in, 8) != session->constants;
+    rtk_link_set_state(session, link, RTK_LINK_OPEN);
+}
+
 bool rtk_guest_hear_welcome(rtk_session *session, rtk_link *link, rtk_unpacker in, rtk_error *offence) {
-    session->stats.seed = rtk_get_fixed(&in, 8);
+    const int64_t last = session->last_of_all = rtk_get_tick(&in);
     const uint32_t players = (uint32_t)rtk_get_number(&in, RTK_MAX_PLAYERS),
                    prediction = (uint32_t)rtk_get_number(&in, RTK_MAX_PREDICTION);
     const int64_t through = rtk_get_tick(&in), base_tick = through + (int64_t)rtk_get_number(&in, 1);
     if (in.failed || !players || base_tick < 0) return rtk_fail_malformed(offence);
+    if (last > 0 && (session->desc.last_tick <= 0 || session->desc.last_tick > last))
+        session->desc.last_tick = last;
     if (session->desc.last_tick > 0 && through >= session->desc.last_tick)
         return rtk_fail(offence, RTK_ERROR_DATA, "is already past tick %" PRId64, session->desc.last_tick);
     rtk_snapshot shape = {.allocator = *session->allocator}, state = shape;
@@ -79,7 +87,7 @@ void rtk_guest_tend(rtk_session *session) {
     else if (link->state < RTK_LINK_OPEN ? session->now - link->since > RTK_GREETING_NS
                                          : session->now - link->heard_at > RTK_SILENCE_NS)
         rtk_guest_lose_host(session, false);
-    else if (rtk_session_is_finished(session) && link->checked >= last - 1 &&
+    else if (rtk_session_is_finished(session) && link->checked >= last &&
              (!link->is_seated || link->acks[link->seat] >= last))
         rtk_session_leave(session, rtk_session_error(session));
 }

@@ -42,7 +42,7 @@ static void add(rtk_session *session, int32_t seat, int64_t tick, rtk_event even
     session->has_news = true;
 }
 
-void rtk_host_seat(rtk_session *session, rtk_link *link) {
+static void take_seat(rtk_session *session, rtk_link *link) {
     /* Far enough ahead that the guest hears of it in time, and nobody waits for its first input. */
     const int64_t lead = RTK_MIN(link->ping_ns * session->desc.tick_rate / RTK_SECOND + SPARE_LEAD,
                                  (int64_t)session->desc.prediction);
@@ -50,7 +50,6 @@ void rtk_host_seat(rtk_session *session, rtk_link *link) {
         RTK_MAX(session->streams[link->seat].through + 1,
                 rtk_session_tick(session) + (session->stats.phase == RTK_SESSION_PLAYING ? lead : 0));
     link->is_seated = true;
-    link->progress_at = session->now;
     add(session, link->seat, link->joined_at, (rtk_event){.type = RTK_WIRE_JOIN});
     rtk_session_note(session, RTK_OK, "player %" PRId32 " joins at tick %" PRId64, link->seat,
                      link->joined_at);
@@ -90,7 +89,7 @@ static bool welcome(rtk_session *session, rtk_link *link, rtk_error *refusal) {
     const int64_t through = rtk_session_hashed(session);
     rtk_snapshot state = {.allocator = *session->allocator};
     rtk_packer *out = &link->parcel;
-    rtk_put_fixed(out, session->desc.seed, 8);
+    rtk_put_tick(out, session->last_of_all);
     rtk_put(out, session->desc.players);
     rtk_put(out, session->desc.prediction);
     rtk_put_tick(out, through);
@@ -126,6 +125,14 @@ static bool admits(const rtk_session *session, rtk_unpacker *in, bool *spectates
            rtk_fail(refusal, RTK_ERROR_DATA, "the session is full, with %" PRIu32 " players", desc->players);
 }
 
+/* It also shows that the host has the key. */
+void rtk_host_say_hello(rtk_session *session, rtk_link *link) {
+    rtk_packer *out = rtk_message_begin(session, RTK_MESSAGE_HELLO);
+    rtk_put_fixed(out, session->desc.seed, 8);
+    rtk_put_fixed(out, session->constants, 8);
+    rtk_message_send(session, link);
+}
+
 void rtk_host_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in) {
     rtk_error refusal = {0};
     bool spectates;
@@ -139,33 +146,47 @@ void rtk_host_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in)
 }
 
 static int64_t least_ack(const rtk_session *session, const rtk_link *link) {
-    int64_t least = link->checked + 1;
+    int64_t least = link->checked;
     for (uint32_t seat = 0; seat < session->desc.players; seat++) least = RTK_MIN(least, link->acks[seat]);
     return least;
 }
 
-static const char *complaint(const rtk_session *session, rtk_link *link) {
+static const char *complaint(const rtk_session *session, rtk_link *link, int64_t elapsed) {
     const int64_t age = session->now - link->since;
     if (link->state < RTK_LINK_OPEN) return age > RTK_GREETING_NS ? "did not say hello in time" : NULL;
     if (session->now - link->heard_at > RTK_SILENCE_NS) return "fell silent";
     if (link->state == RTK_LINK_DESYNCED) return age > RTK_SILENCE_NS ? "is out of step" : NULL;
     /* Only the one that all others wait for is to blame. */
-    if (!link->is_seated || !session->stats.is_stalled ||
-        session->streams[link->seat].through > session->stats.confirmed)
-        link->progress_at = session->now;
-    if (session->now - link->progress_at > RTK_SILENCE_NS) return "held up the match";
-    if (link->seat != RTK_NO_SEAT && !link->is_seated && age > 8 * RTK_SILENCE_NS) return "did not catch up";
+    if (link->is_seated && session->stats.is_stalled &&
+        session->streams[link->seat].through <= session->stats.confirmed)
+        link->debt_ns += elapsed;
+    if (link->debt_ns > RTK_SILENCE_NS) return "held up the match";
+    if (link->seat != RTK_NO_SEAT && !link->is_ready && age > 8 * RTK_SILENCE_NS) return "did not catch up";
     return least_ack(session, link) < session->settled - RTK_HISTORY / 2 ? "fell too far behind" : NULL;
 }
 
-void rtk_host_tend(rtk_session *session) {
-    uint32_t seated = session->stats.player != RTK_NO_SEAT;
+static bool awaits_its_seat(const rtk_link *link) {
+    return link->is_ready && link->seat != RTK_NO_SEAT && !link->is_seated;
+}
+
+/* Nobody is seated before the start, so that those who come and go until then leave no trace. */
+static void seat_guests(rtk_session *session) {
+    uint32_t ready = session->stats.player != RTK_NO_SEAT;
+    for (size_t i = 0; i < RTK_MAX_PEERS; i++) ready += awaits_its_seat(&session->links[i]);
+    if (session->stats.phase == RTK_SESSION_WAITING && ready < session->desc.wait_for) return;
+    for (size_t i = 0; i < RTK_MAX_PEERS; i++)
+        if (awaits_its_seat(&session->links[i])) take_seat(session, &session->links[i]);
+    session->stats.phase = RTK_SESSION_PLAYING;
+}
+
+void rtk_host_tend(rtk_session *session, int64_t elapsed) {
     bool all_have_all = true;
     for (rtk_link *link = session->links; link < session->links + RTK_MAX_PEERS; link++) {
         if (link->state == RTK_LINK_PARTING && session->now - link->since > RTK_PARTING_NS)
             rtk_link_close(session, link, false);
-        const char *fault =
-            link->state == RTK_LINK_NONE || link->state == RTK_LINK_PARTING ? NULL : complaint(session, link);
+        const char *fault = link->state == RTK_LINK_NONE || link->state == RTK_LINK_PARTING
+                                ? NULL
+                                : complaint(session, link, elapsed);
         char name[24], reason[64];
         if (fault) {
             rtk_session_note(session, RTK_ERROR_DATA, "%s was dropped: it %s", rtk_link_name(link, name),
@@ -173,11 +194,11 @@ void rtk_host_tend(rtk_session *session) {
             snprintf(reason, sizeof reason, "this peer %s", fault);
             rtk_host_drop(session, link, reason);
         }
-        seated += link->is_seated;
+
         all_have_all &= link->state == RTK_LINK_NONE ||
                         (link->state == RTK_LINK_OPEN && least_ack(session, link) >= session->desc.last_tick);
     }
-    if (seated >= session->desc.wait_for) session->stats.phase = RTK_SESSION_PLAYING;
+    seat_guests(session);
     if (!rtk_session_is_finished(session)) return;
     if (session->finished_at < 0) session->finished_at = session->now;
     if (all_have_all || session->now - session->finished_at > RTK_SILENCE_NS)

@@ -12,7 +12,7 @@ bool rtk_fail_malformed(rtk_error *offence) {
 
 void rtk_link_set_state(const rtk_session *session, rtk_link *link, rtk_link_state state) {
     link->state = state;
-    link->since = link->heard_at = link->progress_at = session->now;
+    link->since = link->heard_at = session->now;
 }
 
 static void send_raw(rtk_session *session, const rtk_link *link, const void *data, size_t size,
@@ -111,9 +111,7 @@ static bool take_greeting(rtk_session *session, rtk_link *link, const uint8_t *d
     if (session->has_key && !rtk_seal_agree(&link->seal, data + 6, session->secret, is_host))
         return rtk_fail_malformed(offence);
     link->state = RTK_LINK_INTRODUCING;
-    /* The host's says nothing, but shows that it has the key. */
-    rtk_message_begin(session, RTK_MESSAGE_HELLO);
-    (is_host ? rtk_message_send : rtk_guest_say_hello)(session, link);
+    (is_host ? rtk_host_say_hello : rtk_guest_say_hello)(session, link);
     return true;
 }
 
@@ -129,10 +127,7 @@ static bool take_message(rtk_session *session, rtk_link *link, rtk_unpacker *in,
     case RTK_MESSAGE_STATUS:
         return link->state == RTK_LINK_INTRODUCING || rtk_status_receive(session, link, in, offence);
     case RTK_MESSAGE_HELLO:
-        if (is_host)
-            rtk_host_hear_hello(session, link, in);
-        else
-            rtk_link_set_state(session, link, RTK_LINK_OPEN);
+        (is_host ? rtk_host_hear_hello : rtk_guest_hear_hello)(session, link, in);
         return true;
     case RTK_MESSAGE_FAREWELL:
         if (!is_host) rtk_guest_hear_farewell(session, in);

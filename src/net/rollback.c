@@ -18,7 +18,8 @@ void rtk_session_hash_tick(void *user) {
     const int64_t tick = rtk_session_tick(session);
     if (tick <= session->settled) return;
     const bool is_hashed =
-        rtk_sim_before_capture(session->sim, NULL) && rtk_hash_is_due(rtk_sim_size(session->sim), tick);
+        rtk_sim_before_capture(session->sim, NULL) &&
+        (tick == session->last_of_all || rtk_hash_is_due(rtk_sim_size(session->sim), tick));
     rtk_session_hash_of(session, tick)->hash = is_hashed ? rtk_sim_hash_regions(session->sim, false) : 0;
 }
 
@@ -151,10 +152,6 @@ static int64_t bound(const rtk_session *session) {
     return known + 1 + session->desc.prediction;
 }
 
-bool rtk_session_is_finished(const rtk_session *session) {
-    return session->desc.last_tick > 0 && session->timeline && session->settled >= session->desc.last_tick;
-}
-
 static bool run_due_ticks(rtk_session *session) {
     const int64_t last = session->desc.last_tick > 0 ? session->desc.last_tick : INT64_MAX;
     for (int count = 0; count < MOST_TICKS_AT_ONCE && rtk_session_tick(session) < last &&
@@ -167,7 +164,10 @@ static bool run_due_ticks(rtk_session *session) {
     }
     if (rtk_session_tick(session) < last || rtk_session_is_finished(session)) return true;
     close_tick(session);
-    return confirmed(session) < last || (feed_present(session) && settle(session, last));
+    if (confirmed(session) < last) return true;
+    if (!feed_present(session)) return false;
+    rtk_session_hash_tick(session);
+    return settle(session, last);
 }
 
 bool rtk_session_play(rtk_session *session, int64_t elapsed) {
@@ -181,7 +181,8 @@ bool rtk_session_play(rtk_session *session, int64_t elapsed) {
     if (!roll_back(session) || !run_due_ticks(session)) return false;
     const int64_t tick = rtk_session_tick(session);
     stats->confirmed = confirmed(session);
-    stats->is_stalled = tick >= bound(session);
+    stats->is_stalled =
+        tick >= bound(session) || (tick == session->desc.last_tick && tick && stats->confirmed < tick);
     if (stats->is_stalled) session->position = RTK_MIN(session->position, (double)(tick + 1));
     stats->fraction = rtk_clamp((float)(session->position - (double)tick), 0, 1);
     return settle(session, RTK_MIN(stats->confirmed, tick - 1));

@@ -7,7 +7,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { DEFAULT_TICK_RATE = 60, MOST_TICK_RATE = 1000, DEFAULT_PLAYERS = 2, MOST_DELIVERIES = 8192 };
+enum {
+    DEFAULT_TICK_RATE = 60,
+    MOST_TICK_RATE = 1000,
+    DEFAULT_PLAYERS = 2,
+    MOST_DELIVERIES = 8192,
+    MOST_BACKLOG = 1024
+};
 
 void rtk_session_note(const rtk_session *session, rtk_status status, const char *format, ...) {
     rtk_error note;
@@ -78,6 +84,7 @@ static bool start(rtk_session *session) {
     session->presence = rtk_sim_event_(session->sim, &rtk_presence_type, 0, NULL).type;
     session->now = session->second_began = session->links->since = rtk_clock_now(&desc->timeline.clock);
     if (!desc->is_host) return true;
+    session->last_of_all = RTK_MAX(desc->last_tick, 0);
     if (!rtk_session_begin(session, desc->timeline.base_tick, desc->timeline.base_tick - 1)) return false;
     session->stats.player = desc->spectates ? RTK_NO_SEAT : 0;
     return desc->spectates || rtk_stream_add(session->streams, session->allocator, desc->timeline.base_tick,
@@ -205,7 +212,8 @@ bool rtk_session_advance(rtk_session *session, rtk_error *error) {
          i++)
         if (delivery.peer < (session->desc.is_host ? RTK_MAX_PEERS : 1)) take_delivery(session, &delivery);
     if (goes_on(session) && session->timeline) rtk_session_play(session, session->now - before);
-    if (goes_on(session)) (session->desc.is_host ? rtk_host_tend : rtk_guest_tend)(session);
+    if (goes_on(session) && session->desc.is_host) rtk_host_tend(session, session->now - before);
+    if (goes_on(session) && !session->desc.is_host) rtk_guest_tend(session);
     if (goes_on(session)) send_all(session);
     measure(session);
     if (session->failure.status == RTK_OK) return true;
@@ -224,9 +232,13 @@ bool rtk_session_record(rtk_session *session, rtk_event event, rtk_error *error)
     rtk_stream *stream = &session->streams[session->stats.player];
     const rtk_type *type = sim->event_type_count ? sim->event_types[event.type] : NULL;
     event.type += RTK_WIRE_GAME;
-    return rtk_stream_add(stream, session->allocator,
-                          RTK_MAX(stream->through + 1, rtk_session_tick(session) + session->desc.input_delay),
-                          &event, type, error);
+    const int64_t next = RTK_MAX(stream->through + 1, rtk_session_tick(session) + session->desc.input_delay),
+                  tick = rtk_stream_tick_with_room(stream, next, event.size);
+    if (tick - next > MOST_BACKLOG)
+        return rtk_fail(error, RTK_ERROR_LIMIT,
+                        "a player's events are %d ticks behind, since a match carries %d bytes a tick",
+                        MOST_BACKLOG, RTK_MAX_TICK_BYTES);
+    return rtk_stream_add(stream, session->allocator, tick, &event, type, error);
 }
 
 rtk_timeline *rtk_session_timeline(const rtk_session *session) { return session->timeline; }

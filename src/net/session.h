@@ -40,7 +40,8 @@ typedef enum {
 typedef struct {
     uint32_t id;
     rtk_link_state state;
-    int64_t since, heard_at, progress_at, sent_at; /* times */
+    int64_t since, heard_at, sent_at; /* times */
+    int64_t debt_ns; /* for which it has held up the match. Each tick of its input pays off two ticks' time */
     rtk_seal seal;
 
     /* A state goes in pieces, a window at a time. */
@@ -55,7 +56,8 @@ typedef struct {
 
     int64_t acks[RTK_MAX_PLAYERS]; /* through which tick it has each stream */
     int32_t seat;                  /* the guest's, reserved or taken */
-    bool is_seated;
+    bool is_ready, is_seated;
+
     int64_t joined_at; /* the tick, once seated */
 
     /* The guest's hashes agree with the host's through `checked`. Sums are of those from its first tick. */
@@ -91,8 +93,11 @@ struct rtk_session {
     int64_t closed;        /* this peer has given its input through this tick */
     int64_t settled;       /* the last that is confirmed, simulated and final */
     rtk_tick_hash *hashes; /* by tick, modulo RTK_HISTORY */
+    int64_t last_of_all;   /* the host's last tick, or 0. It is always hashed */
+    uint32_t desyncs;
     bool has_news, host_has_left;
-    int64_t finished_at; /* the time at which the last tick was settled, or -1 */
+    bool constants_differ; /* from the host's, which may be for want of its seed */
+    int64_t finished_at;   /* the time at which the last tick was settled, or -1 */
 
     /* Where the clock says that it should be, in ticks; and for a guest, where the host last was. */
     double position, drift;
@@ -110,9 +115,14 @@ static inline int64_t rtk_session_tick(const rtk_session *session) {
 static inline rtk_tick_hash *rtk_session_hash_of(const rtk_session *session, int64_t tick) {
     return &session->hashes[(uint64_t)tick % RTK_HISTORY];
 }
+
+static inline bool rtk_session_is_finished(const rtk_session *session) {
+    return session->desc.last_tick > 0 && session->timeline && session->settled >= session->desc.last_tick;
+}
 /* The last tick whose hash is known and final. */
 static inline int64_t rtk_session_hashed(const rtk_session *session) {
-    return RTK_MIN(session->settled, rtk_session_tick(session) - 1);
+    return rtk_session_is_finished(session) ? session->settled
+                                            : RTK_MIN(session->settled, rtk_session_tick(session) - 1);
 }
 /* Where to note a failure: NULL if there is one already. */
 static inline rtk_error *rtk_session_error(rtk_session *session) {
@@ -131,7 +141,7 @@ void rtk_session_hash_tick(void *user);
 bool rtk_session_play(rtk_session *session, int64_t elapsed);
 /* A guest's, on each new status. */
 void rtk_session_follow(rtk_session *session, int64_t host_tick, double host_position);
-bool rtk_session_is_finished(const rtk_session *session);
+
 /* The state after `tick` and its events, or before the base's if that is `tick` + 1. */
 bool rtk_session_capture(rtk_session *session, int64_t tick, rtk_snapshot *state);
 
@@ -153,19 +163,21 @@ void rtk_status_send(rtk_session *session, rtk_link *link);
 bool rtk_status_receive(rtk_session *session, rtk_link *link, rtk_unpacker *in, rtk_error *offence);
 
 /* host.c */
+void rtk_host_say_hello(rtk_session *session, rtk_link *link);
 void rtk_host_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in);
-void rtk_host_seat(rtk_session *session, rtk_link *link);
+
 void rtk_host_vacate(rtk_session *session, rtk_link *link);
 /* Vacates, and waits for it to close. `reason` may be NULL if it has gone; otherwise it is told. */
 void rtk_host_drop(rtk_session *session, rtk_link *link, const char *reason);
 bool rtk_host_holds(const rtk_session *session, uint32_t seat);
-/* Time-outs, the start, and the end. */
-void rtk_host_tend(rtk_session *session);
+/* Time-outs, seating, the start, and the end. */
+void rtk_host_tend(rtk_session *session, int64_t elapsed);
 /* "player 1", or "a spectator". */
 const char *rtk_link_name(const rtk_link *link, char text[static 24]);
 
 /* guest.c */
 void rtk_guest_say_hello(rtk_session *session, rtk_link *link);
+void rtk_guest_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in);
 bool rtk_guest_hear_welcome(rtk_session *session, rtk_link *link, rtk_unpacker in, rtk_error *offence);
 void rtk_guest_hear_farewell(rtk_session *session, rtk_unpacker *in);
 void rtk_guest_lose_host(rtk_session *session, bool on_purpose);

@@ -25,7 +25,8 @@ static void put_host_part(const rtk_session *session, const rtk_link *link, rtk_
 }
 
 static void put_guest_part(const rtk_session *session, const rtk_link *link, rtk_packer *out) {
-    const int64_t comparable = RTK_MIN(rtk_session_hashed(session), session->host_tick - 1),
+    const int64_t comparable = RTK_MIN(rtk_session_hashed(session),
+                                       session->host_tick - (session->host_tick != session->last_of_all)),
                   hashed = RTK_CLAMP(comparable, link->checked, link->checked + RTK_MOST_COMPARED),
                   least = session->stats.confirmed;
     rtk_put(out, link->has_stamp && rtk_session_tick(session) >= session->host_tick - READY_WITHIN);
@@ -126,7 +127,7 @@ static bool take_guest_part(rtk_session *session, rtk_link *link, rtk_unpacker *
         link->acks[seat] = RTK_MAX(link->acks[seat], RTK_MIN(ack, session->streams[seat].through));
     }
     if (hashed > link->checked + RTK_MOST_COMPARED) return false;
-    if (is_ready && link->seat != RTK_NO_SEAT && !link->is_seated) rtk_host_seat(session, link);
+    link->is_ready |= is_ready;
     rtk_desync_check(session, link, hashed, sum);
     return true;
 }
@@ -150,7 +151,8 @@ static bool take_part(rtk_session *session, rtk_link *link, rtk_unpacker *in, rt
         return rtk_stream_unpack(&(rtk_stream){.through = INT64_MAX, .kept_after = INT64_MAX}, in, &rules,
                                  offence);
     if (!rtk_stream_unpack(stream, in, &rules, offence)) return false;
-    if (stream->through > before) link->progress_at = session->now;
+    link->debt_ns =
+        RTK_MAX(link->debt_ns - (stream->through - before) * 2 * RTK_SECOND / session->desc.tick_rate, 0);
     return true;
 }
 

@@ -17,12 +17,21 @@ static size_t count_through(const rtk_stream *stream, int64_t tick) {
     return count;
 }
 
-bool rtk_stream_add(rtk_stream *stream, const rtk_allocator *allocator, int64_t tick, const rtk_event *event,
-                    const rtk_type *type, rtk_error *error) {
-    size_t bytes = event->size + RTK_EVENT_OVERHEAD;
+static bool has_room(const rtk_stream *stream, int64_t tick, size_t size) {
+    size_t bytes = size + RTK_EVENT_OVERHEAD;
     for (size_t i = stream->events.count; i-- && stream->events.items[i].tick == tick;)
         bytes += stream->events.items[i].size + RTK_EVENT_OVERHEAD;
-    if (bytes > RTK_MAX_TICK_BYTES)
+    return bytes <= RTK_MAX_TICK_BYTES;
+}
+
+int64_t rtk_stream_tick_with_room(const rtk_stream *stream, int64_t tick, size_t size) {
+    if (stream->events.count) tick = RTK_MAX(tick, stream->events.items[stream->events.count - 1].tick);
+    return tick + !has_room(stream, tick, size);
+}
+
+bool rtk_stream_add(rtk_stream *stream, const rtk_allocator *allocator, int64_t tick, const rtk_event *event,
+                    const rtk_type *type, rtk_error *error) {
+    if (!has_room(stream, tick, event->size))
         return rtk_fail(error, RTK_ERROR_LIMIT, "a player's events may take %d bytes a tick in a match",
                         RTK_MAX_TICK_BYTES);
     const size_t offset = stream->payloads.count, end = offset + rtk_round_up(event->size, ALIGNMENT);

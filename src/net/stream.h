@@ -33,6 +33,8 @@ static inline int64_t rtk_get_tick(rtk_unpacker *in) {
 }
 
 void rtk_stream_free(rtk_stream *stream, const rtk_allocator *allocator);
+/* The first tick from `tick` on at which an event can be added. */
+int64_t rtk_stream_tick_with_room(const rtk_stream *stream, int64_t tick, size_t size);
 /* `type` describes the payload, and may be NULL. Fails past RTK_MAX_TICK_BYTES, or if memory runs out. */
 bool rtk_stream_add(rtk_stream *stream, const rtk_allocator *allocator, int64_t tick, const rtk_event *event,
                     const rtk_type *type, rtk_error *error);

@@ -13,7 +13,7 @@
 enum { RELIABLE_CHANNEL, UNRELIABLE_CHANNEL, CHANNELS };
 enum { ON_PURPOSE = 1, MOST_WAITING = 1 << 20, MOST_DELAYED = 1 << 14, NAME_SIZE = 256 };
 /* The session has shorter ones of its own. */
-enum { TIMEOUT_MS = 30000 };
+enum { TIMEOUT_MS = 30000, LINGER_MS = 1500 };
 
 typedef struct {
     int64_t due;
@@ -28,6 +28,7 @@ struct rtk_udp {
     ENetPacket *delivered;
     RTK_ARRAY(delayed) queue; /* by the time that they are due */
     int64_t last_reliable[RTK_MAX_PEERS];
+    bool is_closed[RTK_MAX_PEERS]; /* by this end */
     rtk_rng rng;
 };
 
@@ -81,8 +82,23 @@ bool rtk_udp_create(const rtk_udp_desc *desc, rtk_udp **result, rtk_error *error
     return *result != NULL;
 }
 
+static bool is_closing(const ENetHost *host) {
+    for (size_t i = 0; i < host->peerCount; i++)
+        if (host->peers[i].state == ENET_PEER_STATE_DISCONNECTING) return true;
+    return false;
+}
+
+/* A goodbye that is lost would leave the other end waiting, so it is repeated until it is heard. */
+static void linger(ENetHost *host) {
+    const int64_t end = rtk_clock_now(NULL) + LINGER_MS * RTK_MILLISECOND;
+    for (ENetEvent event;
+         is_closing(host) && rtk_clock_now(NULL) < end && enet_host_service(host, &event, 5) >= 0;)
+        enet_packet_destroy(event.packet);
+}
+
 void rtk_udp_destroy(rtk_udp *udp) {
     if (!udp) return;
+    if (udp->host) linger(udp->host);
     for (size_t i = 0; i < udp->queue.count; i++) enet_packet_destroy(udp->queue.items[i].packet);
     enet_packet_destroy(udp->delivered);
     enet_host_destroy(udp->host);
@@ -148,9 +164,12 @@ static bool poll_event(void *user, rtk_delivery *delivery) {
     ENetEvent event;
     enet_packet_destroy(udp->delivered);
     udp->delivered = NULL;
-    if (enet_host_service(udp->host, &event, 0) <= 0) return false;
+    do {
+        if (enet_host_service(udp->host, &event, 0) <= 0) return false;
+    } while (event.type == ENET_EVENT_TYPE_DISCONNECT && udp->is_closed[event.peer - udp->host->peers]);
     *delivery = (rtk_delivery){.peer = (uint32_t)(event.peer - udp->host->peers)};
     if (event.type == ENET_EVENT_TYPE_CONNECT) {
+        udp->is_closed[delivery->peer] = false;
         /* By default ENet drops unreliable packets when the round trip varies, as it does with frames. */
         enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
                                      ENET_PEER_PACKET_THROTTLE_SCALE, 0);
@@ -169,7 +188,8 @@ static bool poll_event(void *user, rtk_delivery *delivery) {
 static void close_peer(void *user, uint32_t peer) {
     rtk_udp *udp = user;
     forget(udp, peer);
-    enet_peer_disconnect_now(&udp->host->peers[peer], ON_PURPOSE);
+    udp->is_closed[peer] = true;
+    enet_peer_disconnect(&udp->host->peers[peer], ON_PURPOSE);
 }
 
 rtk_transport rtk_udp_transport(rtk_udp *udp) {

@@ -19,6 +19,8 @@ void rtk_recorder_hold(void *user) {
     if (tick == recorder->held_keyframe &&
         !rtk_snapshot_capture(&recorder->keyframe, &timeline->desc.sim, error))
         return;
+    /* Whether one is due depends on the size, which an earlier run of this tick may have had wrong. */
+    recorder->held[tick % RTK_MOST_HELD].is_set = false;
     if (rtk_hash_is_due(size, timeline->desc.base_tick + tick) &&
         rtk_snapshot_view(&recorder->view, &timeline->desc.sim, error))
         recorder->held[tick % RTK_MOST_HELD] =
