@@ -1,5 +1,5 @@
 # An example's rules need no SDL, so that tests and cross builds can use them.
-set(world_examples boids pasture pong)
+set(world_examples boids pasture pong swarm)
 
 if(TARGET retick-sdl3)
     set(runner retick::sdl3)
@@ -11,9 +11,16 @@ foreach(name ${world_examples})
     add_library(${name}-rules STATIC ${name}/rules.c)
     target_include_directories(${name}-rules INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${name}-rules PUBLIC retick::retick)
-    add_executable(${name} ${name}/main.c)
+    file(GLOB sources ${name}/*.c)
+    list(FILTER sources EXCLUDE REGEX "/rules.c$")
+    add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE ${name}-rules ${runner})
 endforeach()
+
+if(RETICK_RECORDING)
+    add_executable(embed embed.c)
+    target_link_libraries(embed PRIVATE retick::retick)
+endif()
 
 if(TARGET retick-tml)
     foreach(name jump cards)

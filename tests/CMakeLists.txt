@@ -1,5 +1,5 @@
 add_executable(hashes cross/hashes.c)
-target_link_libraries(hashes PRIVATE boids-rules pasture-rules pong-rules)
+target_link_libraries(hashes PRIVATE boids-rules pasture-rules pong-rules swarm-rules)
 if(CMAKE_CROSSCOMPILING)
     return()
 endif()
@@ -49,8 +49,14 @@ target_link_libraries(compiles PRIVATE retick::retick)
 add_library(shooter-rules STATIC shooter/shooter.c)
 target_link_libraries(shooter-rules PUBLIC retick::retick)
 add_suite(games test_games.c pasture-rules shooter-rules)
+add_suite(swarm test_swarm.c swarm-rules)
 
-foreach(name math state pool timeline timeline_model history branches effects world requests messages determinism misuse query app
+add_executable(soak soak.c)
+target_link_libraries(soak PRIVATE swarm-rules)
+add_check(soak soak 30 2 1)
+
+foreach(name math state pool timeline timeline_model history branches effects world requests messages determinism misuse query canvas app
+
         recording damage checker search overlay net trust)
     add_suite(${name} test_${name}.c)
 endforeach()

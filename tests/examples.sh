@@ -4,7 +4,7 @@ set -euo pipefail
 source "$(dirname "$0")/shell.sh"
 cd "$1"
 
-for game in "boids --entities ${BOIDS:-50000}" pasture pong; do
+for game in "boids --entities ${BOIDS:-50000}" pasture pong swarm; do
     read -ra run <<<"./$game --headless --autoplay"
     one=$(last_line "${run[@]}" --ticks 300 --threads 1)
     for threads in 2 3 8; do same "$one" "$(last_line "${run[@]}" --ticks 300 --threads $threads)"; done
@@ -16,6 +16,8 @@ done
 [[ $(./boids --help) == *--entities*--headless* ]] || fail "--help lacks a flag"
 refused "cannot hold a state" ./boids --headless --ticks 1 --history-mib 1
 refused "--headless" env -u DISPLAY -u WAYLAND_DISPLAY -u XDG_RUNTIME_DIR -u SDL_VIDEODRIVER ./pong --ticks 1
+
+gives 0 "5 s  height 255*2 s  height 291*3 s  height 291  speed   0  fuel  51" ./embed <<<$'0\n0\n0\n0\n0\n-3\n9'
 
 if [[ -x jump ]]; then
     same "$(RETICK_OPTIONS="--headless --ticks 137" ./jump)" "$(RETICK_OPTIONS="--headless --ticks 300 --seek 137" ./jump)"

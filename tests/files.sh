@@ -69,6 +69,9 @@ for broken in cut damaged; do
     gives 0 "tick=" pong --replay repaired.rtk --verify
 done
 
+embed record lander.rtk <<<$'0\n0\n0\n-1\n9' >/dev/null
+gives 0 "3 s  height 291" embed replay lander.rtk </dev/null
+
 if command -v jump >/dev/null; then
     same "$(RETICK_OPTIONS="--headless --ticks 300 --record 'a jump.rtk'" jump)" "$(RETICK_OPTIONS="--replay 'a jump.rtk' --verify" jump)"
     refused "cannot take" env RETICK_OPTIONS="--replay 'a jump.rtk' --verify" cards
@@ -80,7 +83,9 @@ for recording in "$here"/recordings/*.rtk; do
     name=${name%%-*}
     command -v "$name" >/dev/null || continue
     gives 0 '"complete": true' retick info --json "$recording"
-    if [[ -e $here/../examples/$name.c ]]; then
+    if [[ $name == embed ]]; then
+        gives 0 "Landed" embed replay "$recording" </dev/null
+    elif [[ -e $here/../examples/$name.c ]]; then
         gives 0 "tick=" env RETICK_OPTIONS="--replay '$recording' --verify" "$name"
     else
         gives 0 "tick=" "$name" --replay "$recording" --verify

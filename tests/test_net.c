@@ -88,9 +88,9 @@ TEST(all_agree_on_when_a_player_left_spectators_too) {
         net->jitter = 120 * MS;
         net->loss = 20;
         net->peers[0].desc.players = net->peers[0].desc.wait_for = 3;
-        net->peers[0].desc.spectates = seed % 2;
-        net->peers[3].desc.spectates = !(seed % 2);
-        net->peers[4].desc.spectates = true;
+        net->peers[0].desc.is_spectator = seed % 2;
+        net->peers[3].desc.is_spectator = !(seed % 2);
+        net->peers[4].desc.is_spectator = true;
         start_match(net, 5, 900);
         run_for(net, 8 * RTK_SECOND);
         const uint32_t seat = (uint32_t)stats_of(&net->peers[2]).player;

@@ -278,7 +278,39 @@ TEST(a_state_with_a_forged_handle_is_refused) {
     rtk_world_destroy(world);
 }
 
-RUN_TESTS(CASE(two_entities_that_copy_each_other_swap),
+typedef struct {
+    int32_t pitch;
+} Bell;
+RTK_TYPE(Bell, pitch);
+
+static void ring(rtk_world *world, uint32_t source, const Bell *bell) {
+    rtk_world_emit(world, Bell, source, bell);
+}
+RTK_EVENT(ring, Bell);
+
+static void hear_bell(void *sum, const rtk_effect *effect) {
+    const Bell *bell = rtk_effect_as(effect, Bell);
+    *(uint64_t *)sum += bell ? effect->key + (uint64_t)bell->pitch : 0;
+}
+
+TEST(an_event_can_emit_an_effect) {
+    uint64_t sum = 0;
+    rtk_timeline *timeline;
+    rtk_world *world = new_world((rtk_world_desc){0});
+    rtk_world_add_effect(world, Bell);
+    rtk_world_add_event(world, ring);
+    OK(rtk_world_start(world, &error));
+    const rtk_sim sim = rtk_world_sim(world);
+    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim, .effects = {hear_bell, &sum}}, &timeline,
+                           &error));
+    OK(rtk_timeline_record(timeline, rtk_sim_event(&sim, Bell, 3, &(Bell){440}), &error));
+    OK(rtk_timeline_step(timeline, &error) && rtk_timeline_seek(timeline, 0, &error));
+    assert_int_equal(sum, 443);
+    rtk_timeline_destroy(timeline);
+    rtk_world_destroy(world);
+}
+
+RUN_TESTS(CASE(an_event_can_emit_an_effect), CASE(two_entities_that_copy_each_other_swap),
           CASE(systems_of_a_phase_share_next_and_phases_see_each_others_writes),
           CASE(a_value_that_is_not_written_stays),
           CASE(the_r_pentomino_settles_to_116_cells_at_generation_1103),

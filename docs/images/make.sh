@@ -3,7 +3,7 @@
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
 install_basics
-install_packages libsdl2-dev xvfb xauth xdotool imagemagick
+install_packages libsdl2-dev xvfb xauth xdotool imagemagick x11-apps
 if [[ ${1:-} != --inside ]]; then exec xvfb-run -a -s "-screen 0 1280x720x24" "$0" --inside; fi
 
 work=$(mktemp -d)
@@ -21,6 +21,14 @@ play() {
 }
 stop() { kill $game && wait $game; }
 shoot() { sleep 1.5 && import -window root -colors 255 "PNG8:$1.png"; }
+
+# A dash into the swarm, a rewind, and a better idea.
+SDL_AUDIODRIVER=dummy play "$root/build/pictures/examples/swarm" --seed 3 --wave 7
+xdotool key space sleep 2.6
+xdotool keydown d sleep 2.2 keyup d keydown shift sleep 1.6 keyup shift keydown s sleep 0.8 keyup s keydown a sleep 0.8 keyup a &
+for frame in {10..65}; do xwd -root -silent >"$work/$frame.xwd" & sleep 0.1; done
+stop
+convert -delay 10 "$work"/*.xwd -resize 720x -dither None -colors 48 -fuzz 4% -layers optimize swarm.gif
 
 # The bug of debugging.md.
 cp -r "$root/examples/pasture" "$work"

@@ -106,6 +106,6 @@ rtk_app_desc pong_game(void) {
                           .setup = setup,
                           .input_type = &Stick_type,
                           .players = 2,
-                          .most_players = 2,
+                          .max_players = 2,
                           .autoplay = autoplay};
 }

@@ -8,7 +8,7 @@
 
 #include <retick/branches.h>
 #include <retick/platform.h>
-#include <retick/session.h>
+
 #include <retick/world.h>
 
 RTK_BEGIN_
@@ -56,7 +56,7 @@ typedef struct {
      * and again on resuming, so that no key sticks. */
     const rtk_type *input_type;
     uint32_t players; /**< at this machine; default 1. In a match there is one, to whom `input` is told 0 */
-    uint32_t most_players; /**< in a match; default RTK_MAX_PLAYERS */
+    uint32_t max_players; /**< in a match; default RTK_MAX_PLAYERS */
     /** Fills the zeroed `input` for a player, before each live tick. */
     void (*input)(rtk_app *app, uint32_t player, void *input);
     /** The same under --autoplay, from its arguments alone. */
@@ -80,7 +80,7 @@ typedef struct {
     void (*draw)(rtk_app *app, rtk_canvas *canvas);
     rtk_color background;
 
-    bool allows_nan; /**< --check does not report a NaN in the state */
+    bool allow_nan; /**< --check does not report a NaN in the state */
     rtk_controls_desc controls;
     const rtk_platform *platform; /**< such as rtk_sdl_platform(). With none, only --headless works */
     rtk_allocator allocator;
@@ -91,6 +91,7 @@ typedef struct {
 /** Runs the game until it ends, and gives the exit status for main() to return. */
 RTK_API int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv);
 
+/** The descriptor's `user`. */
 RTK_API void *rtk_app_user(const rtk_app *app);
 /** NULL for a game that is not on a world. */
 RTK_API rtk_world *rtk_app_world(const rtk_app *app);

@@ -5,6 +5,8 @@
  * - A function that can fail returns false and fills its last argument, which may be NULL.
  * - In a descriptor (`*_desc`), zero means the default. The descriptor itself is copied; what it
  *   points to must outlive the object.
+ * - What `create`, `open` or `start` gives is the caller's to `destroy`, `close` or `finish`, and is NULL
+ * after a failure. Any other pointer is lent.
  * - An object is used by one thread at a time. Separate objects share nothing.
  * - Names that end in an underscore are plumbing for macros, not API.
  */
@@ -15,6 +17,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/** Of these headers. Before 1.0, a change of the second number may break the API. */
 #define RTK_VERSION "0.1.0"
 
 /** @cond */
@@ -96,7 +99,9 @@ typedef struct {
     void *user;
 } rtk_clock;
 
+/** In nanoseconds, as all times are. */
 #define RTK_MILLISECOND INT64_C(1000000)
+/** In nanoseconds. */
 #define RTK_SECOND INT64_C(1000000000)
 
 /** Reads `clock`, or the system's monotonic clock if it is NULL or zeroed. Any thread. */

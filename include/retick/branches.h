@@ -24,12 +24,14 @@ typedef struct {
 
 /** Branches are numbered from 0, and a number is never used again. This is the next one. */
 RTK_API uint32_t rtk_timeline_branch_count(const rtk_timeline *timeline);
+/** The branch that steps, seeks and edits work on. */
 RTK_API uint32_t rtk_timeline_active_branch(const rtk_timeline *timeline);
 /** False if there is no such branch, or it was deleted. */
 RTK_API bool rtk_timeline_branch(const rtk_timeline *timeline, uint32_t number, rtk_branch *branch);
 
 /** Makes a branch the active one, and seeks to `tick` on it. */
 RTK_API bool rtk_timeline_switch(rtk_timeline *timeline, uint32_t number, int64_t tick, rtk_error *error);
+/** Copies `name`. Fails if it is too long, or there is no such branch. */
 RTK_API bool rtk_timeline_name_branch(rtk_timeline *timeline, uint32_t number, const char *name,
                                       rtk_error *error);
 /** Frees what only this branch has, bookmarks included. The active branch cannot be deleted. */
@@ -47,6 +49,7 @@ RTK_API bool rtk_timeline_add_bookmark(rtk_timeline *timeline, int64_t tick, con
                                        rtk_error *error);
 /** Bookmarks are in order of tick. False if there is none at `index`. */
 RTK_API bool rtk_timeline_bookmark(const rtk_timeline *timeline, size_t index, rtk_bookmark *bookmark);
+/** Later bookmarks move down by one. Fails if there is none at `index`. */
 RTK_API bool rtk_timeline_remove_bookmark(rtk_timeline *timeline, size_t index, rtk_error *error);
 
 typedef enum { RTK_CHANGE_INSERT, RTK_CHANGE_REPLACE, RTK_CHANGE_REMOVE } rtk_change_type;

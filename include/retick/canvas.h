@@ -19,6 +19,7 @@ RTK_INLINE rtk_color rtk_color_fade(rtk_color color, float opacity) {
     return (color & 0xffffff00U) | (uint32_t)((float)(color & 0xffU) * rtk_clamp(opacity, 0, 1));
 }
 
+/** `from` at 0 and `to` at 1. `t` is held to that range. */
 RTK_INLINE rtk_color rtk_color_mix(rtk_color from, rtk_color to, float t) {
     const uint32_t b = (uint32_t)(rtk_clamp(t, 0, 1) * 256), a = 256 - b, lanes = 0x00ff00ffU;
     return (((from & lanes) * a + (to & lanes) * b) >> 8 & lanes) |
@@ -39,12 +40,17 @@ RTK_API void rtk_canvas_clear(rtk_canvas *canvas);
 /** From now on, a point p is drawn at the pixel `origin + p * scale`. */
 RTK_API void rtk_canvas_transform(rtk_canvas *canvas, rtk_vec2 origin, float scale);
 
+/** A filled box, with its edges on whole pixels. */
 RTK_API void rtk_canvas_box(rtk_canvas *canvas, rtk_box box, float corner_radius, rtk_color color);
+/** A box that fades from one colour to another. */
 RTK_API void rtk_canvas_gradient(rtk_canvas *canvas, rtk_box box, rtk_color top, rtk_color bottom);
+/** A filled circle with a smooth edge. */
 RTK_API void rtk_canvas_disc(rtk_canvas *canvas, rtk_vec2 center, float radius, rtk_color color);
 /** A disc that fades out from its centre. */
 RTK_API void rtk_canvas_glow(rtk_canvas *canvas, rtk_vec2 center, float radius, rtk_color color);
+/** A straight line with square ends. */
 RTK_API void rtk_canvas_line(rtk_canvas *canvas, rtk_vec2 from, rtk_vec2 to, float width, rtk_color color);
+/** A filled triangle: the cheapest shape, for crowds. */
 RTK_API void rtk_canvas_triangle(rtk_canvas *canvas, rtk_vec2 a, rtk_vec2 b, rtk_vec2 c, rtk_color color);
 
 /** One line of up to 255 bytes, `size` high and centred on `at.y`. The font is monospaced, about

@@ -90,7 +90,7 @@ typedef struct {
 typedef struct rtk_checker rtk_checker;
 
 /** From now on, each new tick and event runs twice, under different conditions, and the results are
- * compared.  A timeline can have one checker. */
+ * compared. A timeline can have one checker. */
 RTK_API bool rtk_checker_create(rtk_timeline *timeline, const rtk_checker_desc *desc, rtk_checker **checker,
                                 rtk_error *error);
 /** NULL is fine. */

@@ -10,6 +10,7 @@
 
 RTK_BEGIN_
 
+/** As a float. */
 #define RTK_PI 3.14159265358979323846f
 
 typedef struct {
@@ -27,6 +28,7 @@ RTK_INLINE float rtk_minf(float a, float b) { return b < a ? b : a; }
 RTK_INLINE float rtk_maxf(float a, float b) { return b > a ? b : a; }
 /** NaN gives `low`, so the result is always safe to cast to an integer. */
 RTK_INLINE float rtk_clamp(float x, float low, float high) { return rtk_minf(high, rtk_maxf(low, x)); }
+/** `a` at 0 and `b` at 1, and on beyond them. */
 RTK_INLINE float rtk_lerp(float a, float b, float t) { return a + (b - a) * t; }
 
 /** Truncates. Unlike a cast it is defined everywhere: NaN gives 0, and what is out of range the nearest end.
@@ -39,31 +41,45 @@ RTK_INLINE int32_t rtk_to_int(float x) {
  * Each is within 0.501 units in the last place for all arguments, and treats zeros, infinities and NaN
  * as C does. libm's sqrtf, fabsf, floorf, ceilf, roundf and fmodf are exact, and so are safe.
  * @{ */
+/** As sinf. */
 RTK_API float rtk_sin(float radians);
+/** As cosf. */
 RTK_API float rtk_cos(float radians);
+/** As atan2f. */
 RTK_API float rtk_atan2(float y, float x);
+/** As expf. */
 RTK_API float rtk_exp(float x);
+/** As logf. */
 RTK_API float rtk_log(float x);
+/** As powf. */
 RTK_API float rtk_pow(float x, float y);
 /** @} */
 
+/** A vector, in a form that C and C++ both accept. */
 RTK_INLINE rtk_vec2 rtk_vec2_make(float x, float y) {
     const rtk_vec2 v = {x, y};
     return v;
 }
+/** a + b */
 RTK_INLINE rtk_vec2 rtk_vec2_add(rtk_vec2 a, rtk_vec2 b) { return rtk_vec2_make(a.x + b.x, a.y + b.y); }
+/** a - b */
 RTK_INLINE rtk_vec2 rtk_vec2_sub(rtk_vec2 a, rtk_vec2 b) { return rtk_vec2_make(a.x - b.x, a.y - b.y); }
+/** a * k */
 RTK_INLINE rtk_vec2 rtk_vec2_scale(rtk_vec2 a, float k) { return rtk_vec2_make(a.x * k, a.y * k); }
 /** a + b * k */
 RTK_INLINE rtk_vec2 rtk_vec2_step(rtk_vec2 a, rtk_vec2 b, float k) {
     return rtk_vec2_make(a.x + b.x * k, a.y + b.y * k);
 }
+/** As rtk_lerp(). */
 RTK_INLINE rtk_vec2 rtk_vec2_lerp(rtk_vec2 a, rtk_vec2 b, float t) {
     return rtk_vec2_step(a, rtk_vec2_sub(b, a), t);
 }
+/** The dot product. With itself, the square of the length. */
 RTK_INLINE float rtk_vec2_dot(rtk_vec2 a, rtk_vec2 b) { return a.x * b.x + a.y * b.y; }
-RTK_INLINE float rtk_vec2_cross(rtk_vec2 a, rtk_vec2 b) { return a.x * b.y - a.y * b.x; }
+
+/** The Euclidean length. */
 RTK_INLINE float rtk_vec2_length(rtk_vec2 a) { return sqrtf(rtk_vec2_dot(a, a)); }
+/** The length of a - b. */
 RTK_INLINE float rtk_vec2_distance(rtk_vec2 a, rtk_vec2 b) { return rtk_vec2_length(rtk_vec2_sub(a, b)); }
 /** The same direction with length 1, or zero for zero. */
 RTK_INLINE rtk_vec2 rtk_vec2_unit(rtk_vec2 a) {
@@ -84,7 +100,9 @@ RTK_INLINE rtk_vec2 rtk_vec2_limit(rtk_vec2 a, float low, float high) {
 RTK_INLINE rtk_vec2 rtk_vec2_from_angle(float radians) {
     return rtk_vec2_make(rtk_cos(radians), rtk_sin(radians));
 }
+/** The inverse of rtk_vec2_from_angle(), from -pi to pi. */
 RTK_INLINE float rtk_vec2_angle(rtk_vec2 a) { return rtk_atan2(a.y, a.x); }
+/** Turns from the x axis towards the y axis. */
 RTK_INLINE rtk_vec2 rtk_vec2_rotate(rtk_vec2 a, float radians) {
     const rtk_vec2 turn = rtk_vec2_from_angle(radians);
     return rtk_vec2_make(a.x * turn.x - a.y * turn.y, a.x * turn.y + a.y * turn.x);
@@ -95,6 +113,7 @@ RTK_INLINE rtk_vec2 rtk_box_clamp(rtk_box box, rtk_vec2 point) {
     return rtk_vec2_make(rtk_clamp(point.x, box.low.x, box.high.x),
                          rtk_clamp(point.y, box.low.y, box.high.y));
 }
+/** True on the edge, and false for NaN. */
 RTK_INLINE bool rtk_box_contains(rtk_box box, rtk_vec2 point) {
     return point.x >= box.low.x && point.x <= box.high.x && point.y >= box.low.y && point.y <= box.high.y;
 }

@@ -28,6 +28,7 @@ RTK_INLINE rtk_rng rtk_rng_split(rtk_rng rng, uint64_t key) {
     return rtk_mix(rng + (key + 1) * UINT64_C(0xd1342543de82ef95));
 }
 
+/** The next 64 bits of the stream. */
 RTK_INLINE uint64_t rtk_rng_bits(rtk_rng *rng) { return rtk_mix(*rng += UINT64_C(0x9e3779b97f4a7c15)); }
 
 /** @cond */

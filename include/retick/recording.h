@@ -74,6 +74,7 @@ RTK_API bool rtk_recording_open(const char *path, const rtk_allocator *allocator
 /** Destroy its timeline first. NULL is fine. */
 RTK_API void rtk_recording_close(rtk_recording *recording);
 
+/** What the file holds. */
 RTK_API rtk_recording_info rtk_recording_get_info(const rtk_recording *recording);
 
 /** Loads the first state, that of the tick `base`, as for a saved game. Regions and fields are matched by

@@ -8,6 +8,7 @@
 #include <retick/branches.h>
 #include <retick/inspect.h>
 #include <retick/recording.h>
+#include <retick/session.h>
 #include <retick/snapshot.h>
 #include <retick/timeline.h>
 #include <retick/world.h>

@@ -13,25 +13,19 @@
 RTK_BEGIN_
 
 enum {
-    RTK_MAX_PLAYERS = 8,
+
     RTK_MAX_TICK_BYTES = 512, /**< of one player's events in one tick, counting 8 more for each */
     RTK_MAX_INPUT_DELAY = 30,
     RTK_MAX_PREDICTION = 120,
     RTK_KEY_SIZE = 24
 };
 
-/** A simulation that lists this among its events hears of each player who joins or leaves, as the source. */
-typedef struct {
-    bool joined;
-} rtk_presence;
-RTK_API extern const rtk_type rtk_presence_type;
-
 typedef struct rtk_session rtk_session;
 
 typedef struct {
     rtk_transport transport;
     bool is_host;
-    bool spectates; /**< has no player */
+    bool is_spectator; /**< has no player */
     /** With a key, which all must share, packets are encrypted and authenticated. */
     const char *key;
     /** A guest is refused unless these, the field tables and the constant regions are the host's. */
@@ -82,6 +76,8 @@ typedef struct {
     uint64_t sent, received;
 } rtk_session_stats;
 
+/** Starts to host, or to join. It never waits: rtk_session_advance() does the rest. Fails on a bad
+ * descriptor, or if memory runs out. The transport must outlive the session. */
 RTK_API bool rtk_session_create(const rtk_session_desc *desc, rtk_session **session, rtk_error *error);
 /** Leaves, and frees the session and its timeline. NULL is fine. */
 RTK_API void rtk_session_destroy(rtk_session *session);
@@ -100,6 +96,7 @@ RTK_API bool rtk_session_leave(rtk_session *session, rtk_error *error);
 
 /** NULL while connecting. Until the session has ended, only read it or record it, with `only_final`. */
 RTK_API rtk_timeline *rtk_session_timeline(const rtk_session *session);
+/** As of the last rtk_session_advance(). */
 RTK_API rtk_session_stats rtk_session_get_stats(const rtk_session *session);
 
 /** Makes a random key of 100 bits that can be read out. Any thread. */

@@ -14,7 +14,7 @@
 
 RTK_BEGIN_
 
-enum { RTK_MAX_PAYLOAD = 1 << 24, RTK_MAX_EVENT_TYPES = 0xff00, RTK_MAX_SOURCES = 256 };
+enum { RTK_MAX_PAYLOAD = 1 << 24, RTK_MAX_EVENT_TYPES = 0xff00, RTK_MAX_SOURCES = 256, RTK_MAX_PLAYERS = 8 };
 
 /** Event types that a timeline deals with itself. The simulation never sees them. */
 enum {
@@ -29,6 +29,13 @@ typedef struct {
     const void *data; /**< copied when recorded, and aligned for any struct of this size when applied */
     size_t size;      /**< at most RTK_MAX_PAYLOAD */
 } rtk_event;
+
+/** A simulation that lists this among its events hears, from a session or the runner, of each player who
+ * joins or leaves, as the source. */
+typedef struct {
+    bool joined;
+} rtk_presence;
+RTK_API extern const rtk_type rtk_presence_type;
 
 /** Something for the outside world, such as a sound. A simulation must not act on the world itself,
  * since any tick may run many times. */

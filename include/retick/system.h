@@ -87,6 +87,7 @@ RTK_INLINE int64_t rtk_tick(const rtk_ctx *ctx) { return ctx->tick_; }
 RTK_INLINE uint32_t rtk_row(const rtk_ctx *ctx) {
     return ctx->order_ ? ctx->order_[ctx->index_] : (uint32_t)ctx->index_;
 }
+/** The entity that is being updated, or that has got the message. */
 RTK_INLINE rtk_entity rtk_self(const rtk_ctx *ctx) { return ctx->entities_[rtk_row(ctx)]; }
 
 /** The entity that a pointer from a query, rtk_get() or rtk_rows() belongs to. NULL gives nobody. */
@@ -118,6 +119,7 @@ RTK_INLINE rtk_vec2 rtk_random_point(rtk_ctx *ctx, rtk_box box) {
 RTK_INLINE rtk_vec2 rtk_random_direction(rtk_ctx *ctx) {
     return rtk_vec2_from_angle(rtk_random(ctx, -RTK_PI, RTK_PI));
 }
+/** True with a `probability` from 0 to 1. It is one draw. */
 RTK_INLINE bool rtk_chance(rtk_ctx *ctx, float probability) { return rtk_random(ctx, 0, 1) < probability; }
 
 /** @cond */

@@ -16,6 +16,7 @@
 
 RTK_BEGIN_
 
+/** 256 MiB. */
 #define RTK_DEFAULT_BUDGET ((size_t)256 << 20)
 
 enum {
@@ -54,6 +55,8 @@ typedef struct {
     bool diverged;           /**< a re-simulation has disagreed with a checkpoint */
 } rtk_timeline_stats;
 
+/** Makes a timeline at the simulation's present state. Fails on a bad descriptor or field table, a budget
+ * that is too small, or if memory runs out. The simulation must outlive it. */
 RTK_API bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **timeline, rtk_error *error);
 
 /** Frees the timeline and leaves the simulation as it is. NULL is fine. */
@@ -92,6 +95,7 @@ RTK_API int64_t rtk_timeline_base(const rtk_timeline *timeline);
 RTK_API int64_t rtk_timeline_end(const rtk_timeline *timeline);
 /** The timeline's copy of the simulation's description. */
 RTK_API const rtk_sim *rtk_timeline_sim(const rtk_timeline *timeline);
+/** Cheap enough for every frame. */
 RTK_API rtk_timeline_stats rtk_timeline_get_stats(const rtk_timeline *timeline);
 
 /** How many events the active branch has before `tick`. That is also the index of the first at or

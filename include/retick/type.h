@@ -14,6 +14,7 @@ typedef struct {
     uint32_t index, generation; /**< opaque; they also hold a hash of the kind's name */
 } rtk_entity;
 
+/** True for the same entity, alive or not. */
 RTK_INLINE bool rtk_entity_equal(rtk_entity a, rtk_entity b) {
     return a.index == b.index && a.generation == b.generation;
 }

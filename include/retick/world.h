@@ -34,6 +34,7 @@ typedef struct {
     rtk_reporter reporter; /**< hears when a kind first overflows its maximum */
 } rtk_world_desc;
 
+/** Makes an empty world, and starts its threads. Fails on a bad descriptor, or if the system refuses. */
 RTK_API bool rtk_world_create(const rtk_world_desc *desc, rtk_world **world, rtk_error *error);
 
 /** Frees the world. NULL is fine. Destroy its timeline first. */
@@ -118,6 +119,11 @@ RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 #define rtk_world_overflow(world, T) rtk_world_view_(world, &T##_type).overflow
 /** All of a kind or part T, as an array. */
 #define rtk_world_rows(world, T) ((const T *)rtk_world_view_(world, &T##_type).rows)
+/** Loops over them with `const T *name`. */
+#define RTK_WORLD_EACH(world, T, name) \
+    for (const T *name = rtk_world_rows(world, T), \
+                 *name##_end_ = name ? name + rtk_world_count(world, T) : name; \
+         name != name##_end_; name++)
 /** Their handles, row for row. */
 #define rtk_world_entities(world, T) rtk_world_view_(world, &T##_type).entities
 /** The same entities one tick ago, row for row, for drawing between ticks. It equals the present

@@ -9,9 +9,11 @@
 #include <stdint.h>
 
 #ifndef MIN
+/** TML programs expect this. */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #endif
 #ifndef MAX
+/** And this. */
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 

@@ -11,7 +11,7 @@ static size_t inputs_size(const rtk_app *app) { return (app->desc.players + 2) *
 static bool check_desc(const rtk_app_desc *desc, const rtk_options *options, rtk_error *error) {
     if (!desc->setup == !desc->sim.tick)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the game needs either a setup function or a simulation");
-    if (desc->players > RTK_MAX_PLAYERS || desc->most_players > RTK_MAX_PLAYERS)
+    if (desc->players > RTK_MAX_PLAYERS || desc->max_players > RTK_MAX_PLAYERS)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a game cannot have more than %d players", RTK_MAX_PLAYERS);
     if ((desc->input || desc->autoplay) && (!desc->input_type || !desc->input_type->size))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "a game with held input needs an input_type");
@@ -175,7 +175,7 @@ int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
                         .build = desc->build,
                         .tick_rate = app.desc.tick_rate,
                         .effects = {desc->effect ? hear : NULL, &app},
-                        .allows_nan = desc->allows_nan,
+                        .allow_nan = desc->allow_nan,
                         .final_effects = desc->final_effects,
                         .final_effect_count = desc->final_effect_count,
                         .allocator = desc->allocator,

@@ -12,8 +12,8 @@ bool rtk_run_begin_hunt(rtk_run *run) {
     if (text && !rtk_condition_parse(&run->condition, rtk_timeline_sim(run->timeline), text, &cause))
         return rtk_fail(&run->error, cause.status, "--find: %s", cause.message);
     run->is_watching = options->find != NULL;
-    return !options->check || rtk_checker_create(run->timeline, &(rtk_checker_desc){run->allows_nan},
-                                                 &run->checker, &run->error);
+    return !options->check ||
+           rtk_checker_create(run->timeline, &(rtk_checker_desc){run->allow_nan}, &run->checker, &run->error);
 }
 
 static void print_found(const rtk_run *run, bool found, const char *place) {

@@ -43,7 +43,7 @@ static bool open_socket(rtk_run *run, char key[static RTK_KEY_SIZE]) {
 bool rtk_match_begin(rtk_app *app) {
     rtk_run *run = &app->run;
     const rtk_options *options = &run->options;
-    const uint32_t most = app->desc.most_players ? app->desc.most_players : RTK_MAX_PLAYERS;
+    const uint32_t most = app->desc.max_players ? app->desc.max_players : RTK_MAX_PLAYERS;
     char key[RTK_KEY_SIZE];
     if (options->players > most)
         return rtk_fail(&run->error, RTK_ERROR_ARGUMENT, "%s is for at most %" PRIu32 " players", run->name,
@@ -51,7 +51,7 @@ bool rtk_match_begin(rtk_app *app) {
     if (!open_socket(run, key)) return false;
     const rtk_session_desc desc = {.transport = rtk_udp_transport(run->udp),
                                    .is_host = options->host != NULL,
-                                   .spectates = options->spectate,
+                                   .is_spectator = options->spectate,
                                    .key = options->key,
                                    .program = run->name,
                                    .rules = app->desc.rules,

@@ -1,5 +1,7 @@
 #include "app/options.h"
 
+#include <retick/session.h>
+
 #include "base/support.h"
 
 #include <ctype.h>

@@ -4,6 +4,7 @@
 
 #include <retick/inspect.h>
 #include <retick/recording.h>
+#include <retick/session.h>
 
 #include "app/options.h"
 #include "inspect/condition.h"
@@ -19,7 +20,7 @@ typedef struct {
     rtk_listener effects;
     const rtk_type *const *final_effects;
     size_t final_effect_count;
-    bool allows_nan;
+    bool allow_nan;
 
     uint64_t seed;
     rtk_timeline *timeline;

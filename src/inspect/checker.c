@@ -195,7 +195,7 @@ static void check_step(void *user, const rtk_event *event, const rtk_step *step)
         if (event) rtk_event_text(checker->sim, event, name);
         rtk_fail(&checker->finding, RTK_ERROR_DIVERGENCE,
                  "tick %" PRId64 "%s%s gave another result when it ran again later, so it reads something "
-                                 "outside the state, such as a static or the clock",
+                 "outside the state, such as a static or the clock",
                  step->tick, event ? ": " : "", name);
     }
 }

@@ -11,7 +11,7 @@ void rtk_guest_say_hello(rtk_session *session, rtk_link *link) {
     rtk_put(out, session->desc.tick_rate);
     rtk_put_fixed(out, session->tables, 8);
     rtk_put_fixed(out, session->constants, 8);
-    rtk_put(out, session->desc.spectates);
+    rtk_put(out, session->desc.is_spectator);
     rtk_message_send(session, link);
 }
 

@@ -103,12 +103,12 @@ static bool welcome(rtk_session *session, rtk_link *link, rtk_error *refusal) {
     return packed;
 }
 
-static bool admits(const rtk_session *session, rtk_unpacker *in, bool *spectates, rtk_error *refusal) {
+static bool admits(const rtk_session *session, rtk_unpacker *in, bool *is_spectator, rtk_error *refusal) {
     const rtk_session_desc *desc = &session->desc;
     const char *program = rtk_get_text(in, RTK_MAX_TEXT), *rules = rtk_get_text(in, RTK_MAX_TEXT);
     const uint64_t tick_rate = rtk_get_number(in, UINT32_MAX), tables = rtk_get_fixed(in, 8),
                    constants = rtk_get_fixed(in, 8);
-    *spectates = rtk_get_number(in, 1);
+    *is_spectator = rtk_get_number(in, 1);
     if (!rtk_unpacked_all(in)) return rtk_fail(refusal, RTK_ERROR_DATA, "its hello is malformed");
     if (strcmp(program, desc->program) != 0)
         return rtk_fail(refusal, RTK_ERROR_DATA, "the host runs %.100s, not %.100s", desc->program, program);
@@ -121,7 +121,7 @@ static bool admits(const rtk_session *session, rtk_unpacker *in, bool *spectates
                                                             : NULL;
     if (differs) return rtk_fail(refusal, RTK_ERROR_DATA, "the host's build has other %s", differs);
     if (rtk_session_is_finished(session)) return rtk_fail(refusal, RTK_ERROR_DATA, "the match is over");
-    return *spectates || free_seat(session) != RTK_NO_SEAT ||
+    return *is_spectator || free_seat(session) != RTK_NO_SEAT ||
            rtk_fail(refusal, RTK_ERROR_DATA, "the session is full, with %" PRIu32 " players", desc->players);
 }
 
@@ -135,9 +135,9 @@ void rtk_host_say_hello(rtk_session *session, rtk_link *link) {
 
 void rtk_host_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in) {
     rtk_error refusal = {0};
-    bool spectates;
-    if (admits(session, in, &spectates, &refusal) && welcome(session, link, &refusal)) {
-        link->seat = spectates ? RTK_NO_SEAT : free_seat(session);
+    bool is_spectator;
+    if (admits(session, in, &is_spectator, &refusal) && welcome(session, link, &refusal)) {
+        link->seat = is_spectator ? RTK_NO_SEAT : free_seat(session);
         rtk_link_set_state(session, link, RTK_LINK_OPEN);
         return;
     }

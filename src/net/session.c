@@ -86,9 +86,10 @@ static bool start(rtk_session *session) {
     if (!desc->is_host) return true;
     session->last_of_all = RTK_MAX(desc->last_tick, 0);
     if (!rtk_session_begin(session, desc->timeline.base_tick, desc->timeline.base_tick - 1)) return false;
-    session->stats.player = desc->spectates ? RTK_NO_SEAT : 0;
-    return desc->spectates || rtk_stream_add(session->streams, session->allocator, desc->timeline.base_tick,
-                                             &(rtk_event){.type = RTK_WIRE_JOIN}, NULL, error);
+    session->stats.player = desc->is_spectator ? RTK_NO_SEAT : 0;
+    return desc->is_spectator ||
+           rtk_stream_add(session->streams, session->allocator, desc->timeline.base_tick,
+                          &(rtk_event){.type = RTK_WIRE_JOIN}, NULL, error);
 }
 
 bool rtk_session_create(const rtk_session_desc *desc, rtk_session **result, rtk_error *error) {

@@ -99,7 +99,8 @@ static bool take_host_part(rtk_session *session, rtk_link *link, rtk_unpacker *i
     const int64_t tick = rtk_get_tick(in);
     const double fraction = (double)rtk_get_fixed(in, 1) / FRACTIONS;
     const int64_t checked = rtk_get_tick(in);
-    const int32_t seat = (int32_t)rtk_get_number(in, session->desc.spectates ? 0 : session->desc.players) - 1;
+    const int32_t seat =
+        (int32_t)rtk_get_number(in, session->desc.is_spectator ? 0 : session->desc.players) - 1;
     const int64_t joined_at = seat < 0 ? 0 : rtk_get_tick(in), ack = seat < 0 ? 0 : rtk_get_tick(in);
     if (in->failed || checked > RTK_MAX(link->checked, rtk_session_hashed(session)) ||
         (link->is_seated && seat >= 0 && (seat != link->seat || joined_at != link->joined_at)))

@@ -1,5 +1,4 @@
-/* Here so that a game which handles it also links without the net layer. */
-#include <retick/session.h>
+#include <retick/sim.h>
 
 static const rtk_field joined = {.name = "joined", .scalar = RTK_BOOL, .size = sizeof(bool)};
 const rtk_type rtk_presence_type = {"rtk_presence", sizeof(rtk_presence), 1, &joined, 1, NULL};

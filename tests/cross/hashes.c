@@ -4,6 +4,7 @@
 #include "boids/rules.h"
 #include "pasture/rules.h"
 #include "pong/rules.h"
+#include "swarm/rules.h"
 
 #include <stdio.h>
 
@@ -40,10 +41,11 @@ static int run(rtk_app_desc game, char *ticks, char *seek) {
 }
 
 int main(void) {
-    int64_t boids = 12000, reds = 1500;
+    int64_t boids = 12000, reds = 1500, wave = 3;
     int status = run(boids_game(&boids), "100", "97");
     status |= run(pong_game(), "10000", "9997");
     status |= run(pasture_game(), "600", "597");
+    status |= run(swarm_game(&wave), "400", "397");
     status |= run((rtk_app_desc){.name = "melee", .user = &reds, .bounds = melee_box, .setup = melee_setup},
                   "100", "97");
     status |= run((rtk_app_desc){.name = "spinners", .setup = spinner_setup}, "10000", "10000");

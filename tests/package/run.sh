@@ -1,41 +1,98 @@
 #!/usr/bin/env bash
-# Installs Retick, static and shared, moves the installation, and builds programs against it.
-# --all adds the TML cases that measure the wall clock.
+# Builds and runs outside projects against Retick in each way that it can be had: static and shared, from C and
+# from C++. --all adds the TML cases that measure the wall clock.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
+source "$root/tests/shell.sh"
+install_packages dpkg-dev file
 
-export SDL_AUDIODRIVER=dummy
+export SDL_AUDIODRIVER=dummy SDL_VIDEODRIVER=dummy
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 sdl3=$root/build/conda/sdl3
+user=$work/user
+
+# make_project FOLDER [CMAKE FLAGS]: builds it afresh, in $user.
+make_project() {
+    rm -rf "$user"
+    quietly cmake -S "$1" -B "$user" -G Ninja "${@:2}"
+    quietly cmake --build "$user"
+}
+
+# compile PACKAGE COMMAND...: makes $work/program.
+compile() {
+    read -ra flags <<<"$(pkg-config --cflags --libs "$1")"
+    "${@:2}" "${flags[@]}" -o "$work/program"
+}
+
+use_installation() {
+    prefix=$1
+    export CMAKE_PREFIX_PATH=$prefix PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib
+    "$prefix/bin/retick" info "$root/tests/recordings/pong-1.rtk" >/dev/null
+    for language in C CXX; do
+        make_project "$root/tests/package" -DLANGUAGE=$language
+        "$user/rewind"
+    done
+    for compiler in "cc -std=c11" "c++ -std=c++17 -x c++"; do
+        # shellcheck disable=SC2086
+        compile retick $compiler "$root/tests/package/rewind.c"
+        "$work/program"
+    done
+    make_project "$prefix/share/retick/starter"
+    gives 0 "tick=2 " "$user/game" --ticks 3 --seek 2
+}
+
+use_the_runners() {
+    cp "$sdl3/lib/pkgconfig/sdl3.pc" "$prefix/lib/pkgconfig"
+    make_project "$root/tests/package" -DLANGUAGE=C "-DCOMPONENTS=sdl2;sdl3;tml" -DSDL3_DIR="$sdl3/lib/cmake/SDL3"
+    for version in 2 3; do
+        compile retick-sdl$version cc "$root"/examples/pong/*.c
+        for program in "$user/swarm_sdl$version" "$work/program"; do gives 0 "tick=3 " "$program" --ticks 3; done
+    done
+    compile retick-tml cc -O2 -DNDEBUG "$root/tests/tml_contract.c"
+    SDL_POLL_SENTINEL=1 quietly bash "$root/tests/tml_contract.sh" "$work/program" "$@"
+    quietly bash "$root/tests/tml_contract.sh" "$user/tml_contract" "$@"
+}
+
+check_exports() {
+    for symbol in $(nm -D --defined-only --format=just-symbols "$prefix"/lib/libretick*.so | grep -v :); do
+        grep -rqw "$symbol" "$prefix/include" || fail "$symbol is exported, and no header declares it"
+    done
+}
+
+# A repository of the files as they are, committed or not.
+mkdir "$work/git"
+git -C "$root" ls-files -coz --exclude-standard | tar -C "$root" --null -T - --ignore-failed-read -c | tar -C "$work/git" -x
+git -C "$work/git" init -q
+git -C "$work/git" add .
+git -C "$work/git" -c user.name=test -c user.email=test@example.invalid commit -qm test
 
 for shared in OFF ON; do
-    prefix=$work/moved-$shared
-    build "package-$shared" all -DBUILD_SHARED_LIBS=$shared -DRETICK_EXAMPLES=OFF -DCMAKE_INSTALL_LIBDIR=lib \
-        -DRETICK_SDL2=ON -DRETICK_SDL3=ON -DSDL3_DIR="$sdl3/lib/cmake/SDL3"
-    quietly cmake --install "$root/build/package-$shared" --prefix "$work/prefix"
-    mv "$work/prefix" "$prefix"
-    cp "$sdl3/lib/pkgconfig/sdl3.pc" "$prefix/lib/pkgconfig"
-    "$prefix/bin/retick" info "$root/tests/recordings/pong-1.rtk" >/dev/null
-    export PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib
+    here=$work/$shared built=$root/build/package-$shared
+    settings=(-DBUILD_SHARED_LIBS="$shared" -DRETICK_EXAMPLES=OFF -DCMAKE_INSTALL_LIBDIR=lib -DRETICK_SDL2=ON)
+    build "package-$shared" all "${settings[@]}" -DRETICK_SDL3=ON -DSDL3_DIR="$sdl3/lib/cmake/SDL3"
+    quietly cmake --install "$built" --prefix "$here/prefix"
+    mv "$here/prefix" "$here/moved"
+    use_installation "$here/moved"
+    use_the_runners "$@"
+    if [[ $shared == ON ]]; then check_exports; else bash "$root/tests/docs.sh"; fi
 
-    quietly cmake -S "$root/tests/package" -B "$work/user-$shared" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" \
-        -DSDL3_DIR="$sdl3/lib/cmake/SDL3"
-    quietly cmake --build "$work/user-$shared"
-    for program in "$work/user-$shared"/{rewind_c,rewind_cpp}; do "$program"; done
-    for program in "$work/user-$shared"/pong_sdl{2,3}; do SDL_VIDEODRIVER=dummy "$program" --ticks 3; done
+    # With only what Debian has.
+    build "package-$shared" all "${settings[@]}" -DRETICK_SDL3=OFF
+    quietly cpack --config "$built/CPackConfig.cmake" -G "TGZ;DEB" -B "$here"
+    mkdir "$here/tar"
+    tar -xf "$here"/retick-*.tar.gz -C "$here/tar" --strip-components 1
+    use_installation "$here/tar"
+    quietly apt-get install --simulate "$here"/libretick-dev_*.deb
+    dpkg -x "$here"/libretick-dev_*.deb "$here/deb"
+    use_installation "$here/deb/usr"
 
-    read -ra flags <<<"$(pkg-config --cflags --libs retick)"
-    cc -std=c11 "$root/tests/package/rewind.c" "${flags[@]}" -o "$work/rewind"
-    "$work/rewind"
-    for version in 2 3; do
-        read -ra flags <<<"$(pkg-config --cflags --libs retick-sdl$version)"
-        cc "$root"/examples/pong/*.c "${flags[@]}" -o "$work/pong"
-        SDL_VIDEODRIVER=dummy "$work/pong" --ticks 3
+    unset CMAKE_PREFIX_PATH PKG_CONFIG_PATH LD_LIBRARY_PATH
+    for language in C CXX; do
+        make_project "$root/tests/package" -DLANGUAGE=$language -DGIT_URL="file://$work/git" -DBUILD_SHARED_LIBS=$shared
+        "$user/rewind"
     done
-    read -ra flags <<<"$(pkg-config --cflags --libs retick-tml)"
-    cc -O2 -DNDEBUG "$root/tests/tml_contract.c" "${flags[@]}" -o "$work/tml_contract"
-    SDL_POLL_SENTINEL=1 quietly bash "$root/tests/tml_contract.sh" "$work/tml_contract" "$@"
-    quietly bash "$root/tests/tml_contract.sh" "$work/user-$shared/tml_contract" "$@"
 done
-echo "The installed package works, static and shared."
+make_project "$root/starter" -DRETICK_REPOSITORY="file://$work/git"
+gives 0 "tick=2 " "$user/game" --ticks 3 --seek 2
+echo "The package works: installed, from CPack and by FetchContent."
