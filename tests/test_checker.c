@@ -58,7 +58,8 @@ static void drift(rtk_ctx *ctx, const Mote *self, Mote *next) {
 RTK_SYSTEM(drift, Mote);
 
 static void buggy(rtk_ctx *ctx, const Mote *self, Mote *next) {
-    if (planted == ACCUMULATOR && rtk_tick(ctx) == BUG_TICK) next->value = accumulator += 1;
+    if (planted == ACCUMULATOR && rtk_tick(ctx) == BUG_TICK)
+        next->value = atomic_fetch_add(&accumulator, 1) + 1;
     if (planted == INPUT_IN_STATIC && rtk_tick(ctx) == BUG_TICK) next->value = last_input;
     if (rtk_tick(ctx) != BUG_TICK || rtk_row(ctx) != BUG_ROW) return;
     switch (planted) {
@@ -130,8 +131,8 @@ TEST(each_planted_bug_is_named_with_its_tick_and_place) {
     static const char in_system[] =
         "tick 7, phase act: the system buggy is not deterministic: Mote#1234.value was ";
     static const char *const findings[] = {
-        [STATIC_COUNTER] = "tick 7, phase act: the system buggy is not deterministic: Mote#1234.value was 1 "
-                           "in one run and 2 in another",
+        [STATIC_COUNTER] = ("tick 7, phase act: the system buggy is not deterministic: Mote#1234.value was 1 "
+                            "in one run and 2 in another"),
         [RAND] = in_system,
         [FINE_CLOCK] = in_system,
         [COARSE_CLOCK] = "Mote#1234.value was ",

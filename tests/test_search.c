@@ -129,7 +129,8 @@ static rtk_search_result search(rtk_search_desc desc, int64_t slice) {
     rtk_search_result result = {0};
     const int64_t origin = rtk_timeline_tick(t.timeline);
     OK(rtk_search_create(t.timeline, &desc, &s, &error));
-    for (float progress = 0; !result.done; progress = result.progress) {
+    while (!result.done) {
+        const float progress = result.progress;
         OK(rtk_search_run(s, slice, &result, &error));
         assert_true(result.progress >= progress && result.progress <= 1);
     }

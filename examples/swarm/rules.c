@@ -34,7 +34,8 @@ enum {
     PIERCE = 4,
     LONGEST_WAVE = 35 * 60,
     TITLE_FLOCK = 8000,
-    DEADLY = 100
+    DEADLY = 100,
+    GIFT_OF_TIME = FULL_METER / 2
 };
 static const float elbow_room = 2.2f;
 static const rtk_box arena = {{0, 0}, {ARENA_WIDTH, ARENA_HEIGHT}},
@@ -279,7 +280,7 @@ RTK_HANDLER(be_taken, Pickup, Grab);
 static void take_gift(rtk_ctx *ctx, Ship *self, const Gift *gift) {
     self->barrels += gift->kind == GIFT_BARREL && self->barrels < MOST_BARRELS;
     self->health += gift->kind == GIFT_HEALTH && self->health < FULL_HEALTH;
-    if (gift->kind == GIFT_TIME) rtk_total_add(ctx, Game, earned, FULL_METER / 2);
+    if (gift->kind == GIFT_TIME) rtk_total_add(ctx, Game, earned, GIFT_OF_TIME);
     if (gift->kind == GIFT_NOVA) {
         *rtk_spawn(ctx, Blast) = (Blast){self->position, 0, 75, self->seat};
         shake(ctx, 14);

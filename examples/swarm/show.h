@@ -12,7 +12,7 @@ typedef struct {
 } rewind_power;
 
 /* From 0 to 1. */
-float meter_left(const rtk_app *app, const rewind_power *power);
+float meter_left(const rtk_app *app, const rewind_power *in_use);
 
 rtk_box shaken_view(rtk_app *app);
 void draw_game(rtk_app *app, rtk_canvas *canvas, const rewind_power *power);

@@ -111,15 +111,17 @@ static rtk_sample sample_of(const column *c, size_t row) {
 
 bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim) {
     column columns[RTK_MAX_COMPARISONS][2];
-    for (size_t i = 0; i < 2 * condition->count; i++)
-        columns[i / 2][i % 2] = prepare(&condition->comparisons[i / 2].sides[i % 2], sim);
+    const size_t count = condition->count;
+    for (size_t i = 0; i < count; i++)
+        for (int side = 0; side < 2; side++)
+            columns[i][side] = prepare(&condition->comparisons[i].sides[side], sim);
     const rtk_region ranged =
         condition->rows_of == RTK_NO_REGION ? (rtk_region){0} : rtk_sim_region(sim, condition->rows_of);
     const size_t rows = RTK_MAX(rtk_row_count(&ranged), (size_t)1);
     for (condition->row = 0; condition->row < rows; condition->row++) {
         bool holds = true;
         condition->first = 0;
-        for (size_t i = 0; i < condition->count; i++) {
+        for (size_t i = 0; i < count; i++) {
             const rtk_comparison *comparison = &condition->comparisons[i];
             if (comparison->starts_alternative && holds) return true;
             if (!holds && !comparison->starts_alternative) continue;

@@ -154,8 +154,8 @@ void rtk_cache_forget(void *user, rtk_segment *segment, int64_t tick) {
 void rtk_cache_hand_over(void *user, rtk_segment *segment) {
     rtk_segment *parent = segment->parent;
     const size_t count = parent->spine.count + segment->spine.count;
-    if (!segment->spine.count ||
-        (count > parent->spine.capacity && !resize_spine(user, parent, count + count / 2)))
+    if (!segment->spine.count || (count > parent->spine.capacity &&
+                                  !resize_spine(user, parent, RTK_MAX(count + count / 2, (size_t)1))))
         return;
     rtk_copy(parent->spine.items + parent->spine.count, segment->spine.items,
              segment->spine.count * sizeof(rtk_checkpoint));

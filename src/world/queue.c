@@ -133,7 +133,7 @@ void rtk_queues_close(rtk_task_ *task) {
         queue->end = task->outboxes[i].at;
         if (queue->block && queue->block->older) merge_blocks(task, queue, &queue->end);
         queue->begin = queue->block ? queue->block->records : NULL;
-        if (queue->begin == queue->end) continue;
+        if (!queue->begin || queue->begin == queue->end) continue;
         if (channel->part) forget_pending(task, channel, queue);
         if (queue->pending_used) memset(queue->pending.items, 0, queue->pending.count * sizeof(void *));
         queue->pending_used = 0;

@@ -11,16 +11,17 @@ enum { ROOM = 4096, MOST_REGIONS = 16 };
 static void tamper(rtk_snapshot *state, rtk_unpacker in) {
     static _Alignas(16) uint8_t rooms[MOST_REGIONS][ROOM];
     rtk_region *regions = state->regions.items;
-    require(state->regions.count <= MOST_REGIONS);
+    const size_t count = state->regions.count;
+    require(count && count <= MOST_REGIONS);
     memset(rooms, 0, sizeof rooms);
-    for (size_t i = 0; i < state->regions.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         rtk_copy(rooms[i], regions[i].data, regions[i].size);
         regions[i].data = rooms[i];
     }
     while (in.left >= 4) {
         const uint64_t choice = rtk_get_fixed(&in, 1), at = rtk_get_fixed(&in, 2) % ROOM,
                        value = rtk_get_fixed(&in, 1);
-        rtk_region *region = &regions[choice % MOST_REGIONS % state->regions.count];
+        rtk_region *region = &regions[choice % MOST_REGIONS % count];
         if (choice < 0xc0)
             ((uint8_t *)region->data)[at % RTK_MAX(region->size, (size_t)1)] = (uint8_t)value;
         else

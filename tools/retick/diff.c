@@ -54,7 +54,7 @@ static json_t *first_differing_hash(const rtk_recording *a, const rtk_recording 
             const rtk_stored_hash x = rtk_lineage_hash(&a->lineage, tick),
                                   y = rtk_lineage_hash(&b->lineage, tick + a->base_tick - b->base_tick);
             if ((x.value ^ y.value) & x.known & y.known)
-                return json_pack("{sI}", "tick", (json_int_t)(a->base_tick + tick));
+                return json_pack("{sI}", "tick", (json_int_t)a->base_tick + tick);
         }
     return NULL;
 }

@@ -18,8 +18,8 @@ static json_t *list_branches(const rtk_recording *recording) {
         if (branch->tip)
             json_array_append_new(list,
                                   json_pack("{so sI sI sb}", "name", tool_text(branch->name, RTK_NAME_SIZE),
-                                            "fork", (json_int_t)(recording->base_tick + branch->fork), "end",
-                                            (json_int_t)(recording->base_tick + branch->end), "active",
+                                            "fork", (json_int_t)recording->base_tick + branch->fork, "end",
+                                            (json_int_t)recording->base_tick + branch->end, "active",
                                             i == recording->log.active));
     }
     return list;
@@ -30,7 +30,7 @@ static json_t *list_bookmarks(const rtk_recording *recording) {
     for (size_t i = 0; i < recording->log.bookmarks.count; i++) {
         const rtk_bookmark *mark = &recording->log.bookmarks.items[i];
         json_array_append_new(list, json_pack("{so sI}", "name", tool_text(mark->name, RTK_NAME_SIZE), "tick",
-                                              (json_int_t)(recording->base_tick + mark->tick)));
+                                              (json_int_t)recording->base_tick + mark->tick));
     }
     return list;
 }
