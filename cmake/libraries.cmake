@@ -68,7 +68,7 @@ target_include_directories(retick-objects SYSTEM PRIVATE ${RETICK_XXHASH_DIR})
 retick_add_library(retick retick $<TARGET_OBJECTS:retick-objects>)
 target_include_directories(retick INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(retick INTERFACE c_std_11)
+
 target_compile_options(retick INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${RETICK_FLOAT_FLAGS}>")
 target_link_libraries(retick PUBLIC ${RETICK_SYSTEM_LIBRARIES})
 foreach(name ${RETICK_DEPENDENCIES})

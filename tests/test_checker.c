@@ -130,9 +130,10 @@ static bool check_motes(bug which, uint32_t threads) {
 TEST(each_planted_bug_is_named_with_its_tick_and_place) {
     static const char in_system[] =
         "tick 7, phase act: the system buggy is not deterministic: Mote#1234.value was ";
+    /* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
     static const char *const findings[] = {
-        [STATIC_COUNTER] = ("tick 7, phase act: the system buggy is not deterministic: Mote#1234.value was 1 "
-                            "in one run and 2 in another"),
+        [STATIC_COUNTER] = "tick 7, phase act: the system buggy is not deterministic: Mote#1234.value was 1 "
+                           "in one run and 2 in another",
         [RAND] = in_system,
         [FINE_CLOCK] = in_system,
         [COARSE_CLOCK] = "Mote#1234.value was ",
@@ -154,6 +155,7 @@ TEST(each_planted_bug_is_named_with_its_tick_and_place) {
         [INPUT_IN_STATIC] = "reads something outside the state",
         [IN_EVENT] =
             "tick 7: the event Poke from source 2 is not deterministic: Mote#2.value was 2 in one run and 3"};
+    /* NOLINTEND(bugprone-suspicious-missing-comma) */
     for (bug which = STATIC_COUNTER; which < COUNT(findings); which++)
         for (uint32_t threads = which == COARSE_CLOCK || which == INPUT_IN_STATIC ? 2 : 1; threads <= 2;
              threads++) {
