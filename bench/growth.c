@@ -43,7 +43,7 @@ static void many_branches(rtk_timeline *timeline, int count) {
     }
     seek_about(timeline, count);
     for (uint32_t i = 0; i < (uint32_t)count; i++)
-        bench_check(rtk_timeline_delete_branch(timeline, i, &bench_error));
+        bench_check(rtk_timeline_remove_branch(timeline, i, &bench_error));
 }
 
 static double time_per_item(void (*work)(rtk_timeline *, int), int count) {

@@ -79,7 +79,7 @@ static match *start_match(uint32_t count, int64_t delay, rtk_world *(*make_world
             .timeline = {.sim = rtk_world_sim(p->world), .clock = {read_clock, m}, .reporter = {check_note}},
             .input = input,
             .user = p,
-            .players = count,
+            .seats = count,
             .wait_for = count};
         bench_check(rtk_session_create(&desc, &p->session, &bench_error));
         if (!i) continue;

@@ -39,7 +39,7 @@ static rtk_world *empty_world(scene_desc desc) {
                                                    .bounds = {{0, 0}, {side, side}}},
                                  &world, &bench_error));
     rtk_world_add_global(world, Arena);
-    rtk_world_global(world, Arena)->side = side;
+    rtk_world_edit_global(world, Arena)->side = side;
     return world;
 }
 
@@ -98,7 +98,7 @@ RTK_SYSTEM(flock, Body);
 
 RTK_TYPE(Wave, word);
 static void note_wave(rtk_world *world, uint32_t source, const Wave *wave) {
-    rtk_world_global(world, Wave)->word += source + wave->word;
+    rtk_world_edit_global(world, Wave)->word += source + wave->word;
 }
 RTK_EVENT(note_wave, Wave);
 

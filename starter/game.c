@@ -85,7 +85,7 @@ int main(int argc, char **argv) {
     const rtk_app_desc game = {.name = "stars",
                                .bounds = {{0, 0}, {160, 90}},
                                .setup = setup,
-                               .input_type = &Stick_type,
+                               .held_input = &Stick_type,
                                .max_players = 2,
                                .input = input,
                                .draw = draw,

@@ -19,7 +19,7 @@ RTK_SYSTEM(climb, Climber);
 
 static void boost(rtk_world *world, uint32_t source, const Climber *by) {
     static int32_t calls;
-    rtk_world_global(world, Climber)->climbed +=
+    rtk_world_edit_global(world, Climber)->climbed +=
         by->climbed + (int32_t)source + (leaks && by->climbed ? ++calls : 0);
 }
 RTK_EVENT(boost, Climber);
@@ -45,7 +45,7 @@ int main(int argc, char **argv) {
                                .flag_count = 1,
                                .user = &level,
                                .setup = setup,
-                               .input_type = &Climber_type,
+                               .held_input = &Climber_type,
                                .input = input};
     return rtk_app_run(&game, argc, argv);
 }

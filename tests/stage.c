@@ -132,7 +132,7 @@ stage *new_stage(void) {
                                     .before_capture = before_capture,
                                     .event_types = event_types,
                                     .event_type_count = COUNT(event_types)},
-                            .input_type = &Pad_type,
+                            .held_input = &Pad_type,
                             .input = input,
                             .frame = frame,
                             .resumed = resumed,

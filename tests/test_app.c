@@ -1,4 +1,6 @@
 /* The runner, on a scripted platform. The game runs at 100 ticks a second. */
+#include "app/mixer.h"
+#include "files.h"
 #include "stage.h"
 
 #define PERFORM(s, ...) assert_int_equal(perform(s, (const cue[]){__VA_ARGS__}, ""), RTK_EXIT_OK)
@@ -230,6 +232,68 @@ static void click(stage *s) {
     rtk_app_sound(s->app, NULL, (rtk_sound){samples, COUNT(samples)});
 }
 
+TEST(sounds_pan_fade_loop_and_stop) {
+    static const float ramp[] = {0.25f, 0.5f, 1},
+                       expected[] = {0.25f, 0.125f, 0.5f, 0.25f, 0.125f, 0.0625f, 0.25f, 0.125f};
+    rtk_mixer mixer = {0};
+    float out[8];
+    rtk_mixer_start(&mixer, 1, (rtk_sound){ramp, 3, .fade = 0.5f, .pan = -0.5f, .loops = true}, 4);
+    assert_int_equal(rtk_mixer_mix(&mixer, out, 4), 4);
+    assert_memory_equal(out, expected, sizeof out);
+    for (int i = 0; i < 2 * RTK_VOICES; i++) rtk_mixer_start(&mixer, 2, (rtk_sound){expected, 1}, 0);
+    assert_int_equal(rtk_mixer_mix(&mixer, out, 4), 4);
+    rtk_mixer_stop(&mixer, 0, ramp);
+    assert_int_equal(rtk_mixer_mix(&mixer, out, 4), 0);
+}
+
+static void respawn(stage *s) {
+    rtk_app_seek(s->app, 10);
+    rtk_app_record(s->app, (rtk_event){.type = EVENT_MARK});
+    rtk_app_resume(s->app);
+}
+
+TEST(an_event_waits_for_a_seek_in_progress) {
+    stage *s = new_stage();
+    s->desc.resumed = NULL;
+    PERFORM(s, CALL(500, respawn), QUIT(600));
+    assert_true(s->walker.marks == 1 && s->walker.tick < 25 && frame_at(s, 600)->live);
+}
+
+static void save(stage *s) { OK(rtk_app_save(s->app, scratch(0), &error)); }
+static void load(stage *s) {
+    FAILS(rtk_app_load(s->app, "no such save", &error), RTK_ERROR_SYSTEM, "no such save");
+    OK(rtk_app_load(s->app, scratch(0), &error));
+    assert_true(s->walker.x == frame_at(s, 300)->x &&
+                rtk_timeline_base(rtk_app_timeline(s->app)) == frame_at(s, 300)->tick);
+}
+
+TEST(a_loaded_game_goes_live_with_no_key_stuck_and_both_recordings_verify) {
+    char flags[2][256];
+    stage *s = new_stage();
+    remove("walker-loaded-1.rtk");
+    snprintf(flags[0], sizeof *flags, "--check --record '%s'", scratch(1));
+    const cue script[] = {DOWN(0, D),   CALL(300, save), UP(600, D), TAP(700, SPACE),
+                          TAP(710, F1), CALL(800, load), QUIT(1000)};
+    assert_int_equal(perform(s, script, flags[0]), RTK_EXIT_OK);
+    assert_contains(s->reports.last.message, "goes on in walker-loaded-1.rtk");
+    const Walker end = s->walker;
+    assert_true(end.x == frame_at(s, 300)->x && end.tick > 45 && end.tick < 55);
+    snprintf(flags[1], sizeof *flags, "--verify --replay '%s'", scratch(1));
+    assert_int_equal(perform(s = new_stage(), NULL, flags[1]), RTK_EXIT_OK);
+    assert_in_range(s->walker.x, 58, 62);
+    assert_int_equal(perform(s = new_stage(), NULL, "--verify --replay walker-loaded-1.rtk"), RTK_EXIT_OK);
+    assert_true(s->walker.x == end.x && s->walker.tick == end.tick && remove("walker-loaded-1.rtk") == 0);
+}
+
+TEST(a_number_flag_with_no_range_takes_any) {
+    int64_t number = 0;
+    stage *s = new_stage();
+    s->desc.flags = &(rtk_flag){"depth", .number = &number};
+    s->desc.flag_count = 1;
+    assert_int_equal(perform(s, NULL, "--headless --ticks 1 --depth -5"), RTK_EXIT_OK);
+    assert_true(number == -5);
+}
+
 TEST(a_sound_needs_no_effect) {
     stage *s = new_stage();
     s->desc.effect = NULL;
@@ -254,7 +318,7 @@ static rtk_box follow(rtk_app *app) {
 
 static void check_the_pointer(stage *s) {
     rtk_vec2 pointer;
-    assert_true(rtk_app_pointer(s->app, &pointer));
+    assert_true(rtk_app_pointer(s->app, &pointer) && rtk_app_view(s->app).low.x == (float)s->walker.tick);
     assert_true(fabsf(pointer.x - (float)s->walker.tick - 5) < 0.01f && fabsf(pointer.y - 4) < 0.01f);
 }
 
@@ -310,7 +374,9 @@ RUN_TESTS(CASE(the_tick_rate_holds_at_any_frame_rate),
           CASE(the_bar_fits_any_window), CASE(a_game_can_travel_from_its_own_code),
           CASE(a_long_seek_yields_shows_progress_and_gives_way_to_a_newer_one),
           CASE(bookmarks_and_branches_have_keys), CASE(a_sound_plays_once_and_stops_when_cancelled),
-          CASE(a_sound_needs_no_effect),
+          CASE(sounds_pan_fade_loop_and_stop), CASE(an_event_waits_for_a_seek_in_progress),
+          FILE_CASE(a_loaded_game_goes_live_with_no_key_stuck_and_both_recordings_verify),
+          CASE(a_number_flag_with_no_range_takes_any), CASE(a_sound_needs_no_effect),
           CASE(hidden_controls_leave_their_keys_to_the_game_until_they_are_brought_out),
           CASE(the_pointer_follows_the_camera), CASE(bad_flags_are_named),
           CASE(each_failed_allocation_ends_the_run_with_a_message_or_goes_unnoticed))

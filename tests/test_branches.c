@@ -19,7 +19,7 @@ TEST(resume_keeps_the_old_future) {
     assert_true(rtk_timeline_branch(timeline, 1, &branch));
     assert_true(branch.parent == 0 && branch.fork == 20 && branch.end == 20);
     assert_string_equal(branch.name, "second try");
-    FAILS(rtk_timeline_delete_branch(timeline, 1, &error), RTK_ERROR_ARGUMENT, "branch 1 is active");
+    FAILS(rtk_timeline_remove_branch(timeline, 1, &error), RTK_ERROR_ARGUMENT, "branch 1 is active");
     FAILS(rtk_timeline_switch(timeline, 0, 51, &error), RTK_ERROR_ARGUMENT, "from 0 to 50");
     OK(rtk_timeline_switch(timeline, 0, 50, &error));
     assert_int_equal(game.state.sum, 5);
@@ -48,7 +48,7 @@ TEST(a_bookmark_belongs_to_every_branch_that_has_its_moment) {
     assert_bookmark(timeline, 0, "early", 2);
     assert_bookmark(timeline, 1, "middle", 0);
     assert_bookmark(timeline, 2, "late", 0);
-    OK(rtk_timeline_delete_branch(timeline, 0, &error));
+    OK(rtk_timeline_remove_branch(timeline, 0, &error));
     assert_bookmark(timeline, 1, "middle", 1);
     FAILS(rtk_timeline_remove_bookmark(timeline, 2, &error), RTK_ERROR_ARGUMENT, "no bookmark 2");
     OK(rtk_timeline_remove_bookmark(timeline, 0, &error));

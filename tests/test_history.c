@@ -220,7 +220,7 @@ TEST(deleting_a_branch_frees_its_events) {
     for (int i = 0; i < 10000; i++) add(timeline, i);
     seek(timeline, 1);
     OK(rtk_timeline_resume(timeline, &error));
-    OK(rtk_timeline_delete_branch(timeline, 0, &error));
+    OK(rtk_timeline_remove_branch(timeline, 0, &error));
     assert_in_range(rtk_timeline_get_stats(timeline).log_bytes, 0, 4096);
     counter_finish(&game);
 }

@@ -131,7 +131,7 @@ TEST(a_mistake_in_set_up_is_reported_by_start) {
     REFUSED_AT_START(rtk_world_add_global(world, Thing), RTK_ERROR_MISUSE, "Thing was added twice");
     REFUSED_AT_START(rtk_world_spawn(world, Stranger, NULL)->value = 1, RTK_ERROR_MISUSE,
                      "Stranger was never added");
-    REFUSED_AT_START(rtk_world_global(world, Thing)->value = 1, RTK_ERROR_MISUSE,
+    REFUSED_AT_START(rtk_world_edit_global(world, Thing)->value = 1, RTK_ERROR_MISUSE,
                      "Thing was not added as a global");
     REFUSED_AT_START(rtk_world_add_grid(world, Stranger, position, 1), RTK_ERROR_MISUSE,
                      "needs Stranger to be added first");

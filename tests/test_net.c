@@ -29,7 +29,7 @@ TEST(two_four_and_eight_peers_end_as_an_offline_run_of_the_true_inputs) {
         net->loss = seed < 9 ? (int32_t)seed : 20;
         net->duplication = 10;
         net->calm = seed % 2 ? 1 : 8; /* 1 is constant misprediction */
-        net->peers[0].desc.players = net->peers[0].desc.wait_for = peers;
+        net->peers[0].desc.seats = net->peers[0].desc.wait_for = peers;
         net->peers[1].desc.input_delay = seed % 4;
         for (uint32_t i = 0; seed % 8 == 7 && i < peers; i++) net->peers[i].desc.key = "secret";
         start_match(net, peers, 600);
@@ -49,7 +49,7 @@ TEST(one_flipped_bit_is_named_by_both_at_its_tick_and_the_match_goes_on) {
         net->lag = 150 * MS;
         net->loss = 10;
         net->calm = 1;
-        net->peers[0].desc.players = net->peers[0].desc.wait_for = 3;
+        net->peers[0].desc.seats = net->peers[0].desc.wait_for = 3;
         net->peers[2].flips_at = flip;
         start_match(net, 3, 400);
         run_to_the_end(net);
@@ -75,7 +75,7 @@ TEST(prediction_stalls_at_its_bound_and_no_correction_is_dropped) {
     net->peers[1].is_mute = true;
     run_for(net, 3 * RTK_SECOND);
     const rtk_session_stats stats = stats_of(net->peers);
-    assert_true(stats.is_stalled && tick_of(net->peers) == stats.confirmed + 11);
+    assert_true(stats.stalled && tick_of(net->peers) == stats.confirmed + 11);
     net->peers[1].is_mute = false;
     check_all(net, 500);
     free_network(net);
@@ -87,7 +87,7 @@ TEST(all_agree_on_when_a_player_left_spectators_too) {
         net->lag = 80 * MS;
         net->jitter = 120 * MS;
         net->loss = 20;
-        net->peers[0].desc.players = net->peers[0].desc.wait_for = 3;
+        net->peers[0].desc.seats = net->peers[0].desc.wait_for = 3;
         net->peers[0].desc.is_spectator = seed % 2;
         net->peers[3].desc.is_spectator = !(seed % 2);
         net->peers[4].desc.is_spectator = true;
@@ -106,7 +106,7 @@ TEST(a_player_joins_at_tick_fifty_thousand_leaves_and_rejoins_while_the_others_p
     network *net = new_network(5);
     net->loss = 5;
     net->lag = 60 * MS;
-    net->peers[0].desc.players = 3;
+    net->peers[0].desc.seats = 3;
     start_match(net, 2, 52000);
     run_for(net, 835 * RTK_SECOND);
     for (int visit = 0; visit < 2; visit++) {
@@ -130,7 +130,7 @@ TEST(clocks_that_drift_for_an_hour_stay_together_and_a_frozen_peer_recovers) {
     net->lag = 50 * MS;
     net->jitter = 10 * MS;
     net->calm = 60;
-    net->peers[0].desc.players = net->peers[0].desc.wait_for = 3;
+    net->peers[0].desc.seats = net->peers[0].desc.wait_for = 3;
     net->peers[1].pace = 59.5 / 60;
     net->peers[2].pace = 60.5 / 60;
     start_match(net, 3, 218000);
@@ -196,7 +196,7 @@ TEST(guests_end_at_the_last_tick_of_the_host_whatever_their_delay) {
 
 TEST(those_who_come_and_go_before_the_start_leave_no_trace) {
     network *net = new_network(7);
-    net->peers[0].desc.players = net->peers[0].desc.wait_for = 3;
+    net->peers[0].desc.seats = net->peers[0].desc.wait_for = 3;
     start_match(net, 1, 100);
     for (int visit = 0; visit < 5; visit++) {
         start_peer(net, 1);

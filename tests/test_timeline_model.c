@@ -204,7 +204,7 @@ static void switch_branch(walk *w) {
 
 static void delete_branch(walk *w) {
     const uint32_t number = any_branch(w);
-    assert_int_equal(rtk_timeline_delete_branch(w->timeline, number, &error),
+    assert_int_equal(rtk_timeline_remove_branch(w->timeline, number, &error),
                      number != w->active && !w->branches[number].deleted);
     w->branches[number].deleted |= number != w->active;
     assert_int_equal(rtk_timeline_branch_count(w->timeline), w->branch_count);

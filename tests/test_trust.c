@@ -17,7 +17,7 @@ static void check_refused(network *net, const char *reason) {
 
 static network *with_three_seats(const char *key, const char *third_key) {
     network *net = new_network(0);
-    net->peers[0].desc.players = 3;
+    net->peers[0].desc.seats = 3;
     net->peers[0].desc.key = net->peers[1].desc.key = key;
     net->peers[2].desc.key = third_key;
     return net;

@@ -61,7 +61,7 @@ RTK_SYSTEM(speed_up, Settings);
 TEST(systems_of_a_phase_share_next_and_phases_see_each_others_writes) {
     rtk_world *world = node_world(1, 2);
     rtk_world_add_global(world, Settings);
-    rtk_world_global(world, Settings)->step = 10;
+    rtk_world_edit_global(world, Settings)->step = 10;
     rtk_world_add_system(world, "first", speed_up);
     rtk_world_add_system(world, "second", add_step);
     rtk_world_add_system(world, "first", add_step);
@@ -303,7 +303,12 @@ TEST(an_event_can_emit_an_effect) {
     const rtk_sim sim = rtk_world_sim(world);
     OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim, .effects = {hear_bell, &sum}}, &timeline,
                            &error));
-    OK(rtk_timeline_record(timeline, rtk_sim_event(&sim, Bell, 3, &(Bell){440}), &error));
+    OK(rtk_timeline_record(timeline,
+                           rtk_sim_event(&sim, Bell, 3,
+                                         &(Bell){
+                                             440,
+                                         }),
+                           &error));
     OK(rtk_timeline_step(timeline, &error) && rtk_timeline_seek(timeline, 0, &error));
     assert_int_equal(sum, 443);
     rtk_timeline_destroy(timeline);

@@ -46,7 +46,7 @@ static void fly(rtk_ctx *ctx, const Boid *self, Boid *next) {
 RTK_SYSTEM(fly, Boid);
 
 static void move_hawk(rtk_world *world, uint32_t source, const Hawk *hawk) {
-    Sky *sky = rtk_world_global(world, Sky);
+    Sky *sky = rtk_world_edit_global(world, Sky);
     if (source >= RTK_MAX_PLAYERS) return;
     sky->hawks[source] = *hawk;
     if (sky->hawk_count <= (int32_t)source) sky->hawk_count = (int32_t)source + 1;
@@ -85,6 +85,6 @@ rtk_app_desc boids_game(int64_t *entities) {
                           .user = entities,
                           .bounds = sky_box,
                           .setup = setup,
-                          .input_type = &Hawk_type,
+                          .held_input = &Hawk_type,
                           .autoplay = autoplay};
 }

@@ -145,7 +145,7 @@ static void plot(rtk_ctx *ctx, const Chart *self, Chart *next) {
 RTK_SYSTEM(plot, Chart);
 
 static void move_hand(rtk_world *world, uint32_t source, const Hand *hand) {
-    if (source < RTK_MAX_PLAYERS) rtk_world_global(world, Farm)->hands[source] = *hand;
+    if (source < RTK_MAX_PLAYERS) rtk_world_edit_global(world, Farm)->hands[source] = *hand;
 }
 RTK_EVENT(move_hand, Hand);
 
@@ -160,7 +160,7 @@ static void populate(rtk_world *world) {
         animal->heading = rtk_vec2_from_angle(rtk_rng_float(&rng, -RTK_PI, RTK_PI));
         animal->energy = rtk_rng_int(&rng, BIRTH_ENERGY / 2, 2 * BIRTH_ENERGY);
     }
-    rtk_world_global(world, Ledger)->born = FIRST_SHEEP;
+    rtk_world_edit_global(world, Ledger)->born = FIRST_SHEEP;
 }
 
 static void setup(rtk_world *world, void *user) {
@@ -201,6 +201,6 @@ rtk_app_desc pasture_game(void) {
     return (rtk_app_desc){.name = "pasture",
                           .bounds = {{0, 0}, {FIELD_WIDTH, FIELD_HEIGHT + CHART_HEIGHT}},
                           .setup = setup,
-                          .input_type = &Hand_type,
+                          .held_input = &Hand_type,
                           .autoplay = autoplay};
 }

@@ -7,7 +7,7 @@
 static const rtk_color colors[2] = {0x4fd6ffff, 0xff7aa8ff};
 
 static void input(rtk_app *app, uint32_t player, void *out) {
-    const bool letters = !player, arrows = player || rtk_app_is_online(app);
+    const bool letters = !player, arrows = player || rtk_app_match(app);
     const bool up = (letters && rtk_app_key(app, RTK_KEY_W)) || (arrows && rtk_app_key(app, RTK_KEY_UP)),
                down = (letters && rtk_app_key(app, RTK_KEY_S)) || (arrows && rtk_app_key(app, RTK_KEY_DOWN));
     ((Stick *)out)->move = (int8_t)(down - up);
@@ -58,7 +58,7 @@ static void draw(rtk_app *app, rtk_canvas *canvas) {
         const float x = middle + (i ? 20.0f : -20.0f);
         rtk_canvas_text(canvas, (rtk_vec2){x, 13}, 18, RTK_ALIGN_CENTER, rtk_color_fade(colors[i], 0.75f),
                         "%" PRId32, rtk_world_global(world, Ball)->scores[i]);
-        if (!paddles[i].attention && (!rtk_app_is_online(app) || rtk_app_player(app) == (int32_t)i))
+        if (!paddles[i].attention && (!rtk_app_match(app) || rtk_app_player(app) == (int32_t)i))
             rtk_canvas_text(canvas, (rtk_vec2){x, 24}, 2.4f, RTK_ALIGN_CENTER, 0xffffff70, "%s to take over",
                             i ? "Up / Down" : "W / S");
         rtk_canvas_glow(canvas, at, 2.2f * PADDLE_REACH, rtk_color_fade(colors[i], 0.3f));

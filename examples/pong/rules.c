@@ -89,7 +89,7 @@ static void setup(rtk_world *world, void *user) {
     rtk_world_add_system(world, "play", move_ball);
     rtk_world_add_event(world, steer);
 
-    *rtk_world_global(world, Ball) = (Ball){.position = center, .waiting = SERVE_WAIT};
+    *rtk_world_edit_global(world, Ball) = (Ball){.position = center, .waiting = SERVE_WAIT};
     rtk_world_spawn(world, Paddle, NULL)->position = rtk_vec2_make(PADDLE_INSET, center.y);
     rtk_world_spawn(world, Paddle, NULL)->position = rtk_vec2_make(COURT_WIDTH - PADDLE_INSET, center.y);
 }
@@ -104,8 +104,8 @@ rtk_app_desc pong_game(void) {
     return (rtk_app_desc){.name = "pong",
                           .bounds = {{0, 0}, {COURT_WIDTH, COURT_HEIGHT}},
                           .setup = setup,
-                          .input_type = &Stick_type,
-                          .players = 2,
+                          .held_input = &Stick_type,
+                          .local_players = 2,
                           .max_players = 2,
                           .autoplay = autoplay};
 }

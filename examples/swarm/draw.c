@@ -93,7 +93,7 @@ static void draw_ships(rtk_world *world, rtk_canvas *canvas, float early) {
 
 static void draw_status(rtk_app *app, rtk_canvas *canvas, const Game *game, const rewind_power *power) {
     rtk_world *world = rtk_app_world(app);
-    rtk_canvas_gradient(canvas, (rtk_box){{-4, -4}, {ARENA_WIDTH + 4, 18}}, 0x05060ef0, 0x05060e00);
+
     rtk_canvas_text(canvas, (rtk_vec2){center, 6}, 8, RTK_ALIGN_CENTER, ink, "%" PRId64, game->score);
     rtk_canvas_text(canvas, (rtk_vec2){ARENA_WIDTH - 5, 6}, 4.5f, RTK_ALIGN_RIGHT, faint,
                     "wave %" PRId32 "   %5" PRIu32 " enemies", game->wave, rtk_world_count(world, Enemy));
@@ -101,10 +101,10 @@ static void draw_status(rtk_app *app, rtk_canvas *canvas, const Game *game, cons
         for (int32_t i = 0; i < FULL_HEALTH; i++)
             rtk_canvas_disc(canvas, (rtk_vec2){(float)(7 + 28 * ship->seat) + 4.4f * (float)i, 6}, 1.6f,
                             rtk_color_fade(color_of(ship->seat), i < ship->health ? 1 : 0.2f));
-    if (game->age < 100 && game->wave)
+    if (game->age < 100 && game->wave && game->screen == SCREEN_PLAYING)
         rtk_canvas_text(canvas, (rtk_vec2){center, 42}, 16, RTK_ALIGN_CENTER,
                         rtk_color_fade(ink, (float)(100 - game->age) / 40), "WAVE %" PRId32, game->wave);
-    if (rtk_app_is_online(app)) return;
+    if (rtk_app_match(app)) return;
     const float left = center - 30, y = ARENA_HEIGHT - 6;
     rtk_canvas_box(canvas, (rtk_box){{left - 23, y - 3}, {left + 63, y + 3}}, 3, 0x05060ec0);
     rtk_canvas_text(canvas, (rtk_vec2){left - 3, y}, 4.5f, RTK_ALIGN_RIGHT, time_color, "rewind");
@@ -127,8 +127,8 @@ static void draw_title(const rtk_app *app, rtk_canvas *canvas) {
     headline(canvas, "SWARM");
     line(canvas, 81, faint, "move     W A S D           left stick ");
     line(canvas, 88, faint, "aim      arrows, or click  right stick");
-    if (!rtk_app_is_online(app)) line(canvas, 95, faint, "rewind   hold Shift        left bumper");
-    line(canvas, 102, faint, "Your guns aim themselves if you do not.");
+    if (!rtk_app_match(app)) line(canvas, 95, faint, "rewind   hold Shift        left bumper");
+    line(canvas, 102, faint, "Your guns aim themselves if you do not. P pauses, Esc quits.");
     for (gift_kind gift = 0; gift < GIFT_COUNT; gift++) {
         const float x = center + 36 * ((float)gift - 1.5f);
         draw_pickup(canvas, (rtk_vec2){x, 114}, gift);
@@ -149,7 +149,7 @@ static void draw_over(const rtk_app *app, rtk_canvas *canvas, const Game *game) 
                         "player %" PRId32 "  %6" PRId32 " kills", i + 1, game->seats[i].kills);
         y += 6;
     }
-    if (game->earned - game->spent > game->age && !rtk_app_is_online(app))
+    if (game->earned - game->spent > game->age && !rtk_app_match(app))
         line(canvas, 128, time_color, "Quick, rewind!");
     if (game->age >= MOURNING) line(canvas, 135, seat_colors[0], "Space or Start to play again");
 }
@@ -164,6 +164,7 @@ void draw_game(rtk_app *app, rtk_canvas *canvas, const rewind_power *power) {
     for (int y = 10; y < ARENA_HEIGHT; y += 20)
         rtk_canvas_box(canvas, (rtk_box){{0, (float)y}, {ARENA_WIDTH, (float)y + 0.3f}}, 0, grid);
     draw_swarm(world, canvas, early);
+    rtk_canvas_gradient(canvas, (rtk_box){{-4, -4}, {ARENA_WIDTH + 4, 18}}, 0x05060ef0, 0x05060e00);
     draw_ships(world, canvas, early);
     if (power->is_active) rtk_canvas_box(canvas, arena, 0, 0x30c0ff28);
     if (game->screen == SCREEN_TITLE)
@@ -171,4 +172,6 @@ void draw_game(rtk_app *app, rtk_canvas *canvas, const rewind_power *power) {
     else
         draw_status(app, canvas, game, power);
     if (game->screen == SCREEN_OVER) draw_over(app, canvas, game);
+    if (!rtk_app_is_live(app) && !power->is_active && !rtk_app_match(app))
+        line(canvas, 16, ink, "Not live. P pauses and plays.");
 }

@@ -27,7 +27,7 @@ static void put_tilt(int8_t axes[2], rtk_vec2 tilt) {
 /* The first player has the keyboard and the last gamepad, so that one gamepad is enough for two players. */
 static void input(rtk_app *app, uint32_t player, void *out) {
     Command *command = out;
-    const uint32_t pad = rtk_app_is_online(app) ? 0 : (player + SEATS - 1) % SEATS;
+    const uint32_t pad = rtk_app_match(app) ? 0 : (player + SEATS - 1) % SEATS;
     rtk_vec2 move = rtk_app_stick(app, pad, RTK_STICK_LEFT), aim = rtk_app_stick(app, pad, RTK_STICK_RIGHT);
     command->start = rtk_app_key(app, RTK_PAD_KEY(pad, RTK_PAD_START)) ||
                      rtk_app_key(app, RTK_PAD_KEY(pad, RTK_PAD_SOUTH));
@@ -41,37 +41,49 @@ static void input(rtk_app *app, uint32_t player, void *out) {
     put_tilt(command->aim, aim);
 }
 
-static int32_t spent_by_now(const rtk_app *app, const rewind_power *in_use) {
-    return in_use->is_active
-               ? in_use->spent + (int32_t)(in_use->from - rtk_timeline_tick(rtk_app_timeline(app)))
-               : rtk_world_global(rtk_app_world(app), Game)->spent;
+float meter_left(const rtk_app *app, const rewind_power *in_use) {
+    const Game *game = rtk_world_global(rtk_app_world(app), Game);
+    return rtk_clamp((float)(game->earned - (in_use->is_active ? in_use->spent : game->spent)) / FULL_METER,
+                     0, 1);
 }
 
-float meter_left(const rtk_app *app, const rewind_power *in_use) {
-    const int32_t earned = rtk_world_global(rtk_app_world(app), Game)->earned;
-    return rtk_clamp((float)(earned - spent_by_now(app, in_use)) / FULL_METER, 0, 1);
+static void go_back(rtk_app *app, bool is_held) {
+    const int64_t tick = rtk_timeline_tick(rtk_app_timeline(app));
+    if (tick < power.tick) {
+        power.spent += (int32_t)(power.tick - tick);
+        power.tick = tick;
+    }
+    rtk_app_play(app, -1.5f);
+    if (is_held && tick > power.limit && meter_left(app, &power) > 0) return;
+    if (tick < power.limit) rtk_app_seek(app, power.limit);
+    rtk_app_record(app, rtk_app_event(app, Rewound, 0, &(Rewound){power.spent}));
+    rtk_app_resume(app);
+    rtk_app_stop_sound(app, sound_of(NOISE_REWIND).samples);
+    power.is_active = false;
 }
 
 static void frame(rtk_app *app) {
+    static bool was_held;
     const Game *game = rtk_world_global(rtk_app_world(app), Game);
     bool is_held = rtk_app_key(app, RTK_KEY_LEFT_SHIFT) || rtk_app_key(app, RTK_KEY_RIGHT_SHIFT);
     for (uint32_t pad = 0; pad < SEATS; pad++)
         is_held |= rtk_app_key(app, RTK_PAD_KEY(pad, RTK_PAD_LEFT_SHOULDER));
-    const bool goes_back = is_held && meter_left(app, &power) > 0 && game->wave;
-    if (power.is_active && !goes_back) {
-        rtk_app_record(app, rtk_app_event(app, Rewound, 0, &(Rewound){spent_by_now(app, &power)}));
-        rtk_app_resume(app);
-        power.is_active = false;
-    } else if (!power.is_active && goes_back && rtk_app_is_live(app) && !rtk_app_is_online(app)) {
-        power = (rewind_power){true, rtk_timeline_tick(rtk_app_timeline(app)), game->spent};
-        rtk_app_play(app, -1.5f);
+    if (game->screen != SCREEN_PLAYING && rtk_app_key(app, RTK_KEY_ESCAPE)) rtk_app_quit(app);
+    if (is_held && !was_held && game->wave && meter_left(app, &power) > 0 && rtk_app_is_live(app) &&
+        !rtk_app_match(app)) {
+        power = (rewind_power){true, rtk_timeline_tick(rtk_app_timeline(app)), game->began, game->spent};
         rtk_app_sound(app, NULL, sound_of(NOISE_REWIND));
     }
+    if (power.is_active) go_back(app, is_held);
+    was_held = is_held;
 }
 
 static void effect(rtk_app *app, const rtk_effect *heard) {
     const Noise *noise = rtk_effect_as(heard, Noise);
-    if (noise) rtk_app_sound(app, heard, sound_of(noise->kind));
+    if (!noise) return;
+    rtk_sound sound = sound_of(noise->kind);
+    sound.pan = noise->x / ARENA_WIDTH - 0.5f;
+    rtk_app_sound(app, heard, sound);
 }
 
 static void draw(rtk_app *app, rtk_canvas *canvas) { draw_game(app, canvas, &power); }
@@ -84,6 +96,7 @@ int main(int argc, char **argv) {
     rtk_app_desc game = swarm_game(&first_wave);
     game.about =
         "An arena shooter for one to four. P pauses, F1 opens the debugger, and F2 shows the time bar.";
+    game.title = "Swarm";
     game.flags = &flag;
     game.flag_count = 1;
     game.input = input;

@@ -14,7 +14,7 @@ typedef struct {
 RTK_TYPE(Command, move, aim, start);
 RTK_TYPE(Rewound, spent);
 RTK_TYPE(Seat, RTK_NESTED(command, Command), playing, kills);
-RTK_TYPE(Game, screen, age, wave, first_wave, quota, earned, spent, shake, popped, score, best,
+RTK_TYPE(Game, screen, age, wave, first_wave, quota, earned, spent, shake, popped, began, score, best,
          RTK_NESTED(seats, Seat));
 RTK_TYPE(Ship, position, velocity, facing, seat, health, barrels, shield);
 RTK_TYPE(Enemy, position, velocity, breed, health);
@@ -22,7 +22,7 @@ RTK_TYPE(Bullet, position, velocity, seat, pierce);
 RTK_TYPE(Blast, position, radius, reach, seat);
 RTK_TYPE(Pickup, position, gift, life);
 RTK_TYPE(Spark, position, velocity, breed, life);
-RTK_TYPE(Noise, kind);
+RTK_TYPE(Noise, kind, x);
 RTK_TYPE(Hit, seat, damage);
 RTK_TYPE(Grab, by);
 RTK_TYPE(Gift, kind);
@@ -50,7 +50,9 @@ static const struct breed {
     [BREED_DRIFTER] = {19, 42, 1, 1}, [BREED_HUNTER] = {33, 130, 1, 3}, [BREED_BRUTE] = {13, 400, 14, 50}};
 
 /* Keyed by its kind, so that it is one sound whoever makes it after a rollback. */
-static void noise(rtk_ctx *ctx, noise_kind kind) { rtk_emit_keyed(ctx, Noise, kind)->kind = kind; }
+static void noise(rtk_ctx *ctx, noise_kind kind, rtk_vec2 at) {
+    *rtk_emit_keyed(ctx, Noise, kind) = (Noise){kind, at.x};
+}
 static void shake(rtk_ctx *ctx, int32_t ticks) { rtk_total_max(ctx, Game, shake, ticks); }
 static rtk_vec2 tilt_of(const int8_t axes[2]) {
     return rtk_vec2_limit(rtk_vec2_make((float)axes[0] / TILT, (float)axes[1] / TILT), 0, 1);
@@ -104,15 +106,15 @@ static void run_waves(rtk_ctx *ctx, const Game *self, Game *next) {
         next->screen = SCREEN_OVER;
         next->age = next->quota = 0;
         next->best = self->score > self->best ? self->score : self->best;
-        noise(ctx, NOISE_OVER);
+        noise(ctx, NOISE_OVER, middle);
     } else if (is_new) {
         next->wave = self->wave ? self->wave + 1 : self->first_wave;
         next->age = 0;
         next->quota = quota_of(next->wave);
         next->earned += FULL_METER / 3;
-        noise(ctx, NOISE_WAVE);
+        noise(ctx, NOISE_WAVE, middle);
     }
-    if (self->age % 30 == 29) noise(ctx, NOISE_BEAT);
+    if (self->age % 30 == 29) noise(ctx, NOISE_BEAT, middle);
 }
 
 static void direct(rtk_ctx *ctx, const Game *self, Game *next) {
@@ -120,7 +122,7 @@ static void direct(rtk_ctx *ctx, const Game *self, Game *next) {
     next->shake -= self->shake > 0;
     if (self->popped && rtk_tick(ctx) % 4 == 0) {
         next->popped = 0;
-        noise(ctx, NOISE_POP);
+        noise(ctx, NOISE_POP, middle);
     }
     if (self->earned > self->spent + FULL_METER) next->earned = self->spent + FULL_METER;
     const int32_t wanted = self->quota - (int32_t)rtk_count(ctx, Enemy), rate = 8 + self->quota / 90;
@@ -133,8 +135,11 @@ static void direct(rtk_ctx *ctx, const Game *self, Game *next) {
     bool starts = false;
     for (int32_t i = 0; i < SEATS; i++) starts |= self->seats[i].command.start;
     if (!starts || (self->screen == SCREEN_OVER && self->age < MOURNING)) return;
-    *next = (Game){
-        .screen = SCREEN_PLAYING, .first_wave = self->first_wave, .earned = FULL_METER, .best = self->best};
+    *next = (Game){.screen = SCREEN_PLAYING,
+                   .first_wave = self->first_wave,
+                   .earned = FULL_METER,
+                   .began = rtk_tick(ctx) + 1,
+                   .best = self->best};
     for (int32_t i = 0; i < SEATS; i++)
         next->seats[i] =
             (Seat){self->seats[i].command, self->seats[i].playing || self->seats[i].command.start, 0};
@@ -153,7 +158,7 @@ static void fire(rtk_ctx *ctx, const Ship *self, Ship *next, rtk_vec2 aim) {
         *rtk_spawn(ctx, Bullet) = (Bullet){rtk_vec2_step(self->position, heading, 2),
                                            rtk_vec2_scale(heading, BULLET_SPEED), self->seat, PIERCE};
     }
-    noise(ctx, NOISE_SHOT);
+    noise(ctx, NOISE_SHOT, self->position);
 }
 
 static void pilot(rtk_ctx *ctx, const Ship *self, Ship *next) {
@@ -171,7 +176,7 @@ static void pilot(rtk_ctx *ctx, const Ship *self, Ship *next) {
         next->shield = 100;
         *rtk_spawn(ctx, Blast) = (Blast){self->position, 0, next->health > 0 ? 22 : 50, self->seat};
         shake(ctx, 22);
-        noise(ctx, NOISE_HURT);
+        noise(ctx, NOISE_HURT, self->position);
     }
     if (next->health <= 0 || !seat->playing) rtk_destroy(ctx, rtk_self(ctx));
 }
@@ -286,23 +291,24 @@ static void take_gift(rtk_ctx *ctx, Ship *self, const Gift *gift) {
         shake(ctx, 14);
     }
     rtk_total_add(ctx, Game, score, 100);
-    noise(ctx, gift->kind == GIFT_NOVA ? NOISE_NOVA : NOISE_GIFT);
+    noise(ctx, gift->kind == GIFT_NOVA ? NOISE_NOVA : NOISE_GIFT, self->position);
 }
 RTK_HANDLER(take_gift, Ship, Gift);
 
 static void command(rtk_world *world, uint32_t source, const Command *event) {
-    if (source < SEATS) rtk_world_global(world, Game)->seats[source].command = *event;
+    if (source < SEATS) rtk_world_edit_global(world, Game)->seats[source].command = *event;
 }
 RTK_EVENT(command, Command);
 
 static void come_or_go(rtk_world *world, uint32_t source, const rtk_presence *presence) {
-    if (source < SEATS && !presence->joined) rtk_world_global(world, Game)->seats[source].playing = false;
+    if (source < SEATS && !presence->joined)
+        rtk_world_edit_global(world, Game)->seats[source].playing = false;
 }
 RTK_EVENT(come_or_go, rtk_presence);
 
 static void charge(rtk_world *world, uint32_t source, const Rewound *rewound) {
     (void)source;
-    rtk_world_global(world, Game)->spent = rtk_to_int(rtk_clamp((float)rewound->spent, 0, 1e7f));
+    rtk_world_edit_global(world, Game)->spent = rtk_to_int(rtk_clamp((float)rewound->spent, 0, 1e7f));
 }
 RTK_EVENT(charge, Rewound);
 
@@ -332,7 +338,7 @@ static void setup(rtk_world *world, void *first_wave) {
     rtk_world_add_event(world, come_or_go);
     rtk_world_add_event(world, charge);
 
-    *rtk_world_global(world, Game) =
+    *rtk_world_edit_global(world, Game) =
         (Game){.first_wave = (int32_t) * (const int64_t *)first_wave, .quota = TITLE_FLOCK};
 }
 
@@ -352,8 +358,8 @@ rtk_app_desc swarm_game(int64_t *first_wave) {
                           .user = first_wave,
                           .bounds = arena,
                           .setup = setup,
-                          .input_type = &Command_type,
-                          .players = SEATS,
+                          .held_input = &Command_type,
+                          .local_players = SEATS,
                           .max_players = SEATS,
                           .autoplay = autoplay};
 }

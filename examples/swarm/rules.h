@@ -44,6 +44,7 @@ typedef struct {
     int32_t earned, spent; /* ticks of rewind. The meter is the difference */
     int32_t shake;
     int32_t popped; /* kills that have not been heard */
+    int64_t began;  /* the tick, which no rewind goes past */
     int64_t score, best;
     Seat seats[SEATS];
 } Game;
@@ -104,6 +105,7 @@ typedef enum {
 /* The effect. */
 typedef struct {
     noise_kind kind;
+    float x;
 } Noise;
 
 RTK_DECLARE(Command);

@@ -7,8 +7,8 @@
 /* The rewind power while it is in use. It is not in the state, which is going backwards. */
 typedef struct {
     bool is_active;
-    int64_t from;  /* the tick */
-    int32_t spent; /* before it */
+    int64_t tick, limit; /* the earliest so far, and the earliest that is allowed */
+    int32_t spent;       /* in this game, with this use */
 } rewind_power;
 
 /* From 0 to 1. */

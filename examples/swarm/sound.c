@@ -15,7 +15,8 @@ static const struct {
 static float samples[NOISE_COUNT][RTK_SAMPLE_RATE];
 
 rtk_sound sound_of(noise_kind kind) {
-    return (rtk_sound){samples[kind], (size_t)(recipes[kind].seconds * RTK_SAMPLE_RATE)};
+    return (rtk_sound){samples[kind], (size_t)(recipes[kind].seconds * RTK_SAMPLE_RATE),
+                       .loops = kind == NOISE_REWIND};
 }
 
 void make_sounds(void) {

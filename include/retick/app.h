@@ -1,7 +1,8 @@
 /** @file
  * The runner: a whole main loop, with flags, pacing, input, a timeline and media controls.
  *
- * All callbacks run on the thread that called rtk_app_run(), and may call the functions here.
+ * All callbacks run on the thread that called rtk_app_run(), and those that get the `app` may call the
+ * functions here.
  */
 #ifndef RETICK_APP_H
 #define RETICK_APP_H
@@ -9,6 +10,7 @@
 #include <retick/branches.h>
 #include <retick/platform.h>
 
+#include <retick/session.h>
 #include <retick/world.h>
 
 RTK_BEGIN_
@@ -27,7 +29,7 @@ typedef struct {
     const char *help;
     bool *on;
     int64_t *number;
-    int64_t low, high; /**< the range of `number` */
+    int64_t low, high; /**< the range of `number`; default: any */
     const char **text;
 } rtk_flag;
 
@@ -54,9 +56,9 @@ typedef struct {
 
     /** Held input: the event type that says what a player is doing. It is recorded when it changes,
      * and again on resuming, so that no key sticks. */
-    const rtk_type *input_type;
-    uint32_t players; /**< at this machine; default 1. In a match there is one, to whom `input` is told 0 */
-    uint32_t max_players; /**< in a match; default RTK_MAX_PLAYERS */
+    const rtk_type *held_input;
+    uint32_t local_players; /**< default 1. In a match there is one, to whom `input` is told 0 */
+    uint32_t max_players;   /**< in a match; default RTK_MAX_PLAYERS */
     /** Fills the zeroed `input` for a player, before each live tick. */
     void (*input)(rtk_app *app, uint32_t player, void *input);
     /** The same under --autoplay, from its arguments alone. */
@@ -79,6 +81,9 @@ typedef struct {
     /** Draws the state, and must not change it. The canvas is in the units of `bounds`. */
     void (*draw)(rtk_app *app, rtk_canvas *canvas);
     rtk_color background;
+    const char *title;      /**< of the window; default `name` */
+    uint32_t width, height; /**< of the window at first; default 1280 by 720 */
+    bool fullscreen;
 
     bool allow_nan; /**< --check does not report a NaN in the state */
     rtk_controls_desc controls;
@@ -95,7 +100,8 @@ RTK_API int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv);
 RTK_API void *rtk_app_user(const rtk_app *app);
 /** NULL for a game that is not on a world. */
 RTK_API rtk_world *rtk_app_world(const rtk_app *app);
-/** To read, and for branches, bookmarks and edits. A seek made on it directly blocks the frame. */
+/** To read, and for branches, bookmarks and edits. A seek made on it directly blocks the frame. It lasts
+ * until rtk_app_load(). */
 RTK_API rtk_timeline *rtk_app_timeline(const rtk_app *app);
 /** What the platform's `open` made; NULL when headless. */
 RTK_API void *rtk_app_window(const rtk_app *app);
@@ -107,6 +113,9 @@ RTK_API bool rtk_app_key(const rtk_app *app, rtk_key key);
 RTK_API rtk_vec2 rtk_app_stick(const rtk_app *app, uint32_t pad, rtk_stick stick);
 /** Gives the pointer in the units of `bounds`, and whether it is over the game. */
 RTK_API bool rtk_app_pointer(const rtk_app *app, rtk_vec2 *pointer);
+/** For `draw`: what the window shows, as `camera` or `bounds` gave it, or else in pixels. Place a score or a
+ * menu in this, to keep it still. */
+RTK_API rtk_box rtk_app_view(const rtk_app *app);
 /** For `draw`: how far time has gone from the previous tick, 0, to the present one, 1. */
 RTK_API float rtk_app_fraction(const rtk_app *app);
 /** True while new ticks are being made; false when paused, in the past, or waiting for players. */
@@ -114,8 +123,9 @@ RTK_API bool rtk_app_is_live(const rtk_app *app);
 
 /** The source of this machine's first player: 0, or in a match its seat. -1 if it has none. */
 RTK_API int32_t rtk_app_player(const rtk_app *app);
-/** True in a match, where the four calls below do nothing but record. */
-RTK_API bool rtk_app_is_online(const rtk_app *app);
+/** How the match stands in this frame, or NULL if there is none. In a match, play, seek and resume do
+ * nothing. */
+RTK_API const rtk_session_stats *rtk_app_match(const rtk_app *app);
 
 /** Plays at a multiple of real time, which is held to 1/8 to 16. Negative is backwards, and 0 pauses. */
 RTK_API void rtk_app_play(rtk_app *app, float speed);
@@ -123,25 +133,39 @@ RTK_API void rtk_app_play(rtk_app *app, float speed);
 RTK_API void rtk_app_seek(rtk_app *app, int64_t tick);
 /** Goes live at normal speed from the current tick, or from where a seek in progress ends. */
 RTK_API void rtk_app_resume(rtk_app *app);
-/** Records an event now. In the past this starts a new future. If it fails, the run ends. In a match it does
- * nothing until play is live and this machine has a player. */
+/** Records an event now, or where a seek in progress ends, which it waits for. In the past this starts a new
+ * future. If it fails, the run ends. In a match it does nothing until play is live and this machine has a
+ * player. */
 RTK_API void rtk_app_record(rtk_app *app, rtk_event event);
-/** Mono samples at RTK_SAMPLE_RATE, from -1 to 1. They must last while they play. */
+
+/** From `handle` or `frame`: writes the state as a saved game, replacing the file. If that fails, the file is
+ * as it was. */
+RTK_API bool rtk_app_save(rtk_app *app, const char *path, rtk_error *error);
+/** From `handle` or `frame`: goes live from a saved game, on a new timeline. Nobody joins again. If the file
+ * is refused, as it is in a match, play goes on as it was. */
+RTK_API bool rtk_app_load(rtk_app *app, const char *path, rtk_error *error);
+
 typedef struct {
-    const float *samples;
+    const float *samples; /**< mono at RTK_SAMPLE_RATE, from -1 to 1. They must last while they play */
     size_t count;
+    float fade; /**< from 0, full volume, to 1, silent */
+    float pan;  /**< from -1, left, to 1, right */
+    bool loops; /**< until it is stopped or cancelled */
 } rtk_sound;
 
 /** For `effect`: plays `sound` from as far in as the effect is old, or stops it if the effect was cancelled.
  * `effect` is NULL for a sound that is not the simulation's, such as a menu's. */
 RTK_API void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound);
 
+/** Stops all that is playing these samples, such as music. */
+RTK_API void rtk_app_stop_sound(rtk_app *app, const float *samples);
+
 /** Ends the run after this frame. */
 RTK_API void rtk_app_quit(rtk_app *app);
 
 /** As rtk_sim_event(), for the runner's simulation. */
-#define rtk_app_event(app, T, source, value) \
-    rtk_sim_event(rtk_timeline_sim(rtk_app_timeline(app)), T, source, value)
+#define rtk_app_event(app, T, source, ...) \
+    rtk_sim_event(rtk_timeline_sim(rtk_app_timeline(app)), T, source, __VA_ARGS__)
 
 RTK_END_
 #endif

@@ -80,7 +80,8 @@ typedef struct {
  * Control characters in the message become question marks. Any thread. */
 RTK_API bool rtk_fail(rtk_error *error, rtk_status status, const char *format, ...) RTK_PRINTF_(3, 4);
 
-/** Hears of problems that fail no call, such as a divergence. The default prints them on stderr. */
+/** Hears of problems that fail no call, such as a divergence, and with the status RTK_OK of news, such as who
+ * has joined. The default prints them on stderr. */
 typedef struct {
     void (*report)(void *user, const rtk_error *problem);
     void *user;

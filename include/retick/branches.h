@@ -35,7 +35,7 @@ RTK_API bool rtk_timeline_switch(rtk_timeline *timeline, uint32_t number, int64_
 RTK_API bool rtk_timeline_name_branch(rtk_timeline *timeline, uint32_t number, const char *name,
                                       rtk_error *error);
 /** Frees what only this branch has, bookmarks included. The active branch cannot be deleted. */
-RTK_API bool rtk_timeline_delete_branch(rtk_timeline *timeline, uint32_t number, rtk_error *error);
+RTK_API bool rtk_timeline_remove_branch(rtk_timeline *timeline, uint32_t number, rtk_error *error);
 
 typedef struct {
     char name[RTK_NAME_SIZE];

@@ -15,6 +15,7 @@ enum { RTK_SAMPLE_RATE = 48000 };
 typedef struct {
     const char *title;
     uint32_t width, height;
+    bool fullscreen;
     bool offscreen; /**< draw in memory, with no display */
     rtk_allocator allocator;
 } rtk_window_desc;
@@ -38,7 +39,8 @@ typedef struct {
     /** Writes the frame so far as a PNG file. */
     bool (*save)(void *window, const char *path, rtk_error *error);
     void (*present)(void *window);
-    /** Optional: queues `count` mono samples at RTK_SAMPLE_RATE, and says how many are now waiting. */
+    /** Optional: queues `count` pairs of left and right samples at RTK_SAMPLE_RATE, and says how many are now
+     * waiting. */
     bool (*sound)(void *window, const float *samples, size_t count, size_t *waiting, rtk_error *error);
     /** Optional: says whether RTK_INPUT_TEXT is wanted. */
     void (*typing)(void *window, bool is_typing);

@@ -78,7 +78,8 @@ RTK_API void rtk_recording_close(rtk_recording *recording);
 RTK_API rtk_recording_info rtk_recording_get_info(const rtk_recording *recording);
 
 /** Loads the first state, that of the tick `base`, as for a saved game. Regions and fields are matched by
- * name. If it fails, the simulation is as it was. A timeline on that simulation must be made anew. */
+ * name. If it fails, the simulation is as it was. A timeline on that simulation must be made anew; on the
+ * runner, use rtk_app_load(). */
 RTK_API bool rtk_recording_load(rtk_recording *recording, const char *program_name, const rtk_sim *sim,
                                 rtk_error *error);
 

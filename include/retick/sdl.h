@@ -1,7 +1,7 @@
 /** @file
  * The runner's window on SDL. Linking `retick::sdl2` or `retick::sdl3` sets RTK_SDL to 2 or 3, and
- * this header then includes that SDL. With neither, the same program builds and runs --headless.
- * Call it all on the main thread.
+ * this header then includes that SDL. With neither, a program that draws only on the canvas still builds, and
+ * runs --headless. Call it all on the main thread.
  */
 #ifndef RETICK_SDL_H
 #define RETICK_SDL_H

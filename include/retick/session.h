@@ -17,7 +17,7 @@ enum {
     RTK_MAX_TICK_BYTES = 512, /**< of one player's events in one tick, counting 8 more for each */
     RTK_MAX_INPUT_DELAY = 30,
     RTK_MAX_PREDICTION = 120,
-    RTK_KEY_SIZE = 24
+    RTK_SESSION_KEY_SIZE = 24
 };
 
 typedef struct rtk_session rtk_session;
@@ -46,7 +46,7 @@ typedef struct {
 
     /** @name The host's
      * @{ */
-    uint32_t players;    /**< seats; default 2 */
+    uint32_t seats;      /**< default 2 */
     uint32_t wait_for;   /**< players to wait for before the first tick; default 2 */
     uint32_t prediction; /**< most ticks that a peer runs past the confirmed one; default half a second's */
     uint64_t seed;       /**< only passed on */
@@ -68,7 +68,7 @@ typedef struct {
     uint64_t seed;     /**< the host's, even after a refusal */
     int64_t confirmed; /**< the last tick for which all events are known */
     float fraction;    /**< of the next tick's time that has passed */
-    bool is_stalled;   /**< at the bound of prediction */
+    bool stalled;      /**< at the bound of prediction */
     bool desynced;
     int64_t ping_ns;                               /**< to the host; for the host, the longest */
     uint32_t rollback;                             /**< the deepest in the last second, in ticks */
@@ -100,7 +100,7 @@ RTK_API rtk_timeline *rtk_session_timeline(const rtk_session *session);
 RTK_API rtk_session_stats rtk_session_get_stats(const rtk_session *session);
 
 /** Makes a random key of 100 bits that can be read out. Any thread. */
-RTK_API bool rtk_session_make_key(char key[RTK_KEY_SIZE], rtk_error *error);
+RTK_API bool rtk_session_make_key(char key[RTK_SESSION_KEY_SIZE], rtk_error *error);
 
 RTK_END_
 #endif

@@ -31,7 +31,7 @@ typedef struct {
 } rtk_event;
 
 /** A simulation that lists this among its events hears, from a session or the runner, of each player who
- * joins or leaves, as the source. */
+ * joins or leaves, as the source. Outside a match, each of the runner's `local_players` joins at tick 0. */
 typedef struct {
     bool joined;
 } rtk_presence;
@@ -69,8 +69,8 @@ typedef struct {
     const rtk_listener *effects;
 } rtk_step;
 
-/** Emits a copy of `*value`, a T, as an effect. */
-#define rtk_step_emit(step, T, key, value) rtk_step_emit_(step, &T##_type, key, RTK_CONST_(T, value))
+/** Emits a copy of a T as an effect. The last argument points to it. */
+#define rtk_step_emit(step, T, key, ...) rtk_step_emit_(step, &T##_type, key, RTK_CONST_(T, (__VA_ARGS__)))
 
 /** A named piece of the state. Its address and size may change from tick to tick. */
 typedef struct {
@@ -116,9 +116,10 @@ typedef struct {
  * are field tables. Fails only if `before_capture` does. */
 RTK_API bool rtk_sim_hash(const rtk_sim *sim, uint64_t *hash, rtk_error *error);
 
-/** An event with a T as its payload, for a simulation that lists T in `event_types`. It points to
- * `value`. If T is not listed, recording it fails. */
-#define rtk_sim_event(sim, T, source, value) rtk_sim_event_(sim, &T##_type, source, RTK_CONST_(T, value))
+/** An event with a T as its payload, for a simulation that lists T in `event_types`. The last
+ * argument points to the T, and so does the event. If T is not listed, recording it fails. */
+#define rtk_sim_event(sim, T, source, ...) \
+    rtk_sim_event_(sim, &T##_type, source, RTK_CONST_(T, (__VA_ARGS__)))
 
 /** @cond */
 #ifdef __cplusplus

@@ -103,10 +103,11 @@ RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 /** An entity's T, a kind or a part, to change; NULL if it is dead or of another kind. */
 #define rtk_world_edit(world, T, entity) ((T *)rtk_world_edit_(world, &T##_type, entity))
-/** The global T, to read, or to change from set-up code or an event; never NULL. */
-#define rtk_world_global(world, T) ((T *)rtk_world_global_(world, &T##_type))
+/** The global T, to change; never NULL. */
+#define rtk_world_edit_global(world, T) ((T *)rtk_world_edit_global_(world, &T##_type))
 /** From an event: as rtk_step_emit(). */
-#define rtk_world_emit(world, E, key, value) rtk_world_emit_(world, &E##_type, key, RTK_CONST_(E, value))
+#define rtk_world_emit(world, E, key, ...) \
+    rtk_world_emit_(world, &E##_type, key, RTK_CONST_(E, (__VA_ARGS__)))
 /** @} */
 
 /** @name Reading between ticks, as drawing does
@@ -114,6 +115,9 @@ RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 
 /** An entity's T, a kind or a part; NULL if it is dead or of another kind. */
 #define rtk_world_get(world, T, entity) ((const T *)rtk_world_get_(world, &T##_type, entity))
+/** The global, or constant, T; never NULL. */
+#define rtk_world_global(world, T) ((const T *)rtk_world_global_(world, &T##_type))
+/** How many entities the kind T has. */
 #define rtk_world_count(world, T) rtk_world_view_(world, &T##_type).count
 /** How many spawns the maximum of kind T has dropped. Part of the state. */
 #define rtk_world_overflow(world, T) rtk_world_view_(world, &T##_type).overflow
@@ -157,7 +161,8 @@ RTK_API void rtk_world_add_system_(rtk_world *world, const char *phase, const rt
 RTK_API void rtk_world_add_event_(rtk_world *world, const rtk_event_handler_ *handler);
 RTK_API void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entity);
 RTK_API void *rtk_world_edit_(rtk_world *world, const rtk_type *type, rtk_entity entity);
-RTK_API void *rtk_world_global_(rtk_world *world, const rtk_type *type);
+RTK_API void *rtk_world_edit_global_(rtk_world *world, const rtk_type *type);
+RTK_API const void *rtk_world_global_(rtk_world *world, const rtk_type *type);
 RTK_API const void *rtk_world_get_(rtk_world *world, const rtk_type *type, rtk_entity entity);
 RTK_API const void *rtk_world_previous_(rtk_world *world, const rtk_type *type);
 RTK_API rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type);

@@ -16,15 +16,15 @@ static bool at_end(const rtk_app *app) { return current_tick(app) == rtk_timelin
 /* `player` counts at this machine. */
 static bool sample_player(rtk_app *app, uint32_t player, uint32_t source, int64_t tick) {
     const rtk_app_desc *desc = &app->desc;
-    const size_t size = desc->input_type->size;
-    uint8_t *held = app->inputs + player * size, *raw = app->inputs + desc->players * size,
+    const size_t size = desc->held_input->size;
+    uint8_t *held = app->inputs + player * size, *raw = app->inputs + desc->local_players * size,
             *clean = raw + size;
     memset(raw, 0, size);
     if (app->run.options.autoplay)
         desc->autoplay(app->run.seed, source, tick, raw);
     else if (desc->input)
         desc->input(app, player, raw);
-    rtk_copy_canonical(desc->input_type, clean, raw, size);
+    rtk_copy_canonical(desc->held_input, clean, raw, size);
     if (app->inputs_recorded && memcmp(held, clean, size) == 0) return true;
     memcpy(held, clean, size);
     const rtk_event event = {.type = app->input_event, .source = source, .data = held, .size = size};
@@ -48,7 +48,7 @@ bool rtk_app_sample(rtk_app *app) {
     const uint64_t travels = rtk_timeline_get_stats(app->run.timeline).travels;
     app->inputs_recorded &= travels == app->travels;
     app->travels = travels;
-    return sample(app, app->desc.players, 0, current_tick(app));
+    return sample(app, app->desc.local_players, 0, current_tick(app));
 }
 
 static bool travel(rtk_app *app, int64_t tick, int64_t ns) {
@@ -68,6 +68,11 @@ static bool approach_target(rtk_app *app) {
     if (is_new) controls->seek_began = current_tick(app);
     if (current_tick(app) == controls->target) controls->target = controls->seek_began = RTK_NO_TARGET;
     return controls->target == RTK_NO_TARGET;
+}
+
+void rtk_app_arrive(rtk_app *app) {
+    while (app->controls.target != RTK_NO_TARGET && !approach_target(app) && !rtk_run_failed(&app->run))
+        continue;
 }
 
 static void note_return(rtk_app *app) {

@@ -6,15 +6,17 @@
 
 enum { DEFAULT_TICK_RATE = 60 };
 
-static size_t inputs_size(const rtk_app *app) { return (app->desc.players + 2) * app->desc.input_type->size; }
+static size_t inputs_size(const rtk_app *app) {
+    return (app->desc.local_players + 2) * app->desc.held_input->size;
+}
 
 static bool check_desc(const rtk_app_desc *desc, const rtk_options *options, rtk_error *error) {
     if (!desc->setup == !desc->sim.tick)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the game needs either a setup function or a simulation");
-    if (desc->players > RTK_MAX_PLAYERS || desc->max_players > RTK_MAX_PLAYERS)
+    if (desc->local_players > RTK_MAX_PLAYERS || desc->max_players > RTK_MAX_PLAYERS)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a game cannot have more than %d players", RTK_MAX_PLAYERS);
-    if ((desc->input || desc->autoplay) && (!desc->input_type || !desc->input_type->size))
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "a game with held input needs an input_type");
+    if ((desc->input || desc->autoplay) && (!desc->held_input || !desc->held_input->size))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "a game with held input needs a held_input");
     if (options->autoplay && !desc->autoplay)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "this game has no bot for --autoplay");
     if (!desc->platform && (!options->headless || options->screenshot))
@@ -46,10 +48,10 @@ static bool make_simulation(rtk_app *app) {
 static bool prepare_input(rtk_app *app) {
     const rtk_app_desc *desc = &app->desc;
     if (!desc->input && !desc->autoplay) return true;
-    app->input_event = rtk_sim_event_(&desc->sim, desc->input_type, 0, NULL).type;
+    app->input_event = rtk_sim_event_(&desc->sim, desc->held_input, 0, NULL).type;
     if (app->input_event >= desc->sim.event_type_count)
         return rtk_fail(&app->run.error, RTK_ERROR_MISUSE,
-                        "the input_type %s is not one of the simulation's events", desc->input_type->name);
+                        "the held_input %s is not one of the simulation's events", desc->held_input->name);
     app->inputs = rtk_allocate_zeroed(&desc->allocator, inputs_size(app));
     return app->inputs || rtk_fail_memory(&app->run.error, "the players' input");
 }
@@ -58,7 +60,7 @@ static bool prepare_input(rtk_app *app) {
 static bool seat_players(rtk_app *app) {
     rtk_event event = rtk_sim_event(&app->desc.sim, rtk_presence, 0, &(rtk_presence){true});
     if (app->run.session || app->run.replay || event.type >= RTK_MAX_EVENT_TYPES) return true;
-    while (event.source < app->desc.players && rtk_run_record(&app->run, event)) event.source++;
+    while (event.source < app->desc.local_players && rtk_run_record(&app->run, event)) event.source++;
     return !rtk_run_failed(&app->run);
 }
 
@@ -136,9 +138,11 @@ static void play(rtk_app *app) {
     const bool headless = app->run.options.headless;
     while (!app->quitting && !rtk_run_failed(&app->run)) {
         const int64_t began = headless ? 0 : rtk_clock_now(&desc->clock);
+        app->is_between_ticks = true;
         if (!headless) rtk_app_poll(app);
         if (!headless) tend_overlay(app);
         if (desc->frame) desc->frame(app);
+        app->is_between_ticks = false;
         if (!goes_on(app)) break;
         (app->run.session ? rtk_match_advance : rtk_app_advance)(app);
         rtk_run_heed_checker(&app->run);
@@ -170,7 +174,7 @@ int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
     rtk_app app = {.desc = *desc, .left_at = RTK_UNSET};
     if (!desc->name) app.desc.name = "game";
     if (!desc->tick_rate) app.desc.tick_rate = DEFAULT_TICK_RATE;
-    if (!desc->players) app.desc.players = 1;
+    if (!desc->local_players) app.desc.local_players = 1;
     app.run = (rtk_run){.name = app.desc.name,
                         .build = desc->build,
                         .tick_rate = app.desc.tick_rate,
@@ -206,6 +210,7 @@ void rtk_app_seek(rtk_app *app, int64_t tick) { rtk_controls_seek(&app->controls
 void rtk_app_resume(rtk_app *app) { rtk_controls_press(&app->controls, RTK_CONTROL_RESUME); }
 void rtk_app_record(rtk_app *app, rtk_event event) {
     rtk_controls_take_over(&app->controls);
+    rtk_app_arrive(app);
     if (app->run.session)
         rtk_match_record(app, event);
     else
@@ -218,7 +223,7 @@ bool rtk_app_key(const rtk_app *app, rtk_key key) {
 }
 
 int32_t rtk_app_player(const rtk_app *app) { return app->match.player; }
-bool rtk_app_is_online(const rtk_app *app) { return app->run.session != NULL; }
+const rtk_session_stats *rtk_app_match(const rtk_app *app) { return app->run.session ? &app->match : NULL; }
 
 float rtk_app_fraction(const rtk_app *app) {
     if (app->run.session) return app->match.fraction;

@@ -14,6 +14,7 @@ struct rtk_app {
     rtk_run run;
     rtk_world *world;
     bool quitting;
+    bool is_between_ticks; /* inside the game's `handle` or `frame` */
 
     rtk_controls controls;
     rtk_pacer pacer;
@@ -25,10 +26,11 @@ struct rtk_app {
     bool sampling;        /* inside the game's `input` */
     uint64_t travels;     /* the timeline's count of them when the inputs were recorded */
     bool inputs_recorded; /* `inputs` are what the timeline has in force */
-    uint32_t input_event; /* the event type of `desc.input_type` */
+    uint32_t input_event; /* the event type of `desc.held_input` */
     uint8_t *inputs;      /* one for each player, and two to work in */
 
     rtk_session_stats match; /* as of this frame */
+    int64_t moved_at;        /* the last time that it was not stalled */
 
     rtk_mixer mixer;
     bool has_sound; /* the game has played one */
@@ -39,6 +41,7 @@ struct rtk_app {
     rtk_canvas *canvas;
     rtk_overlay *overlay; /* NULL while it is closed */
     rtk_box view;         /* the game's part of the window, in pixels */
+    rtk_box shown;        /* the same, in its own units */
     rtk_vec2 origin;
     float scale;
 };
@@ -47,6 +50,8 @@ struct rtk_app {
 bool rtk_app_sample(rtk_app *app);
 /* The same in a match, for the one player here. */
 bool rtk_app_sample_seat(rtk_app *app, uint32_t seat, int64_t tick);
+/* Completes a seek that is in progress. */
+void rtk_app_arrive(rtk_app *app);
 /* Moves time as the controls and the clock ask, for one frame. */
 void rtk_app_advance(rtk_app *app);
 

@@ -185,8 +185,18 @@ static void draw_status(const rtk_controls *controls, const rtk_bar *bar, rtk_ca
         rtk_canvas_text(canvas, (rtk_vec2){left, bar->row}, size, RTK_ALIGN_LEFT, RTK_COLOR_DIM, "%s", hint);
 }
 
+static void draw_banner(const rtk_controls *controls, rtk_canvas *canvas) {
+    const float size = TEXT * rtk_bar_wanted_unit(&controls->surface),
+                half = rtk_text_advance(size) * (float)strlen(controls->notice) / 2 + size;
+    const rtk_vec2 at = {controls->surface.size.x / 2, controls->surface.size.y - 2 * size};
+    rtk_canvas_box(canvas, (rtk_box){{at.x - half, at.y - size}, {at.x + half, at.y + size}}, size / 2,
+                   RTK_COLOR_RAISED);
+    rtk_canvas_text(canvas, at, size, RTK_ALIGN_CENTER, RTK_COLOR_TEXT, "%s", controls->notice);
+}
+
 void rtk_bar_draw(const rtk_controls *controls, rtk_canvas *canvas) {
     const rtk_bar bar = rtk_bar_layout(controls);
+    if (controls->is_urgent && rtk_controls_are_hidden(controls)) draw_banner(controls, canvas);
     if (!(bar.unit > 0)) return;
     rtk_canvas_box(canvas, bar.area, 0, RTK_COLOR_PANEL);
     draw_track(controls, &bar, canvas);

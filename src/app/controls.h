@@ -21,6 +21,7 @@ typedef struct {
     bool is_inspecting;
     bool is_locked;  /* in a match: always live */
     char notice[64]; /* shown in place of the hint */
+    bool is_urgent;  /* and even with no bar */
 
     rtk_direction direction;
     int speed;

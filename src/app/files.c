@@ -62,7 +62,7 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
                                                                            rtk_timeline_end(run->timeline))));
 }
 
-static rtk_file_desc file_of(const rtk_run *run, const char *path) {
+rtk_file_desc rtk_run_file(const rtk_run *run, const char *path) {
     return (rtk_file_desc){.path = path,
                            .program = {run->name, run->build, run->tick_rate, run->seed},
                            .replace = run->options.force,
@@ -70,26 +70,58 @@ static rtk_file_desc file_of(const rtk_run *run, const char *path) {
 }
 
 bool rtk_run_start_recording(rtk_run *run) {
-    const rtk_file_desc file = file_of(run, run->options.record);
+    const rtk_file_desc file = rtk_run_file(run, run->options.record);
     if (!file.path || rtk_recorder_start(run->timeline, &file, &run->recorder, &run->error)) return true;
     return rtk_fail(&run->error, run->error.status, "%s%s", run->error.message,
                     !file.replace && rtk_file_is_same(file.path, file.path) ? "; --force replaces it" : "");
 }
 
-void rtk_run_save_evidence(rtk_run *run, rtk_evidence why) {
+/* A name in the working folder that no file has. */
+static void make_up_path(const rtk_run *run, const char *why, char path[static RTK_MADE_UP_PATH]) {
     enum { MOST_FILES = 1000 };
-    char path[256];
+    for (int i = 1; i <= MOST_FILES && (i == 1 || rtk_file_is_same(path, path)); i++) {
+        snprintf(path, RTK_MADE_UP_PATH, "%.100s-%s-%d.rtk", run->name, why, i);
+        for (char *at = path; (at = strpbrk(at, "/\\:")) != NULL;) *at = '-';
+    }
+}
+
+bool rtk_run_start_over(rtk_run *run, const rtk_sim *sim, const rtk_snapshot *state, int64_t tick) {
+    const bool was_recording = run->recorder != NULL;
+    rtk_timeline *old = run->timeline;
+    rtk_timeline_desc desc = rtk_run_timeline_desc(run, sim);
+    desc.base_tick = tick;
+    rtk_timeline *fresh;
+    if (rtk_run_failed(run) || !rtk_run_finish_recording(run, &run->error)) return false;
+    rtk_checker_destroy(run->checker);
+    run->checker = NULL;
+    if (!rtk_snapshot_restore(state, sim, &run->error) || !rtk_timeline_create(&desc, &fresh, &run->error))
+        return false;
+    run->has_diverged |= old->diverged;
+    rtk_timeline_destroy(old);
+    rtk_run_close_replay(run);
+    run->timeline = fresh;
+    run->replay = NULL;
+    run->replay_end = RTK_UNSET;
+    if (!rtk_run_begin_hunt(run) || !was_recording) return !rtk_run_failed(run);
+    /* A file holds one timeline. */
+    make_up_path(run, "loaded", run->later_path);
+    run->options.record = run->later_path;
+    run->options.force = false;
+    rtk_error note;
+    rtk_fail(&note, RTK_OK, "the recording goes on in %s", run->later_path);
+    rtk_report(&run->reporter, &note);
+    return rtk_run_start_recording(run);
+}
+
+void rtk_run_save_evidence(rtk_run *run, rtk_evidence why) {
+    char path[RTK_MADE_UP_PATH];
     rtk_error outcome;
     /* The checker finds things in ticks that a match has not yet confirmed, and so has not recorded. */
     const bool is_predicted = run->session && why == RTK_EVIDENCE_CHECK,
                is_recorded = run->recorder && !is_predicted;
-    rtk_file_desc file = file_of(run, is_recorded ? run->options.record : path);
+    rtk_file_desc file = rtk_run_file(run, is_recorded ? run->options.record : path);
     file.only_final &= !is_predicted;
-    for (int i = 1; i <= MOST_FILES && (i == 1 || rtk_file_is_same(path, path)); i++) {
-        snprintf(path, sizeof path, "%.100s-%s-%d.rtk", run->name,
-                 why == RTK_EVIDENCE_CHECK ? "check" : "desync", i);
-        for (char *at = path; (at = strpbrk(at, "/\\:")) != NULL;) *at = '-';
-    }
+    make_up_path(run, why == RTK_EVIDENCE_CHECK ? "check" : "desync", path);
     file.replace = false;
     if (is_recorded || rtk_timeline_save(run->timeline, &file, &outcome))
         rtk_fail(&outcome, RTK_OK, "a recording that leads there is in %s", file.path);

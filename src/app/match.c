@@ -23,7 +23,7 @@ static void sample(void *user, uint32_t player, int64_t tick) {
 
 static void keep_evidence(void *user) { ((rtk_app *)user)->run.wants_evidence = true; }
 
-static bool open_socket(rtk_run *run, char key[static RTK_KEY_SIZE]) {
+static bool open_socket(rtk_run *run, char key[static RTK_SESSION_KEY_SIZE]) {
     rtk_options *options = &run->options;
     const rtk_udp_desc desc = {options->host, options->join, options->lag * RTK_MILLISECOND,
                                (uint32_t)options->loss, run->allocator};
@@ -44,7 +44,7 @@ bool rtk_match_begin(rtk_app *app) {
     rtk_run *run = &app->run;
     const rtk_options *options = &run->options;
     const uint32_t most = app->desc.max_players ? app->desc.max_players : RTK_MAX_PLAYERS;
-    char key[RTK_KEY_SIZE];
+    char key[RTK_SESSION_KEY_SIZE];
     if (options->players > most)
         return rtk_fail(&run->error, RTK_ERROR_ARGUMENT, "%s is for at most %" PRIu32 " players", run->name,
                         most);
@@ -62,10 +62,10 @@ bool rtk_match_begin(rtk_app *app) {
                                    .user = app,
                                    .input_delay = (uint32_t)options->delay,
                                    .last_tick = options->ticks,
-                                   .players = options->players ? (uint32_t)options->players : most,
+                                   .seats = options->players ? (uint32_t)options->players : most,
                                    .wait_for = (uint32_t)options->wait_for,
                                    .seed = run->seed,
-                                   .held_input = app->desc.input_type};
+                                   .held_input = app->desc.held_input};
     const bool created = rtk_session_create(&desc, &run->session, &run->error);
     if (options->key == key) run->options.key = NULL;
     while (created && !rtk_session_timeline(run->session) && rtk_session_advance(run->session, &run->error))
@@ -93,12 +93,15 @@ static void describe(rtk_app *app) {
     const rtk_session_stats *stats = &app->match;
     char *text = app->controls.notice, role[24] = "watching";
     const size_t size = sizeof app->controls.notice;
+    const int64_t now = rtk_clock_now(&app->desc.clock);
+    if (!stats->stalled) app->moved_at = now;
+    app->controls.is_urgent = stats->phase == RTK_SESSION_WAITING || now - app->moved_at > RTK_SECOND / 2;
     if (stats->player >= 0) snprintf(role, sizeof role, "player %" PRId32, stats->player);
     if (stats->phase == RTK_SESSION_WAITING)
         snprintf(text, size, "waiting for players");
     else
         snprintf(text, size, "%s, ping %d ms%s", role, (int)(stats->ping_ns / RTK_MILLISECOND),
-                 stats->is_stalled ? ", waiting for input" : "");
+                 stats->stalled ? ", waiting for input" : "");
 }
 
 void rtk_match_advance(rtk_app *app) {
@@ -111,7 +114,7 @@ void rtk_match_advance(rtk_app *app) {
         rtk_report(&run->reporter, &outcome);
     else if (outcome.status != RTK_OK)
         rtk_fail_with(rtk_run_error(run), &outcome);
-    run->has_desynced = app->match.desynced;
+    run->has_diverged = app->match.desynced;
     if (run->wants_evidence) rtk_run_save_evidence(run, RTK_EVIDENCE_DESYNC);
     run->wants_evidence = false;
     rtk_run_heed_checker(run);

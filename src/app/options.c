@@ -69,10 +69,12 @@ static bool set_flag(const rtk_flag *flag, const char *value, rtk_error *error) 
     char *end;
     errno = 0;
     const int64_t number = strtoll(value, &end, 10);
-    if (errno || end == value || *end || number < flag->low || number > flag->high)
+    const bool is_any = !flag->low && !flag->high;
+    const int64_t low = is_any ? INT64_MIN : flag->low, high = is_any ? INT64_MAX : flag->high;
+    if (errno || end == value || *end || number < low || number > high)
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"", flag->name,
-                        flag->low, flag->high, value);
+                        low, high, value);
     *flag->number = number;
     return true;
 }

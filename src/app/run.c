@@ -101,7 +101,7 @@ bool rtk_run_conclude(rtk_run *run) {
 int rtk_run_end(rtk_run *run) {
     const rtk_reporter reporter = reporter_of(run);
     const bool diverged =
-        run->has_desynced || (run->timeline && rtk_timeline_get_stats(run->timeline).diverged);
+        run->has_diverged || (run->timeline && rtk_timeline_get_stats(run->timeline).diverged);
     if (rtk_run_failed(run)) rtk_report(&reporter, &run->error);
     rtk_run_finish_recording(run, NULL);
     rtk_checker_destroy(run->checker);

@@ -9,6 +9,8 @@
 #include "app/options.h"
 #include "inspect/condition.h"
 
+enum { RTK_MADE_UP_PATH = 256 };
+
 typedef struct {
     /* Set by the loop. */
     const char *name, *build;
@@ -26,13 +28,15 @@ typedef struct {
     rtk_timeline *timeline;
     int64_t last_tick; /* at which the run is over, or RTK_UNSET */
     rtk_recorder *recorder;
+    char later_path[RTK_MADE_UP_PATH]; /* its file, after a saved game was loaded */
     rtk_recording *replay;
     int64_t replay_end;   /* past a crash, if the file is incomplete; or RTK_UNSET */
     int64_t opening_tick; /* where the loop is to pause at first, or RTK_UNSET */
     rtk_udp *udp;
     void (*old_handlers[2])(int); /* of signals, during a headless match */
     rtk_session *session;         /* owns the timeline */
-    bool has_desynced, wants_evidence;
+    bool has_diverged;            /* from a peer, or on an earlier timeline */
+    bool wants_evidence;
     rtk_checker *checker;
     rtk_condition condition;
     bool is_watching, has_found; /* for --find; the loop clears the second as it pauses */
@@ -72,6 +76,9 @@ void rtk_run_close_replay(rtk_run *run);
 typedef enum { RTK_EVIDENCE_CHECK, RTK_EVIDENCE_DESYNC } rtk_evidence;
 /* Makes sure that there is a recording up to here, and says where. */
 void rtk_run_save_evidence(rtk_run *run, rtk_evidence why);
+rtk_file_desc rtk_run_file(const rtk_run *run, const char *path);
+/* Replaces the timeline with one that begins with `state`, at `tick`. */
+bool rtk_run_start_over(rtk_run *run, const rtk_sim *sim, const rtk_snapshot *state, int64_t tick);
 bool rtk_run_start_recording(rtk_run *run);
 bool rtk_run_finish_recording(rtk_run *run, rtk_error *error);
 

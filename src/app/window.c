@@ -7,9 +7,10 @@ enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, MOST_INPUTS_PER_FRAME = 4096 
 
 bool rtk_app_open_window(rtk_app *app) {
     const rtk_app_desc *desc = &app->desc;
-    const rtk_window_desc window = {.title = desc->name,
-                                    .width = DEFAULT_WIDTH,
-                                    .height = DEFAULT_HEIGHT,
+    const rtk_window_desc window = {.title = desc->title ? desc->title : desc->name,
+                                    .width = desc->width ? desc->width : DEFAULT_WIDTH,
+                                    .height = desc->height ? desc->height : DEFAULT_HEIGHT,
+                                    .fullscreen = desc->fullscreen,
                                     .offscreen = app->run.options.headless,
                                     .allocator = desc->allocator};
     if (!rtk_canvas_create(&desc->allocator, &app->canvas, &app->run.error)) return false;
@@ -61,12 +62,16 @@ static void fit_view(rtk_app *app, rtk_box room) {
     app->view = room;
     app->origin = room.low;
     app->scale = 1;
+    app->shown = (rtk_box){{0, 0}, space};
     if (!(extent.x > 0 && extent.y > 0)) return;
+    app->shown = bounds;
     app->scale = rtk_minf(space.x / extent.x, space.y / extent.y);
     app->view.low = rtk_vec2_step(room.low, rtk_vec2_step(space, extent, -app->scale), 0.5f);
     app->view.high = rtk_vec2_step(app->view.low, extent, app->scale);
     app->origin = rtk_vec2_step(app->view.low, bounds.low, -app->scale);
 }
+
+rtk_box rtk_app_view(const rtk_app *app) { return app->shown; }
 
 /* Hides what the game drew outside its bounds. */
 static void draw_margins(const rtk_app *app, rtk_box room) {
@@ -80,8 +85,10 @@ static void draw_margins(const rtk_app *app, rtk_box room) {
 }
 
 void rtk_app_draw_unseen(rtk_app *app) {
+    if (rtk_run_failed(&app->run)) return;
+    fit_view(app, (rtk_box){{0, 0}, {DEFAULT_WIDTH, DEFAULT_HEIGHT}});
     rtk_canvas_clear(app->canvas);
-    if (app->desc.draw && !rtk_run_failed(&app->run)) app->desc.draw(app, app->canvas);
+    if (app->desc.draw) app->desc.draw(app, app->canvas);
 }
 
 bool rtk_app_draw(rtk_app *app, const char *path) {
@@ -115,18 +122,22 @@ void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound) {
     if (!effect) effect = &none;
     app->has_sound = true;
     if (effect->cancelled)
-        rtk_mixer_stop(&app->mixer, effect->id);
+        rtk_mixer_stop(&app->mixer, effect->id, NULL);
     else if (!app->run.options.headless)
         rtk_mixer_start(
             &app->mixer, effect->id, sound,
             (size_t)(RTK_MIN(effect->age, INT64_C(1) << 14) * RTK_SAMPLE_RATE / app->run.tick_rate));
 }
 
+void rtk_app_stop_sound(rtk_app *app, const float *samples) {
+    if (samples) rtk_mixer_stop(&app->mixer, 0, samples);
+}
+
 void rtk_app_feed_sound(rtk_app *app) {
     enum { LEAD = RTK_SAMPLE_RATE / 20 }; /* enough to last through a slow frame */
     const rtk_platform *platform = app->desc.platform;
     if (!platform->sound || !(app->desc.effect || app->has_sound) || app->is_silent) return;
-    float samples[LEAD];
+    float samples[2 * LEAD];
     size_t waiting;
     rtk_error problem;
     app->is_silent =

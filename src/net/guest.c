@@ -42,7 +42,7 @@ bool rtk_guest_hear_welcome(rtk_session *session, rtk_link *link, rtk_unpacker i
         return cause.status == RTK_ERROR_MEMORY
                    ? rtk_fail_with(offence, &cause)
                    : rtk_fail(offence, RTK_ERROR_DATA, "sent a state that is not valid: %s", cause.message);
-    session->desc.players = players;
+    session->desc.seats = players;
     session->desc.prediction = prediction;
     for (size_t i = 0; i < RTK_MAX_PLAYERS; i++) link->acks[i] = through;
     link->checked = through;

@@ -30,7 +30,7 @@ bool rtk_host_holds(const rtk_session *session, uint32_t seat) {
 }
 
 static int32_t free_seat(const rtk_session *session) {
-    for (uint32_t seat = 0; seat < session->desc.players; seat++)
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++)
         if (session->stats.player != (int32_t)seat && !link_in(session, seat)) return (int32_t)seat;
     return RTK_NO_SEAT;
 }
@@ -90,7 +90,7 @@ static bool welcome(rtk_session *session, rtk_link *link, rtk_error *refusal) {
     rtk_snapshot state = {.allocator = *session->allocator};
     rtk_packer *out = &link->parcel;
     rtk_put_tick(out, session->last_of_all);
-    rtk_put(out, session->desc.players);
+    rtk_put(out, session->desc.seats);
     rtk_put(out, session->desc.prediction);
     rtk_put_tick(out, through);
     rtk_put(out, through < rtk_timeline_base(session->timeline));
@@ -122,7 +122,7 @@ static bool admits(const rtk_session *session, rtk_unpacker *in, bool *is_specta
     if (differs) return rtk_fail(refusal, RTK_ERROR_DATA, "the host's build has other %s", differs);
     if (rtk_session_is_finished(session)) return rtk_fail(refusal, RTK_ERROR_DATA, "the match is over");
     return *is_spectator || free_seat(session) != RTK_NO_SEAT ||
-           rtk_fail(refusal, RTK_ERROR_DATA, "the session is full, with %" PRIu32 " players", desc->players);
+           rtk_fail(refusal, RTK_ERROR_DATA, "the session is full, with %" PRIu32 " players", desc->seats);
 }
 
 /* It also shows that the host has the key. */
@@ -147,7 +147,7 @@ void rtk_host_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in)
 
 static int64_t least_ack(const rtk_session *session, const rtk_link *link) {
     int64_t least = link->checked;
-    for (uint32_t seat = 0; seat < session->desc.players; seat++) least = RTK_MIN(least, link->acks[seat]);
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++) least = RTK_MIN(least, link->acks[seat]);
     return least;
 }
 
@@ -157,7 +157,7 @@ static const char *complaint(const rtk_session *session, rtk_link *link, int64_t
     if (session->now - link->heard_at > RTK_SILENCE_NS) return "fell silent";
     if (link->state == RTK_LINK_DESYNCED) return age > RTK_SILENCE_NS ? "is out of step" : NULL;
     /* Only the one that all others wait for is to blame. */
-    if (link->is_seated && session->stats.is_stalled &&
+    if (link->is_seated && session->stats.stalled &&
         session->streams[link->seat].through <= session->stats.confirmed)
         link->debt_ns += elapsed;
     if (link->debt_ns > RTK_SILENCE_NS) return "held up the match";

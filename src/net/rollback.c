@@ -53,7 +53,7 @@ static size_t place_in_tick(const rtk_timeline *timeline, int64_t tick, uint32_t
 static bool roll_back(rtk_session *session) {
     const int64_t now = rtk_session_tick(session);
     session->changes.count = 0;
-    for (uint32_t seat = 0; seat < session->desc.players; seat++)
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++)
         for (rtk_stream *stream = &session->streams[seat]; has_event_through(stream, now - 1);
              stream->fed++) {
             rtk_change change = {.type = RTK_CHANGE_INSERT, .tick = stream->events.items[stream->fed].tick};
@@ -70,7 +70,7 @@ static bool roll_back(rtk_session *session) {
 
 static bool feed_present(rtk_session *session) {
     rtk_event event;
-    for (uint32_t seat = 0; seat < session->desc.players; seat++)
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++)
         for (rtk_stream *stream = &session->streams[seat];
              has_event_through(stream, rtk_session_tick(session)); stream->fed++)
             if (to_event(session, seat, stream->fed, &event) &&
@@ -81,7 +81,7 @@ static bool feed_present(rtk_session *session) {
 
 static int64_t confirmed(const rtk_session *session) {
     int64_t tick = INT64_MAX;
-    for (uint32_t seat = 0; seat < session->desc.players; seat++)
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++)
         tick = RTK_MIN(tick, session->streams[seat].through);
     return tick;
 }
@@ -92,7 +92,7 @@ static bool settle(rtk_session *session, int64_t tick) {
         rtk_tick_hash *next = rtk_session_hash_of(session, session->settled + 1);
         next->sum = rtk_session_hash_of(session, session->settled)->sum + next->hash;
     }
-    for (uint32_t seat = 0; seat < session->desc.players; seat++) {
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++) {
         int64_t needed_after = tick - REMEMBERED;
         for (const rtk_link *link = session->links; link < session->links + RTK_MAX_PEERS; link++)
             if (link->state == RTK_LINK_OPEN &&
@@ -114,7 +114,7 @@ static void close_tick(rtk_session *session) {
     }
     session->has_news |= session->closed < tick;
     session->closed = tick;
-    for (uint32_t seat = 0; session->desc.is_host && seat < session->desc.players; seat++)
+    for (uint32_t seat = 0; session->desc.is_host && seat < session->desc.seats; seat++)
         if (rtk_host_holds(session, seat))
             session->streams[seat].through = RTK_MAX(session->streams[seat].through, tick);
 }
@@ -174,16 +174,16 @@ bool rtk_session_play(rtk_session *session, int64_t elapsed) {
     rtk_session_stats *stats = &session->stats;
     if (stats->phase != RTK_SESSION_PLAYING) return true;
     /* A seat that has fallen empty holds nobody up. */
-    for (uint32_t seat = 0; session->desc.is_host && seat < session->desc.players; seat++)
+    for (uint32_t seat = 0; session->desc.is_host && seat < session->desc.seats; seat++)
         if (rtk_host_holds(session, seat))
             session->streams[seat].through = RTK_MAX(session->streams[seat].through, session->closed);
     keep_time(session, elapsed);
     if (!roll_back(session) || !run_due_ticks(session)) return false;
     const int64_t tick = rtk_session_tick(session);
     stats->confirmed = confirmed(session);
-    stats->is_stalled =
+    stats->stalled =
         tick >= bound(session) || (tick == session->desc.last_tick && tick && stats->confirmed < tick);
-    if (stats->is_stalled) session->position = RTK_MIN(session->position, (double)(tick + 1));
+    if (stats->stalled) session->position = RTK_MIN(session->position, (double)(tick + 1));
     stats->fraction = rtk_clamp((float)(session->position - (double)tick), 0, 1);
     return settle(session, RTK_MIN(stats->confirmed, tick - 1));
 }

@@ -12,12 +12,12 @@ static bool start_sodium(rtk_error *error) {
     return sodium_init() >= 0 || rtk_fail(error, RTK_ERROR_SYSTEM, "cannot start libsodium");
 }
 
-bool rtk_session_make_key(char key[RTK_KEY_SIZE], rtk_error *error) {
+bool rtk_session_make_key(char key[RTK_SESSION_KEY_SIZE], rtk_error *error) {
     static const char letters[] = "23456789abcdefghijkmnpqrstuvwxyz";
     if (!start_sodium(error)) return false;
-    for (int i = 0; i < RTK_KEY_SIZE - 1; i++)
+    for (int i = 0; i < RTK_SESSION_KEY_SIZE - 1; i++)
         key[i] = (char)(i % 6 == 5 ? '-' : letters[randombytes_uniform(sizeof letters - 1)]);
-    key[RTK_KEY_SIZE - 1] = 0;
+    key[RTK_SESSION_KEY_SIZE - 1] = 0;
     return true;
 }
 

@@ -27,8 +27,8 @@ void rtk_session_note(const rtk_session *session, rtk_status status, const char 
 
 static bool settle_desc(rtk_session_desc *desc, rtk_error *error) {
     if (!desc->tick_rate) desc->tick_rate = DEFAULT_TICK_RATE;
-    if (!desc->players) desc->players = DEFAULT_PLAYERS;
-    if (!desc->wait_for) desc->wait_for = RTK_MIN(desc->players, (uint32_t)DEFAULT_PLAYERS);
+    if (!desc->seats) desc->seats = DEFAULT_PLAYERS;
+    if (!desc->wait_for) desc->wait_for = RTK_MIN(desc->seats, (uint32_t)DEFAULT_PLAYERS);
     if (!desc->prediction)
         desc->prediction = RTK_CLAMP(desc->tick_rate / 2, 2U, (uint32_t)RTK_MAX_PREDICTION);
     if (!desc->rules) desc->rules = "";
@@ -39,10 +39,10 @@ static bool settle_desc(rtk_session_desc *desc, rtk_error *error) {
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "a session needs a program's name, of at most %d bytes, and a key cannot be empty",
                         RTK_MAX_TEXT - 1);
-    if (desc->players > RTK_MAX_PLAYERS || desc->wait_for > desc->players)
+    if (desc->seats > RTK_MAX_PLAYERS || desc->wait_for > desc->seats)
         return rtk_fail(error, RTK_ERROR_LIMIT,
                         "a session has at most %d seats, and cannot wait for more players than that",
-                        (int)RTK_MIN(desc->players, (uint32_t)RTK_MAX_PLAYERS));
+                        (int)RTK_MIN(desc->seats, (uint32_t)RTK_MAX_PLAYERS));
     if (desc->tick_rate > MOST_TICK_RATE || desc->prediction > RTK_MAX_PREDICTION ||
         desc->input_delay > RTK_MAX_INPUT_DELAY)
         return rtk_fail(error, RTK_ERROR_LIMIT,

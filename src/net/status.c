@@ -33,7 +33,7 @@ static void put_guest_part(const rtk_session *session, const rtk_link *link, rtk
     rtk_put_tick(out, hashed);
     rtk_put_fixed(out, rtk_session_hash_of(session, hashed)->sum, 8);
     rtk_put_tick(out, least);
-    for (uint32_t seat = 0; seat < session->desc.players; seat++)
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++)
         rtk_put(out, (uint64_t)(session->streams[seat].through - least));
 }
 
@@ -60,7 +60,7 @@ static bool owes(const rtk_session *session, const rtk_link *link, uint32_t seat
 void rtk_status_send(rtk_session *session, rtk_link *link) {
     rtk_packer *out = begin_status(session, link);
     link->sent_at = session->now;
-    for (uint32_t seat = 0; seat < session->desc.players; seat++) {
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++) {
         const rtk_stream *stream = &session->streams[seat];
         int64_t after = link->acks[seat];
         for (int packets = 0; owes(session, link, seat) && after < stream->through && packets < MOST_PACKETS;
@@ -100,7 +100,7 @@ static bool take_host_part(rtk_session *session, rtk_link *link, rtk_unpacker *i
     const double fraction = (double)rtk_get_fixed(in, 1) / FRACTIONS;
     const int64_t checked = rtk_get_tick(in);
     const int32_t seat =
-        (int32_t)rtk_get_number(in, session->desc.is_spectator ? 0 : session->desc.players) - 1;
+        (int32_t)rtk_get_number(in, session->desc.is_spectator ? 0 : session->desc.seats) - 1;
     const int64_t joined_at = seat < 0 ? 0 : rtk_get_tick(in), ack = seat < 0 ? 0 : rtk_get_tick(in);
     if (in->failed || checked > RTK_MAX(link->checked, rtk_session_hashed(session)) ||
         (link->is_seated && seat >= 0 && (seat != link->seat || joined_at != link->joined_at)))
@@ -121,7 +121,7 @@ static bool take_guest_part(rtk_session *session, rtk_link *link, rtk_unpacker *
     const int64_t hashed = rtk_get_tick(in);
     const uint64_t sum = rtk_get_fixed(in, 8);
     const int64_t least = rtk_get_tick(in);
-    for (uint32_t seat = 0; seat < session->desc.players; seat++) {
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++) {
         const int64_t ack = least + (int64_t)rtk_get_number(in, UINT32_MAX);
         const bool is_own = link->is_seated && link->seat == (int32_t)seat;
         if (in->failed || (ack > session->streams[seat].through && !is_own)) return false;
@@ -135,7 +135,7 @@ static bool take_guest_part(rtk_session *session, rtk_link *link, rtk_unpacker *
 
 static bool take_part(rtk_session *session, rtk_link *link, rtk_unpacker *in, rtk_error *offence) {
     const bool is_host = session->desc.is_host;
-    const int32_t seat = (int32_t)rtk_get_number(in, session->desc.players - 1);
+    const int32_t seat = (int32_t)rtk_get_number(in, session->desc.seats - 1);
     if (in->failed) return rtk_fail_malformed(offence);
     if (is_host && (!link->is_seated || seat != link->seat))
         return rtk_fail(offence, RTK_ERROR_DATA, "tried to speak for another player");

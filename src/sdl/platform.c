@@ -49,15 +49,19 @@ static bool start_video(screen *self, rtk_error *error) {
     return rtk_sdl_check_display(error);
 }
 
-static bool open_window(screen *self, const char *title, int width, int height, rtk_error *error) {
+static bool open_window(screen *self, const rtk_window_desc *desc, rtk_error *error) {
+    const char *title = desc->title;
+    const int width = (int)desc->width, height = (int)desc->height;
 #if RTK_SDL == 3
-    self->window =
-        SDL_CreateWindow(title, width, height, SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIGH_PIXEL_DENSITY);
+    self->window = SDL_CreateWindow(title, width, height,
+                                    SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIGH_PIXEL_DENSITY |
+                                        (desc->fullscreen ? SDL_WINDOW_FULLSCREEN : 0));
     if (self->window) self->painter.renderer = SDL_CreateRenderer(self->window, NULL);
     if (self->painter.renderer) SDL_SetRenderVSync(self->painter.renderer, 1);
 #else
     self->window = SDL_CreateWindow(title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, width, height,
-                                    SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+                                    SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI |
+                                        (desc->fullscreen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0));
     if (self->window)
         self->painter.renderer = SDL_CreateRenderer(self->window, -1, SDL_RENDERER_PRESENTVSYNC);
 #endif
@@ -68,10 +72,8 @@ static bool open_screen(void **window, const rtk_window_desc *desc, rtk_error *e
     screen *self = *window = rtk_allocate_zeroed(&desc->allocator, sizeof *self);
     if (!self) return rtk_fail_memory(error, "the window");
     self->painter.allocator = desc->allocator;
-    const int width = (int)desc->width, height = (int)desc->height;
-    const bool opened =
-        desc->offscreen ? open_offscreen(self, width, height, error)
-                        : start_video(self, error) && open_window(self, desc->title, width, height, error);
+    const bool opened = desc->offscreen ? open_offscreen(self, (int)desc->width, (int)desc->height, error)
+                                        : start_video(self, error) && open_window(self, desc, error);
     if (!opened) close_screen(self);
     return opened;
 }

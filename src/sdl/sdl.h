@@ -59,7 +59,7 @@ typedef struct {
 
 /* Does nothing if it is open. */
 bool rtk_speaker_open(rtk_speaker *speaker, rtk_error *error);
-/* Gives how many samples are waiting. */
+/* Takes pairs of samples, and gives how many are waiting. */
 size_t rtk_speaker_queue(const rtk_speaker *speaker, const float *samples, size_t count);
 void rtk_speaker_close(const rtk_speaker *speaker);
 

@@ -54,7 +54,7 @@ bool rtk_timeline_name_branch(rtk_timeline *timeline, uint32_t number, const cha
            rtk_log_name(&timeline->log, number, name, error);
 }
 
-bool rtk_timeline_delete_branch(rtk_timeline *timeline, uint32_t number, rtk_error *error) {
+bool rtk_timeline_remove_branch(rtk_timeline *timeline, uint32_t number, rtk_error *error) {
     if (!rtk_timeline_may_change(timeline, error) || !find_branch(timeline, number, error)) return false;
     if (number == timeline->log.active)
         return rtk_fail(error, RTK_ERROR_ARGUMENT,

@@ -119,13 +119,25 @@ const void *rtk_world_get_(rtk_world *world, const rtk_type *type, rtk_entity en
     return find_row(world, type, entity, false);
 }
 
-void *rtk_world_global_(rtk_world *world, const rtk_type *type) {
+static rtk_kind *open_global(rtk_world *world, const rtk_type *type, bool to_change) {
     rtk_kind *kind = open_kind(world, type);
-    if (kind && kind->role != RTK_ROLE_GLOBAL)
-        rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "%s was not added as a global", type->name);
-    if (!kind || kind->role != RTK_ROLE_GLOBAL || !kind->rows.count) return type->scrap_;
+    if (!kind) return NULL;
+    if (kind->role == RTK_ROLE_GLOBAL || (kind->role == RTK_ROLE_CONSTANT && !to_change))
+        return kind->rows.count ? kind : NULL;
+    rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "%s was not added as a global", type->name);
+    return NULL;
+}
+
+void *rtk_world_edit_global_(rtk_world *world, const rtk_type *type) {
+    rtk_kind *kind = open_global(world, type, true);
+    if (!kind) return type->scrap_;
     kind->moved = true;
     return rtk_kind_column(kind, type)->items;
+}
+
+const void *rtk_world_global_(rtk_world *world, const rtk_type *type) {
+    rtk_kind *kind = open_global(world, type, false);
+    return kind ? rtk_kind_column(kind, type)->items : type->scrap_;
 }
 
 rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type) {

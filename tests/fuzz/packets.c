@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     net->lag = 10 * RTK_MILLISECOND;
     net->peers[villain].tamper = tamper;
     net->peers[1].flips_at = setting & 2 ? 9 : -1;
-    net->peers[0].desc.players = 3;
+    net->peers[0].desc.seats = 3;
     net->peers[0].desc.wait_for = 1;
     change.mask = 0;
     start_peer(net, 0);

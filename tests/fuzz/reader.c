@@ -45,7 +45,7 @@ static void replay(rtk_recording *recording) {
         if (rtk_timeline_end(timeline) - base < 300) rtk_recording_verify(recording, NULL);
         for (uint32_t i = 0; i < rtk_timeline_branch_count(timeline) && i < 4; i++) {
             rtk_timeline_switch(timeline, i, base + 20, NULL);
-            rtk_timeline_delete_branch(timeline, i + 2, NULL);
+            rtk_timeline_remove_branch(timeline, i + 2, NULL);
         }
         rtk_timeline_destroy(timeline);
     }

@@ -11,6 +11,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 sdl3=$root/build/conda/sdl3
 user=$work/user
+mkdir "$work/sdl3"
+ln -s "$sdl3"/lib/libSDL3.so* "$work/sdl3"
+
 
 # make_project FOLDER [CMAKE FLAGS]: builds it afresh, in $user.
 make_project() {
@@ -47,7 +50,9 @@ use_the_runners() {
     make_project "$root/tests/package" -DLANGUAGE=C "-DCOMPONENTS=sdl2;sdl3;tml" -DSDL3_DIR="$sdl3/lib/cmake/SDL3"
     for version in 2 3; do
         compile retick-sdl$version cc "$root"/examples/pong/*.c
-        for program in "$user/swarm_sdl$version" "$work/program"; do gives 0 "tick=3 " "$program" --ticks 3; done
+        for program in "$user/swarm_sdl$version" "$work/program"; do
+            LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$work/sdl3 gives 0 "tick=3 " "$program" --ticks 3
+        done
     done
     compile retick-tml cc -O2 -DNDEBUG "$root/tests/tml_contract.c"
     SDL_POLL_SENTINEL=1 quietly bash "$root/tests/tml_contract.sh" "$work/program" "$@"

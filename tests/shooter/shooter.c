@@ -45,7 +45,7 @@ static void hurt(rtk_ctx *ctx, rtk_entity victim, rtk_entity from, int amount) {
 
 static void player_input(rtk_world *world, uint32_t source, const Input *input) {
     if (source >= MAX_PLAYERS) return;
-    rtk_entity *seat = &rtk_world_global(world, Game)->players[source];
+    rtk_entity *seat = &rtk_world_edit_global(world, Game)->players[source];
     Player *player = rtk_world_edit(world, Player, *seat);
     if (!player) { /* joins, or comes back from the dead */
         player = rtk_world_spawn(world, Player, seat);
