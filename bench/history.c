@@ -13,8 +13,9 @@ typedef struct {
     size_t size;
     int64_t tick_ns;
     void (*change)(uint8_t *bytes, size_t size, uint64_t tick);
-    int record_ticks; /* in one timed block */
-    int fixed_steps;  /* the baseline repeats every FIXED_SPACING steps, so fewer give the same figures */
+    int record_ticks;    /* in one timed block */
+    int fixed_steps;     /* the baseline repeats every FIXED_SPACING steps, so fewer give the same figures */
+    int reverse_repeats; /* one is enough where it takes many seconds */
 } workload;
 
 static void stir(uint8_t *bytes, size_t size, uint64_t with) {
@@ -132,10 +133,12 @@ static double step_back_fixed(game *fixed, const uint8_t *copy, int64_t copy_tic
     return (double)(rtk_clock_now(NULL) - start) / 1000;
 }
 
-static void report_reverse(game *self, rtk_timeline *timeline) {
+static void time_reverse(game *self, rtk_timeline *timeline, int repeat, double means[2][REPEATS],
+                         double p99s[2][REPEATS]) {
     static double ours[REVERSE_STEPS], theirs[REVERSE_STEPS];
     const workload *load = self->load;
     const int64_t end = rtk_timeline_end(timeline), copy_tick = end;
+    bench_check(rtk_timeline_seek(timeline, end, &bench_error));
     game fixed = *self;
     fixed.bytes = allocate(load->size);
     uint8_t *copy = memcpy(allocate(load->size), self->bytes, load->size);
@@ -152,11 +155,22 @@ static void report_reverse(game *self, rtk_timeline *timeline) {
     bench_agree(memcmp(fixed.bytes, self->bytes, load->size) == 0, true);
     free(fixed.bytes);
     free(copy);
-    if (bench_wants("history.reverse.%s", load->name))
-        bench_report(mean(ours, REVERSE_STEPS), mean(theirs, load->fixed_steps), "us/step");
-    if (bench_wants("history.reverse_p99.%s", load->name))
-        bench_report(bench_percentile(ours, REVERSE_STEPS, 0.99),
-                     bench_percentile(theirs, (size_t)load->fixed_steps, 0.99), "us/step");
+    means[0][repeat] = mean(ours, REVERSE_STEPS);
+    means[1][repeat] = mean(theirs, load->fixed_steps);
+    p99s[0][repeat] = bench_percentile(ours, REVERSE_STEPS, 0.99);
+    p99s[1][repeat] = bench_percentile(theirs, (size_t)load->fixed_steps, 0.99);
+}
+
+static void report_reverse(game *self, rtk_timeline *timeline) {
+    const size_t repeats = (size_t)self->load->reverse_repeats;
+    double means[2][REPEATS], p99s[2][REPEATS];
+    for (int i = 0; i < (int)repeats; i++) time_reverse(self, timeline, i, means, p99s);
+    if (bench_wants("history.reverse.%s", self->load->name))
+        bench_report(bench_percentile(means[0], repeats, 0.5), bench_percentile(means[1], repeats, 0.5),
+                     "us/step");
+    if (bench_wants("history.reverse_p99.%s", self->load->name))
+        bench_report(bench_percentile(p99s[0], repeats, 0.5), bench_percentile(p99s[1], repeats, 0.5),
+                     "us/step");
 }
 
 /* A seek with no time only restores, which shows where the checkpoints are. */
@@ -177,6 +191,15 @@ static double resident_bytes(void) {
     return strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE);
 }
 
+/* A virtual machine may have handed its free pages back to its host, and then the first use of one costs ten
+ * ordinary faults. This takes them back. Ordinary faults still count, since the memory is freed again. */
+static void reclaim_pages(void) {
+    const size_t size = 2 * RTK_DEFAULT_BUDGET;
+    volatile uint8_t *bytes = allocate(size);
+    for (size_t at = 0; at < size; at += 4096) bytes[at] = 1;
+    free((void *)bytes);
+}
+
 static void run_workload(const workload *load) {
     const char *name = load->name;
     const bool records = bench_wants("history.record.%s", name);
@@ -185,6 +208,7 @@ static void run_workload(const workload *load) {
     if (!records && !reverses && !bench_wants("history.memory.%s", name) &&
         !bench_wants("history.seek.%s", name) && !bench_wants("history.resident.%s", name))
         return;
+    reclaim_pages();
     game self = new_game(load);
     bench_heap heap = {0};
     rtk_timeline *timeline;
@@ -208,8 +232,8 @@ static void run_workload(const workload *load) {
 }
 
 void bench_history(void) {
-    static const workload loads[] = {{"S", 64 << 10, 5000, change_small, 20480, 2000},
-                                     {"M", 16 << 20, 300000, change_medium, 1024, 200},
-                                     {"L", 1600000, 3000000, change_large, 128, 100}};
+    static const workload loads[] = {{"S", 64 << 10, 5000, change_small, 20480, 2000, REPEATS},
+                                     {"M", 16 << 20, 300000, change_medium, 1024, 200, 1},
+                                     {"L", 1600000, 3000000, change_large, 128, 100, 1}};
     for (size_t i = 0; i < sizeof loads / sizeof *loads; i++) run_workload(&loads[i]);
 }

@@ -126,7 +126,7 @@ TEST(a_divergence_is_reported_once_with_its_ticks_and_play_goes_on) {
         assert_int_equal(game.reports.count, 1);
         assert_int_equal(game.reports.last.status, RTK_ERROR_DIVERGENCE);
         assert_contains(game.reports.last.message,
-                        backwards ? "between tick 984 and tick 992" : "between tick 512 and tick 576");
+                        backwards ? "between tick 960 and tick 976" : "between tick 512 and tick 576");
         assert_contains(game.reports.last.message, "offset 16 of state");
         assert_true(rtk_timeline_get_stats(timeline).diverged);
         counter_finish(&game);

@@ -2,10 +2,11 @@
 
 #include "base/support.h"
 
-enum { DENSEST_SPINE = 6, WIDEST_RADIX = 3, LOW_LADDER = 5, LAST_SHIFT = 32 };
+enum { DENSEST_SPINE = 6, WIDEST_RADIX = 4, LOW_LADDER = 5, LAST_SHIFT = 32 };
 
 /* The share of live play that checkpoints take. The spacing doubles above the first, and halves if that
- * stays below the second, so that noise does not leave gaps. */
+ * stays below the second, so that noise does not make it waver. Gaps in the spine last for good, so there it
+ * halves as soon as it can. */
 #define MOST_LIVE_SHARE 0.12
 #define USUAL_LIVE_SHARE 0.07
 
@@ -33,13 +34,17 @@ bool rtk_policy_tighten(rtk_policy *policy, size_t spine_count, size_t ladder_co
 
 static void derive_spacings(rtk_policy *policy) {
     const double ratio = policy->capture_ns / RTK_MAX(policy->tick_ns, 1.0);
-    int live = policy->live, worth = 0;
+    int live = RTK_MIN(policy->live, DENSEST_SPINE), worth = 0;
     while (live < LAST_SHIFT && (double)(INT64_C(1) << live) * MOST_LIVE_SHARE < ratio) live++;
     while (live && (double)(INT64_C(1) << (live - 1)) * USUAL_LIVE_SHARE >= ratio) live--;
     /* At spacing s a step back costs s/2 ticks and 1/s captures; doubling s pays while s^2 < ratio.
-     * Slow captures are made one to a step, each with a restore and its progress saved, so they cost more. */
-    const double weight = rtk_policy_captures_are_slow(policy) ? 4 : 1;
-    while (worth < live && (double)(INT64_C(1) << 2 * worth) < weight * ratio) worth++;
+     * Slow captures are made one to a step, each with a restore and its progress saved, so they cost more.
+     * Quick ones cost less than was measured, since the ladder recycles its memory. */
+    const double weight = rtk_policy_captures_are_slow(policy) ? 4 : 0.5;
+    /* Each change makes the ladder be built anew, so one is made only for a clear gain. */
+    while (worth < live &&
+           (double)(INT64_C(1) << 2 * worth) * (worth < policy->worth ? 1 : 2) < weight * ratio)
+        worth++;
     policy->live = live;
     policy->worth = worth;
 }
@@ -53,8 +58,9 @@ void rtk_policy_measure_ticks(rtk_policy *policy, int64_t elapsed, int64_t ticks
 void rtk_policy_measure_capture(rtk_policy *policy, int64_t elapsed) {
     const double sample = (double)elapsed, old = policy->capture_ns;
     /* An estimate that is too high delays the very captures that would correct it, so it rises slowly and
-     * can fall fast. */
-    policy->capture_ns = old <= 0           ? sample
+     * can fall fast. The first capture is the dearest, since it has nothing to share. */
+    policy->capture_ns = old <= 0 ? sample / 2
+
                          : sample < old / 2 ? (old + sample) / 2
                                             : old + (RTK_MIN(sample, 2 * old) - old) / 48;
     derive_spacings(policy);

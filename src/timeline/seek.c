@@ -29,7 +29,7 @@ bool rtk_timeline_seek_for(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk
     const int64_t from = timeline->at.tick, to = tick - timeline->desc.base_tick;
     const bool reversing = to <= from && from - to <= LONGEST_REVERSE_STEP && ns > 0;
     rtk_cache_prune(&timeline->cache, to, reversing);
-    if (!rtk_timeline_refill(timeline, to, reversing ? earn_refill(timeline, from - to, ns) : 0, error) ||
+    if (!rtk_timeline_refill(timeline, to, reversing ? earn_refill(timeline, from - to, ns) : 0, ns, error) ||
         !rtk_timeline_travel(timeline, to, ns, error))
         return rtk_timeline_recover(timeline, from);
     if (timeline->at.tick != from) timeline->travels++;
@@ -55,7 +55,8 @@ bool rtk_timeline_idle(rtk_timeline *timeline, int64_t ns, rtk_error *error) {
     /* In halves, since a tick's cost says nothing of the captures on the way. */
     do {
         const double ticks = (double)left / 2 / RTK_MAX(cache->policy.tick_ns, 1.0);
-        fine = rtk_timeline_refill(timeline, at.tick, (int64_t)RTK_MIN(ticks, 1e9) + 1, error);
+        fine = rtk_timeline_refill(timeline, at.tick, (int64_t)RTK_MIN(ticks, 1e9) + 1,
+                                   2 * RTK_MIN(ns, RTK_NO_DEADLINE / 2), error);
         left = ns - (rtk_clock_now(&timeline->desc.clock) - start);
     } while (fine && left > ns / 4 && ++passes < MOST_IDLE_PASSES && rtk_cache_missing_rung(cache, at.tick));
     timeline->sound = rtk_store_restore(&cache->store, present, &timeline->desc.sim, fine ? error : NULL);

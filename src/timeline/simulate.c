@@ -189,10 +189,13 @@ static bool approach(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
                                     : stays || restore(timeline, nearest, error);
 }
 
+static int64_t deadline_in(const rtk_timeline *timeline, int64_t ns) {
+    return ns >= RTK_NO_DEADLINE / 2 ? RTK_NO_DEADLINE : now(timeline) + ns;
+}
+
 bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error) {
     if (!approach(timeline, tick, error)) return false;
-    const int64_t deadline = ns >= RTK_NO_DEADLINE / 2 ? RTK_NO_DEADLINE : now(timeline) + ns;
-    return ns <= 0 || run_until(timeline, tick, deadline, (purpose){.focus = tick}, error);
+    return ns <= 0 || run_until(timeline, tick, deadline_in(timeline, ns), (purpose){.focus = tick}, error);
 }
 
 /* Going on from a rung to a checkpoint just past it is how reverse play notices a divergence. So if
@@ -209,13 +212,16 @@ static int64_t end_of_refill(const rtk_timeline *timeline, int64_t rung, int64_t
     return from + quota >= next || from >= rung - spacing ? next : rung - spacing;
 }
 
-bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, rtk_error *error) {
+bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, int64_t ns, rtk_error *error) {
     rtk_cache *cache = &timeline->cache;
+    int64_t deadline = -1;
     for (int64_t rung; quota > 0 && (rung = rtk_cache_missing_rung(cache, focus)) != 0;) {
         if (!approach(timeline, rung - 1, error)) return false;
+        if (deadline == -1) deadline = deadline_in(timeline, ns);
         const int64_t from = timeline->at.tick, last = end_of_refill(timeline, rung, quota);
-        if (!run_until(timeline, last, RTK_NO_DEADLINE, (purpose){.focus = focus, .is_scout = true}, error))
+        if (!run_until(timeline, last, deadline, (purpose){.focus = focus, .is_scout = true}, error))
             return false;
+        if (timeline->at.tick < last) break;
         rtk_cache_drop_scout(cache, from);
         quota = last < rung ? 0 : quota - (last - from);
     }

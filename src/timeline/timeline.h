@@ -85,8 +85,10 @@ bool rtk_timeline_restore_base(rtk_timeline *timeline, rtk_error *error);
 bool rtk_timeline_restart(rtk_timeline *timeline, rtk_error *error);
 /* Runs every tick from here to `tick`, whatever checkpoints lie between. */
 bool rtk_timeline_run_to(rtk_timeline *timeline, int64_t tick, rtk_error *error);
-/* Simulates towards the rungs that are missing behind `focus`, and leaves the state wherever that ends. */
-bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, rtk_error *error);
+/* Simulates towards the rungs that are missing behind `focus`, and leaves the state wherever that ends. The
+ * quota is in ticks. It gives up `ns` after its first restore, since past ticks may cost far more than recent
+ * ones. */
+bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, int64_t ns, rtk_error *error);
 /* After a failure: goes back to `tick` if it can, or leaves that to the next call. Always false. */
 bool rtk_timeline_recover(rtk_timeline *timeline, int64_t tick);
 
