@@ -23,12 +23,18 @@ stop() { kill $game && wait $game; }
 shoot() { sleep 1.5 && import -window root -colors 255 "PNG8:$1.png"; }
 
 # A dash into the swarm, a rewind, and a better idea.
-SDL_AUDIODRIVER=dummy play "$root/build/pictures/examples/swarm" --seed 3 --wave 7
+SDL_AUDIODRIVER=dummy play "$root/build/pictures/examples/swarm" --seed 3 --wave 6
 xdotool key space sleep 2.6
 xdotool keydown d sleep 2.2 keyup d keydown shift sleep 1.6 keyup shift keydown s sleep 0.8 keyup s keydown a sleep 0.8 keyup a &
-for frame in {10..65}; do xwd -root -silent >"$work/$frame.xwd" & sleep 0.1; done
+for frame in {10..57}; do xwd -root -silent >"$work/$frame.xwd" & sleep 0.1; done
 stop
-convert -delay 10 "$work"/*.xwd -resize 720x -dither None -colors 48 -fuzz 4% -layers optimize swarm.gif
+convert -delay 10 "$work"/*.xwd -resize 640x -dither None -colors 24 -layers optimize swarm.gif
+
+play "$root/build/pictures/examples/boids" --seed 1
+xdotool sleep 6 mousemove 500 300 sleep 1 mousemove 760 380 sleep 2 keydown Left
+shoot boids
+xdotool keyup Left
+stop
 
 # The bug of debugging.md.
 cp -r "$root/examples/pasture" "$work"
