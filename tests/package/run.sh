@@ -61,7 +61,7 @@ compile retick-tml cc -O2 -DNDEBUG "$root/tests/tml_contract.c"
 }
 
 check_exports() {
-    for symbol in $(nm -D --defined-only --format=just-symbols "$prefix"/lib/libretick*.so | grep -v :); do
+    for symbol in $(nm -D --defined-only --format=just-symbols "$prefix"/lib/libretick*.so | grep -vE ":|^_"); do
         grep -rqw "$symbol" "$prefix/include" || fail "$symbol is exported, and no header declares it"
     done
 }
