@@ -15,6 +15,8 @@ typedef struct {
     int32_t height, speed, fuel, burn;
 } Lander;
 
+static Lander eagle = {.height = TOP, .fuel = 60};
+
 static void fall(Lander *lander) {
     if (lander->height <= 0) return;
     const int32_t burn = lander->burn < lander->fuel ? lander->burn : lander->fuel;
@@ -33,53 +35,66 @@ static void show(const Lander *lander, int64_t second) {
     fflush(stdout);
 }
 
-/* What Retick adds. */
+/* All that rewind and a recording take. */
 
 RTK_TYPE(Lander, height, speed, fuel, burn);
+static rtk_timeline *timeline;
+static rtk_recorder *recorder;
+static rtk_error error;
 
-static void tick(void *lander, const rtk_step *step) { (void)step, fall(lander); }
-static void apply(void *lander, const rtk_event *event, const rtk_step *step) {
+static void tick(void *state, const rtk_step *step) { (void)step, fall(state); }
+static void apply(void *state, const rtk_event *event, const rtk_step *step) {
     (void)step;
-    if (event->size == 1) ((Lander *)lander)->burn = *(const uint8_t *)event->data;
+    if (event->size == 1) ((Lander *)state)->burn = *(const uint8_t *)event->data;
+}
+static const rtk_timeline_desc desc = {.sim = {&eagle, sizeof eagle, &Lander_type, tick, apply}};
+
+static bool begin(const char *path) {
+    const rtk_file_desc file = {path, {"embed", .tick_rate = 1}};
+    return rtk_timeline_create(&desc, &timeline, &error) &&
+           (!path || rtk_recorder_start(timeline, &file, &recorder, &error));
+}
+static bool advance(uint8_t burn) {
+    return rtk_timeline_record(timeline, (rtk_event){.data = &burn, .size = 1}, &error) &&
+           rtk_timeline_step(timeline, &error);
+}
+static bool go_to(int64_t second) { return rtk_timeline_seek(timeline, second > 0 ? second : 0, &error); }
+
+/* And this opens a recording again, checks it, and stands at its end. */
+
+static rtk_recording *recording;
+
+static bool reopen(const char *path) {
+    return rtk_recording_open(path, NULL, &recording, &error) &&
+           rtk_recording_replay(recording, "embed", &desc, &timeline, &error) &&
+           rtk_recording_verify(recording, &error);
 }
 
-static bool play(rtk_timeline *timeline, const Lander *lander, rtk_error *error) {
+/* The game's own loop. */
+
+static bool play(void) {
+    char line[64];
     puts("Type a burn from 0 to 9 for the next second, -N to go back N seconds, or q.");
-    for (char line[64];;) {
+    for (;;) {
         const int64_t now = rtk_timeline_tick(timeline);
-        show(lander, now);
-        if (!fgets(line, sizeof line, stdin) || *line == 'q') return puts(""), true;
+        show(&eagle, now);
+        if (!fgets(line, sizeof line, stdin) || *line == 'q') break;
         const int64_t number = strtoll(line, NULL, 10);
-        const uint8_t burn = (uint8_t)(number < MOST_BURN ? number : MOST_BURN);
-        if (number < 0 ? !rtk_timeline_seek(timeline, now + number > 0 ? now + number : 0, error)
-                       : !rtk_timeline_record(timeline, (rtk_event){.data = &burn, .size = 1}, error) ||
-                             !rtk_timeline_step(timeline, error))
+        if (!(number < 0 ? go_to(now + number) : advance((uint8_t)(number < MOST_BURN ? number : MOST_BURN))))
             return false;
     }
+    puts("");
+    return true;
 }
 
 int main(int argc, char **argv) {
     const bool records = argc == 3 && strcmp(argv[1], "record") == 0,
                replays = argc == 3 && strcmp(argv[1], "replay") == 0;
-    if (argc > 1 && !records && !replays)
-        return fputs("Usage: embed [record FILE | replay FILE]\n", stderr), 2;
-
-    Lander lander = {.height = TOP, .fuel = 60};
-    const rtk_timeline_desc desc = {
-        .sim = {.state = &lander, .size = sizeof lander, .type = &Lander_type, .tick = tick, .apply = apply}};
-    rtk_timeline *timeline = NULL;
-    rtk_recording *recording = NULL;
-    rtk_recorder *recorder = NULL;
-    rtk_error error;
-    bool fine = replays ? rtk_recording_open(argv[2], NULL, &recording, &error) &&
-                              rtk_recording_replay(recording, "embed", &desc, &timeline, &error) &&
-                              rtk_recording_verify(recording, &error)
-                        : rtk_timeline_create(&desc, &timeline, &error);
-    if (fine && records)
-        fine = rtk_recorder_start(timeline,
-                                  &(rtk_file_desc){.path = argv[2], .program = {"embed", .tick_rate = 1}},
-                                  &recorder, &error);
-    fine = fine && play(timeline, &lander, &error);
+    if (argc > 1 && !records && !replays) {
+        fputs("Usage: embed [record FILE | replay FILE]\n", stderr);
+        return 2;
+    }
+    bool fine = (replays ? reopen(argv[2]) : begin(records ? argv[2] : NULL)) && play();
     fine &= rtk_recorder_finish(recorder, fine ? &error : NULL);
     rtk_timeline_destroy(timeline);
     rtk_recording_close(recording);

@@ -18,7 +18,7 @@ static struct {
     int64_t frames, next_trip, seeks, resumes;
     size_t peak, peak_cache, log, budget;
     uint32_t most_enemies;
-    uint64_t hash;
+
     enum { LIVE, NEAR, FAR } place;
 } soak = {.next_trip = 100};
 

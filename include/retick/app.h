@@ -9,7 +9,6 @@
 
 #include <retick/branches.h>
 #include <retick/platform.h>
-
 #include <retick/session.h>
 #include <retick/world.h>
 
