@@ -72,8 +72,10 @@ static int top(const rtk_policy *policy) { return policy->worth + policy->height
 
 /* The spacing of the level above the one that starts at `level`. */
 static int level_above(const rtk_policy *policy, int level) {
-    const int coarsest = rtk_policy_coarsest(policy);
-    return level < coarsest ? RTK_MIN(level + policy->radix, coarsest) : level + 1;
+    /* The widest radix trades captures for ticks, which does not pay where captures are slow. */
+    const int coarsest = rtk_policy_coarsest(policy),
+              radix = RTK_MIN(policy->radix, WIDEST_RADIX - rtk_policy_captures_are_slow(policy));
+    return level < coarsest ? RTK_MIN(level + radix, coarsest) : level + 1;
 }
 
 bool rtk_policy_on_ladder(const rtk_policy *policy, int64_t tick, int64_t focus) {
