@@ -37,11 +37,13 @@
 
 #ifdef __GNUC__
 #define RTK_INLINE static inline __attribute__((always_inline, unused))
+#define RTK_SELDOM_ static __attribute__((cold, noinline, unused))
 #define RTK_FLATTEN_ __attribute__((flatten))
 #define RTK_UNROLL_ _Pragma("GCC unroll 4")
 #define RTK_RARE_(condition) __builtin_expect(!!(condition), 0)
 #else
 #define RTK_INLINE static inline
+#define RTK_SELDOM_ static inline
 #define RTK_FLATTEN_
 #define RTK_UNROLL_
 #define RTK_RARE_(condition) (condition)

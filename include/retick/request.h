@@ -66,7 +66,7 @@ enum { RTK_MAX_ROUNDS = 8 };
 #define rtk_global_entity(ctx, T) ((void)rtk_global(ctx, T), rtk_entity_at(ctx, T, 0))
 
 /** This entity's part P, to change. In an update it is a pending copy, the same at each call. */
-#define rtk_edit(ctx, P) ((P *)rtk_edit_((ctx)->task_, &P##_type, rtk_row(ctx), (ctx)->index_))
+#define rtk_edit(ctx, P) ((P *)rtk_edit_seldom_((ctx)->task_, &P##_type, rtk_row(ctx)))
 
 /** Adds `value` to a number in the global T. `field` may index an array. Integers wrap round. */
 #define rtk_total_add(ctx, T, field, value) RTK_FOLD_(ctx, T, field, RTK_FOLD_ADD_, value)
@@ -112,12 +112,17 @@ typedef struct {
 /* Gives room for a record, or NULL after noting why there is none. */
 RTK_API char *rtk_outbox_grow_(rtk_task_ *task, rtk_outbox_ *outbox, const rtk_type *type,
                                rtk_request_ request);
-RTK_API void *rtk_edit_(rtk_task_ *task, const rtk_type *part, uint32_t row, size_t index);
+RTK_API void *rtk_edit_(rtk_task_ *task, const rtk_type *part, uint32_t row);
 RTK_API void rtk_destroy_(rtk_task_ *task, rtk_entity entity, bool at_once);
 RTK_API void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
                             rtk_scalar scalar, rtk_fold_ op, double value);
 RTK_API void rtk_fold_integer_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
                                rtk_scalar scalar, rtk_fold_ op, int64_t value);
+
+/* Makes the path that does not edit the straight one. The library's side stays optimised for speed. */
+RTK_SELDOM_ void *rtk_edit_seldom_(rtk_task_ *task, const rtk_type *part, uint32_t row) {
+    return rtk_edit_(task, part, row);
+}
 
 RTK_INLINE size_t rtk_header_size_(size_t size, size_t alignment) {
     return alignment > 8 ? (size + 15) & ~(size_t)15 : (size + 7) & ~(size_t)7;

@@ -136,9 +136,9 @@ static const request *take_due(tracer *t, const rtk_channel *channel) {
 
 static const void *written_by(const tracer *t, const rtk_call *call) {
     if (t->column == &t->kind->rows) return call->written;
-    const rtk_queue *queue = &call->task->queues[rtk_channel_of(t->world, t->column->type, RTK_EDIT_)];
-    const size_t index = call->ctx->index_ - call->task->first;
-    return index < queue->pending.count ? queue->pending.items[index] : NULL;
+    const uint16_t channel = rtk_channel_of(t->world, t->column->type, RTK_EDIT_);
+    const char *record = rtk_queue_record(&call->task->queues[channel], rtk_row(call->ctx));
+    return record ? record + t->world->channels.items[channel].header_size : NULL;
 }
 
 static void after_call(void *user, rtk_call *call) {

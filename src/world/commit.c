@@ -9,28 +9,19 @@ void rtk_destroy_(rtk_task_ *task, rtk_entity entity, bool at_once) {
     if (at_once) task->kind->slots.items[entity.index & RTK_SLOT_MASK].row |= RTK_NO_ROW_;
 }
 
-void *rtk_edit_(rtk_task_ *task, const rtk_type *part, uint32_t row, size_t index) {
+void *rtk_edit_(rtk_task_ *task, const rtk_type *part, uint32_t row) {
     uint16_t number = rtk_channel_of(task->world, part, RTK_EDIT_);
     const rtk_channel *channel = &task->world->channels.items[number];
     if (channel->kind != task->kind) number = RTK_NO_CHANNEL;
     if (number != RTK_NO_CHANNEL && !task->group) return rtk_column_at(channel->part, row);
 
-    rtk_queue *queue = &task->queues[number];
-    if (number != RTK_NO_CHANNEL && queue->pending.count < task->count) {
-        if (!rtk_array_reserve(&task->world->desc.allocator, &queue->pending, task->count)) {
-            rtk_fail_memory(rtk_task_error(task), "editing a part");
-            return part->scrap_;
-        }
-        while (queue->pending.count < task->count) queue->pending.items[queue->pending.count++] = NULL;
-    }
-    const rtk_edit_header header = {row, (uint32_t)(index - task->first)};
-    if (number != RTK_NO_CHANNEL && queue->pending.items[header.index])
-        return queue->pending.items[header.index];
-    char *record = rtk_queue_push(task, number, part, RTK_EDIT_);
-    if (!record) return part->scrap_;
-    memcpy(record, &header, sizeof header);
-    return queue->pending.items[header.index] =
-               memcpy(record + channel->header_size, rtk_column_at(channel->part, row), part->size);
+    char **place = rtk_queue_find(task, number, row);
+    if (!place) return part->scrap_;
+    if (*place) return *place + channel->header_size;
+    *place = rtk_queue_push(task, number, part, RTK_EDIT_);
+    if (!*place) return part->scrap_;
+    memcpy(*place, &(rtk_edit_header){row}, sizeof(rtk_edit_header));
+    return memcpy(*place + channel->header_size, rtk_column_at(channel->part, row), part->size);
 }
 
 static bool list_requesters(rtk_world *world, rtk_error *error) {

@@ -1,7 +1,7 @@
 #include "world/messages.h"
 #include "world/probe.h"
 
-enum { FIRST_RECORDS = 16 };
+enum { FIRST_RECORDS = 16, FIRST_PLACES = 32 };
 
 struct rtk_block {
     rtk_block *older; /* which is full */
@@ -97,6 +97,44 @@ char *rtk_queue_push(rtk_task_ *task, uint16_t channel, const rtk_type *type, rt
     return record;
 }
 
+static rtk_pending *place_of(const rtk_queue *queue, uint64_t key) {
+    for (size_t at = (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32);; at++) {
+        rtk_pending *place = &queue->pending.items[at & (queue->pending.count - 1)];
+        if (!place->record || place->key == key) return place;
+    }
+}
+
+static bool grow_pending(const rtk_allocator *allocator, rtk_queue *queue) {
+    rtk_queue old = *queue;
+    const size_t count = RTK_MAX(2 * old.pending.count, (size_t)FIRST_PLACES);
+    rtk_pending *places = rtk_allocate_zeroed(allocator, count * sizeof *places);
+    if (!places) return false;
+    queue->pending.items = places;
+    queue->pending.count = queue->pending.capacity = count;
+    for (size_t i = 0; i < old.pending.count; i++)
+        if (old.pending.items[i].record) *place_of(queue, old.pending.items[i].key) = old.pending.items[i];
+    rtk_array_free(allocator, &old.pending);
+    return true;
+}
+
+char **rtk_queue_find(rtk_task_ *task, uint16_t channel, uint64_t key) {
+    rtk_queue *queue = &task->queues[channel];
+    if (2 * queue->pending_used == queue->pending.count &&
+        !grow_pending(&task->world->desc.allocator, queue)) {
+        rtk_fail(rtk_task_error(task), RTK_ERROR_MEMORY, "out of memory for the requests of %s",
+                 task->running);
+        return NULL;
+    }
+    rtk_pending *place = place_of(queue, key);
+    place->key = key;
+    queue->pending_used += !place->record;
+    return &place->record;
+}
+
+const char *rtk_queue_record(const rtk_queue *queue, uint64_t key) {
+    return queue->pending_used ? place_of(queue, key)->record : NULL;
+}
+
 /* Leaves one block, with room for as much again. If that fails, so does the tick, and records are lost. */
 static void merge_blocks(rtk_task_ *task, rtk_queue *queue, char **end) {
     rtk_block *latest = queue->block;
@@ -119,12 +157,6 @@ static void merge_blocks(rtk_task_ *task, rtk_queue *queue, char **end) {
     queue->block = merged;
 }
 
-static void forget_pending(const rtk_task_ *task, const rtk_channel *channel, rtk_queue *queue) {
-    if (task->error.status != RTK_OK) memset(queue->pending.items, 0, queue->pending.count * sizeof(void *));
-    for (const char *record = queue->begin; record != queue->end; record += channel->record_size)
-        queue->pending.items[((const rtk_edit_header *)(const void *)record)->index] = NULL;
-}
-
 void rtk_queues_close(rtk_task_ *task) {
     task->has_requests = task->has_messages = false;
     for (size_t i = 0; i < task->world->channels.count; i++) {
@@ -133,10 +165,9 @@ void rtk_queues_close(rtk_task_ *task) {
         queue->end = task->outboxes[i].at;
         if (queue->block && queue->block->older) merge_blocks(task, queue, &queue->end);
         queue->begin = queue->block ? queue->block->records : NULL;
-        if (!queue->begin || queue->begin == queue->end) continue;
-        if (channel->part) forget_pending(task, channel, queue);
-        if (queue->pending_used) memset(queue->pending.items, 0, queue->pending.count * sizeof(void *));
+        if (queue->pending_used) memset(queue->pending.items, 0, queue->pending.count * sizeof(rtk_pending));
         queue->pending_used = 0;
+        if (!queue->begin || queue->begin == queue->end) continue;
         if (channel->message) rtk_messages_sort(task, channel, queue);
         *(channel->message ? &task->has_messages : &task->has_requests) = true;
     }

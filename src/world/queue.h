@@ -21,23 +21,30 @@ typedef struct {
 typedef struct rtk_block rtk_block;
 
 typedef struct {
+    uint64_t key;
+    char *record; /* NULL in an empty place */
+} rtk_pending;
+
+typedef struct {
     /* A full block is not moved, since an update may still point into it. The blocks are merged
      * when the task ends. */
     rtk_block *block;
-    size_t visited; /* bytes, for a probe */
-                    /* Valid once the task has ended. */
-    char *begin, *end;
+    size_t visited;    /* bytes, for a probe */
+    char *begin, *end; /* valid once the task has ended */
     /* For messages and claims: the records by receiver, and where each bucket starts. */
     rtk_bytes sorted;
     RTK_ARRAY(uint32_t) starts;
-    /* For edits: each entity's pending copy. For totals: a hash table of the records. All NULL between tasks.
-     */
-    RTK_ARRAY(void *) pending;
-    size_t pending_used; /* in that table */
+    /* For edits and totals: a hash table of the records, at most half full. Empty between tasks. */
+    RTK_ARRAY(rtk_pending) pending;
+    size_t pending_used;
 } rtk_queue;
 
 bool rtk_queues_create(rtk_task_ *task);
 void rtk_queues_free(rtk_task_ *task);
+/* Where a channel's record for `key` is, or is to be put by the caller. NULL if memory ran out. */
+char **rtk_queue_find(rtk_task_ *task, uint16_t channel, uint64_t key);
+/* The record that is there, or NULL. */
+const char *rtk_queue_record(const rtk_queue *queue, uint64_t key);
 /* Empties them. */
 void rtk_queues_open(rtk_task_ *task);
 /* Makes each one's records contiguous, and sorts the messages. */

@@ -2,8 +2,6 @@
  * results are then folded into the global in task order. */
 #include "world/world.h"
 
-enum { FIRST_PLACES = 32 };
-
 static void fold(rtk_value *into, const rtk_contribution *contribution) {
     const rtk_value *from = &contribution->value;
     if (contribution->op == RTK_FOLD_ADD_) {
@@ -21,29 +19,6 @@ static void fold(rtk_value *into, const rtk_contribution *contribution) {
     if (improves) *into = *from;
 }
 
-/* In a table that is at most half full. */
-static void **place_of(const rtk_queue *queue, const rtk_contribution *value) {
-    for (size_t at = (size_t)(value->offset * UINT64_C(0x9e3779b97f4a7c15) >> 40);; at++) {
-        void **place = &queue->pending.items[at & (queue->pending.count - 1)];
-        const rtk_contribution *record = *place;
-        if (!record || (record->offset == value->offset && record->op == value->op)) return place;
-    }
-}
-
-static bool make_place(const rtk_allocator *allocator, rtk_queue *queue) {
-    if (2 * (queue->pending_used + 1) <= queue->pending.count) return true;
-    rtk_queue old = *queue;
-    const size_t count = RTK_MAX(2 * old.pending.count, (size_t)FIRST_PLACES);
-    void **places = rtk_allocate_zeroed(allocator, count * sizeof(void *));
-    if (!places) return false;
-    queue->pending.items = places;
-    queue->pending.count = queue->pending.capacity = count;
-    for (size_t i = 0; i < old.pending.count; i++)
-        if (old.pending.items[i]) *place_of(queue, old.pending.items[i]) = old.pending.items[i];
-    rtk_array_free(allocator, &old.pending);
-    return true;
-}
-
 /* An index that is out of range leads out of the field that the caller named. */
 static bool stays_in_field(const rtk_type *type, const rtk_contribution *value) {
     const size_t length = strcspn(value->text, "[. ");
@@ -55,14 +30,10 @@ static bool stays_in_field(const rtk_type *type, const rtk_contribution *value) 
 
 static void contribute(rtk_task_ *task, const rtk_type *type, const void *in_scrap, rtk_contribution value) {
     const uint16_t channel = rtk_channel_of(task->world, type, RTK_TOTAL_);
-    rtk_queue *queue = &task->queues[channel];
     value.offset = (uintptr_t)in_scrap - (uintptr_t)type->scrap_;
-    if (!make_place(&task->world->desc.allocator, queue)) {
-        rtk_fail_memory(rtk_task_error(task), "totals");
-        return;
-    }
-    void **place = place_of(queue, &value);
-    rtk_contribution *record = *place;
+    char **place = rtk_queue_find(task, channel, (uint64_t)value.offset << 2 | value.op);
+    if (!place) return;
+    rtk_contribution *record = (void *)*place;
     if ((!record || record->text != value.text) && !stays_in_field(type, &value)) {
         rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s adds up in %s.%s with an index out of range",
                  task->running, type->name, value.text);
@@ -70,7 +41,6 @@ static void contribute(rtk_task_ *task, const rtk_type *type, const void *in_scr
         fold(&record->value, &value);
     } else if ((*place = rtk_queue_push(task, channel, type, RTK_TOTAL_)) != NULL) {
         memcpy(*place, &value, sizeof value);
-        queue->pending_used++;
     }
 }
 

@@ -54,7 +54,7 @@ struct rtk_task_ {
 typedef RTK_ARRAY(rtk_task_) rtk_tasks;
 
 typedef struct {
-    uint32_t row, index; /* `index` counts from the task's first entity */
+    uint32_t row;
 } rtk_edit_header;
 
 /* The record of a total. */
