@@ -135,7 +135,7 @@ RTK_INLINE void *rtk_request_record_(const rtk_ctx *ctx, const rtk_type *type, r
                                      const void *header, size_t header_size, size_t size, size_t alignment) {
     const rtk_port_ *port = rtk_port_of_(ctx, type);
     /* Outbox 0 never has room, so a type with no such role ends up in the library. */
-    rtk_outbox_ *outbox = ctx->outboxes_ + (port->type == type ? port->channels[request] : 0);
+    rtk_outbox_ *outbox = ctx->outboxes_ + (RTK_RARE_(port->type != type) ? 0 : port->channels[request]);
     char *record = outbox->at;
     if (RTK_RARE_(record == outbox->end)) record = rtk_outbox_grow_(ctx->task_, outbox, type, request);
     if (RTK_RARE_(!record)) return type->scrap_;

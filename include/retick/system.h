@@ -146,7 +146,7 @@ RTK_INLINE const void *rtk_rows_(rtk_ctx *ctx, const rtk_type *type) {
 RTK_INLINE rtk_entity rtk_entity_at_(rtk_ctx *ctx, const rtk_type *type, uint32_t row) {
     const rtk_entity nobody = {0, 0};
     const rtk_entity *entities = rtk_port_of_(ctx, type)->entities;
-    return row < rtk_count_(ctx, type) && entities ? entities[row] : nobody;
+    return RTK_RARE_(row >= rtk_count_(ctx, type)) || RTK_RARE_(!entities) ? nobody : entities[row];
 }
 RTK_INLINE const void *rtk_get_(rtk_ctx *ctx, const rtk_type *type, rtk_entity entity) {
     const rtk_port_ *port = rtk_port_of_(ctx, type);

@@ -2,6 +2,8 @@
 #include "world/messages.h"
 #include "world/probe.h"
 
+enum { SENDERS_AHEAD = 2, WARMED_BYTES = 1024 };
+
 typedef struct {
     const char *at, *end;
 } records;
@@ -10,8 +12,8 @@ typedef struct {
 static records mail_from(const rtk_task_ *sender, uint16_t channel, uint32_t bucket, uint32_t count) {
     const rtk_queue *queue = &sender->queues[channel];
     if (queue->begin == queue->end) return (records){0};
-    const char *sorted = (const char *)queue->sorted.items;
-    return (records){sorted + queue->starts.items[bucket], sorted + queue->starts.items[bucket + count]};
+    return (records){queue->begin + queue->starts.items[bucket],
+                     queue->begin + queue->starts.items[bucket + count]};
 }
 
 static size_t count_mail(const rtk_world *world, uint16_t channel, uint32_t bucket, uint32_t buckets) {
@@ -95,6 +97,36 @@ static void deliver(const rtk_ctx *ctx, const rtk_route *route, uint16_t channel
     }
 }
 
+/* Receivers come in no order. Where most of their cache lines will be needed, fetching all in order is
+ * faster. */
+static void warm_receivers(const rtk_task_ *task, size_t messages) {
+    const rtk_kind *kind = task->kind;
+    const size_t step = RTK_MAX(RTK_CACHE_LINE / kind->type->size, (size_t)1),
+                 end = RTK_MIN((size_t)task->first + task->count, kind->slots.count);
+    if (messages < (end - task->first) / step) return;
+    for (size_t slot = task->first; slot < end; slot += step)
+        if (kind->slots.items[slot].row < RTK_NO_ROW_)
+            rtk_prefetch(rtk_column_at(&kind->rows, kind->slots.items[slot].row));
+}
+
+/* One sender's mail for a bucket is too short for the processor to see it coming. */
+static void warm_mail(records mail) {
+    const size_t size = RTK_MIN((size_t)((uintptr_t)mail.end - (uintptr_t)mail.at), (size_t)WARMED_BYTES);
+    for (size_t at = 0; at < size; at += RTK_CACHE_LINE) rtk_prefetch_to_read(mail.at + at);
+}
+
+static void deliver_sends(const rtk_ctx *ctx, const rtk_route *route, uint32_t bucket) {
+    const rtk_world *world = ctx->task_->world;
+    const uint16_t channel = route->message->send_channel;
+    warm_receivers(ctx->task_, count_mail(world, channel, bucket, 1));
+    for (size_t i = 0; i < world->senders.count; i++) {
+        if (i + SENDERS_AHEAD < world->senders.count)
+            warm_mail(mail_from(world->senders.items[i + SENDERS_AHEAD], channel, bucket, 1));
+        const records mail = mail_from(world->senders.items[i], channel, bucket, 1);
+        if (mail.at != mail.end) deliver(ctx, route, channel, mail);
+    }
+}
+
 static void deliver_bucket(void *tasks, uint32_t index) {
     rtk_task_ *task = ((rtk_task_ **)tasks)[index];
     const rtk_world *world = task->world;
@@ -106,10 +138,8 @@ static void deliver_bucket(void *tasks, uint32_t index) {
         const uint32_t bucket = first_bucket(route) + (task->first >> mailroom->bucket_shift);
         task->running = route->handler->name;
         ctx.key_ = rtk_rng_split(world->round_key, route->name_hash);
-        for (size_t i = 0; i < world->senders.count; i++) {
-            const records mail = mail_from(world->senders.items[i], route->message->send_channel, bucket, 1);
-            if (mail.at != mail.end) deliver(&ctx, route, route->message->send_channel, mail);
-        }
+        deliver_sends(&ctx, route, bucket);
+
         const records winners = settle_claims(task, route->message, bucket);
         if (winners.at != winners.end) deliver(&ctx, route, route->message->claim_channel, winners);
     }

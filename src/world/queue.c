@@ -35,7 +35,7 @@ void rtk_queues_free(rtk_task_ *task) {
     for (size_t i = 0; task->queues && i < task->world->channels.count; i++) {
         rtk_queue *queue = &task->queues[i];
         free_blocks(allocator, queue->block);
-        rtk_array_free(allocator, &queue->sorted);
+        rtk_array_free(allocator, &queue->copy);
         rtk_array_free(allocator, &queue->starts);
         rtk_array_free(allocator, &queue->pending);
     }

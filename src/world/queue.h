@@ -31,8 +31,8 @@ typedef struct {
     rtk_block *block;
     size_t visited;    /* bytes, for a probe */
     char *begin, *end; /* valid once the task has ended */
-    /* For messages and claims: the records by receiver, and where each bucket starts. */
-    rtk_bytes sorted;
+    /* For messages and claims: room to sort many by receiver, and where each bucket then starts. */
+    rtk_bytes copy;
     RTK_ARRAY(uint32_t) starts;
     /* For edits and totals: a hash table of the records, at most half full. Empty between tasks. */
     RTK_ARRAY(rtk_pending) pending;

@@ -4,6 +4,7 @@
 
 /* Part of the determinism contract, since buckets fix the order of the handlers' own requests. */
 enum { MAX_BUCKETS = 32, SMALLEST_BUCKET_SHIFT = 9 };
+enum { SORTED_ON_STACK = 16384 }; /* bytes */
 
 static rtk_message *message_for(rtk_world *world, const rtk_type *type) {
     const rtk_allocator *allocator = &world->desc.allocator;
@@ -93,13 +94,16 @@ RTK_INLINE uint32_t bucket_of(rtk_task_ *task, const rtk_message *message, short
 }
 
 /* A stable counting sort. `starts` arrives zeroed, and bucket b ends up from starts[b] to starts[b + 1]. */
-RTK_INLINE void sort_records(rtk_task_ *task, const rtk_message *message, rtk_queue *queue, size_t size) {
+RTK_INLINE void sort_records(rtk_task_ *task, const rtk_message *message, rtk_queue *queue, char *copy,
+                             size_t size) {
     const rtk_mailroom *mailroom = message->receivers.items->mailroom;
     const shortcut first = {mailroom->kind->tag, mailroom->bucket_shift,
                             mailroom->bucket_count << mailroom->bucket_shift};
-    const char *begin = queue->begin, *end = queue->end;
+    const size_t bytes = (size_t)(queue->end - queue->begin);
+    const char *begin = memcpy(copy, queue->begin, bytes), *end = begin + bytes;
+
     uint32_t *starts = queue->starts.items;
-    uint8_t *sorted = queue->sorted.items;
+    char *sorted = queue->begin;
     for (const char *record = begin; record != end; record += size)
         starts[bucket_of(task, message, first, record) + 2] += (uint32_t)size;
     for (uint32_t bucket = 0; bucket < message->bucket_count; bucket++)
@@ -108,22 +112,29 @@ RTK_INLINE void sort_records(rtk_task_ *task, const rtk_message *message, rtk_qu
         uint32_t *cursor = &starts[bucket_of(task, message, first, record) + 1];
         const uint32_t at = *cursor;
         *cursor = at + (uint32_t)size;
-        rtk_copy_row(sorted + at, record, size);
+        if (size == 16)
+            memcpy(sorted + at, record, 16);
+        else
+            rtk_copy_row(sorted + at, record, size);
     }
 }
 
 void rtk_messages_sort(rtk_task_ *task, const rtk_channel *channel, rtk_queue *queue) {
     const rtk_allocator *allocator = &task->world->desc.allocator;
     const size_t size = (size_t)(queue->end - queue->begin), start_count = channel->message->bucket_count + 3;
-    /* With room to spare, so that a steady load soon stops allocating. */
-    if ((size > queue->sorted.capacity && !rtk_array_reserve(allocator, &queue->sorted, 2 * size)) ||
+    /* The stack is in the cache already. A queue's own copy has room to spare, so that a steady load soon
+     * stops allocating. */
+    _Alignas(16) char on_stack[SORTED_ON_STACK];
+    if ((size > RTK_MAX(sizeof on_stack, queue->copy.capacity) &&
+         !rtk_array_reserve(allocator, &queue->copy, 2 * size)) ||
         !rtk_array_reserve(allocator, &queue->starts, start_count)) {
         rtk_fail_memory(rtk_task_error(task), "messages");
         return;
     }
     memset(queue->starts.items, 0, start_count * sizeof(uint32_t));
+    char *copy = size > sizeof on_stack ? (char *)queue->copy.items : on_stack;
     if (channel->record_size == 16)
-        sort_records(task, channel->message, queue, 16);
+        sort_records(task, channel->message, queue, copy, 16);
     else
-        sort_records(task, channel->message, queue, channel->record_size);
+        sort_records(task, channel->message, queue, copy, channel->record_size);
 }
