@@ -54,24 +54,31 @@ static void read_note(rtk_ctx *ctx, Agent *self, const Note *note) {
 RTK_READER(write_notes, Agent);
 RTK_HANDLER(read_note, Agent, Note);
 
-TEST(messages_arrive_in_the_order_of_sending_and_never_reach_the_dead) {
-    static uint64_t expected[AGENTS];
-    rtk_world *world = agent_world(3, AGENTS, AGENTS);
+static void check_order_of_notes(int count) {
+    uint64_t *expected = calloc((size_t)count, sizeof *expected);
+    rtk_world *world = agent_world(3, count, count);
+
     rtk_world_add_system(world, "talk", write_notes);
     rtk_world_add_handler(world, read_note);
     for (int i = 0; i < 2000; i++) {
         rtk_world_remove(world, rtk_world_entities(world, Agent)[i * 7]);
         rtk_world_spawn(world, Agent, NULL); /* in the same slot, and must not get its mail */
     }
-    for (const Agent *rows = rtk_world_rows(world, Agent), *from = rows; from < rows + AGENTS; from++) {
+    for (const Agent *rows = rtk_world_rows(world, Agent), *from = rows; from < rows + count; from++) {
         const Agent *to = rtk_world_get(world, Agent, from->target);
         if (to)
             expected[to - rows] =
                 rtk_rng_split(rtk_rng_split(expected[to - rows], (uint64_t)from->id), (uint64_t)-from->id);
     }
     run_ticks(world, 1);
-    for (int i = 0; i < AGENTS; i++) assert_int_equal(agent(world, i)->heard, expected[i]);
+    for (int i = 0; i < count; i++) assert_int_equal(agent(world, i)->heard, expected[i]);
     rtk_world_destroy(world);
+    free(expected);
+}
+
+TEST(messages_arrive_in_the_order_of_sending_and_never_reach_the_dead) {
+    check_order_of_notes(AGENTS);
+    check_order_of_notes(3 * AGENTS); /* too many in a task to be sorted on the stack */
 }
 
 static void grab(rtk_ctx *ctx, const Agent *self) {
