@@ -56,7 +56,6 @@ target_link_libraries(soak PRIVATE swarm-rules)
 add_check(soak soak 30 2 1)
 
 foreach(name math state pool timeline timeline_model history branches effects world requests messages determinism misuse query canvas app
-
         recording damage checker search overlay net trust)
     add_suite(${name} test_${name}.c)
 endforeach()

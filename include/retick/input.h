@@ -48,7 +48,6 @@ typedef enum {
     /* clang-format on */
     RTK_KEY_FIRST_PAD, /**< see RTK_PAD_KEY() */
     RTK_KEY_COUNT = RTK_KEY_FIRST_PAD + RTK_MAX_PADS * (int)RTK_PAD_BUTTON_COUNT
-
 } rtk_key;
 
 typedef enum {
@@ -60,7 +59,6 @@ typedef enum {
     RTK_INPUT_WHEEL,
     RTK_INPUT_STICK,
     RTK_INPUT_TEXT,
-
     RTK_INPUT_LEAVE /**< the pointer has left the window */
 } rtk_input_type;
 

@@ -13,7 +13,6 @@
 RTK_BEGIN_
 
 enum {
-
     RTK_MAX_TICK_BYTES = 512, /**< of one player's events in one tick, counting 8 more for each */
     RTK_MAX_INPUT_DELAY = 30,
     RTK_MAX_PREDICTION = 120,

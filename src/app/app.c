@@ -4,8 +4,6 @@
 #include "base/file.h"
 #include "base/support.h"
 
-enum { DEFAULT_TICK_RATE = 60 };
-
 static size_t inputs_size(const rtk_app *app) {
     return (app->desc.local_players + 2) * app->desc.held_input->size;
 }
@@ -173,7 +171,7 @@ static void conclude(rtk_app *app) {
 int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
     rtk_app app = {.desc = *desc, .left_at = RTK_UNSET};
     if (!desc->name) app.desc.name = "game";
-    if (!desc->tick_rate) app.desc.tick_rate = DEFAULT_TICK_RATE;
+    if (!desc->tick_rate) app.desc.tick_rate = RTK_DEFAULT_TICK_RATE;
     if (!desc->local_players) app.desc.local_players = 1;
     app.run = (rtk_run){.name = app.desc.name,
                         .build = desc->build,

@@ -41,11 +41,9 @@ bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
         !rtk_timeline_check_tick(run->timeline, branch, options->seek, "seek to", &run->error))
         return false;
     if (!info.complete) {
-        rtk_error warning;
-        rtk_fail(&warning, RTK_ERROR_DATA,
+        rtk_tell(&run->reporter, RTK_ERROR_DATA,
                  "%s is incomplete: it was cut short, or its program crashed, after tick %" PRId64,
                  options->replay, info.end);
-        rtk_report(&run->reporter, &warning);
     }
     /* What the first run made final is not owed again, only played back. */
     if (run->final_effect_count) branch->final = branch->end - 1;
@@ -107,9 +105,7 @@ bool rtk_run_start_over(rtk_run *run, const rtk_sim *sim, const rtk_snapshot *st
     make_up_path(run, "loaded", run->later_path);
     run->options.record = run->later_path;
     run->options.force = false;
-    rtk_error note;
-    rtk_fail(&note, RTK_OK, "the recording goes on in %s", run->later_path);
-    rtk_report(&run->reporter, &note);
+    rtk_tell(&run->reporter, RTK_OK, "the recording goes on in %s", run->later_path);
     return rtk_run_start_recording(run);
 }
 

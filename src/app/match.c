@@ -32,11 +32,9 @@ static bool open_socket(rtk_run *run, char key[static RTK_SESSION_KEY_SIZE]) {
     const bool makes_key = !options->key && !rtk_udp_is_loopback(run->udp);
     if (makes_key && !rtk_session_make_key(key, &run->error)) return false;
     if (makes_key) options->key = key;
-    rtk_error note;
-    rtk_fail(&note, RTK_OK, "hosting on port %d%s%s%s", rtk_udp_port(run->udp),
+    rtk_tell(&run->reporter, RTK_OK, "hosting on port %d%s%s%s", rtk_udp_port(run->udp),
              rtk_udp_is_loopback(run->udp) ? ", for this machine only" : "",
              makes_key ? "; join with --key " : "", makes_key ? key : "");
-    rtk_report(&run->reporter, &note);
     return true;
 }
 
@@ -117,7 +115,6 @@ void rtk_match_advance(rtk_app *app) {
     run->has_diverged = app->match.desynced;
     if (run->wants_evidence) rtk_run_save_evidence(run, RTK_EVIDENCE_DESYNC);
     run->wants_evidence = false;
-    rtk_run_heed_checker(run);
     if (app->match.phase == RTK_SESSION_ENDED || is_interrupted) app->quitting = true;
     if (run->options.headless) rtk_thread_sleep(RTK_MILLISECOND);
 }

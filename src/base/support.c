@@ -12,15 +12,20 @@ static void disarm(char *text) {
     }
 }
 
+RTK_PRINTF_(2, 0) static rtk_error make_error(rtk_status status, const char *format, va_list arguments) {
+    rtk_error error = {.status = status};
+    vsnprintf(error.message, sizeof error.message, format, arguments);
+    disarm(error.message);
+    return error;
+}
+
 bool rtk_fail(rtk_error *error, rtk_status status, const char *format, ...) {
     if (!error) return false;
-    /* Built aside, since an argument may be the old message. */
-    rtk_error built = {.status = status};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(built.message, sizeof built.message, format, arguments);
+    /* Built aside, since an argument may be the old message. */
+    const rtk_error built = make_error(status, format, arguments);
     va_end(arguments);
-    disarm(built.message);
     *error = built;
     return false;
 }
@@ -30,6 +35,14 @@ void rtk_report(const rtk_reporter *reporter, const rtk_error *problem) {
         reporter->report(reporter->user, problem);
     else
         fprintf(stderr, "retick: %s\n", problem->message);
+}
+
+void rtk_tell(const rtk_reporter *reporter, rtk_status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const rtk_error news = make_error(status, format, arguments);
+    va_end(arguments);
+    rtk_report(reporter, &news);
 }
 
 void *rtk_resize(const rtk_allocator *allocator, void *memory, size_t old_size, size_t new_size) {

@@ -12,7 +12,7 @@
 #define RTK_CLAMP(x, low, high) RTK_MIN(RTK_MAX(x, low), high)
 #define RTK_COUNT(array) (sizeof(array) / sizeof *(array)) /* NOLINT(bugprone-sizeof-expression) */
 
-enum { RTK_CACHE_LINE = 64 };
+enum { RTK_CACHE_LINE = 64, RTK_DEFAULT_TICK_RATE = 60 };
 
 /* `unit` is a power of two. */
 static inline size_t rtk_round_up(size_t value, size_t unit) { return (value + unit - 1) & ~(unit - 1); }
@@ -55,6 +55,8 @@ static inline bool rtk_fail_with(rtk_error *error, const rtk_error *cause) {
 }
 
 void rtk_report(const rtk_reporter *reporter, const rtk_error *problem);
+/* The same, with a message that is made as rtk_fail() makes it. */
+void rtk_tell(const rtk_reporter *reporter, rtk_status status, const char *format, ...) RTK_PRINTF_(3, 4);
 
 #define RTK_ARRAY(T) \
     struct { \

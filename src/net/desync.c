@@ -8,7 +8,7 @@
 #include "state/image.h"
 #include "state/regions.h"
 
-enum { SPARE_STATE = 1 << 20, MOST_EVIDENCE = 8 /* or guests could fill the disk */ };
+enum { MOST_EVIDENCE = 8 }; /* or guests could fill the disk */
 
 void rtk_desync_check(rtk_session *session, rtk_link *link, int64_t tick, uint64_t sum) {
     if (tick <= link->checked || tick > rtk_session_hashed(session)) return;
@@ -85,10 +85,11 @@ bool rtk_desync_hear_state(rtk_session *session, rtk_link *link, rtk_unpacker in
     rtk_difference_summary summary;
     rtk_error cause = {0};
     link->has_answered = true;
-    const bool compared = (session->desc.is_host ? send_state(session, link, tick, &ours)
-                                                 : rtk_session_capture(session, tick, &ours)) &&
-                          rtk_image_read(&theirs, &ours, in, 2 * ours.bytes.count + SPARE_STATE, &cause) &&
-                          rtk_snapshot_summarize(&ours, &theirs, &summary, &cause);
+    const bool compared =
+        (session->desc.is_host ? send_state(session, link, tick, &ours)
+                               : rtk_session_capture(session, tick, &ours)) &&
+        rtk_image_read(&theirs, &ours, in, 2 * ours.bytes.count + RTK_SPARE_STATE, &cause) &&
+        rtk_snapshot_summarize(&ours, &theirs, &summary, &cause);
     rtk_snapshot_free(&ours);
     rtk_snapshot_free(&theirs);
     if (compared) conclude(session, link, tick, &summary);

@@ -74,8 +74,8 @@ static void play_out(rtk_session *session) {
         !rtk_session_is_finished(session))
         return;
     if (!rtk_session_is_finished(session))
-        rtk_session_note(session, RTK_OK, "the host has left, so the match ends at tick %" PRId64,
-                         RTK_MAX(session->settled, 0));
+        rtk_tell(&session->desc.timeline.reporter, RTK_OK,
+                 "the host has left, so the match ends at tick %" PRId64, RTK_MAX(session->settled, 0));
     rtk_session_leave(session, rtk_session_error(session));
 }
 

@@ -9,24 +9,18 @@
 
 enum { SPARE_LEAD = 2 };
 
-const char *rtk_link_name(const rtk_link *link, char text[static 24]) {
-    snprintf(text, 24,
-             link->seat != RTK_NO_SEAT      ? "player %" PRId32
-             : link->state >= RTK_LINK_OPEN ? "a spectator"
-                                            : "a newcomer",
-             link->seat);
-    return text;
-}
-
 static const rtk_link *link_in(const rtk_session *session, uint32_t seat) {
     for (const rtk_link *link = session->links; link < session->links + RTK_MAX_PEERS; link++)
         if (link->state != RTK_LINK_NONE && link->seat == (int32_t)seat) return link;
     return NULL;
 }
 
-bool rtk_host_holds(const rtk_session *session, uint32_t seat) {
-    const rtk_link *link = link_in(session, seat);
-    return session->stats.player != (int32_t)seat && (!link || !link->is_seated);
+void rtk_host_close_empty_seats(rtk_session *session, int64_t tick) {
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++) {
+        const rtk_link *link = link_in(session, seat);
+        if (session->stats.player != (int32_t)seat && (!link || !link->is_seated))
+            session->streams[seat].through = RTK_MAX(session->streams[seat].through, tick);
+    }
 }
 
 static int32_t free_seat(const rtk_session *session) {
@@ -51,8 +45,8 @@ static void take_seat(rtk_session *session, rtk_link *link) {
                 rtk_session_tick(session) + (session->stats.phase == RTK_SESSION_PLAYING ? lead : 0));
     link->is_seated = true;
     add(session, link->seat, link->joined_at, (rtk_event){.type = RTK_WIRE_JOIN});
-    rtk_session_note(session, RTK_OK, "player %" PRId32 " joins at tick %" PRId64, link->seat,
-                     link->joined_at);
+    rtk_tell(&session->desc.timeline.reporter, RTK_OK, "player %" PRId32 " joins at tick %" PRId64,
+             link->seat, link->joined_at);
 }
 
 static void unseat(rtk_session *session, const rtk_link *link) {
@@ -65,7 +59,8 @@ static void unseat(rtk_session *session, const rtk_link *link) {
                         held->size});
     add(session, link->seat, tick, (rtk_event){.type = RTK_WIRE_LEAVE});
     if (session->desc.last_tick <= 0 || tick <= session->desc.last_tick)
-        rtk_session_note(session, RTK_OK, "player %" PRId32 " leaves at tick %" PRId64, link->seat, tick);
+        rtk_tell(&session->desc.timeline.reporter, RTK_OK, "player %" PRId32 " leaves at tick %" PRId64,
+                 link->seat, tick);
 }
 
 void rtk_host_vacate(rtk_session *session, rtk_link *link) {
@@ -82,6 +77,19 @@ void rtk_host_drop(rtk_session *session, rtk_link *link, const char *reason) {
         rtk_message_send(session, link);
     }
     rtk_link_set_state(session, link, RTK_LINK_PARTING);
+}
+
+void rtk_host_expel(rtk_session *session, rtk_link *link, const char *fault) {
+    char name[24];
+    snprintf(name, sizeof name,
+             link->seat != RTK_NO_SEAT      ? "player %" PRId32
+             : link->state >= RTK_LINK_OPEN ? "a spectator"
+                                            : "a newcomer",
+             link->seat);
+    rtk_tell(&session->desc.timeline.reporter, RTK_ERROR_DATA, "%s was dropped: it %s", name, fault);
+    rtk_error reason;
+    rtk_fail(&reason, RTK_ERROR_DATA, "this peer %s", fault);
+    rtk_host_drop(session, link, reason.message);
 }
 
 /* From the last settled tick, so that nobody waits: the guest catches up by the streams. */
@@ -141,7 +149,7 @@ void rtk_host_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in)
         rtk_link_set_state(session, link, RTK_LINK_OPEN);
         return;
     }
-    rtk_session_note(session, RTK_ERROR_DATA, "a newcomer was refused: %s", refusal.message);
+    rtk_tell(&session->desc.timeline.reporter, RTK_ERROR_DATA, "a newcomer was refused: %s", refusal.message);
     rtk_host_drop(session, link, refusal.message);
 }
 
@@ -187,14 +195,7 @@ void rtk_host_tend(rtk_session *session, int64_t elapsed) {
         const char *fault = link->state == RTK_LINK_NONE || link->state == RTK_LINK_PARTING
                                 ? NULL
                                 : complaint(session, link, elapsed);
-        char name[24], reason[64];
-        if (fault) {
-            rtk_session_note(session, RTK_ERROR_DATA, "%s was dropped: it %s", rtk_link_name(link, name),
-                             fault);
-            snprintf(reason, sizeof reason, "this peer %s", fault);
-            rtk_host_drop(session, link, reason);
-        }
-
+        if (fault) rtk_host_expel(session, link, fault);
         all_have_all &= link->state == RTK_LINK_NONE ||
                         (link->state == RTK_LINK_OPEN && least_ack(session, link) >= session->desc.last_tick);
     }

@@ -4,7 +4,7 @@
 #include "state/regions.h"
 
 #define MAGIC "RTKN"
-enum { PROTOCOL = 1, PIECE = 1100, PIECES_IN_FLIGHT = 256, SPARE_STATE = 1 << 20 };
+enum { PROTOCOL = 1, PIECE = 1100, PIECES_IN_FLIGHT = 256 };
 
 bool rtk_fail_malformed(rtk_error *offence) {
     return rtk_fail(offence, RTK_ERROR_DATA, "sent a malformed packet");
@@ -78,8 +78,8 @@ void rtk_link_send_pieces(rtk_session *session, rtk_link *link) {
 /* A guest's first parcel is its welcome. Any other is the state at a desync. */
 static bool take_piece(rtk_session *session, rtk_link *link, rtk_unpacker *in, rtk_error *offence) {
     const bool is_last = rtk_get_number(in, 1), is_welcome = !session->timeline;
-    const size_t most =
-        is_welcome ? RTK_MAX_SHARED_STATE + SPARE_STATE : 2 * rtk_sim_size(session->sim) + SPARE_STATE;
+    const size_t most = is_welcome ? RTK_MAX_SHARED_STATE + RTK_SPARE_STATE
+                                   : 2 * rtk_sim_size(session->sim) + RTK_SPARE_STATE;
     if (in->failed || link->state != (is_welcome ? RTK_LINK_OPEN : RTK_LINK_DESYNCED) ||
         link->inbox.count + in->left > most)
         return rtk_fail(offence, RTK_ERROR_DATA, "sent a state that was not asked for, or is too large");

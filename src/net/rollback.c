@@ -114,9 +114,7 @@ static void close_tick(rtk_session *session) {
     }
     session->has_news |= session->closed < tick;
     session->closed = tick;
-    for (uint32_t seat = 0; session->desc.is_host && seat < session->desc.seats; seat++)
-        if (rtk_host_holds(session, seat))
-            session->streams[seat].through = RTK_MAX(session->streams[seat].through, tick);
+    if (session->desc.is_host) rtk_host_close_empty_seats(session, tick);
 }
 
 void rtk_session_follow(rtk_session *session, int64_t host_tick, double host_position) {
@@ -174,9 +172,7 @@ bool rtk_session_play(rtk_session *session, int64_t elapsed) {
     rtk_session_stats *stats = &session->stats;
     if (stats->phase != RTK_SESSION_PLAYING) return true;
     /* A seat that has fallen empty holds nobody up. */
-    for (uint32_t seat = 0; session->desc.is_host && seat < session->desc.seats; seat++)
-        if (rtk_host_holds(session, seat))
-            session->streams[seat].through = RTK_MAX(session->streams[seat].through, session->closed);
+    if (session->desc.is_host) rtk_host_close_empty_seats(session, session->closed);
     keep_time(session, elapsed);
     if (!roll_back(session) || !run_due_ticks(session)) return false;
     const int64_t tick = rtk_session_tick(session);

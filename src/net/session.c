@@ -4,29 +4,10 @@
 #include "state/regions.h"
 #include "state/schema.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-enum {
-    DEFAULT_TICK_RATE = 60,
-    MOST_TICK_RATE = 1000,
-    DEFAULT_PLAYERS = 2,
-    MOST_DELIVERIES = 8192,
-    MOST_BACKLOG = 1024
-};
-
-void rtk_session_note(const rtk_session *session, rtk_status status, const char *format, ...) {
-    rtk_error note;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note.message, sizeof note.message, format, arguments);
-    va_end(arguments);
-    rtk_fail(&note, status, "%s", note.message);
-    rtk_report(&session->desc.timeline.reporter, &note);
-}
+enum { MOST_TICK_RATE = 1000, DEFAULT_PLAYERS = 2, MOST_DELIVERIES = 8192, MOST_BACKLOG = 1024 };
 
 static bool settle_desc(rtk_session_desc *desc, rtk_error *error) {
-    if (!desc->tick_rate) desc->tick_rate = DEFAULT_TICK_RATE;
+    if (!desc->tick_rate) desc->tick_rate = RTK_DEFAULT_TICK_RATE;
     if (!desc->seats) desc->seats = DEFAULT_PLAYERS;
     if (!desc->wait_for) desc->wait_for = RTK_MIN(desc->seats, (uint32_t)DEFAULT_PLAYERS);
     if (!desc->prediction)
@@ -146,7 +127,6 @@ static void take_delivery(rtk_session *session, const rtk_delivery *delivery) {
     const bool is_host = session->desc.is_host,
                is_gone = delivery->type == RTK_PEER_CLOSED || delivery->type == RTK_PEER_LOST;
     rtk_error offence = {0};
-    char name[24];
     if (delivery->type == RTK_PEER_CONNECTED && link->state == RTK_LINK_NONE) rtk_link_open(session, link);
     if (is_gone && !is_host) rtk_guest_lose_host(session, delivery->type == RTK_PEER_CLOSED);
     if (is_gone && link->state != RTK_LINK_NONE) {
@@ -159,10 +139,7 @@ static void take_delivery(rtk_session *session, const rtk_delivery *delivery) {
     if (offence.status != RTK_ERROR_DATA) {
         rtk_fail_with(rtk_session_error(session), &offence);
     } else if (is_host) {
-        rtk_session_note(session, RTK_ERROR_DATA, "%s was dropped: it %s", rtk_link_name(link, name),
-                         offence.message);
-        rtk_fail(&offence, RTK_ERROR_DATA, "this peer %s", offence.message);
-        rtk_host_drop(session, link, offence.message);
+        rtk_host_expel(session, link, offence.message);
     } else {
         rtk_fail(rtk_session_error(session), RTK_ERROR_DATA, "the host %s", offence.message);
     }
@@ -231,7 +208,7 @@ bool rtk_session_record(rtk_session *session, rtk_event event, rtk_error *error)
     if (event.type >= RTK_MAX_EVENT_TYPES || event.type == session->presence)
         return rtk_fail(error, RTK_ERROR_MISUSE, "a player cannot record that event in a match");
     rtk_stream *stream = &session->streams[session->stats.player];
-    const rtk_type *type = sim->event_type_count ? sim->event_types[event.type] : NULL;
+    const rtk_type *type = rtk_sim_event_type(sim, event.type);
     event.type += RTK_WIRE_GAME;
     const int64_t next = RTK_MAX(stream->through + 1, rtk_session_tick(session) + session->desc.input_delay),
                   tick = rtk_stream_tick_with_room(stream, next, event.size);

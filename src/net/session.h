@@ -15,7 +15,8 @@ enum {
     RTK_MAX_MESSAGE = RTK_MAX_PACKET - RTK_SEAL_OVERHEAD,
     RTK_HISTORY = 1 << 14,   /* ticks for which hashes are kept, and by which a guest may lag */
     RTK_MOST_COMPARED = 128, /* ticks of hashes in one comparison */
-    RTK_MAX_SHARED_STATE = 256 << 20
+    RTK_MAX_SHARED_STATE = 256 << 20,
+    RTK_SPARE_STATE = 1 << 20 /* allowed on top of the size that a peer's state should have */
 };
 
 /* A message's first byte. Only a status is unreliable. */
@@ -132,8 +133,6 @@ static inline rtk_error *rtk_session_error(rtk_session *session) {
 /* session.c */
 /* Makes the timeline, from the state in hand, whose events are known through `through`. */
 bool rtk_session_begin(rtk_session *session, int64_t base_tick, int64_t through);
-void rtk_session_note(const rtk_session *session, rtk_status status, const char *format, ...)
-    RTK_PRINTF_(3, 4);
 
 /* rollback.c */
 void rtk_session_hash_tick(void *user);
@@ -169,11 +168,12 @@ void rtk_host_hear_hello(rtk_session *session, rtk_link *link, rtk_unpacker *in)
 void rtk_host_vacate(rtk_session *session, rtk_link *link);
 /* Vacates, and waits for it to close. `reason` may be NULL if it has gone; otherwise it is told. */
 void rtk_host_drop(rtk_session *session, rtk_link *link, const char *reason);
-bool rtk_host_holds(const rtk_session *session, uint32_t seat);
+/* Drops it, and tells both ends. `fault` completes "it ...". */
+void rtk_host_expel(rtk_session *session, rtk_link *link, const char *fault);
+/* Says that the seats in which nobody plays have no more events through `tick`. */
+void rtk_host_close_empty_seats(rtk_session *session, int64_t tick);
 /* Time-outs, seating, the start, and the end. */
 void rtk_host_tend(rtk_session *session, int64_t elapsed);
-/* "player 1", or "a spectator". */
-const char *rtk_link_name(const rtk_link *link, char text[static 24]);
 
 /* guest.c */
 void rtk_guest_say_hello(rtk_session *session, rtk_link *link);

@@ -86,8 +86,7 @@ static bool is_allowed(const rtk_event *event, const rtk_stream_rules *rules) {
     if (event->type < RTK_WIRE_GAME) return rules->from_host && !event->size;
     const rtk_event own = {event->type - RTK_WIRE_GAME, 0, event->data, event->size};
     return rtk_sim_check_event(rules->sim, &own, NULL) &&
-           (rules->from_host || !rules->sim->event_type_count ||
-            rules->sim->event_types[own.type] != &rtk_presence_type);
+           (rules->from_host || rtk_sim_event_type(rules->sim, own.type) != &rtk_presence_type);
 }
 
 static bool is_same(const rtk_stream *stream, size_t index, int64_t tick, const rtk_event *event) {
@@ -113,9 +112,8 @@ static bool unpack_events(rtk_stream *stream, rtk_unpacker *in, int64_t after, i
             return broke("sent an event that is not valid", error);
         if (tick > compared_after && tick <= compared_through && !is_same(stream, next++, tick, &event))
             return broke(rewrote, error);
-        const rtk_type *type = event.type >= RTK_WIRE_GAME && rules->sim->event_type_count
-                                   ? rules->sim->event_types[event.type - RTK_WIRE_GAME]
-                                   : NULL;
+        const rtk_type *type =
+            event.type >= RTK_WIRE_GAME ? rtk_sim_event_type(rules->sim, event.type - RTK_WIRE_GAME) : NULL;
         rtk_error cause;
         if (is_usable && tick > stream->through &&
             !rtk_stream_add(stream, rules->allocator, tick, &event, type, &cause))

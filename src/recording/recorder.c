@@ -16,10 +16,10 @@ static bool is_fine(const rtk_recorder *recorder) { return rtk_records_are_fine(
 
 void rtk_recorder_report(rtk_recorder *recorder) {
     if (is_fine(recorder) || recorder->reported) return;
-    rtk_error problem = recorder->writer.records.error;
-    rtk_fail(&problem, problem.status, "the recording stopped at tick %" PRId64 ": %s",
-             rtk_timeline_tick(recorder->timeline), problem.message);
-    rtk_report(&recorder->timeline->desc.reporter, &problem);
+    const rtk_error *cause = &recorder->writer.records.error;
+    rtk_tell(&recorder->timeline->desc.reporter, cause->status,
+             "the recording stopped at tick %" PRId64 ": %s", rtk_timeline_tick(recorder->timeline),
+             cause->message);
     recorder->reported = true;
 }
 
@@ -52,9 +52,9 @@ static void note_state(rtk_recorder *recorder, urgency how) {
 }
 
 /* The last tick that belongs in the file; -1 if none is final yet. */
-static int64_t end_of(const rtk_recorder *recorder) {
-    const rtk_log_branch *branch = rtk_log_active(&recorder->timeline->log);
-    return recorder->only_final ? branch->final : branch->end;
+static int64_t end_of(const rtk_timeline *timeline, bool only_final) {
+    const rtk_log_branch *branch = rtk_log_active(&timeline->log);
+    return only_final ? branch->final : branch->end;
 }
 
 static void leaving(void *user) {
@@ -104,7 +104,7 @@ static bool copy_past(rtk_recorder *recorder, rtk_replay *replay, int64_t end, r
 /* Hashes and keyframes for the active branch's past, but not its last tick, which may yet get events. */
 static bool note_past(rtk_recorder *recorder, rtk_error *error) {
     rtk_timeline *timeline = recorder->timeline;
-    const int64_t end = RTK_MIN(end_of(recorder), timeline->untried - 1),
+    const int64_t end = RTK_MIN(end_of(timeline, recorder->only_final), timeline->untried - 1),
                   deadline = now(recorder) + RESIMULATION_NS;
     rtk_replay *replay = timeline->seeds.user;
     if (!recorder->origin && replay && replay->same_executable && replay->tables == RTK_TABLES_SAME &&
@@ -138,10 +138,11 @@ static bool write_past(rtk_recorder *recorder, const rtk_file_desc *desc, rtk_er
         rtk_writer_open(writer, desc, &timeline->desc.sim, timeline->desc.base_tick + origin,
                         &timeline->desc.allocator) &&
         (origin || recorder->only_final
-             ? rtk_journal_export_span(&timeline->log, origin, end_of(recorder), rtk_writer_operation, writer)
+             ? rtk_journal_export_span(&timeline->log, origin, end_of(timeline, recorder->only_final),
+                                       rtk_writer_operation, writer)
              : rtk_journal_export(&timeline->log, rtk_writer_operation, writer)))
         fine = note_past(recorder, error);
-    recorder->written_end = end_of(recorder);
+    recorder->written_end = end_of(timeline, recorder->only_final);
     return rtk_detour_end(&detour, fine, error) &&
            (is_fine(recorder) || rtk_fail_with(error, &writer->records.error));
 }
@@ -192,7 +193,7 @@ bool rtk_recorder_start(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_r
 bool rtk_recorder_finish(rtk_recorder *recorder, rtk_error *error) {
     if (!recorder) return true;
     rtk_timeline *timeline = recorder->timeline;
-    const int64_t end = end_of(recorder);
+    const int64_t end = end_of(timeline, recorder->only_final);
     rtk_log_forget_observer(&timeline->log, &recorder->observer);
     if (timeline->sound && timeline->at.tick == end) note_state(recorder, NOTE_KEYFRAME);
     if (recorder->only_final) recorder->written_end = 0;
@@ -204,8 +205,7 @@ bool rtk_recorder_finish(rtk_recorder *recorder, rtk_error *error) {
 }
 
 bool rtk_timeline_save(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_error *error) {
-    const rtk_log_branch *branch = rtk_log_active(&timeline->log);
-    const int64_t end = desc->only_final ? branch->final : branch->end;
+    const int64_t end = end_of(timeline, desc->only_final);
     rtk_recorder *recorder =
         begin(timeline, desc, desc->last_ticks > 0 ? RTK_MAX(end - desc->last_ticks, 0) : 0, error);
     return recorder && rtk_recorder_finish(recorder, error);

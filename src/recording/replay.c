@@ -64,8 +64,7 @@ static bool convert_event(importer *in, rtk_event *event, const rtk_type **descr
         event->type < in->types.count ? in->recording->schema.event_types.items[event->type] : NULL;
     if (old) event->type = in->types.items[event->type];
     if (event->type >= RTK_MAX_EVENT_TYPES) return true;
-    const rtk_type *type = *described =
-        event->type < in->sim->event_type_count ? in->sim->event_types[event->type] : NULL;
+    const rtk_type *type = *described = rtk_sim_event_type(in->sim, event->type);
     if (!rtk_type_is_opaque(type) && (!rtk_type_is_opaque(old) || event->size == type->size)) {
         if (!rtk_array_reserve(&in->recording->allocator, &in->payload, type->size) || !in->payload.items)
             return rtk_fail_memory(in->error, "a recording's events");
@@ -165,11 +164,9 @@ static bool attach(rtk_recording *recording, rtk_timeline *timeline, rtk_error *
     if (!recording->complete)
         timeline->untried = rtk_recording_get_info(recording).safe - recording->base_tick + 1;
     if (replay->tables == RTK_TABLES_LACK) {
-        rtk_error warning;
-        rtk_fail(&warning, RTK_ERROR_DATA,
+        rtk_tell(&timeline->desc.reporter, RTK_ERROR_DATA,
                  "this build lacks some of %s in %s, so only that file's keyframes can be compared", lacking,
                  recording->records.name);
-        rtk_report(&timeline->desc.reporter, &warning);
     }
     rtk_log_observe(&timeline->log, &replay->observer);
     return rtk_timeline_apply_events(timeline, false, error);

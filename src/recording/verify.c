@@ -95,11 +95,9 @@ static bool finish(const rtk_replay *replay, rtk_error *error) {
     const rtk_recording_info info = rtk_recording_get_info(replay->recording);
     const int64_t agreed = info.base + replay->agreed, rate = info.program.tick_rate;
     if (info.end - agreed > rate) {
-        rtk_error warning;
-        rtk_fail(&warning, RTK_ERROR_DATA,
+        rtk_tell(&replay->timeline->desc.reporter, RTK_ERROR_DATA,
                  "the last %" PRId64 " ticks ran, but the file has nothing to compare them with",
                  info.end - agreed);
-        rtk_report(&replay->timeline->desc.reporter, &warning);
     }
     while (!info.complete && rtk_timeline_tick(replay->timeline) < info.end + RTK_SECONDS_PAST_A_CRASH * rate)
         if (!rtk_timeline_step(replay->timeline, error)) return false;

@@ -4,7 +4,7 @@
 #include "state/regions.h"
 #include "state/schema.h"
 
-enum { DEFAULT_TICK_RATE = 60, SMALL_STATE = 64 << 10, SMALL_STATE_SECONDS = 10 };
+enum { SMALL_STATE = 64 << 10, SMALL_STATE_SECONDS = 10 };
 
 /* A seek from a keyframe then takes about a second at worst. */
 #define KEYFRAME_NS 6e8
@@ -54,7 +54,7 @@ static bool end_with_image(rtk_writer *writer, const rtk_snapshot *state) {
 bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_sim *sim, int64_t base_tick,
                      const rtk_allocator *allocator) {
     *writer =
-        (rtk_writer){.tick_rate = desc->program.tick_rate ? desc->program.tick_rate : DEFAULT_TICK_RATE,
+        (rtk_writer){.tick_rate = desc->program.tick_rate ? desc->program.tick_rate : RTK_DEFAULT_TICK_RATE,
                      .keyframe_cap = desc->keyframe_cap ? desc->keyframe_cap : RTK_DEFAULT_KEYFRAME_CAP};
     rtk_record_writer *records = &writer->records;
     rtk_snapshot state = {.allocator = *allocator};

@@ -87,7 +87,7 @@ bool rtk_sim_check_event(const rtk_sim *sim, const rtk_event *event, rtk_error *
                         RTK_MAX_PAYLOAD);
     if (event->size && !event->data)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the event has a size but no data");
-    const rtk_type *type = sim->event_type_count ? sim->event_types[event->type] : NULL;
+    const rtk_type *type = rtk_sim_event_type(sim, event->type);
     if (type && type->size && type->size != event->size)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "a %s event takes %zu bytes, not %zu", type->name,
                         type->size, event->size);

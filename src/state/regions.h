@@ -5,6 +5,10 @@
 #include <retick/sim.h>
 
 bool rtk_sim_check(const rtk_sim *sim, rtk_error *error);
+/* The table of an event's payload; NULL if the simulation lists none by that number. */
+static inline const rtk_type *rtk_sim_event_type(const rtk_sim *sim, uint32_t number) {
+    return number < sim->event_type_count ? sim->event_types[number] : NULL;
+}
 bool rtk_sim_check_event(const rtk_sim *sim, const rtk_event *event, rtk_error *error);
 
 static inline uint32_t rtk_sim_region_count(const rtk_sim *sim) {

@@ -59,8 +59,7 @@ void rtk_policy_measure_capture(rtk_policy *policy, int64_t elapsed) {
     const double sample = (double)elapsed, old = policy->capture_ns;
     /* An estimate that is too high delays the very captures that would correct it, so it rises slowly and
      * can fall fast. The first capture is the dearest, since it has nothing to share. */
-    policy->capture_ns = old <= 0 ? sample / 2
-
+    policy->capture_ns = old <= 0           ? sample / 2
                          : sample < old / 2 ? (old + sample) / 2
                                             : old + (RTK_MIN(sample, 2 * old) - old) / 48;
     derive_spacings(policy);

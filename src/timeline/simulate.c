@@ -65,16 +65,14 @@ static void compare(rtk_timeline *timeline, rtk_checkpoint checkpoint) {
     char place[160];
     if (rtk_store_differs(&timeline->cache.store, checkpoint.snapshot, &timeline->desc.sim, place,
                           sizeof place)) {
-        rtk_error problem;
-        rtk_fail(&problem, RTK_ERROR_DIVERGENCE,
+        timeline->diverged = true;
+        rtk_tell(&timeline->desc.reporter, RTK_ERROR_DIVERGENCE,
                  "the simulation diverged between tick %" PRId64 " and tick %" PRId64
                  ": %s differs from the earlier run. The rules depend on something outside the state, or "
                  "something else changes it%s",
                  timeline->desc.base_tick + RTK_MIN(timeline->agreed, (int64_t)checkpoint.source),
                  timeline->desc.base_tick + checkpoint.tick, place,
                  strncmp(place, "offset ", 7) ? "" : "; with no field table, padding and pointers count too");
-        timeline->diverged = true;
-        rtk_report(&timeline->desc.reporter, &problem);
     }
     timeline->agreed = RTK_MAX(timeline->agreed, (int64_t)checkpoint.source);
 }
@@ -85,9 +83,8 @@ static void capture(rtk_timeline *timeline, int64_t focus, bool is_scout) {
     if (!rtk_cache_capture(&timeline->cache, timeline->at.tick, timeline->agreed, focus, is_scout) &&
         !timeline->outgrown && !rtk_cache_check_budget(&timeline->cache, &problem)) {
         timeline->outgrown = true;
-        rtk_fail(&problem, RTK_ERROR_LIMIT, "%s. Every tick is still reachable, but seeks will be slow",
-                 problem.message);
-        rtk_report(&timeline->desc.reporter, &problem);
+        rtk_tell(&timeline->desc.reporter, RTK_ERROR_LIMIT,
+                 "%s. Every tick is still reachable, but seeks will be slow", problem.message);
     }
 }
 

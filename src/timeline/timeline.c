@@ -84,8 +84,7 @@ bool rtk_timeline_append(rtk_timeline *timeline, int64_t tick, const rtk_event *
     const rtk_sim *sim = &timeline->desc.sim;
     if (timeline->log.active == timeline->seeds.branch)
         timeline->seeds.limit = RTK_MIN(timeline->seeds.limit, tick);
-    return rtk_log_append(&timeline->log, tick, event,
-                          event->type < sim->event_type_count ? sim->event_types[event->type] : NULL, error);
+    return rtk_log_append(&timeline->log, tick, event, rtk_sim_event_type(sim, event->type), error);
 }
 
 bool rtk_timeline_record(rtk_timeline *timeline, rtk_event event, rtk_error *error) {

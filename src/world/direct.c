@@ -30,11 +30,9 @@ size_t rtk_world_admit(const rtk_world *world, rtk_kind *kind, size_t count) {
     if (!kind->has_maximum || count <= room) return count;
     kind->overflow += count - room;
     if (!kind->overflow_reported) {
-        rtk_error problem;
-        rtk_fail(&problem, RTK_ERROR_LIMIT,
+        rtk_tell(&world->desc.reporter, RTK_ERROR_LIMIT,
                  "tick %" PRId64 ": %s is at its maximum of %" PRIu32 ", so spawns are being dropped",
                  world->header.tick, kind->type->name, kind->maximum);
-        rtk_report(&world->desc.reporter, &problem);
     }
     kind->overflow_reported = true;
     return room;

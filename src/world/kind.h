@@ -54,7 +54,7 @@ typedef struct rtk_kind {
 static inline void rtk_copy_row(void *to, const void *from, size_t size) {
     if (size >= 16 && size <= 32) {
         memcpy(to, from, 16);
-        memcpy((char *)to + size - 16, (const char *)from + size - 16, 16);
+        if (size > 16) memcpy((char *)to + size - 16, (const char *)from + size - 16, 16);
     } else if (size >= 8 && size < 16) {
         memcpy(to, from, 8);
         memcpy((char *)to + size - 8, (const char *)from + size - 8, 8);

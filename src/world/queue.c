@@ -52,6 +52,10 @@ void rtk_queues_open(rtk_task_ *task) {
     }
 }
 
+static void fail_for_memory(rtk_task_ *task) {
+    rtk_fail(rtk_task_error(task), RTK_ERROR_MEMORY, "out of memory for the requests of %s", task->running);
+}
+
 static rtk_block *new_block(rtk_task_ *task, size_t size, rtk_block *older) {
     rtk_block *block = size < UINT32_MAX / 2
                            ? rtk_resize(&task->world->desc.allocator, NULL, 0, sizeof *block + size)
@@ -60,8 +64,7 @@ static rtk_block *new_block(rtk_task_ *task, size_t size, rtk_block *older) {
         block->older = older;
         block->size = size;
     } else {
-        rtk_fail(rtk_task_error(task), RTK_ERROR_MEMORY, "out of memory for the requests of %s",
-                 task->running);
+        fail_for_memory(task);
     }
     return block;
 }
@@ -121,8 +124,7 @@ char **rtk_queue_find(rtk_task_ *task, uint16_t channel, uint64_t key) {
     rtk_queue *queue = &task->queues[channel];
     if (2 * queue->pending_used == queue->pending.count &&
         !grow_pending(&task->world->desc.allocator, queue)) {
-        rtk_fail(rtk_task_error(task), RTK_ERROR_MEMORY, "out of memory for the requests of %s",
-                 task->running);
+        fail_for_memory(task);
         return NULL;
     }
     rtk_pending *place = place_of(queue, key);

@@ -112,10 +112,7 @@ RTK_INLINE void sort_records(rtk_task_ *task, const rtk_message *message, rtk_qu
         uint32_t *cursor = &starts[bucket_of(task, message, first, record) + 1];
         const uint32_t at = *cursor;
         *cursor = at + (uint32_t)size;
-        if (size == 16)
-            memcpy(sorted + at, record, 16);
-        else
-            rtk_copy_row(sorted + at, record, size);
+        rtk_copy_row(sorted + at, record, size);
     }
 }
 

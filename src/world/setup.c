@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { DEFAULT_TICK_RATE = 60, MAX_ALIGNMENT = 16 };
+enum { MAX_ALIGNMENT = 16 };
 
 bool rtk_world_create(const rtk_world_desc *desc, rtk_world **result, rtk_error *error) {
     *result = NULL;
@@ -13,7 +13,7 @@ bool rtk_world_create(const rtk_world_desc *desc, rtk_world **result, rtk_error 
     if (!world) return rtk_fail_memory(error, "the world");
     world->desc = *desc;
     world->header.seed = desc->seed;
-    if (!desc->tick_rate) world->desc.tick_rate = DEFAULT_TICK_RATE;
+    if (!desc->tick_rate) world->desc.tick_rate = RTK_DEFAULT_TICK_RATE;
     if (!desc->jobs.run) {
         if (!rtk_pool_create(&(rtk_pool_desc){desc->threads, desc->allocator}, &world->pool, error)) {
             rtk_world_destroy(world);

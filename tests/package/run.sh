@@ -12,8 +12,6 @@ trap 'rm -rf "$work"' EXIT
 sdl3=$root/build/conda/sdl3
 user=$work/user
 
-
-
 # make_project FOLDER [CMAKE FLAGS]: builds it afresh, in $user.
 make_project() {
     rm -rf "$user"
@@ -49,13 +47,13 @@ use_the_runners() {
     make_project "$root/tests/package" -DLANGUAGE=C "-DCOMPONENTS=sdl2;sdl3;tml" -DSDL3_DIR="$sdl3/lib/cmake/SDL3"
     for version in 2 3; do
         compile retick-sdl$version cc "$root"/examples/pong/*.c
-                local libraries=$LD_LIBRARY_PATH
+        local libraries=$LD_LIBRARY_PATH
         if ((version == 3)); then libraries+=:$sdl3/lib; fi
         for program in "$user/swarm_sdl$version" "$work/program"; do
             gives 0 "tick=3 " env LD_LIBRARY_PATH="$libraries" "$program" --ticks 3
         done
     done
-compile retick-tml cc -O2 -DNDEBUG "$root/tests/tml_contract.c"
+    compile retick-tml cc -O2 -DNDEBUG "$root/tests/tml_contract.c"
     SDL_POLL_SENTINEL=1 quietly bash "$root/tests/tml_contract.sh" "$work/program" "$@"
     quietly bash "$root/tests/tml_contract.sh" "$user/tml_contract" "$@"
 }
