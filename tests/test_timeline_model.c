@@ -299,7 +299,11 @@ static void check_file(walk *w, const char *path) {
     check_bookmarks(w->timeline, r.timeline);
     OK(rtk_timeline_seek(r.timeline, r.info.end, &error));
     assert_int_equal(hash_of(shifting_sim(&game)), active(w)->hashes[active(w)->end]);
+    assert_int_equal(w->reports.count, 0);
     OK(rtk_recording_verify(r.recording, &error));
+    /* After an edit, a walk may never have gone to the end again, and then the file has no hashes there. */
+    if (strstr(w->reports.last.message, "nothing to compare them with"))
+        w->reports = (test_reports){.count = w->reports.count - 1};
     for (uint32_t i = 0; i < w->branch_count; i++) {
         rtk_branch original, copy;
         assert_int_equal(rtk_timeline_branch(r.timeline, i, &copy), !w->branches[i].deleted);
@@ -311,6 +315,7 @@ static void check_file(walk *w, const char *path) {
     }
 
     assert_false(rtk_timeline_get_stats(r.timeline).diverged);
+    assert_int_equal(w->reports.count, 0);
     close_replay(r);
     shifting_resize(&game, 0, 0, NULL);
 }
