@@ -7,7 +7,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-for game in "boids --entities 3000" pasture pong; do
+for game in "boids --entities 3000" pasture pong swarm; do
     read -ra run <<<"$game --headless --autoplay --ticks 200"
     same "$(last_line "${run[@]}")" "$(last_line "${run[@]}" --check)"
 done

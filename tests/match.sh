@@ -44,6 +44,14 @@ gives 0 "the host has left" maze --headless --join "$address" --lag 100
 wait $host && fail "the checker found nothing"
 gives 1 "tick 20" maze --headless --leak --check --replay maze-check-1.rtk
 
+# A desync: both name it, and keep a recording that leads there.
+start_host maze --headless --leak --ticks 200 --lag 100
+mkdir guest
+gives 1 "desync at tick 20: Climber.climbed is " env -C guest maze --headless --join "$address" --lag 100
+wait $host && fail "the host saw no desync"
+grep -q "desync at tick 20: Climber.climbed is " host.err || fail "the host did not name it: $(cat host.err)"
+gives 1 "differs from the recording at tick 20" maze --replay maze-desync-1.rtk --verify
+gives 0 "found=20 " maze --replay guest/maze-desync-1.rtk --verify --find 'world.header.tick == 20'
 
 refused "is not ADDRESS:PORT" pong --headless --join 7777
 refused "at most 2 players" pong --headless --host 0 --players 3
