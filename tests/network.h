@@ -4,7 +4,7 @@
 
 #include "support.h"
 
-enum { MOST_PEERS = 12 };
+enum { MOST_PEERS = RTK_MAX_PEERS + 1 };
 
 typedef struct {
     uint8_t buttons;

@@ -39,6 +39,19 @@ TEST(a_peer_that_does_not_fit_is_refused_with_the_reason) {
     check_refused(net, "other field tables");
 }
 
+TEST(a_spectator_too_many_is_refused_with_the_reason) {
+    network *net = new_network(0);
+    for (uint32_t i = 0; i <= RTK_MAX_PEERS; i++) {
+        net->peers[i].desc.is_spectator = i >= 2;
+        start_peer(net, i);
+        run_for(net, RTK_SECOND / 2);
+    }
+    assert_contains(net->peers[RTK_MAX_PEERS].outcome.message, "the session is full, with 31 guests");
+    assert_int_equal(stats_of(net->peers).peers, RTK_MAX_PEERS - 1);
+    assert_int_equal(stats_of(&net->peers[RTK_MAX_PEERS - 1]).phase, RTK_SESSION_PLAYING);
+    free_network(net);
+}
+
 static network *in_play(const char *key) {
     network *net = with_three_seats(key, key);
     net->calm = 1;
@@ -186,6 +199,7 @@ TEST(a_sealed_packet_hides_its_text_and_opens_once_for_its_receiver_alone) {
 }
 
 RUN_TESTS(CASE(a_peer_that_does_not_fit_is_refused_with_the_reason),
+          CASE(a_spectator_too_many_is_refused_with_the_reason),
           CASE(a_peer_that_breaks_a_rule_is_dropped_and_the_match_goes_on),
           CASE(holding_up_the_last_ticks_counts_too), CASE(a_peer_that_lets_the_match_creep_is_dropped),
           CASE(what_a_tick_cannot_carry_waits_for_later_ones_up_to_a_limit),

@@ -10,7 +10,7 @@ RTK_BEGIN_
 
 enum {
     RTK_MAX_PACKET = 1200,
-    RTK_MAX_PEERS = 32 /**< connected to a host at once, spectators included */
+    RTK_MAX_PEERS = 32 /**< in a match, with the host and the spectators */
 };
 
 typedef enum {

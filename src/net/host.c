@@ -111,6 +111,12 @@ static bool welcome(rtk_session *session, rtk_link *link, rtk_error *refusal) {
     return packed;
 }
 
+static uint32_t count_guests(const rtk_session *session) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < RTK_MAX_PEERS; i++) count += session->links[i].state == RTK_LINK_OPEN;
+    return count;
+}
+
 static bool admits(const rtk_session *session, rtk_unpacker *in, bool *is_spectator, rtk_error *refusal) {
     const rtk_session_desc *desc = &session->desc;
     const char *program = rtk_get_text(in, RTK_MAX_TEXT), *rules = rtk_get_text(in, RTK_MAX_TEXT);
@@ -129,6 +135,9 @@ static bool admits(const rtk_session *session, rtk_unpacker *in, bool *is_specta
                                                             : NULL;
     if (differs) return rtk_fail(refusal, RTK_ERROR_DATA, "the host's build has other %s", differs);
     if (rtk_session_is_finished(session)) return rtk_fail(refusal, RTK_ERROR_DATA, "the match is over");
+    /* The last connection stays free, or a newcomer could not be told why it is refused. */
+    if (count_guests(session) == RTK_MAX_PEERS - 1)
+        return rtk_fail(refusal, RTK_ERROR_DATA, "the session is full, with %d guests", RTK_MAX_PEERS - 1);
     return *is_spectator || free_seat(session) != RTK_NO_SEAT ||
            rtk_fail(refusal, RTK_ERROR_DATA, "the session is full, with %" PRIu32 " players", desc->seats);
 }
