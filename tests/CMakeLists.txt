@@ -12,8 +12,8 @@ if(NOT cmocka_FOUND OR BUILD_SHARED_LIBS OR NOT TARGET retick-tool OR NOT RETICK
     return()
 endif()
 
-add_library(test-support STATIC support.c stage.c network.c)
-target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR}/src)
+add_library(test-support STATIC support/support.c support/stage.c support/network.c)
+target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR}/src support)
 target_link_libraries(test-support PUBLIC retick::retick ${CMOCKA_LIBRARIES})
 
 # Without libFuzzer they are only compiled, so that they cannot rot.
@@ -34,57 +34,28 @@ function(add_check name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "SDL_VIDEODRIVER=dummy;SDL_AUDIODRIVER=dummy" TIMEOUT 600)
 endfunction()
 
+# add_suite(NAME SOURCE [LIBRARIES...]) builds and runs one cmocka program.
 function(add_suite name source)
     add_executable(test_${name} ${source})
     target_link_libraries(test_${name} PRIVATE test-support ${ARGN})
     add_check(${name} test_${name})
 endfunction()
 
-add_check(examples bash ${CMAKE_CURRENT_SOURCE_DIR}/examples.sh ${PROJECT_BINARY_DIR}/examples)
+# add_suites([LIBRARIES...]) does so for each test_NAME.c of the folder.
+function(add_suites)
+    file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+    foreach(source ${sources})
+        string(REGEX REPLACE ".*/test_([^/]*)\\.c$" "\\1" name ${source})
+        add_suite(${name} ${source} ${ARGN})
+    endforeach()
+endfunction()
 
-add_check(must_not_compile bash ${CMAKE_CURRENT_SOURCE_DIR}/must_not_compile.sh ${CMAKE_C_COMPILER})
-add_library(compiles OBJECT must_not_compile.c)
-target_link_libraries(compiles PRIVATE retick::retick)
+# add_script(NAME [ARGUMENTS...]) runs the folder's NAME.sh.
+function(add_script name)
+    add_check(${name} bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${ARGN})
+endfunction()
 
-add_library(shooter-rules STATIC shooter/shooter.c)
-target_link_libraries(shooter-rules PUBLIC retick::retick)
-add_suite(games test_games.c pasture-rules shooter-rules)
-add_suite(swarm test_swarm.c swarm-rules)
-
-add_executable(soak soak.c)
-target_link_libraries(soak PRIVATE swarm-rules)
-add_check(soak soak 30 2 1)
-
-foreach(name math state pool timeline timeline_model history branches effects world requests messages determinism misuse query canvas app
-        recording damage checker search overlay net trust)
-    add_suite(${name} test_${name}.c)
+set(examples_dir ${PROJECT_BINARY_DIR}/examples)
+foreach(folder base state timeline world canvas recording inspect net app sdl tml examples)
+    add_subdirectory(${folder})
 endforeach()
-
-add_suite(builds test_builds.c)
-foreach(edition 1 2 3)
-    add_library(edition${edition} OBJECT edition.c)
-    target_compile_definitions(edition${edition} PRIVATE EDITION=${edition})
-    target_link_libraries(edition${edition} PRIVATE test-support)
-    target_link_libraries(test_builds PRIVATE edition${edition})
-endforeach()
-add_executable(maze maze.c)
-target_link_libraries(maze PRIVATE retick::retick)
-add_check(match bash ${CMAKE_CURRENT_SOURCE_DIR}/match.sh ${PROJECT_BINARY_DIR}/examples ${CMAKE_CURRENT_BINARY_DIR})
-add_check(hunt bash ${CMAKE_CURRENT_SOURCE_DIR}/hunt.sh ${PROJECT_BINARY_DIR}/examples ${CMAKE_CURRENT_BINARY_DIR})
-add_check(files bash ${CMAKE_CURRENT_SOURCE_DIR}/files.sh ${PROJECT_BINARY_DIR}/examples $<TARGET_FILE:retick-tool>)
-
-foreach(version 2 3)
-    if(TARGET retick-sdl${version})
-        add_suite(sdl${version} test_sdl.c retick::sdl${version})
-        target_include_directories(test_sdl${version} SYSTEM PRIVATE ${RETICK_STB_DIR})
-    endif()
-endforeach()
-
-if(TARGET retick-tml)
-    add_suite(tml test_tml.c retick::tml)
-    add_executable(leaky_tml leaky_tml.c)
-    target_link_libraries(leaky_tml PRIVATE retick::tml)
-    add_executable(tml_contract tml_contract.c)
-    target_link_libraries(tml_contract PRIVATE retick::tml)
-    add_check(tml_contract bash ${CMAKE_CURRENT_SOURCE_DIR}/tml_contract.sh $<TARGET_FILE:tml_contract>)
-endif()

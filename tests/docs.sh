@@ -3,7 +3,7 @@
 # Usage: docs.sh, with pkg-config set to find an installed Retick.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-source "$root/tests/shell.sh"
+source "$root/tests/support/shell.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 read -ra flags <<<"$(pkg-config --cflags --libs retick-tml retick-sdl2)"

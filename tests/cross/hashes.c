@@ -1,6 +1,6 @@
 /* Prints a hash for each example's world, for one with every request, and for rotating bodies.
  * run.sh builds it for many targets, and all must print the same. */
-#include "../melee.h"
+#include "../support/melee.h"
 #include "boids/rules.h"
 #include "pasture/rules.h"
 #include "pong/rules.h"

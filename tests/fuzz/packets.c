@@ -2,7 +2,7 @@
  * its own, a change to the next real packet, or a wait. */
 #include "fuzz.h"
 
-#include "../network.h"
+#include "network.h"
 #include "base/wire.h"
 
 static struct {

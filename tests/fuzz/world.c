@@ -2,7 +2,7 @@
  * resized. */
 #include "fuzz.h"
 
-#include "../melee.h"
+#include "melee.h"
 #include "base/wire.h"
 #include "state/convert.h"
 

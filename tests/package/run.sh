@@ -3,7 +3,7 @@
 # from C++. --all adds the TML cases that measure the wall clock.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
-source "$root/tests/shell.sh"
+source "$root/tests/support/shell.sh"
 install_packages dpkg-dev file
 
 export SDL_AUDIODRIVER=dummy SDL_VIDEODRIVER=dummy
@@ -53,9 +53,9 @@ use_the_runners() {
             gives 0 "tick=3 " env LD_LIBRARY_PATH="$libraries" "$program" --ticks 3
         done
     done
-    compile retick-tml cc -O2 -DNDEBUG "$root/tests/tml_contract.c"
-    SDL_POLL_SENTINEL=1 quietly bash "$root/tests/tml_contract.sh" "$work/program" "$@"
-    quietly bash "$root/tests/tml_contract.sh" "$user/tml_contract" "$@"
+    compile retick-tml cc -O2 -DNDEBUG "$root/tests/tml/tml_contract.c"
+    SDL_POLL_SENTINEL=1 quietly bash "$root/tests/tml/tml_contract.sh" "$work/program" "$@"
+    quietly bash "$root/tests/tml/tml_contract.sh" "$user/tml_contract" "$@"
 }
 
 check_exports() {

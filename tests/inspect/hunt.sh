@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # --check and --find from the command line. Usage: hunt.sh FOLDER_OF_EXAMPLES FOLDER_OF_TESTS
 set -euo pipefail
-source "$(dirname "$0")/shell.sh"
+source "$(dirname "$0")/../support/shell.sh"
 PATH=$1:$2:$PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

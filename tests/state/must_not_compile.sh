@@ -2,7 +2,7 @@
 # Usage: must_not_compile.sh COMPILER [FLAGS]
 set -euo pipefail
 here=$(dirname "$0")
-compile() { "${compiler[@]}" -fsyntax-only -I"$here/../include" -DMISTAKE="$1" "$here/must_not_compile.c"; }
+compile() { "${compiler[@]}" -fsyntax-only -I"$here/../../include" -DMISTAKE="$1" "$here/must_not_compile.c"; }
 
 compiler=("$@")
 compile 0

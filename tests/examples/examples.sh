@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The examples' command lines. Usage: examples.sh FOLDER_OF_EXAMPLES
 set -euo pipefail
-source "$(dirname "$0")/shell.sh"
+source "$(dirname "$0")/../support/shell.sh"
 cd "$1"
 
 for game in "boids --entities ${BOIDS:-50000}" pasture pong swarm; do

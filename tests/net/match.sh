@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Real processes on loopback. Usage: match.sh FOLDER_OF_EXAMPLES FOLDER_OF_TESTS
 set -euo pipefail
-source "$(dirname "$0")/shell.sh"
+source "$(dirname "$0")/../support/shell.sh"
 PATH=$1:$2:$PATH
 work=$(mktemp -d)
 host=

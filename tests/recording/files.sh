@@ -2,7 +2,7 @@
 # Recordings from the command line. Usage: files.sh FOLDER_OF_EXAMPLES TOOL
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-source "$here/shell.sh"
+source "$here/../support/shell.sh"
 PATH=$1:$(dirname "$2"):$PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -34,7 +34,7 @@ gives 0 'tick = 1200*Ball.position.x = *Paddle#1.position.x = 154' retick state 
 gives 0 '"Paddle": {"#0": {"position": {"x": 6.0' retick state --json "$file"
 gives 0 "retick state *--tick" retick state --help
 refused "usage: retick diff" retick diff "$file"
-refused "not a Retick recording" retick info "$here/shell.sh"
+refused "not a Retick recording" retick info "$here/files.sh"
 
 pong --headless --autoplay --ticks 1500 --seed 2 --record other.rtk >/dev/null
 gives 1 "first differing event*hashes first differ at tick 0*world.header.seed: 1, 2" retick diff "$file" other.rtk
@@ -78,14 +78,14 @@ if command -v jump >/dev/null; then
 fi
 
 # Files of released formats must open, whole, for good.
-for recording in "$here"/recordings/*.rtk; do
+for recording in "$here"/../recordings/*.rtk; do
     name=$(basename "$recording")
     name=${name%%-*}
     command -v "$name" >/dev/null || continue
     gives 0 '"complete": true' retick info --json "$recording"
     if [[ $name == embed ]]; then
         gives 0 "Landed" embed replay "$recording" </dev/null
-    elif [[ -e $here/../examples/$name.c ]]; then
+    elif [[ -e $here/../../examples/$name.c ]]; then
         gives 0 "tick=" env RETICK_OPTIONS="--replay '$recording' --verify" "$name"
     else
         gives 0 "tick=" "$name" --replay "$recording" --verify

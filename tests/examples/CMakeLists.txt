@@ -1,0 +1,9 @@
+add_library(shooter-rules STATIC shooter/shooter.c)
+target_link_libraries(shooter-rules PUBLIC retick::retick)
+add_suite(games test_games.c pasture-rules shooter-rules)
+add_suite(swarm test_swarm.c swarm-rules)
+add_script(examples ${examples_dir})
+
+add_executable(soak soak.c)
+target_link_libraries(soak PRIVATE swarm-rules)
+add_check(soak soak 30 2 1)

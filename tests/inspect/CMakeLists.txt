@@ -1,0 +1,2 @@
+add_suites()
+add_script(hunt ${examples_dir} ${PROJECT_BINARY_DIR}/tests/tml)

@@ -1,0 +1,6 @@
+foreach(version 2 3)
+    if(TARGET retick-sdl${version})
+        add_suite(sdl${version} test_sdl.c retick::sdl${version})
+        target_include_directories(test_sdl${version} SYSTEM PRIVATE ${RETICK_STB_DIR})
+    endif()
+endforeach()

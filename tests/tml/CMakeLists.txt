@@ -1,0 +1,10 @@
+if(NOT TARGET retick-tml)
+    return()
+endif()
+
+add_suites(retick::tml)
+foreach(name leaky_tml tml_contract)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE retick::tml)
+endforeach()
+add_script(tml_contract $<TARGET_FILE:tml_contract>)
