@@ -110,6 +110,12 @@ typedef struct {
     /** Optional: runs after the regions were overwritten, to rebuild whatever derives from them.
      * The bytes may be from outside: validate them before indexing with them. */
     bool (*after_restore)(void *state, rtk_error *error);
+
+    /** Optional: runs as a timeline takes charge of the state. `*tick` is the timeline's `base_tick`. A state
+     * that counts its own ticks replaces a 0 there with its count. */
+    bool (*attach)(void *state, int64_t *tick, rtk_error *error);
+    /** Optional: runs as that timeline is destroyed. */
+    void (*detach)(void *state);
 } rtk_sim;
 
 /** Hashes the state. Padding, the bits of a NaN and the order of regions do not count where there

@@ -29,8 +29,9 @@ enum {
 typedef struct rtk_timeline rtk_timeline;
 
 typedef struct {
-    rtk_sim sim;       /**< its present state becomes the base of the timeline */
-    int64_t base_tick; /**< the tick of that state. A timeline spans up to 2^32 - 1 ticks from it */
+    rtk_sim sim; /**< its present state becomes the base of the timeline */
+    /** The tick of that state; default 0, or a world's own. A timeline spans up to 2^32 - 1 ticks from it. */
+    int64_t base_tick;
     /** Bytes for checkpoints, bookkeeping included. It must hold two copies of the state. The
      * default is RTK_DEFAULT_BUDGET, or those two copies if they need more. */
     size_t budget;

@@ -1,4 +1,5 @@
-/* A thread's rounding and flush-to-zero settings, which a job must take over from its caller. */
+/* The floating-point mode that rules run in: round to nearest, with denormals kept and no traps. A thread may
+ * be in another, as it is after loading a library that was linked with -ffast-math. */
 #ifndef RETICK_SRC_FLOAT_MODE_H
 #define RETICK_SRC_FLOAT_MODE_H
 
@@ -7,16 +8,31 @@
 
 /* fenv.h would also save the unused x87 state, which costs more than a small job. */
 typedef unsigned rtk_float_mode;
-static inline void rtk_float_mode_get(rtk_float_mode *mode) { *mode = _mm_getcsr(); }
-static inline void rtk_float_mode_set(const rtk_float_mode *mode) {
-    if ((_mm_getcsr() ^ *mode) & ~(unsigned)_MM_EXCEPT_MASK) _mm_setcsr(*mode);
+
+static inline void rtk_float_mode_restore(rtk_float_mode mode) {
+    if ((_mm_getcsr() ^ mode) & ~(unsigned)_MM_EXCEPT_MASK) _mm_setcsr(mode);
+}
+
+/* Sets the mode of rules, and gives the one to restore. */
+static inline rtk_float_mode rtk_float_mode_enter(void) {
+    const rtk_float_mode callers = _mm_getcsr();
+    rtk_float_mode_restore(_MM_MASK_MASK);
+    return callers;
 }
 #else
 #include <fenv.h>
 
 typedef fenv_t rtk_float_mode;
-static inline void rtk_float_mode_get(rtk_float_mode *mode) { fegetenv(mode); }
-static inline void rtk_float_mode_set(const rtk_float_mode *mode) { fesetenv(mode); }
+
+static inline void rtk_float_mode_restore(rtk_float_mode mode) { fesetenv(&mode); }
+
+/* Sets the mode of rules, and gives the one to restore. */
+static inline rtk_float_mode rtk_float_mode_enter(void) {
+    rtk_float_mode callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    return callers;
+}
 #endif
 
 #endif

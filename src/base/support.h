@@ -4,6 +4,7 @@
 
 #include <retick/base.h>
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 

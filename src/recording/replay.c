@@ -180,7 +180,7 @@ bool rtk_recording_replay(rtk_recording *recording, const char *program_name, co
     if (recording->replay)
         return rtk_fail(error, RTK_ERROR_MISUSE, "a recording can have only one timeline; open it again");
     if (load_base(recording, program_name, &desc->sim, recording->base_tick == 0, error) &&
-        rtk_timeline_create(&based, timeline, error) && attach(recording, *timeline, error))
+        rtk_timeline_create_at_base(&based, timeline, error) && attach(recording, *timeline, error))
         return true;
     rtk_timeline_destroy(*timeline);
     rtk_replay_free(recording->replay);

@@ -1,5 +1,6 @@
 #include "state/regions.h"
 
+#include "base/float_mode.h"
 #include "base/support.h"
 #include "state/place.h"
 
@@ -23,12 +24,14 @@ bool rtk_sim_resize(const rtk_sim *sim, uint32_t index, size_t size, rtk_error *
 }
 
 void rtk_sim_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *step) {
+    const rtk_float_mode callers = rtk_float_mode_enter();
     if (!event)
         sim->tick(sim->state, step);
     else if (event->type < RTK_MAX_EVENT_TYPES)
         sim->apply(sim->state, event, step);
     else if (event->type == RTK_EVENT_SET)
         rtk_sim_apply_setting(sim, event, step->error);
+    rtk_float_mode_restore(callers);
 }
 
 static bool check_region(const rtk_sim *sim, uint32_t index, rtk_error *error) {

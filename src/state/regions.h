@@ -17,7 +17,7 @@ static inline uint32_t rtk_sim_region_count(const rtk_sim *sim) {
 rtk_region rtk_sim_region(const rtk_sim *sim, uint32_t index);
 bool rtk_sim_resize(const rtk_sim *sim, uint32_t index, size_t size, rtk_error *error);
 
-/* With no event, runs a tick. */
+/* With no event, runs a tick. Either runs in the floating-point mode of rules. */
 void rtk_sim_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *step);
 
 static inline bool rtk_sim_before_capture(const rtk_sim *sim, rtk_error *error) {

@@ -32,15 +32,28 @@ bool rtk_check_base_tick(int64_t tick, rtk_error *error) {
            rtk_fail(error, RTK_ERROR_ARGUMENT, "the base tick %" PRId64 " is out of range", tick);
 }
 
-bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **result, rtk_error *error) {
+static void detach(const rtk_sim *sim) {
+    if (sim->detach) sim->detach(sim->state);
+}
+
+static bool create(const rtk_timeline_desc *desc, bool keeps_base, rtk_timeline **result, rtk_error *error) {
+    const rtk_sim *sim = &desc->sim;
+    int64_t own_tick = desc->base_tick;
     *result = NULL;
-    if (!rtk_check_base_tick(desc->base_tick, error) || !rtk_sim_check(&desc->sim, error)) return false;
+    if (!rtk_check_base_tick(desc->base_tick, error) || !rtk_sim_check(sim, error) ||
+        (sim->attach && !sim->attach(sim->state, &own_tick, error)))
+        return false;
+
     rtk_timeline *timeline = rtk_allocate_zeroed(&desc->allocator, sizeof *timeline);
-    if (!timeline) return rtk_fail_memory(error, "the timeline");
+    if (!timeline) {
+        detach(sim);
+        return rtk_fail_memory(error, "the timeline");
+    }
     timeline->desc = *desc;
+    if (!keeps_base) timeline->desc.base_tick = own_tick;
     timeline->effects.desc = &timeline->desc;
     timeline->collector = (rtk_listener){rtk_timeline_collect_effect, timeline};
-    if (!start(timeline, error)) {
+    if (!rtk_check_base_tick(timeline->desc.base_tick, error) || !start(timeline, error)) {
         rtk_timeline_destroy(timeline);
         return false;
     }
@@ -48,8 +61,17 @@ bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **result, r
     return true;
 }
 
+bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **timeline, rtk_error *error) {
+    return create(desc, false, timeline, error);
+}
+
+bool rtk_timeline_create_at_base(const rtk_timeline_desc *desc, rtk_timeline **timeline, rtk_error *error) {
+    return create(desc, true, timeline, error);
+}
+
 void rtk_timeline_destroy(rtk_timeline *timeline) {
     if (!timeline) return;
+    detach(&timeline->desc.sim);
     rtk_effects_free(&timeline->effects);
     rtk_log_free(&timeline->log);
     rtk_cache_free(&timeline->cache);

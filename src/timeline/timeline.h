@@ -50,6 +50,10 @@ struct rtk_timeline {
     bool diverged, outgrown;
 };
 
+/* As rtk_timeline_create(), but the base is `base_tick` even where the state counts otherwise. A replay must
+ * number its ticks as its file does. */
+bool rtk_timeline_create_at_base(const rtk_timeline_desc *desc, rtk_timeline **timeline, rtk_error *error);
+
 bool rtk_check_base_tick(int64_t tick, rtk_error *error);
 
 /* Fails if the timeline is being called from its own simulation or listener. */

@@ -1,6 +1,8 @@
 /* A world behind the simulation interface. */
 #include "world/probe.h"
 
+#include "state/regions.h"
+
 #include <stdio.h>
 
 static const rtk_field header_fields[] = {{"seed", RTK_U64, offsetof(rtk_world_header, seed), 8, NULL},
@@ -96,6 +98,20 @@ static bool after_restore(void *state, rtk_error *error) {
     return true;
 }
 
+static bool attach(void *state, int64_t *tick, rtk_error *error) {
+    rtk_world *world = state;
+    if (!check_ready(world, error)) return false;
+    if (*tick == 0) *tick = world->header.tick;
+    world->timelines++;
+    return true;
+}
+
+static void detach(void *state) {
+    rtk_world *world = state;
+    assert(world->timelines > 0);
+    world->timelines--;
+}
+
 /* With no event, runs a tick. */
 static void run_step(void *state, const rtk_event *event, const rtk_step *step) {
     rtk_world *world = state;
@@ -118,10 +134,9 @@ rtk_world *rtk_world_of(const rtk_sim *sim) { return sim->tick == tick ? sim->st
 bool rtk_world_tick(rtk_world *world, rtk_error *error) {
     rtk_error outcome;
     outcome.status = RTK_OK;
-    tick(world, &(rtk_step){.tick = world->header.tick + 1,
-                            .error = &outcome,
-                            .shown = true,
-                            .effects = &world->desc.effects});
+    const rtk_step step = {
+        .tick = world->header.tick + 1, .error = &outcome, .shown = true, .effects = &world->desc.effects};
+    rtk_sim_step(&(rtk_sim){.state = world, .tick = tick}, NULL, &step);
     return outcome.status == RTK_OK || rtk_fail_with(error, &outcome);
 }
 
@@ -135,5 +150,7 @@ rtk_sim rtk_world_sim(rtk_world *world) {
                      .region = get_region,
                      .resize = resize,
                      .before_capture = before_capture,
-                     .after_restore = after_restore};
+                     .after_restore = after_restore,
+                     .attach = attach,
+                     .detach = detach};
 }

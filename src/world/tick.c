@@ -12,16 +12,14 @@ enum { COPY_JOBS = 32 };
 typedef struct {
     rtk_job *job;
     void *data;
-    rtk_float_mode mode;
 } dispatch;
 
-static void run_in_callers_mode(void *data, uint32_t index) {
+/* A game's own job system may run its threads in any floating-point mode. */
+static void run_in_rules_mode(void *data, uint32_t index) {
     const dispatch *call = data;
-    rtk_float_mode own;
-    rtk_float_mode_get(&own);
-    rtk_float_mode_set(&call->mode);
+    const rtk_float_mode own = rtk_float_mode_enter();
     call->job(call->data, index);
-    rtk_float_mode_set(&own);
+    rtk_float_mode_restore(own);
 }
 
 void rtk_world_run(const rtk_world *world, rtk_job *job, void *data, uint32_t count, size_t work) {
@@ -33,8 +31,7 @@ void rtk_world_run(const rtk_world *world, rtk_job *job, void *data, uint32_t co
         return;
     }
     dispatch call = {.job = job, .data = data};
-    rtk_float_mode_get(&call.mode);
-    jobs->run(jobs->user, run_in_callers_mode, &call, count);
+    jobs->run(jobs->user, run_in_rules_mode, &call, count);
 }
 
 static void copy_previous(void *data, uint32_t index) {

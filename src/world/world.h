@@ -117,6 +117,7 @@ struct rtk_world {
     RTK_ARRAY(rtk_task_ *) active;     /* this phase's tasks, in order */
     RTK_ARRAY(rtk_task_ *) senders;    /* those with messages for this round */
     RTK_ARRAY(rtk_task_ *) requesters; /* those with other requests */
+    uint32_t timelines;                /* how many have charge of the state */
     bool started;
     bool loading;  /* the regions are being overwritten, or what came was not valid */
     bool updating; /* updates may be running */

@@ -225,7 +225,7 @@ static void divide(rtk_ctx *ctx, const Dice *self, Dice *next) {
 }
 RTK_SYSTEM(divide, Dice);
 
-TEST(workers_use_the_callers_rounding_mode) {
+TEST(every_thread_rounds_to_nearest_whatever_the_caller_does) {
     rtk_world *world = new_world((rtk_world_desc){.threads = 4});
     rtk_world_add_kind(world, Dice);
     rtk_world_add_system(world, "divide", divide);
@@ -233,9 +233,10 @@ TEST(workers_use_the_callers_rounding_mode) {
     for (int tick = 0; tick < 20; tick++) {
         fesetround(FE_TOWARDZERO);
         run_ticks(world, 1);
+        assert_int_equal(fegetround(), FE_TOWARDZERO);
         fesetround(FE_TONEAREST);
         const Dice *dice = rtk_world_rows(world, Dice);
-        for (int i = 0; i < 200000; i += 100) assert_true(dice[i].second == 0x1.555554p-2f);
+        for (int i = 0; i < 200000; i += 100) assert_true(dice[i].second == 0x1.555556p-2f);
     }
     rtk_world_destroy(world);
 }
@@ -322,6 +323,7 @@ RUN_TESTS(CASE(an_event_can_emit_an_effect), CASE(two_entities_that_copy_each_ot
           CASE(an_extra_draw_or_kind_moves_nobody_elses_numbers),
           CASE(draws_are_independent_across_entities_ticks_and_calls),
           CASE(a_stale_handle_stays_absent_even_when_generations_run_out),
-          CASE(the_previous_tick_is_kept_until_a_seek), CASE(workers_use_the_callers_rounding_mode),
+          CASE(the_previous_tick_is_kept_until_a_seek),
+          CASE(every_thread_rounds_to_nearest_whatever_the_caller_does),
           CASE(a_struct_larger_than_the_stack_can_have_a_system),
           CASE(a_state_with_a_forged_handle_is_refused))
