@@ -77,6 +77,17 @@ RTK_API void rtk_recording_close(rtk_recording *recording);
 /** What the file holds. */
 RTK_API rtk_recording_info rtk_recording_get_info(const rtk_recording *recording);
 
+/** How a file is given to a build that may differ from the one that wrote it. */
+typedef struct {
+    /** Hears of each value that this build cannot hold. In a replay the default is the timeline's. */
+    rtk_reporter reporter;
+    /** Loads a state that was saved with other constant regions, as after a patch to a level. */
+    bool allow_other_constants;
+} rtk_load_desc;
+
+/** Applies to each load and replay of this recording from now on. */
+RTK_API void rtk_recording_configure(rtk_recording *recording, const rtk_load_desc *desc);
+
 /** Loads the first state, that of the tick `base`, as for a saved game. Regions and fields are matched by
  * name. If it fails, the simulation is as it was. A timeline on that simulation must be made anew; on the
  * runner, use rtk_app_load(). */

@@ -25,6 +25,7 @@ struct rtk_recording {
     rtk_lineage lineage;
     bool complete;
     bool is_editing; /* the last records are an edit, which may not have finished */
+    rtk_load_desc load;
     rtk_replay *replay;
 };
 

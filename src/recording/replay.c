@@ -1,7 +1,7 @@
 /* Giving a recording's state and log to this build of the program. */
 #include "recording/replay.h"
 
-#include "recording/writer.h"
+#include "recording/code_identity.h"
 #include "state/convert.h"
 #include "state/layout.h"
 #include "state/regions.h"
@@ -31,6 +31,8 @@ static bool load_base(rtk_recording *recording, const char *name, const rtk_sim 
     rtk_snapshot_free(&state);
     return loaded;
 }
+
+void rtk_recording_configure(rtk_recording *recording, const rtk_load_desc *desc) { recording->load = *desc; }
 
 bool rtk_recording_load(rtk_recording *recording, const char *program_name, const rtk_sim *sim,
                         rtk_error *error) {
@@ -156,7 +158,8 @@ static bool attach(rtk_recording *recording, rtk_timeline *timeline, rtk_error *
     for (size_t i = 0; i < replay->shape.regions.count; i++) replay->shape.regions.items[i].data = NULL;
     const char *lacking = "";
     replay->tables = compare_tables(&replay->shape, &recording->schema.shape, &lacking);
-    replay->same_executable = recording->executable && recording->executable == rtk_executable_hash() &&
+    replay->same_executable = recording->executable &&
+                              recording->executable == rtk_code_identity(&timeline->desc.sim) &&
                               recording->constants == timeline->constant_hash;
     const rtk_log_branch *branch = rtk_log_active(&timeline->log);
     timeline->seeds =

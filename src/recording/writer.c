@@ -1,5 +1,6 @@
 #include "recording/writer.h"
 
+#include "recording/code_identity.h"
 #include "state/image.h"
 #include "state/regions.h"
 #include "state/schema.h"
@@ -8,16 +9,6 @@ enum { SMALL_STATE = 64 << 10, SMALL_STATE_SECONDS = 10 };
 
 /* A seek from a keyframe then takes about a second at worst. */
 #define KEYFRAME_NS 6e8
-
-uint64_t rtk_executable_hash(void) {
-    FILE *file = rtk_file_open_self();
-    uint8_t piece[16384];
-    uint64_t hash = 0;
-    for (size_t size; file && (size = fread(piece, 1, sizeof piece, file)) > 0;)
-        hash = rtk_hash_bytes(piece, size, hash);
-    if (file) fclose(file);
-    return hash;
-}
 
 static bool check_program(const rtk_program *program, rtk_error *error) {
     if (!program->name || !*program->name || strlen(program->name) >= RTK_MAX_TEXT ||
@@ -34,7 +25,7 @@ static bool write_header(rtk_writer *writer, const rtk_program *program, const r
     rtk_packer *out = rtk_record_begin(&writer->records, RTK_RECORD_HEADER);
     rtk_put_text(out, program->name);
     rtk_put_text(out, program->build);
-    rtk_put_fixed(out, rtk_executable_hash(), 8);
+    rtk_put_fixed(out, rtk_code_identity(sim), 8);
     rtk_put_fixed(out, rtk_sim_hash_regions(sim, true), 8);
     rtk_put_fixed(out, program->seed, 8);
     rtk_put(out, writer->tick_rate);

@@ -45,7 +45,4 @@ void rtk_writer_run(rtk_writer *writer, int64_t tick, uint64_t hash, const uint1
 bool rtk_writer_wants_keyframe(rtk_writer *writer, int64_t tick, size_t state_size, double ns);
 void rtk_writer_keyframe(rtk_writer *writer, int64_t tick, const rtk_snapshot *state);
 
-/* Tells one executable from another, or is 0 where that cannot be done. */
-uint64_t rtk_executable_hash(void);
-
 #endif
