@@ -45,12 +45,17 @@ typedef enum {
 
 typedef struct rtk_type rtk_type;
 
+enum { RTK_MAX_DIMENSIONS = 8 };
+
 typedef struct {
     const char *name;
     rtk_scalar scalar;
     size_t offset;
     size_t size;            /**< of the whole field; more than one element's makes it an array */
     const rtk_type *nested; /**< for RTK_STRUCT */
+    /** For an array of several dimensions, each extent but the first, and then zeros: `{4, 5}` for
+     * `cells[3][4][5]`. The first extent follows from `size`. */
+    uint32_t inner_extents[RTK_MAX_DIMENSIONS - 1];
 } rtk_field;
 
 /** Describes a struct. With no fields it is only a name, and the bytes are opaque. */

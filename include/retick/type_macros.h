@@ -45,10 +45,14 @@ RTK_SCALARS_(RTK_SCALAR_CASE_)
 #define RTK_IF_PAIR_(f, U) 0, RTK_NESTED_FIELD_
 #define RTK_FIELD_(T, f) RTK_CHOOSE_(RTK_IF_PAIR_ f, RTK_PLAIN_FIELD_, 0)(T, f)
 #define RTK_PLAIN_FIELD_(T, f) \
-    { #f, RTK_SCALAR_OF_(T, f), offsetof(T, f), sizeof(((T *)0)->f), NULL }
+    { \
+#f, RTK_SCALAR_OF_(T, f), offsetof(T, f), sizeof(((T *)0)->f), NULL, { 0 } \
+    }
 #define RTK_NESTED_FIELD_(T, pair) RTK_CALL_(RTK_STRUCT_FIELD_, (T, RTK_UNWRAP_ pair))
 #define RTK_STRUCT_FIELD_(T, f, U) \
-    { #f, RTK_STRUCT_OF_(T, f, U), offsetof(T, f), sizeof(((T *)0)->f), &U##_type }
+    { \
+#f, RTK_STRUCT_OF_(T, f, U), offsetof(T, f), sizeof(((T *)0)->f), &U##_type, { 0 } \
+    }
 
 #define RTK_FIELDS_(T, ...) \
     RTK_PICK_(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, \

@@ -14,6 +14,17 @@ size_t rtk_scalar_size(rtk_scalar scalar) {
     return sizes[scalar];
 }
 
+rtk_shape rtk_field_shape(const rtk_field *field) {
+    rtk_shape shape = {.rank = 1, .extents = {field->size / rtk_field_stride(field)}};
+    for (size_t axis = 1; axis < RTK_MAX_DIMENSIONS; axis++) {
+        const size_t extent = field->inner_extents[axis - 1];
+        shape.rank += extent != 0;
+        shape.extents[axis] = extent ? extent : 1;
+        shape.extents[0] /= shape.extents[axis];
+    }
+    return shape;
+}
+
 static size_t field_alignment(const rtk_field *field) {
     if (field->scalar == RTK_STRUCT) return field->nested->alignment;
     return field->scalar == RTK_VEC2 || field->scalar == RTK_ENTITY ? 4 : rtk_scalar_size(field->scalar);

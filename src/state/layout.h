@@ -15,6 +15,15 @@ static inline size_t rtk_field_stride(const rtk_field *field) {
     return field->scalar == RTK_STRUCT ? field->nested->size : rtk_scalar_size(field->scalar);
 }
 
+/* A field as an array: `cells[3][4]` has rank 2 and the extents 3 and 4. A field that is no array has
+ * rank 1 and the extent 1. Extents past the rank are 1. */
+typedef struct {
+    size_t rank;
+    size_t extents[RTK_MAX_DIMENSIONS];
+} rtk_shape;
+
+rtk_shape rtk_field_shape(const rtk_field *field);
+
 static inline bool rtk_type_is_opaque(const rtk_type *type) { return !type || !type->field_count; }
 
 /* The number, or handle, that a byte belongs to. A vector counts as two floats. */

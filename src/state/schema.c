@@ -97,7 +97,7 @@ static void read_type(parser *p) {
     uint64_t weight = type.field_count;
     for (size_t i = 0; i < type.field_count; i++) {
         rtk_field *field = &schema->fields.items[schema->fields.count++];
-        field->name = rtk_get_text(in, RTK_MAX_TEXT);
+        *field = (rtk_field){.name = rtk_get_text(in, RTK_MAX_TEXT)};
         field->scalar = (rtk_scalar)rtk_get_number(in, RTK_STRUCT);
         field->offset = (size_t)rtk_get_number(in, RTK_MAX_STATE);
         field->size = (size_t)rtk_get_number(in, RTK_MAX_STATE);
