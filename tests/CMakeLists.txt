@@ -31,7 +31,8 @@ endforeach()
 
 function(add_check name)
     add_test(NAME ${name} COMMAND ${ARGN})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "SDL_VIDEODRIVER=dummy;SDL_AUDIODRIVER=dummy" TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+        ENVIRONMENT "SDL_VIDEODRIVER=dummy;SDL_AUDIODRIVER=dummy;RETICK_HAS_TML=$<TARGET_EXISTS:retick-tml>")
 endfunction()
 
 # add_suite(NAME SOURCE [LIBRARIES...]) builds and runs one cmocka program.

@@ -6,7 +6,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 source "$root/tests/support/shell.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-read -ra flags <<<"$(pkg-config --cflags --libs retick-tml retick-sdl2)"
+found=$(pkg-config --cflags --libs retick-tml retick-sdl2)
+read -ra flags <<<"$found"
 
 code_of() { awk '/^```c$/ { if (blocks++) print ""; on = 1; next } /^```/ { on = 0 } on' "$1"; }
 anchors_of() { sed -nE 's/^#+ //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd '[:alnum:]\n-'; }
@@ -16,14 +17,15 @@ for page in "$root"/*.md "$root"/docs/*.md; do
     compile=(cc -std=c11 -O1 -Wall -Werror -Wno-unused "$work/page.c" -o "$work/page" "${flags[@]}")
     if grep -q '^int main' "$work/page.c"; then
         "${compile[@]}" || fail "$page does not build"
-        same "$("$work/page" --headless --ticks 137)" "$("$work/page" --headless --ticks 300 --seek 137 --check)"
+        verifies "$(last_line "$work/page" --headless --ticks 137)" "$work/page" --headless --ticks 300 --seek 137 --check
     else
         "${compile[@]}" -c -include retick/retick.h -include retick/tml_controls.h || fail "$page does not compile"
     fi
+    links=$(grep -oP '\]\(\K(?!https?:)[^)]+' "$page") || (($? == 1)) # 1 means that it has none
     while IFS='#' read -r file anchor; do
         target=$(dirname "$page")/${file:-$(basename "$page")}
         [[ -e $target ]] || fail "$page links to $file, which is missing"
         [[ -z $anchor ]] || grep -qx "$anchor" <(anchors_of "$target") || fail "$page links to $file#$anchor, which is missing"
-    done < <(grep -oP '\]\(\K(?!https?:)[^)]+' "$page")
+    done <<<"$links"
 done
 code_of "$root/docs/tutorial.md" | diff - "$root/starter/game.c" || fail "the starter is not the tutorial's program"

@@ -1,1 +1,2 @@
 add_suites()
+add_script(shell_checks)

@@ -3,6 +3,7 @@
 # expected.txt. A change to that file means that old recordings no longer replay alike.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
+source "$root/tests/support/shell.sh"
 cd "$root"
 
 install_packages clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32 wine wine64 \
@@ -45,7 +46,7 @@ exchange() {
     quietly "$here" --headless --autoplay --ticks 200 --record "$file" --force
     quietly "${launcher[@]}" "$there" --replay "$file" --verify
     quietly "${launcher[@]}" "$there" --headless --autoplay --ticks 150 --record "$file" --force
-    [[ $("$here" --replay "$file" --verify) == "tick=150 "* ]]
+    gives 0 "tick=150 " "$here" --replay "$file" --verify
     echo "$1 exchanges recordings"
 }
 

@@ -10,18 +10,20 @@ for game in "boids --entities ${BOIDS:-50000}" pasture pong swarm; do
     for threads in 2 3 8; do same "$one" "$(last_line "${run[@]}" --ticks 300 --threads $threads)"; done
     short=$(last_line "${run[@]}" --ticks 137)
     same "$short" "$(last_line "${run[@]}" --ticks 300 --seek 137)"
-    [[ $short != "$(last_line "${run[@]}" --ticks 137 --seed 2)" ]] || fail "$game ignores its seed"
+    reseeded=$(last_line "${run[@]}" --ticks 137 --seed 2)
+    [[ $reseeded == "tick=137 "* && $reseeded != "$short" ]] || fail "$game ignores its seed"
 done
 
-[[ $(./boids --help) == *--entities*--headless* ]] || fail "--help lacks a flag"
+gives 0 "--entities*--headless" ./boids --help
 refused "cannot hold a state" ./boids --headless --ticks 1 --history-mib 1
 refused "--headless" env -u DISPLAY -u WAYLAND_DISPLAY -u XDG_RUNTIME_DIR -u SDL_VIDEODRIVER ./pong --ticks 1
 
 gives 0 "5 s  height 255*2 s  height 291*3 s  height 291  speed   0  fuel  51" ./embed <<<$'0\n0\n0\n0\n0\n-3\n9'
 
-if [[ -x jump ]]; then
-    same "$(RETICK_OPTIONS="--headless --ticks 137" ./jump)" "$(RETICK_OPTIONS="--headless --ticks 300 --seek 137" ./jump)"
-    same "$(RETICK_OPTIONS="--headless --ticks 9" ./jump)" "$(RETICK_OPTIONS="--ticks 9" ./jump)"
+if has_tml; then
+    same "$(last_line env RETICK_OPTIONS="--headless --ticks 137" ./jump)" \
+        "$(last_line env RETICK_OPTIONS="--headless --ticks 300 --seek 137" ./jump)"
+    same "$(last_line env RETICK_OPTIONS="--headless --ticks 9" ./jump)" "$(last_line env RETICK_OPTIONS="--ticks 9" ./jump)"
     refused "no display" env -u DISPLAY -u WAYLAND_DISPLAY -u XDG_RUNTIME_DIR -u SDL_VIDEODRIVER RETICK_OPTIONS="--ticks 1" ./jump
     refused "no flag --bogus" env RETICK_OPTIONS=--bogus ./cards
     refused "draws Retick's controls" env RETICK_OPTIONS="--screenshot unused.png" ./jump

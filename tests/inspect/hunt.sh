@@ -15,9 +15,11 @@ done
 run=(pong --headless --autoplay --ticks 2000)
 gives 0 "found=[1-9]* Ball.position.x*tick=" "${run[@]}" --find 'Ball.position.x > 120'
 first=$("${run[@]}" --find 'Ball.scores[0] > 0 || Ball.scores[1] > 0')
+[[ $first == found=[1-9]* ]] || fail "nobody scores: $first"
 "${run[@]}" --record pong.rtk >/dev/null
 for how in --headless --verify; do
-    [[ $first == "$(pong --replay pong.rtk $how --find 'Ball.scores[0] > 0 || Ball.scores[1] > 0')" ]] || fail "a replay finds another tick"
+    again=$(pong --replay pong.rtk $how --find 'Ball.scores[0] > 0 || Ball.scores[1] > 0')
+    [[ $first == "$again" ]] || fail "a replay finds another tick"
 done
 gives 0 "found=49 *tick=49 " "${run[@]}" --find-last 'world.header.tick < 50'
 gives 0 "found=7 world.header.tick" "${run[@]}" --find 'Paddle.move > 5 || world.header.tick == 7'
@@ -25,7 +27,7 @@ gives 0 "found=none*tick=2000 " "${run[@]}" --find 'Ball.position.x > 800'
 refused 'Ball has no field "size"' "${run[@]}" --find 'Ball.size > 1'
 gives 0 "tick=2000 " pong --replay pong.rtk --verify --check
 
-if command -v leaky_tml >/dev/null; then
+if has_tml; then
     for game in jump cards; do gives 0 "tick=99 " env RETICK_OPTIONS="--headless --ticks 99 --check" $game; done
     for file in 1 2; do
         gives 1 "tick 40 is not deterministic: offset 4 *tml_loop-check-$file.rtk*tick=40 " env RETICK_OPTIONS="--headless --ticks 99 --check" leaky_tml

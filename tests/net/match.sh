@@ -8,12 +8,28 @@ host=
 trap 'kill $host 2>/dev/null || true; rm -rf "$work"' EXIT
 cd "$work"
 
+# await_host TEXT: waits until the host has said it.
+await_host() {
+    until grep -qs "$1" host.err; do
+        kill -0 $host 2>/dev/null || grep -qs "$1" host.err || fail "the host ended before '$1': $(cat host.err)"
+        sleep 0.05
+    done
+}
+
+# host_gives STATUS: waits for the host to end.
+host_gives() {
+    local status=0
+    wait $host || status=$?
+    host=
+    ((status == $1)) || fail "the host gave $status, not $1: $(cat host.err)"
+}
+
 # Sets `host` and `address`.
 start_host() {
     rm -f host.err
     "$@" --host 0 >host.out 2>host.err &
     host=$!
-    until grep -qs "hosting on port" host.err; do kill -0 $host && sleep 0.05; done
+    await_host "hosting on port"
     address=127.0.0.1:$(sed -nE 's/.*hosting on port ([0-9]+).*/\1/p' host.err)
 }
 
@@ -22,33 +38,35 @@ start_host "${play[@]}" --record host.rtk
 refused "has another key" pong --headless --join "$address" --key other
 refused "the host runs pong, not pasture" pasture --headless --join "$address" --key "a key"
 guest=$(last_line "${play[@]}" --join "$address" --record guest.rtk)
-wait $host || fail "the host failed: $(cat host.err)"
+host_gives 0
 same "$guest" "$(tail -n 1 host.out)"
 [[ $guest == "tick=600 "* ]] || fail "the match ended with $guest"
-for file in host guest; do same "$guest" "$(pong --replay $file.rtk --verify 2>&1)"; done
+for file in host guest; do verifies "$guest" pong --replay $file.rtk --verify; done
 
 # A host with no player, which is told to stop.
 start_host pasture --headless --spectate --wait-for 1 --record server.rtk
-{ until grep -q joins host.err; do sleep 0.05; done && sleep 0.5 && kill $host; } &
+{ await_host joins; sleep 0.5; kill $host; } &
+stopper=$!
 gives 0 "the host has left*tick=" pasture --headless --autoplay --join "$address"
-wait $host
-same "$(tail -n 1 host.out)" "$(pasture --replay server.rtk --verify 2>&1)"
+wait $stopper
+host_gives 0
+verifies "$(tail -n 1 host.out)" pasture --replay server.rtk --verify
 
 # A level that is made from the seed, and a finding of --check in a tick that is not yet confirmed.
 start_host maze --headless --seed 5 --ticks 30
 guest=$(last_line maze --headless --join "$address")
-wait $host
+host_gives 0
 same "$guest" "$(tail -n 1 host.out)"
 start_host maze --headless --leak --check --lag 100
 gives 0 "the host has left" maze --headless --join "$address" --lag 100
-wait $host && fail "the checker found nothing"
+host_gives 1
 gives 1 "tick 20" maze --headless --leak --check --replay maze-check-1.rtk
 
 # A desync: both name it, and keep a recording that leads there.
 start_host maze --headless --leak --ticks 200 --lag 100
 mkdir guest
 gives 1 "desync at tick 20: Climber.climbed is " env -C guest maze --headless --join "$address" --lag 100
-wait $host && fail "the host saw no desync"
+host_gives 1
 grep -q "desync at tick 20: Climber.climbed is " host.err || fail "the host did not name it: $(cat host.err)"
 gives 1 "differs from the recording at tick 20" maze --replay maze-desync-1.rtk --verify
 gives 0 "found=20 " maze --replay guest/maze-desync-1.rtk --verify --find 'world.header.tick == 20'

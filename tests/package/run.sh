@@ -21,7 +21,9 @@ make_project() {
 
 # compile PACKAGE COMMAND...: makes $work/program.
 compile() {
-    read -ra flags <<<"$(pkg-config --cflags --libs "$1")"
+    local found flags
+    found=$(pkg-config --cflags --libs "$1")
+    read -ra flags <<<"$found"
     "${@:2}" "${flags[@]}" -o "$work/program"
 }
 
@@ -59,7 +61,9 @@ use_the_runners() {
 }
 
 check_exports() {
-    for symbol in $(nm -D --defined-only --format=just-symbols "$prefix"/lib/libretick*.so | grep -vE ":|^_"); do
+    local symbols
+    symbols=$(nm -D --defined-only --format=just-symbols "$prefix"/lib/libretick*.so | grep -vE ":|^_|^$")
+    for symbol in $symbols; do
         grep -rqw "$symbol" "$prefix/include" || fail "$symbol is exported, and no header declares it"
     done
 }

@@ -52,7 +52,9 @@ head -c 3000 "$file" >cut.rtk
 gives 0 '"complete": false' retick info --json cut.rtk
 gives 0 "is incomplete" pong --replay cut.rtk --verify
 pong --headless --replay cut.rtk --seek 0 --record copy.rtk >/dev/null 2>&1
-[[ $(retick info cut.rtk 2>&1 | grep ^ticks) == $(retick info copy.rtk | grep ^ticks) ]] || fail "a copy gained ticks"
+cut_ticks=$(retick info cut.rtk 2>&1 | grep ^ticks)
+copied_ticks=$(retick info copy.rtk | grep ^ticks)
+[[ $cut_ticks == "$copied_ticks" ]] || fail "a copy gained ticks"
 pong --headless --replay "$file" --seek 0 --record copy.rtk --force >/dev/null
 gives 0 '"keyframes": 3' retick info --json copy.rtk
 refused "cannot replace" pong --headless --replay "$file" --screenshot "$file"
@@ -72,8 +74,9 @@ done
 embed record lander.rtk <<<$'0\n0\n0\n-1\n9' >/dev/null
 gives 0 "3 s  height 291" embed replay lander.rtk </dev/null
 
-if command -v jump >/dev/null; then
-    same "$(RETICK_OPTIONS="--headless --ticks 300 --record 'a jump.rtk'" jump)" "$(RETICK_OPTIONS="--replay 'a jump.rtk' --verify" jump)"
+if has_tml; then
+    jumped=$(last_line env RETICK_OPTIONS="--headless --ticks 300 --record 'a jump.rtk'" jump)
+    verifies "$jumped" env RETICK_OPTIONS="--replay 'a jump.rtk' --verify" jump
     refused "cannot take" env RETICK_OPTIONS="--replay 'a jump.rtk' --verify" cards
 fi
 
@@ -81,12 +84,11 @@ fi
 for recording in "$here"/../recordings/*.rtk; do
     name=$(basename "$recording")
     name=${name%%-*}
-    command -v "$name" >/dev/null || continue
     gives 0 '"complete": true' retick info --json "$recording"
     if [[ $name == embed ]]; then
         gives 0 "Landed" embed replay "$recording" </dev/null
     elif [[ -e $here/../../examples/$name.c ]]; then
-        gives 0 "tick=" env RETICK_OPTIONS="--replay '$recording' --verify" "$name"
+        if has_tml; then gives 0 "tick=" env RETICK_OPTIONS="--replay '$recording' --verify" "$name"; fi
     else
         gives 0 "tick=" "$name" --replay "$recording" --verify
     fi

@@ -1,7 +1,25 @@
 # Checks for the tests that are shell scripts. Sourced, not run.
+#
+# The shell forgets the exit status of a $(COMMAND) that is an argument. So either assign the output to a variable
+# first, or write `same "$(last_line COMMAND)" ...`, which has no hash line to compare if the command failed.
+
+shopt -s inherit_errexit
+
+# A sanitizer's own status is 1, which a check may expect of the program.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-}:exitcode=99 UBSAN_OPTIONS=${UBSAN_OPTIONS:-}:exitcode=99
 
 fail() { echo "FAIL: $*" >&2; exit 1; }
-last_line() { "$@" | tail -n 1; }
+
+# The build says whether there are TML programs, so that a missing one is a failure and not a reason to skip.
+has_tml() { [[ ${RETICK_HAS_TML:-1} == 1 ]]; }
+
+# last_line COMMAND...: prints the last line of its stdout, but only if it succeeds.
+last_line() {
+    local output
+    output=$("$@") || fail "$* gave $?"
+    tail -n 1 <<<"$output"
+}
+
 same() { [[ $1 =~ ^tick=[0-9]+\ hash=[0-9a-f]{16}$ && $1 == "$2" ]] || fail "'$1' and '$2' should be one hash line"; }
 
 # gives STATUS PATTERN COMMAND...: the pattern is a glob, and is looked for in stdout and stderr.
@@ -12,4 +30,12 @@ gives() {
     # shellcheck disable=SC2053
     [[ $status == "$wanted" && $output == *$pattern* ]] || fail "$* gave $status: ${output:0:2000}"
 }
+
+# verifies HASH_LINE COMMAND...: it succeeds and prints that line, with no warning.
+verifies() {
+    local output
+    output=$("${@:2}" 2>&1) || fail "${*:2} gave $?: ${output:0:2000}"
+    same "$1" "$output"
+}
+
 refused() { gives 2 "$@"; }
