@@ -49,6 +49,9 @@ RTK_API bool rtk_timeline_add_bookmark(rtk_timeline *timeline, int64_t tick, con
                                        rtk_error *error);
 /** Bookmarks are in order of tick. False if there is none at `index`. */
 RTK_API bool rtk_timeline_bookmark(const rtk_timeline *timeline, size_t index, rtk_bookmark *bookmark);
+/** How many bookmarks, of any branch, lie before `tick`. That is also the index of the first at or after it.
+ * INT64_MAX counts them all. */
+RTK_API size_t rtk_timeline_bookmarks_before(const rtk_timeline *timeline, int64_t tick);
 /** Later bookmarks move down by one. Fails if there is none at `index`. */
 RTK_API bool rtk_timeline_remove_bookmark(rtk_timeline *timeline, size_t index, rtk_error *error);
 

@@ -105,12 +105,12 @@ bool rtk_records_open(rtk_record_reader *reader, const char *path, const rtk_all
     if (!read_at(reader, 0, preamble, size, error)) return false;
     if (memcmp(preamble, RTK_SIGNATURE, RTK_MIN(size, (size_t)8)) != 0)
         return rtk_fail(error, RTK_ERROR_DATA, "%s is not a Retick recording", reader->name);
-    uint32_t version = RTK_FORMAT_VERSION;
-    if (size == sizeof preamble) memcpy(&version, preamble + 8, sizeof version);
-    return version == RTK_FORMAT_VERSION ||
+    reader->version = RTK_FORMAT_VERSION;
+    if (size == sizeof preamble) memcpy(&reader->version, preamble + 8, sizeof reader->version);
+    return (reader->version >= 1 && reader->version <= RTK_FORMAT_VERSION) ||
            rtk_fail(error, RTK_ERROR_DATA,
-                    "%s has format version %" PRIu32 ", and this Retick reads version %d", reader->name,
-                    version, RTK_FORMAT_VERSION);
+                    "%s has format version %" PRIu32 ", and this Retick reads versions 1 to %d", reader->name,
+                    reader->version, RTK_FORMAT_VERSION);
 }
 
 void rtk_records_release(rtk_record_reader *reader) {

@@ -8,7 +8,7 @@
 #define RTK_SIGNATURE "\x89RTK\r\n\x1a\n"
 
 enum {
-    RTK_FORMAT_VERSION = 1,
+    RTK_FORMAT_VERSION = 2, /* its syntax includes that of every earlier one */
     RTK_PREAMBLE = 12, /* the signature and the version */
     RTK_RECORD_HEAD = 7,
     RTK_RECORD_OVERHEAD = RTK_RECORD_HEAD + 4,
@@ -66,6 +66,7 @@ typedef struct {
     rtk_allocator allocator;
     FILE *file;
     char name[128]; /* for messages */
+    uint32_t version;
     uint64_t size, position;
     rtk_bytes buffer;
 } rtk_record_reader;

@@ -80,6 +80,14 @@ bool rtk_timeline_bookmark(const rtk_timeline *timeline, size_t index, rtk_bookm
     return true;
 }
 
+size_t rtk_timeline_bookmarks_before(const rtk_timeline *timeline, int64_t tick) {
+    const rtk_event_log *log = &timeline->log;
+    size_t count;
+    RTK_BISECT(count, log->bookmarks.count,
+               timeline->desc.base_tick + log->bookmarks.items[count].tick < tick);
+    return count;
+}
+
 bool rtk_timeline_remove_bookmark(rtk_timeline *timeline, size_t index, rtk_error *error) {
     if (!rtk_timeline_may_change(timeline, error)) return false;
     if (index >= timeline->log.bookmarks.count)

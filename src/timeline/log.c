@@ -339,3 +339,5 @@ void rtk_log_unmark(rtk_event_log *log, size_t index) {
     log->effort += log->bookmarks.count - index;
     tell(log, (rtk_operation){.type = RTK_OP_UNMARK, .number = index});
 }
+
+rtk_bookmark rtk_log_bookmark(const rtk_event_log *log, size_t index) { return log->bookmarks.items[index]; }

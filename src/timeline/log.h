@@ -136,6 +136,8 @@ void rtk_log_forget_observer(rtk_event_log *log, const rtk_observer *observer);
 bool rtk_log_name(rtk_event_log *log, uint32_t branch, const char *name, rtk_error *error);
 bool rtk_log_mark(rtk_event_log *log, uint32_t branch, int64_t tick, const char *name, rtk_error *error);
 void rtk_log_unmark(rtk_event_log *log, size_t index);
+/* In order of tick, and then of adding. */
+rtk_bookmark rtk_log_bookmark(const rtk_event_log *log, size_t index);
 
 /* The rest concerns the active branch. */
 
