@@ -25,7 +25,8 @@ typedef struct {
     rtk_transport transport;
     bool is_host;
     bool is_spectator; /**< has no player */
-    /** With a key, which all must share, packets are encrypted and authenticated. */
+    /** With a key, which all must share, packets are encrypted and authenticated. A host that has none, on a
+     * transport that is public, makes one: see rtk_session_key(). */
     const char *key;
     /** A guest is refused unless these, the field tables and the constant regions are the host's. */
     const char *program, *rules;
@@ -50,6 +51,7 @@ typedef struct {
     uint32_t prediction; /**< most ticks that a peer runs past the confirmed one; default half a second's */
     uint64_t seed;       /**< only passed on */
     const rtk_type *held_input; /**< optional: an event that is recorded, zeroed, for a player who leaves */
+    bool admits_anyone;         /**< makes no key, even on a public transport */
     /** @} */
 } rtk_session_desc;
 
@@ -97,6 +99,10 @@ RTK_API bool rtk_session_leave(rtk_session *session, rtk_error *error);
 RTK_API rtk_timeline *rtk_session_timeline(const rtk_session *session);
 /** As of the last rtk_session_advance(). */
 RTK_API rtk_session_stats rtk_session_get_stats(const rtk_session *session);
+
+/** The key that this host has made, for its guests, or NULL if it made none. Its reporter has heard it too.
+ */
+RTK_API const char *rtk_session_key(const rtk_session *session);
 
 /** Makes a random key of 100 bits that can be read out. Any thread. */
 RTK_API bool rtk_session_make_key(char key[RTK_SESSION_KEY_SIZE], rtk_error *error);

@@ -39,6 +39,8 @@ typedef struct {
     /** Optional: there is nothing more to send for now. */
     void (*flush)(void *user);
     void *user;
+    /** Strangers can reach this end, so a host needs a key. */
+    bool is_public;
 } rtk_transport;
 
 typedef struct {
@@ -62,7 +64,7 @@ RTK_API void rtk_udp_destroy(rtk_udp *udp);
 RTK_API rtk_transport rtk_udp_transport(rtk_udp *udp);
 /** The port that it listens on, or connects to. */
 RTK_API uint16_t rtk_udp_port(const rtk_udp *udp);
-/** False if other machines can reach it. A host there should have a key. */
+/** False if other machines can reach it. A host there makes a key if it has none. */
 RTK_API bool rtk_udp_is_loopback(const rtk_udp *udp);
 
 RTK_END_

@@ -38,8 +38,12 @@ static bool settle_desc(rtk_session_desc *desc, rtk_error *error) {
 
 bool rtk_session_begin(rtk_session *session, int64_t base_tick, int64_t through) {
     session->desc.timeline.base_tick = base_tick;
-    if (!rtk_timeline_create(&session->desc.timeline, &session->timeline, rtk_session_error(session)))
+    if (!(session->desc.is_host ? rtk_timeline_create : rtk_timeline_create_at_base)(
+            &session->desc.timeline, &session->timeline, rtk_session_error(session)))
         return false;
+    /* A world that has ticked already goes on from its own tick. */
+    through += rtk_timeline_base(session->timeline) - base_tick;
+    base_tick = session->desc.timeline.base_tick = rtk_timeline_base(session->timeline);
     session->observer = (rtk_observer){.leaving = rtk_session_hash_tick, .user = session};
     rtk_log_observe(&session->timeline->log, &session->observer);
     for (size_t i = 0; i < RTK_MAX_PLAYERS; i++)
@@ -51,15 +55,25 @@ bool rtk_session_begin(rtk_session *session, int64_t base_tick, int64_t through)
            rtk_timeline_finalize(session->timeline, base_tick, rtk_session_error(session));
 }
 
+static bool take_key(rtk_session *session, rtk_error *error) {
+    const rtk_session_desc *desc = &session->desc;
+    const char *key = desc->key;
+    if (!key && desc->is_host && desc->transport.is_public && !desc->admits_anyone) {
+        if (!rtk_session_make_key(session->made_key, error)) return false;
+        key = session->made_key;
+        rtk_tell(&desc->timeline.reporter, RTK_OK, "other machines can reach this match; join with --key %s",
+                 key);
+    }
+    session->has_key = key != NULL;
+    return !key || rtk_seal_derive_secret(key, session->secret, error);
+}
+
 static bool start(rtk_session *session) {
     const rtk_session_desc *desc = &session->desc;
     rtk_error *error = &session->failure;
     session->hashes = rtk_allocate_zeroed(session->allocator, RTK_HISTORY * sizeof(rtk_tick_hash));
     if (!session->hashes) return rtk_fail_memory(error, "a session");
-    if ((desc->key && !rtk_seal_derive_secret(desc->key, session->secret, error)) ||
-        !rtk_schema_write(&session->out, session->sim, error))
-        return false;
-    session->has_key = desc->key != NULL;
+    if (!take_key(session, error) || !rtk_schema_write(&session->out, session->sim, error)) return false;
     session->tables = rtk_hash_bytes(session->out.bytes.items, session->out.bytes.count, 0);
     session->constants = rtk_sim_hash_regions(session->sim, true);
     session->presence = rtk_sim_event_(session->sim, &rtk_presence_type, 0, NULL).type;
@@ -107,6 +121,7 @@ void rtk_session_destroy(rtk_session *session) {
     rtk_array_free(session->allocator, &session->changes);
     rtk_packer_free(&session->out);
     rtk_seal_wipe(session->secret, sizeof session->secret);
+    rtk_seal_wipe(session->made_key, sizeof session->made_key);
     rtk_free(session->allocator, session->hashes, RTK_HISTORY * sizeof(rtk_tick_hash));
     rtk_free(session->allocator, session, sizeof *session);
 }
@@ -221,3 +236,6 @@ bool rtk_session_record(rtk_session *session, rtk_event event, rtk_error *error)
 
 rtk_timeline *rtk_session_timeline(const rtk_session *session) { return session->timeline; }
 rtk_session_stats rtk_session_get_stats(const rtk_session *session) { return session->stats; }
+const char *rtk_session_key(const rtk_session *session) {
+    return *session->made_key ? session->made_key : NULL;
+}

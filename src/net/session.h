@@ -81,6 +81,7 @@ struct rtk_session {
     rtk_error failure;
     int64_t now;
     bool has_key;
+    char made_key[RTK_SESSION_KEY_SIZE]; /* empty unless this host made its own */
     uint8_t secret[RTK_SECRET_SIZE];
     uint64_t tables, constants;
     uint32_t presence; /* the simulation's number for that event, or RTK_MAX_EVENT_TYPES */

@@ -193,5 +193,6 @@ static void close_peer(void *user, uint32_t peer) {
 }
 
 rtk_transport rtk_udp_transport(rtk_udp *udp) {
-    return (rtk_transport){poll_event, send_packet, close_peer, flush, udp};
+    return (rtk_transport){poll_event, send_packet, close_peer,
+                           flush,      udp,         .is_public = !rtk_udp_is_loopback(udp)};
 }

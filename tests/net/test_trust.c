@@ -39,6 +39,45 @@ TEST(a_peer_that_does_not_fit_is_refused_with_the_reason) {
     check_refused(net, "other field tables");
 }
 
+TEST(a_host_on_a_public_transport_makes_a_key_unless_it_admits_anyone) {
+    for (int is_open = 0; is_open < 2; is_open++) {
+        network *net = with_three_seats(NULL, NULL);
+        net->peers[0].desc.transport.is_public = true;
+        net->peers[0].desc.admits_anyone = is_open;
+        test_reports news = {0};
+        net->peers[0].desc.timeline.reporter = reporter_into(&news);
+        start_peer(net, 0);
+        const char *key = net->peers[1].desc.key = rtk_session_key(net->peers[0].session);
+        assert_true(!key == is_open);
+        if (key) assert_contains(news.last.message, key);
+        start_peer(net, 1);
+        start_peer(net, 2);
+        run_for(net, RTK_SECOND);
+        assert_int_equal(stats_of(&net->peers[1]).phase, RTK_SESSION_PLAYING);
+        assert_int_equal(stats_of(&net->peers[2]).phase, is_open ? RTK_SESSION_PLAYING : RTK_SESSION_ENDED);
+        free_network(net);
+    }
+}
+
+static bool count_from_fifty(void *state, int64_t *tick, rtk_error *failure) {
+    (void)state, (void)failure;
+    *tick = 50;
+    return true;
+}
+
+TEST(a_match_goes_on_from_the_tick_that_the_hosts_state_counts) {
+    network *net = new_network(0);
+    net->peers[0].desc.timeline.sim.attach = count_from_fifty;
+    for (uint32_t i = 0; i < 2; i++) {
+        net->peers[i].desc.last_tick = 120;
+        start_peer(net, i);
+    }
+    run_to_the_end(net);
+    assert_int_equal(rtk_timeline_base(rtk_session_timeline(net->peers[0].session)), 50);
+    assert_true(tick_of(&net->peers[1]) == 120 && net->peers[0].state.history == net->peers[1].state.history);
+    free_network(net);
+}
+
 TEST(a_spectator_too_many_is_refused_with_the_reason) {
     network *net = new_network(0);
     for (uint32_t i = 0; i <= RTK_MAX_PEERS; i++) {
@@ -198,7 +237,9 @@ TEST(a_sealed_packet_hides_its_text_and_opens_once_for_its_receiver_alone) {
     assert_memory_equal(plain, text, SIZE);
 }
 
-RUN_TESTS(CASE(a_peer_that_does_not_fit_is_refused_with_the_reason),
+RUN_TESTS(CASE(a_host_on_a_public_transport_makes_a_key_unless_it_admits_anyone),
+          CASE(a_match_goes_on_from_the_tick_that_the_hosts_state_counts),
+          CASE(a_peer_that_does_not_fit_is_refused_with_the_reason),
           CASE(a_spectator_too_many_is_refused_with_the_reason),
           CASE(a_peer_that_breaks_a_rule_is_dropped_and_the_match_goes_on),
           CASE(holding_up_the_last_ticks_counts_too), CASE(a_peer_that_lets_the_match_creep_is_dropped),
