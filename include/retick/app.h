@@ -120,6 +120,10 @@ RTK_API float rtk_app_fraction(const rtk_app *app);
 /** True while new ticks are being made; false when paused, in the past, or waiting for players. */
 RTK_API bool rtk_app_is_live(const rtk_app *app);
 
+/** Says whether `handle` is to get RTK_INPUT_TEXT, as while a name is typed. It is off at first, since an
+ * input method takes keys from the game while it is on. */
+RTK_API void rtk_app_want_text(rtk_app *app, bool is_wanted);
+
 /** The source of this machine's first player: 0, or in a match its seat. -1 if it has none. */
 RTK_API int32_t rtk_app_player(const rtk_app *app);
 /** How the match stands in this frame, or NULL if there is none. In a match, play, seek and resume do
@@ -156,7 +160,12 @@ typedef struct {
  * `effect` is NULL for a sound that is not the simulation's, such as a menu's. */
 RTK_API void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound);
 
-/** Stops all that is playing these samples, such as music. */
+/** For `frame` or `draw`: loops `sound` for as long as this is called in every frame, with the latest pan and
+ * fade. Call it when the state says so, and the sound is right after any seek, load or rollback. `key` tells
+ * apart loops of the same samples, such as the engines of two ships. */
+RTK_API void rtk_app_loop_sound(rtk_app *app, uint64_t key, rtk_sound sound);
+
+/** Stops all that rtk_app_sound() has started with these samples. */
 RTK_API void rtk_app_stop_sound(rtk_app *app, const float *samples);
 
 /** Ends the run after this frame. */

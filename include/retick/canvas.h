@@ -37,6 +37,9 @@ RTK_API void rtk_canvas_destroy(rtk_canvas *canvas);
 
 /** Empties the list, and makes the units pixels, with y pointing down. */
 RTK_API void rtk_canvas_clear(rtk_canvas *canvas);
+/** Says how many pixels the window has, so that shapes that reach far beyond it are cut down to it. Until
+ * then it counts as 8,192 by 8,192. */
+RTK_API void rtk_canvas_set_size(rtk_canvas *canvas, rtk_vec2 size);
 /** From now on, a point p is drawn at the pixel `origin + p * scale`. */
 RTK_API void rtk_canvas_transform(rtk_canvas *canvas, rtk_vec2 origin, float scale);
 

@@ -45,6 +45,8 @@ typedef struct {
     /** Optional: says whether RTK_INPUT_TEXT is wanted. */
     void (*typing)(void *window, bool is_typing);
     void *user;
+    /** Optional: the character that the key types in the present layout, as a Unicode code point, or 0. */
+    uint32_t (*key_character)(rtk_key key);
 } rtk_platform;
 
 RTK_END_

@@ -90,7 +90,7 @@ static bool tick(rtk_app *app) {
 static bool meet_requests(rtk_app *app) {
     rtk_controls *controls = &app->controls;
     const int64_t before = current_tick(app);
-    if (rtk_controls_meet_requests(controls, rtk_run_error(&app->run)) && app->left_at == RTK_UNSET)
+    if (rtk_controls_meet_requests(controls, &app->run.reporter) && app->left_at == RTK_UNSET)
         app->left_at = before;
     if (controls->target != RTK_NO_TARGET && !approach_target(app)) return false;
     if (controls->wants_resume) {

@@ -79,10 +79,12 @@ static bool start(rtk_app *app) {
         return false;
     rtk_controls_init(&app->controls, run->timeline, run->tick_rate);
     rtk_controls_configure(&app->controls, &app->desc.controls);
+    if (app->desc.platform && !run->options.headless)
+        app->controls.key_character = app->desc.platform->key_character;
     if (run->replay)
         rtk_controls_open_replay(&app->controls, run->opening_tick, run->replay_end,
                                  run->last_tick == RTK_UNSET);
-    app->pacer.rate = run->tick_rate;
+    app->pacer = (rtk_pacer){.rate = run->tick_rate, .evens_out_jitter = true};
     app->controls.is_inspecting = run->options.inspect;
     app->controls.is_locked = run->session != NULL;
     app->match.player = run->session ? -1 : 0;
@@ -111,7 +113,10 @@ static void use_spare_time(rtk_app *app, int64_t frame_end) {
 
 static void hear(void *user, const rtk_effect *effect) {
     rtk_app *app = user;
+    if (effect->cancelled) rtk_loops_cancel(&app->loops, effect->id);
+    app->hearing = effect;
     app->desc.effect(app, effect);
+    app->hearing = NULL;
 }
 
 static void tend_overlay(rtk_app *app) {
@@ -161,7 +166,7 @@ static void conclude(rtk_app *app) {
     if (!run->session && rtk_run_is_over(run) && tick == rtk_timeline_end(run->timeline) &&
         tick > run->replay_end)
         rtk_app_sample(app);
-    if (!rtk_run_conclude(run) || !run->options.screenshot) return;
+    if (!rtk_run_conclude(run) || !run->options.screenshot || !rtk_run_may_take_screenshot(run)) return;
     app->paced = RTK_STILL;
     if (run->options.seek != RTK_UNSET) rtk_controls_seek(&app->controls, run->options.seek);
     if (run->options.inspect) tend_overlay(app);
@@ -169,7 +174,7 @@ static void conclude(rtk_app *app) {
 }
 
 int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
-    rtk_app app = {.desc = *desc, .left_at = RTK_UNSET};
+    rtk_app app = {.desc = *desc, .left_at = RTK_UNSET, .loops.allocator = desc->allocator};
     if (!desc->name) app.desc.name = "game";
     if (!desc->tick_rate) app.desc.tick_rate = RTK_DEFAULT_TICK_RATE;
     if (!desc->local_players) app.desc.local_players = 1;
@@ -191,6 +196,7 @@ int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv) {
     }
     rtk_overlay_close(&app);
     rtk_app_close_window(&app);
+    rtk_loops_clear(&app.loops);
     const int status = rtk_run_end(&app.run);
     if (app.inputs) rtk_free(&desc->allocator, app.inputs, inputs_size(&app));
     rtk_world_destroy(app.world);

@@ -4,7 +4,7 @@
 
 #include "app/controls.h"
 #include "app/keys.h"
-#include "app/mixer.h"
+#include "app/loops.h"
 #include "app/run.h"
 
 typedef struct rtk_overlay rtk_overlay;
@@ -33,11 +33,14 @@ struct rtk_app {
     int64_t moved_at;        /* the last time that it was not stalled */
 
     rtk_mixer mixer;
-    bool has_sound; /* the game has played one */
-    bool is_silent; /* the platform cannot play sound */
+    rtk_loops loops;
+    const rtk_effect *hearing; /* inside the game's `effect` */
+    bool has_sound;            /* the game has played one */
+    bool is_silent;            /* the platform cannot play sound */
 
     void *window;
     bool has_window;
+    bool wants_text; /* the game does */
     rtk_canvas *canvas;
     rtk_overlay *overlay; /* NULL while it is closed */
     rtk_box view;         /* the game's part of the window, in pixels */
@@ -65,6 +68,8 @@ bool rtk_app_open_window(rtk_app *app);
 void rtk_app_close_window(rtk_app *app);
 /* Keeps the platform supplied with sound. */
 void rtk_app_feed_sound(rtk_app *app);
+/* Tells the platform whether the game or the overlay wants typed text. */
+void rtk_app_ask_for_text(const rtk_app *app);
 void rtk_app_poll(rtk_app *app);
 /* `path` saves the frame, and may be NULL. */
 bool rtk_app_draw(rtk_app *app, const char *path);

@@ -96,11 +96,14 @@ static void draw_event_marks(const rtk_bar *bar, const rtk_timeline *timeline, r
 static void draw_bookmarks(const rtk_bar *bar, const rtk_timeline *timeline, rtk_canvas *canvas) {
     const float top = bar->track.high.y + bar->unit, size = 4 * bar->unit;
     rtk_bookmark mark;
-    for (size_t i = 0; rtk_timeline_bookmark(timeline, i, &mark); i++) {
+    for (size_t i = 0; rtk_timeline_bookmark(timeline, i++, &mark);) {
+        if (mark.branch != rtk_timeline_active_branch(timeline)) continue;
         const float x = x_of_tick(bar, timeline, mark.tick);
-        if (mark.branch == rtk_timeline_active_branch(timeline))
-            rtk_canvas_triangle(canvas, (rtk_vec2){x, top}, (rtk_vec2){x - size, top + 1.5f * size},
-                                (rtk_vec2){x + size, top + 1.5f * size}, RTK_COLOR_BOOKMARK);
+        rtk_canvas_triangle(canvas, (rtk_vec2){x, top}, (rtk_vec2){x - size, top + 1.5f * size},
+                            (rtk_vec2){x + size, top + 1.5f * size}, RTK_COLOR_BOOKMARK);
+        const size_t next_column =
+            rtk_timeline_bookmarks_before(timeline, rtk_bar_tick_at(bar, timeline, x + 1));
+        i = RTK_MAX(i, next_column);
     }
 }
 
@@ -153,7 +156,7 @@ static void hint_text(const rtk_controls *controls, const rtk_bar *bar, char *te
                                            : RTK_CONTROL_RESUME;
     const char *help = is_hovered ? buttons[hovered].help : is_live ? "hold to rewind" : "resume from here";
     char buffer[8];
-    const char *key = rtk_key_name(controls->keys[control], buffer);
+    const char *key = rtk_key_name(controls, controls->keys[control], buffer);
     const int64_t began = controls->seek_began;
     if (*controls->notice)
         snprintf(text, size, "%s", controls->notice);
@@ -166,7 +169,7 @@ static void hint_text(const rtk_controls *controls, const rtk_bar *bar, char *te
         snprintf(text, size, "[%s] %s", key, help);
     else
         snprintf(text, size, "%s", is_hovered ? help : "");
-    key = rtk_key_name(controls->keys[RTK_CONTROL_INSPECT], buffer);
+    key = rtk_key_name(controls, controls->keys[RTK_CONTROL_INSPECT], buffer);
     if (*key && *text == '[' && !is_hovered)
         snprintf(text + strlen(text), size - strlen(text), "  [%s] debugger", key);
 }

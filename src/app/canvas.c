@@ -6,13 +6,23 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+/* In pixels. The margin lets small shapes cross the window's edge without being cut. */
+enum { DEFAULT_SIZE = 8192, LARGEST_SIZE = 32768, MARGIN = 64 };
+
 bool rtk_canvas_create(const rtk_allocator *allocator, rtk_canvas **result, rtk_error *error) {
     const rtk_allocator chosen = allocator ? *allocator : (rtk_allocator){0};
     rtk_canvas *canvas = *result = rtk_allocate_zeroed(&chosen, sizeof *canvas);
     if (!canvas) return rtk_fail_memory(error, "a canvas");
     canvas->allocator = chosen;
     canvas->scale = 1;
+    rtk_canvas_set_size(canvas, (rtk_vec2){DEFAULT_SIZE, DEFAULT_SIZE});
     return true;
+}
+
+void rtk_canvas_set_size(rtk_canvas *canvas, rtk_vec2 size) {
+    canvas->reach =
+        (rtk_box){{-MARGIN, -MARGIN},
+                  {rtk_clamp(size.x, 0, LARGEST_SIZE) + MARGIN, rtk_clamp(size.y, 0, LARGEST_SIZE) + MARGIN}};
 }
 
 void rtk_canvas_destroy(rtk_canvas *canvas) {
@@ -59,7 +69,8 @@ void rtk_canvas_gradient(rtk_canvas *canvas, rtk_box box, rtk_color top, rtk_col
     add_box(canvas, box, 0, top, bottom);
 }
 
-static void add_round(rtk_canvas *canvas, rtk_shape shape, rtk_vec2 center, float radius, rtk_color color) {
+static void add_round(rtk_canvas *canvas, rtk_command_type shape, rtk_vec2 center, float radius,
+                      rtk_color color) {
     add(canvas, (rtk_command){.shape = shape,
                               .color = color,
                               .at = to_pixels(canvas, center),

@@ -5,10 +5,16 @@
 #include "app/atlas.h"
 #include "base/support.h"
 
-typedef enum { RTK_SHAPE_BOX, RTK_SHAPE_DISC, RTK_SHAPE_GLOW, RTK_SHAPE_TRIANGLE, RTK_SHAPE_TEXT } rtk_shape;
+typedef enum {
+    RTK_SHAPE_BOX,
+    RTK_SHAPE_DISC,
+    RTK_SHAPE_GLOW,
+    RTK_SHAPE_TRIANGLE,
+    RTK_SHAPE_TEXT
+} rtk_command_type;
 
 typedef struct {
-    rtk_shape shape;
+    rtk_command_type shape;
     rtk_color color;
     union {
         rtk_vec2 corners[3];
@@ -30,6 +36,7 @@ struct rtk_canvas {
     rtk_allocator allocator;
     rtk_vec2 origin;
     float scale;
+    rtk_box reach; /* no vertex lies outside this: the window, and a margin */
     RTK_ARRAY(rtk_command) commands;
     rtk_bytes glyphs;
     bool out_of_memory, atlas_full;

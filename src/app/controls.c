@@ -151,31 +151,37 @@ static void step(rtk_controls *controls, rtk_direction direction) {
     controls->wanted_steps = beyond;
 }
 
+/* The index of the active branch's first bookmark at or after `tick`, or going backwards its last before it.
+ */
+static bool find_bookmark(const rtk_timeline *timeline, int64_t tick, rtk_direction direction, size_t *index,
+                          rtk_bookmark *mark) {
+    *index = rtk_timeline_bookmarks_before(timeline, tick) - (direction == RTK_BACKWARD);
+    for (; rtk_timeline_bookmark(timeline, *index, mark); *index += (size_t)direction)
+        if (mark->branch == rtk_timeline_active_branch(timeline)) return true;
+    return false;
+}
+
 static void go_to_bookmark(rtk_controls *controls, rtk_direction direction) {
-    const int64_t here = rtk_controls_destination(controls);
-    int64_t found = RTK_NO_TARGET;
+    const int64_t from = rtk_controls_destination(controls) + (direction == RTK_FORWARD);
+    size_t index;
     rtk_bookmark mark;
-    for (size_t i = 0; rtk_timeline_bookmark(controls->timeline, i, &mark); i++)
-        if (mark.branch == rtk_timeline_active_branch(controls->timeline) &&
-            (direction == RTK_BACKWARD ? mark.tick < here : mark.tick > here && found == RTK_NO_TARGET))
-            found = mark.tick;
-    if (found != RTK_NO_TARGET) rtk_controls_seek(controls, found);
+    if (find_bookmark(controls->timeline, from, direction, &index, &mark))
+        rtk_controls_seek(controls, mark.tick);
 }
 
-static void toggle_bookmark(const rtk_controls *controls, rtk_error *error) {
+static bool toggle_bookmark(const rtk_controls *controls, rtk_error *error) {
     const int64_t here = rtk_controls_destination(controls);
+    size_t index;
     rtk_bookmark mark;
-    for (size_t i = 0; rtk_timeline_bookmark(controls->timeline, i, &mark); i++)
-        if (mark.tick == here && mark.branch == rtk_timeline_active_branch(controls->timeline)) {
-            rtk_timeline_remove_bookmark(controls->timeline, i, error);
-            return;
-        }
-    rtk_timeline_add_bookmark(controls->timeline, here, "", error);
+    return find_bookmark(controls->timeline, here, RTK_FORWARD, &index, &mark) && mark.tick == here
+               ? rtk_timeline_remove_bookmark(controls->timeline, index, error)
+               : rtk_timeline_add_bookmark(controls->timeline, here, "", error);
 }
 
-bool rtk_controls_meet_requests(rtk_controls *controls, rtk_error *error) {
+bool rtk_controls_meet_requests(rtk_controls *controls, const rtk_reporter *reporter) {
     rtk_timeline *timeline = controls->timeline;
-    if (controls->wants_bookmark) toggle_bookmark(controls, error);
+    rtk_error problem;
+    if (controls->wants_bookmark && !toggle_bookmark(controls, &problem)) rtk_report(reporter, &problem);
     controls->wants_bookmark = false;
     const uint32_t active = rtk_timeline_active_branch(timeline),
                    direction = controls->branch_steps < 0 ? UINT32_MAX : 1;
@@ -194,8 +200,11 @@ bool rtk_controls_meet_requests(rtk_controls *controls, rtk_error *error) {
     if (controls->wanted_branch != RTK_NO_TARGET && !controls->is_locked)
         chosen = (uint32_t)controls->wanted_branch;
     controls->wanted_branch = RTK_NO_TARGET;
-    if (chosen == active || !rtk_timeline_switch(timeline, chosen, rtk_timeline_base(timeline), error))
+    if (chosen == active) return false;
+    if (!rtk_timeline_switch(timeline, chosen, rtk_timeline_base(timeline), &problem)) {
+        rtk_report(reporter, &problem);
         return false;
+    }
     if (controls->replay_end != RTK_NO_TARGET) controls->replay_end = rtk_timeline_end(timeline);
     rtk_controls_seek(controls, tick);
     return true;

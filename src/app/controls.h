@@ -40,6 +40,7 @@ typedef struct {
     bool wants_resume;
     int64_t wanted_steps; /* new ticks past the end */
 
+    uint32_t (*key_character)(rtk_key key); /* as in rtk_platform */
     rtk_surface surface;
     rtk_vec2 pointer;
 } rtk_controls;
@@ -64,8 +65,9 @@ void rtk_controls_play(rtk_controls *controls, rtk_direction direction);
 /* Pauses there. */
 void rtk_controls_seek(rtk_controls *controls, int64_t tick);
 
-/* Meets the requests that come before the target, which it may set. True if it changed the branch. */
-bool rtk_controls_meet_requests(rtk_controls *controls, rtk_error *error);
+/* Meets the requests that come before the target, which it may set. True if it changed the branch. A request
+ * that fails is reported, and play goes on. */
+bool rtk_controls_meet_requests(rtk_controls *controls, const rtk_reporter *reporter);
 /* Goes live at once, whatever is held or asked for. */
 void rtk_controls_go_live(rtk_controls *controls);
 
@@ -81,6 +83,7 @@ const char *rtk_controls_mode_name(const rtk_controls *controls);
 /* Such as "0:02.28 / 0:05.00  tick 137". */
 void rtk_controls_position_text(const rtk_controls *controls, bool brief, char *text, size_t size);
 void rtk_controls_speed_text(const rtk_controls *controls, char *text, size_t size);
-const char *rtk_key_name(rtk_key key, char buffer[static 8]);
+/* What is printed on the key, as far as the keyboard's layout tells. */
+const char *rtk_key_name(const rtk_controls *controls, rtk_key key, char buffer[static 8]);
 
 #endif

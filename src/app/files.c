@@ -33,7 +33,9 @@ static bool verify(rtk_run *run) {
 bool rtk_run_begin_replay(rtk_run *run, const rtk_timeline_desc *desc) {
     const rtk_options *options = &run->options;
     const rtk_recording_info info = rtk_recording_get_info(run->replay);
-    if (!rtk_recording_replay(run->replay, run->name, desc, &run->timeline, &run->error) ||
+    const bool is_former = run->former_name && strcmp(info.program.name, run->former_name) == 0;
+    if (!rtk_recording_replay(run->replay, is_former ? run->former_name : run->name, desc, &run->timeline,
+                              &run->error) ||
         !rtk_run_begin_hunt(run))
         return false;
     rtk_log_branch *branch = rtk_log_active(&run->timeline->log);
@@ -74,43 +76,58 @@ bool rtk_run_start_recording(rtk_run *run) {
                     !file.replace && rtk_file_is_same(file.path, file.path) ? "; --force replaces it" : "");
 }
 
-/* A name in the working folder that no file has. */
-static void make_up_path(const rtk_run *run, const char *why, char path[static RTK_MADE_UP_PATH]) {
+/* A name that no file has, beside the recording or else in the working folder. */
+static void make_up_path(const rtk_run *run, const char *why, char path[static RTK_PATH_SIZE]) {
     enum { MOST_FILES = 1000 };
+    const char *beside = run->options.record ? run->options.record : "";
+    const int folder = (int)(rtk_path_name(beside) - beside);
     for (int i = 1; i <= MOST_FILES && (i == 1 || rtk_file_is_same(path, path)); i++) {
-        snprintf(path, RTK_MADE_UP_PATH, "%.100s-%s-%d.rtk", run->name, why, i);
-        for (char *at = path; (at = strpbrk(at, "/\\:")) != NULL;) *at = '-';
+        snprintf(path, RTK_PATH_SIZE, "%.*s%.100s-%s-%d.rtk", folder, beside, run->name, why, i);
+        for (char *at = path + folder; (at = strpbrk(at, "/\\:")) != NULL;) *at = '-';
     }
 }
 
-bool rtk_run_start_over(rtk_run *run, const rtk_sim *sim, const rtk_snapshot *state, int64_t tick) {
+/* The game plays on, and the exit status tells of the loss. */
+static void lose_recording(rtk_run *run, const rtk_error *cause) {
+    rtk_report(&run->reporter, cause);
+    run->has_lost_recording = true;
+}
+
+/* A file holds one timeline. */
+static void record_in_a_new_file(rtk_run *run) {
+    char path[RTK_PATH_SIZE];
+    make_up_path(run, "loaded", path);
+    run->options.record = memcpy(run->later_path, path, sizeof path);
+
+    rtk_file_desc file = rtk_run_file(run, run->later_path);
+    file.replace = false;
+    rtk_error problem;
+    if (rtk_recorder_start(run->timeline, &file, &run->recorder, &problem))
+        rtk_tell(&run->reporter, RTK_OK, "the recording goes on in %s", run->later_path);
+    else
+        lose_recording(run, &problem);
+}
+
+bool rtk_run_start_over(rtk_run *run, rtk_timeline *fresh, rtk_checker *checker, const rtk_snapshot *state) {
     const bool was_recording = run->recorder != NULL;
-    rtk_timeline *old = run->timeline;
-    rtk_timeline_desc desc = rtk_run_timeline_desc(run, sim);
-    desc.base_tick = tick;
-    rtk_timeline *fresh;
-    if (rtk_run_failed(run) || !rtk_run_finish_recording(run, &run->error)) return false;
+    rtk_error problem;
+    if (!rtk_run_finish_recording(run, &problem)) lose_recording(run, &problem);
+    run->has_diverged |= run->timeline->diverged;
     rtk_checker_destroy(run->checker);
-    run->checker = NULL;
-    if (!rtk_snapshot_restore(state, sim, &run->error) || !rtk_timeline_create(&desc, &fresh, &run->error))
-        return false;
-    run->has_diverged |= old->diverged;
-    rtk_timeline_destroy(old);
+    rtk_timeline_destroy(run->timeline);
     rtk_run_close_replay(run);
+
     run->timeline = fresh;
+    run->checker = checker;
     run->replay = NULL;
     run->replay_end = RTK_UNSET;
-    if (!rtk_run_begin_hunt(run) || !was_recording) return !rtk_run_failed(run);
-    /* A file holds one timeline. */
-    make_up_path(run, "loaded", run->later_path);
-    run->options.record = run->later_path;
-    run->options.force = false;
-    rtk_tell(&run->reporter, RTK_OK, "the recording goes on in %s", run->later_path);
-    return rtk_run_start_recording(run);
+    if (!rtk_snapshot_restore(state, rtk_timeline_sim(fresh), &run->error)) return false;
+    if (was_recording) record_in_a_new_file(run);
+    return true;
 }
 
 void rtk_run_save_evidence(rtk_run *run, rtk_evidence why) {
-    char path[RTK_MADE_UP_PATH];
+    char path[RTK_PATH_SIZE] = "";
     rtk_error outcome;
     /* The checker finds things in ticks that a match has not yet confirmed, and so has not recorded. */
     const bool is_predicted = run->session && why == RTK_EVIDENCE_CHECK,

@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "base/support.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -23,18 +24,37 @@ static void sample(void *user, uint32_t player, int64_t tick) {
 
 static void keep_evidence(void *user) { ((rtk_app *)user)->run.wants_evidence = true; }
 
-static bool open_socket(rtk_run *run, char key[static RTK_SESSION_KEY_SIZE]) {
-    rtk_options *options = &run->options;
+enum { LONGEST_KEY = 1024 };
+
+/* The file's one line, with no byte order mark or white space around it. */
+static const char *read_key(const char *path, char text[static LONGEST_KEY], rtk_error *error) {
+    FILE *file = rtk_file_open(path, RTK_FILE_READ);
+    size_t length = file ? fread(text, 1, LONGEST_KEY, file) : 0;
+    const bool is_read = file && !ferror(file);
+    if (!is_read) rtk_fail(error, RTK_ERROR_SYSTEM, "cannot read the key in %s: %s", path, strerror(errno));
+    if (file) fclose(file);
+    if (!is_read) return NULL;
+
+    if (length < LONGEST_KEY && !memchr(text, 0, length)) {
+        while (length && strchr(" \t\r\n", text[length - 1])) length--;
+        text[length] = 0;
+        const char *key = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        key += strspn(key, " \t\r\n");
+        if (*key && !strpbrk(key, "\r\n")) return key;
+    }
+    rtk_fail(error, RTK_ERROR_DATA, "%s must hold a key: one line of UTF-8, of under %d bytes", path,
+             LONGEST_KEY);
+    return NULL;
+}
+
+static bool open_socket(rtk_run *run) {
+    const rtk_options *options = &run->options;
     const rtk_udp_desc desc = {options->host, options->join, options->lag * RTK_MILLISECOND,
                                (uint32_t)options->loss, run->allocator};
     if (!rtk_udp_create(&desc, &run->udp, &run->error)) return false;
-    if (options->join) return true;
-    const bool makes_key = !options->key && !rtk_udp_is_loopback(run->udp);
-    if (makes_key && !rtk_session_make_key(key, &run->error)) return false;
-    if (makes_key) options->key = key;
-    rtk_tell(&run->reporter, RTK_OK, "hosting on port %d%s%s%s", rtk_udp_port(run->udp),
-             rtk_udp_is_loopback(run->udp) ? ", for this machine only" : "",
-             makes_key ? "; join with --key " : "", makes_key ? key : "");
+    if (options->host)
+        rtk_tell(&run->reporter, RTK_OK, "hosting on port %d%s", rtk_udp_port(run->udp),
+                 rtk_udp_is_loopback(run->udp) ? ", for this machine only" : "");
     return true;
 }
 
@@ -42,15 +62,16 @@ bool rtk_match_begin(rtk_app *app) {
     rtk_run *run = &app->run;
     const rtk_options *options = &run->options;
     const uint32_t most = app->desc.max_players ? app->desc.max_players : RTK_MAX_PLAYERS;
-    char key[RTK_SESSION_KEY_SIZE];
     if (options->players > most)
         return rtk_fail(&run->error, RTK_ERROR_ARGUMENT, "%s is for at most %" PRIu32 " players", run->name,
                         most);
-    if (!open_socket(run, key)) return false;
+    char key_text[LONGEST_KEY];
+    const char *key = options->key_file ? read_key(options->key_file, key_text, &run->error) : options->key;
+    if (rtk_run_failed(run) || !open_socket(run)) return false;
     const rtk_session_desc desc = {.transport = rtk_udp_transport(run->udp),
                                    .is_host = options->host != NULL,
                                    .is_spectator = options->spectate,
-                                   .key = options->key,
+                                   .key = key,
                                    .program = run->name,
                                    .rules = app->desc.rules,
                                    .tick_rate = run->tick_rate,
@@ -65,7 +86,6 @@ bool rtk_match_begin(rtk_app *app) {
                                    .seed = run->seed,
                                    .held_input = app->desc.held_input};
     const bool created = rtk_session_create(&desc, &run->session, &run->error);
-    if (options->key == key) run->options.key = NULL;
     while (created && !rtk_session_timeline(run->session) && rtk_session_advance(run->session, &run->error))
         rtk_thread_sleep(RTK_MILLISECOND);
     if (rtk_run_failed(run)) return false;

@@ -1,10 +1,12 @@
 /* Turning draw commands into triangles. Text and rounded corners map one to one onto the atlas, so
  * they are sharp on a software renderer too. */
 #include "app/canvas.h"
+#include "app/clip.h"
 #include "app/font.h"
 
-/* Renderers differ in what they do with huge coordinates or NaN, so such triangles are left out. */
-#define FAR_AWAY 1e6f
+/* In pixels. SDL's software renderer multiplies a triangle's area by a texel's place in 32 bits, so a larger
+ * textured box is drawn as tiles. */
+enum { LARGEST_TILE = 512 };
 
 static rtk_vertex *add_vertices(rtk_canvas *canvas, size_t count, bool textured) {
     const bool continues =
@@ -20,8 +22,6 @@ static rtk_vertex *add_vertices(rtk_canvas *canvas, size_t count, bool textured)
     return canvas->vertices.items + canvas->vertices.count - count;
 }
 
-static bool is_near(rtk_vec2 at) { return fabsf(at.x) + fabsf(at.y) < FAR_AWAY; }
-
 static rtk_vertex vertex(float x, float y, float u, float v, rtk_color color) {
     return (rtk_vertex){
         {x, y},
@@ -29,17 +29,66 @@ static rtk_vertex vertex(float x, float y, float u, float v, rtk_color color) {
         {(uint8_t)(color >> 24), (uint8_t)(color >> 16), (uint8_t)(color >> 8), (uint8_t)color}};
 }
 
+typedef struct {
+    rtk_box box;
+    rtk_box texels; /* in the atlas, if it is textured */
+    bool is_textured;
+    rtk_color top, bottom;
+} quad;
+
+static void add_vertices_of(rtk_canvas *canvas, const quad *shape) {
+    const rtk_box box = shape->box, source = shape->texels;
+    rtk_vertex *out = add_vertices(canvas, 6, shape->is_textured);
+    if (!out) return;
+    out[0] = out[3] = vertex(box.low.x, box.low.y, source.low.x, source.low.y, shape->top);
+    out[1] = vertex(box.high.x, box.low.y, source.high.x, source.low.y, shape->top);
+    out[2] = out[4] = vertex(box.high.x, box.high.y, source.high.x, source.high.y, shape->bottom);
+    out[5] = vertex(box.low.x, box.high.y, source.low.x, source.high.y, shape->bottom);
+}
+
+/* How far `point` lies across the box, from 0 to 1 on each axis. */
+static rtk_vec2 share_of(rtk_box box, rtk_vec2 point) {
+    return (rtk_vec2){rtk_clamp((point.x - box.low.x) / (box.high.x - box.low.x), 0, 1),
+                      rtk_clamp((point.y - box.low.y) / (box.high.y - box.low.y), 0, 1)};
+}
+
+static rtk_vec2 point_at(rtk_box box, rtk_vec2 share) {
+    return (rtk_vec2){rtk_lerp(box.low.x, box.high.x, share.x), rtk_lerp(box.low.y, box.high.y, share.y)};
+}
+
+static quad part_of(const quad *whole, rtk_box part) {
+    const rtk_vec2 low = share_of(whole->box, part.low), high = share_of(whole->box, part.high);
+    return (quad){part,
+                  {point_at(whole->texels, low), point_at(whole->texels, high)},
+                  whole->is_textured,
+                  rtk_color_mix(whole->top, whole->bottom, low.y),
+                  rtk_color_mix(whole->top, whole->bottom, high.y)};
+}
+
+static void add_tiles(rtk_canvas *canvas, const quad *whole, float side) {
+    const rtk_box seen = {rtk_box_clamp(canvas->reach, whole->box.low),
+                          rtk_box_clamp(canvas->reach, whole->box.high)};
+    for (rtk_box tile = seen; tile.low.y < seen.high.y; tile.low.y = tile.high.y) {
+        tile.high.y = rtk_minf(floorf(tile.low.y + side), seen.high.y);
+        for (tile.low.x = seen.low.x; tile.low.x < seen.high.x; tile.low.x = tile.high.x) {
+            tile.high.x = rtk_minf(floorf(tile.low.x + side), seen.high.x);
+            const quad part = part_of(whole, tile);
+            add_vertices_of(canvas, &part);
+        }
+    }
+}
+
 /* `texels` is NULL for plain colour. */
 static void add_quad(rtk_canvas *canvas, rtk_box box, const rtk_box *texels, rtk_color top,
                      rtk_color bottom) {
-    if (!is_near(box.low) || !is_near(box.high) || box.low.x >= box.high.x || box.low.y >= box.high.y) return;
-    const rtk_box source = texels ? *texels : (rtk_box){{0, 0}, {0, 0}};
-    rtk_vertex *out = add_vertices(canvas, 6, texels != NULL);
-    if (!out) return;
-    out[0] = out[3] = vertex(box.low.x, box.low.y, source.low.x, source.low.y, top);
-    out[1] = vertex(box.high.x, box.low.y, source.high.x, source.low.y, top);
-    out[2] = out[4] = vertex(box.high.x, box.high.y, source.high.x, source.high.y, bottom);
-    out[5] = vertex(box.low.x, box.high.y, source.low.x, source.high.y, bottom);
+    if (!(box.low.x < box.high.x && box.low.y < box.high.y)) return;
+    const quad whole = {box, texels ? *texels : (rtk_box){{0, 0}, {0, 0}}, texels != NULL, top, bottom};
+    const float side = texels ? LARGEST_TILE : INFINITY;
+    if (rtk_box_contains(canvas->reach, box.low) && rtk_box_contains(canvas->reach, box.high) &&
+        box.high.x - box.low.x <= side && box.high.y - box.low.y <= side)
+        add_vertices_of(canvas, &whole);
+    else
+        add_tiles(canvas, &whole, side);
 }
 
 static int sprite_size(float size) { return (int)rtk_clamp(size + 0.5f, 1, RTK_LARGEST_SPRITE); }
@@ -89,12 +138,25 @@ static void add_round(rtk_canvas *canvas, const rtk_command *command) {
                  command->color, command->color);
 }
 
+/* A convex polygon, as a fan of triangles. */
+static void add_fan(rtk_canvas *canvas, const rtk_vec2 *corners, size_t count, rtk_color color) {
+    rtk_vertex *out = count >= 3 ? add_vertices(canvas, 3 * (count - 2), false) : NULL;
+    for (size_t i = 2; out && i < count; i++) {
+        *out++ = vertex(corners[0].x, corners[0].y, 0, 0, color);
+        *out++ = vertex(corners[i - 1].x, corners[i - 1].y, 0, 0, color);
+        *out++ = vertex(corners[i].x, corners[i].y, 0, 0, color);
+    }
+}
+
 static void add_triangle(rtk_canvas *canvas, const rtk_command *command) {
     const rtk_vec2 *corners = command->corners;
-    rtk_vertex *out = is_near(corners[0]) && is_near(corners[1]) && is_near(corners[2])
-                          ? add_vertices(canvas, 3, false)
-                          : NULL;
-    for (int i = 0; out && i < 3; i++) out[i] = vertex(corners[i].x, corners[i].y, 0, 0, command->color);
+    const rtk_box reach = canvas->reach;
+    rtk_vec2 clipped[RTK_MOST_CLIPPED_CORNERS];
+    if (rtk_box_contains(reach, corners[0]) && rtk_box_contains(reach, corners[1]) &&
+        rtk_box_contains(reach, corners[2]))
+        add_fan(canvas, corners, 3, command->color);
+    else
+        add_fan(canvas, clipped, rtk_clip_triangle(corners, reach, clipped), command->color);
 }
 
 static float text_zoom(float size) { return rtk_maxf(1, size / RTK_LARGEST_SPRITE); }

@@ -6,11 +6,10 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_ALL_FLAGS = RTK_MAX_FLAGS + 32, FIRST_CODE = 256 };
+enum { MAX_ALL_FLAGS = RTK_MAX_FLAGS + 32 };
 
 static size_t list_common_flags(rtk_options *options, rtk_flag *flags) {
     const rtk_flag common[] = {
@@ -27,7 +26,7 @@ static size_t list_common_flags(rtk_options *options, rtk_flag *flags) {
         {"autoplay", "let the game's own bot play", .on = &options->autoplay},
         {"screenshot", "save the last frame as a PNG file", .text = &options->screenshot},
         {"record", "write a recording to this file", .text = &options->record},
-        {"force", "let --record replace a file", .on = &options->force},
+        {"force", "let --record and --screenshot replace a file", .on = &options->force},
         {"replay", "play this recording", .text = &options->replay},
         {"verify", "with --replay: simulate it all, and compare every stored hash", .on = &options->verify},
         {"check", "run each tick twice, to find what is not deterministic", .on = &options->check},
@@ -38,6 +37,8 @@ static size_t list_common_flags(rtk_options *options, rtk_flag *flags) {
         {"host", "host a match at [ADDRESS:]PORT; the default address is 127.0.0.1", .text = &options->host},
         {"join", "join the match at ADDRESS:PORT", .text = &options->join},
         {"key", "the match's key. A host that others can reach makes one if need be", .text = &options->key},
+        {"key-file", "read the key from this file, to keep it out of the process list",
+         .text = &options->key_file},
         {"players", "the host's: seats; default: all that the game has", .number = &options->players,
          .low = 2, .high = RTK_MAX_PLAYERS},
         {"wait-for", "the host's: players to start with; default 2", .number = &options->wait_for, .low = 1,
@@ -79,46 +80,66 @@ static bool set_flag(const rtk_flag *flag, const char *value, rtk_error *error) 
     return true;
 }
 
-static bool describe_flags(const rtk_flag *flags, size_t count, struct option *table, rtk_error *error) {
+static bool check_flags(const rtk_flag *flags, size_t count, rtk_error *error) {
     for (size_t i = 0; i < count; i++) {
         if (!flags[i].name || !!flags[i].on + !!flags[i].number + !!flags[i].text != 1)
             return rtk_fail(error, RTK_ERROR_ARGUMENT, "a flag needs a name, and one of on, number and text");
         for (size_t j = 0; j < i; j++)
             if (strcmp(flags[i].name, flags[j].name) == 0)
                 return rtk_fail(error, RTK_ERROR_ARGUMENT, "there are two flags named --%s", flags[i].name);
-        table[i] = (struct option){flags[i].name, flags[i].on ? no_argument : required_argument, NULL,
-                                   FIRST_CODE + (int)i};
     }
     return true;
 }
 
+static bool looks_like_a_flag(const char *argument) { return strncmp(argument, "--", 2) == 0; }
+
+/* The flag that "--name" or "--name=value" names, or NULL. */
+static const rtk_flag *find_flag(const rtk_flag *flags, size_t count, const char *argument) {
+    if (!looks_like_a_flag(argument)) return NULL;
+    const char *name = argument + 2;
+    const size_t length = strcspn(name, "=");
+    for (const rtk_flag *flag = flags; flag < flags + count; flag++)
+        if (strlen(flag->name) == length && strncmp(flag->name, name, length) == 0) return flag;
+    return NULL;
+}
+
 static bool read_flags(const rtk_flag *flags, size_t count, int argc, char **argv, rtk_error *error) {
-    struct option table[MAX_ALL_FLAGS + 1] = {{0}};
-    if (!describe_flags(flags, count, table, error)) return false;
-    if (argc < 2) return true;
-    optind = 0; /* starts afresh */
-    for (int at = 1, code; (code = getopt_long(argc, argv, "+:", table, NULL)) != -1; at = optind) {
-        if (code == ':') return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s needs a value", argv[at]);
-        if (code < FIRST_CODE && optopt >= FIRST_CODE)
-            return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s takes no value",
-                            flags[optopt - FIRST_CODE].name);
-        if (code < FIRST_CODE)
-            return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no flag %s; try --help", argv[at]);
-        if (!set_flag(&flags[code - FIRST_CODE], optarg, error)) return false;
+    for (int i = 1; i < argc; i++) {
+        const rtk_flag *flag = find_flag(flags, count, argv[i]);
+        if (!flag)
+            return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                            *argv[i] == '-' ? "there is no flag %s; try --help"
+                                            : "\"%s\" is not a flag; try --help",
+                            argv[i]);
+
+        const char *equals = strchr(argv[i], '='), *value = equals ? equals + 1 : NULL;
+        if (flag->on && value) return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s takes no value", flag->name);
+        if (!flag->on && !value) {
+            if (++i == argc) return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s needs a value", flag->name);
+            value = argv[i];
+            if (looks_like_a_flag(value))
+                return rtk_fail(
+                    error, RTK_ERROR_ARGUMENT,
+                    "--%s needs a value, and %s looks like a flag. If it is the value, write --%s=%s",
+                    flag->name, value, flag->name, value);
+        }
+        if (!set_flag(flag, value, error)) return false;
     }
-    return optind >= argc ||
-           rtk_fail(error, RTK_ERROR_ARGUMENT, "\"%s\" is not a flag; try --help", argv[optind]);
+    return true;
 }
 
 static bool check_match(const rtk_options *options, rtk_error *error) {
     if (!options->host && !options->join)
-        return !(options->key || options->players || options->wait_for || options->spectate ||
-                 options->delay || options->lag || options->loss) ||
+        return !(options->key || options->key_file || options->players || options->wait_for ||
+                 options->spectate || options->delay || options->lag || options->loss) ||
                rtk_fail(error, RTK_ERROR_ARGUMENT,
-                        "--key, --players, --wait-for, --spectate, --delay, --lag and --loss need --host or "
+                        "--key, --key-file, --players, --wait-for, --spectate, --delay, --lag and --loss "
+                        "need --host or "
                         "--join");
     if (!!options->host + !!options->join + !!options->replay > 1)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "use only one of --host, --join and --replay");
+    if (options->key && options->key_file)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "use only one of --key and --key-file");
     return (options->ticks && !options->find) ||
            rtk_fail(error, RTK_ERROR_ARGUMENT,
                     "a match cannot have --ticks 0 or --find; search its recording");
@@ -147,7 +168,7 @@ bool rtk_options_parse(rtk_options *options, const rtk_usage *usage, int argc, c
     rtk_flag flags[MAX_ALL_FLAGS];
     rtk_copy(flags, usage->flags, usage->flag_count * sizeof(rtk_flag));
     const size_t count = usage->flag_count + list_common_flags(options, flags + usage->flag_count);
-    if (!read_flags(flags, count, argc, argv, error)) return false;
+    if (!check_flags(flags, count, error) || !read_flags(flags, count, argc, argv, error)) return false;
     options->headless |= options->verify;
     if (options->help) print_help(usage, flags, count);
     return options->help || check_combination(options, error);

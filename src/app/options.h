@@ -10,7 +10,7 @@ typedef struct {
     bool help, headless, autoplay, verify, force, check, inspect, spectate;
     int64_t ticks, seek, seed; /* or RTK_UNSET */
     int64_t threads, history_mib, players, wait_for, delay, lag, loss;
-    const char *screenshot, *record, *replay, *find, *find_last, *host, *join, *key;
+    const char *screenshot, *record, *replay, *find, *find_last, *host, *join, *key, *key_file;
 } rtk_options;
 
 /* What --help says about a program. */

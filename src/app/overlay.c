@@ -89,10 +89,9 @@ void rtk_overlay_close(rtk_app *app) {
 }
 
 void rtk_overlay_focus(rtk_overlay *overlay, rtk_focus focus) {
-    const rtk_app *app = overlay->app;
-    if (!focus != !overlay->focus && app->desc.platform->typing)
-        app->desc.platform->typing(app->window, focus != RTK_FOCUS_NONE);
+    const bool has_changed = !focus != !overlay->focus;
     overlay->focus = focus;
+    if (has_changed) rtk_app_ask_for_text(overlay->app);
 }
 
 void rtk_overlay_select(rtk_overlay *overlay, rtk_place place, bool has_field) {

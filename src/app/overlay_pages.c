@@ -175,41 +175,46 @@ void rtk_overlay_draw_help(rtk_overlay *overlay, rtk_box box) {
         const char *keys; /* NULL for those of the controls */
         rtk_control first, second;
         const char *help;
-    } lines[] = {{NULL, RTK_CONTROL_INSPECT, RTK_CONTROL_COUNT, "close this"},
-                 {NULL, RTK_CONTROL_PLAY, RTK_CONTROL_COUNT, "pause or play"},
-                 {NULL, RTK_CONTROL_REWIND, RTK_CONTROL_FORWARD, "hold to go back or forward"},
-                 {NULL, RTK_CONTROL_STEP_BACK, RTK_CONTROL_STEP_FORWARD, "one tick"},
-                 {NULL, RTK_CONTROL_REVERSE, RTK_CONTROL_COUNT, "play backwards"},
-                 {NULL, RTK_CONTROL_SLOWER, RTK_CONTROL_FASTER, "speed"},
-                 {NULL, RTK_CONTROL_START, RTK_CONTROL_END, "the first or last tick"},
-                 {NULL, RTK_CONTROL_RESUME, RTK_CONTROL_COUNT, "start a new future here"},
-                 {NULL, RTK_CONTROL_BOOKMARK, RTK_CONTROL_COUNT, "add or remove a bookmark"},
-                 {NULL, RTK_CONTROL_PREVIOUS_BOOKMARK, RTK_CONTROL_NEXT_BOOKMARK, "go to a bookmark"},
-                 {NULL, RTK_CONTROL_PREVIOUS_BRANCH, RTK_CONTROL_NEXT_BRANCH, "an older or newer branch"},
-                 {"wheel", .help = "scroll a list, or zoom time"},
-                 {"click", .help = "in a lane or the plot: go there"},
-                 {"", .help = ""},
-                 {"", .help = "While the game is not live:"},
-                 {"click", .help = "in the game: pick an entity"},
-                 {"Up  Down", .help = "select a field, and plot it"},
-                 {"W", .help = "why: go to its last change"},
-                 {"E", .help = "edit it; Enter records that"},
-                 {"F", .help = "find; Delete clears the text"},
-                 {"P", .help = "pin this tick, for Diff"},
-                 {"Tab  H", .help = "the next page; this one"},
-                 {"Esc", .help = "stop typing or searching"}};
+        rtk_key key; /* one that follows the layout, after `keys` */
+    } lines[] = {
+        {NULL, RTK_CONTROL_INSPECT, RTK_CONTROL_COUNT, .help = "close this"},
+        {NULL, RTK_CONTROL_PLAY, RTK_CONTROL_COUNT, .help = "pause or play"},
+        {NULL, RTK_CONTROL_REWIND, RTK_CONTROL_FORWARD, .help = "hold to go back or forward"},
+        {NULL, RTK_CONTROL_STEP_BACK, RTK_CONTROL_STEP_FORWARD, .help = "one tick"},
+        {NULL, RTK_CONTROL_REVERSE, RTK_CONTROL_COUNT, .help = "play backwards"},
+        {NULL, RTK_CONTROL_SLOWER, RTK_CONTROL_FASTER, .help = "speed"},
+        {NULL, RTK_CONTROL_START, RTK_CONTROL_END, .help = "the first or last tick"},
+        {NULL, RTK_CONTROL_RESUME, RTK_CONTROL_COUNT, .help = "start a new future here"},
+        {NULL, RTK_CONTROL_BOOKMARK, RTK_CONTROL_COUNT, .help = "add or remove a bookmark"},
+        {NULL, RTK_CONTROL_PREVIOUS_BOOKMARK, RTK_CONTROL_NEXT_BOOKMARK, .help = "go to a bookmark"},
+        {NULL, RTK_CONTROL_PREVIOUS_BRANCH, RTK_CONTROL_NEXT_BRANCH, .help = "an older or newer branch"},
+        {"wheel", .help = "scroll a list, or zoom time"},
+        {"click", .help = "in a lane or the plot: go there"},
+        {"", .help = ""},
+        {"", .help = "While the game is not live:"},
+        {"click", .help = "in the game: pick an entity"},
+        {"Up  Down", .help = "select a field, and plot it"},
+        {"", .key = RTK_KEY_W, .help = "why: go to its last change"},
+        {"", .key = RTK_KEY_E, .help = "edit it; Enter records that"},
+        {"", .key = RTK_KEY_F, .help = "find; Delete clears the text"},
+        {"", .key = RTK_KEY_P, .help = "pin this tick, for Diff"},
+        {"Tab  ", .key = RTK_KEY_H, .help = "the next page; this one"},
+        {"Esc", .help = "stop typing or searching"}};
     const rtk_ui *ui = &overlay->ui;
     const rtk_key *keys = overlay->app->controls.keys;
     rtk_list list = rtk_ui_list(ui, box, RTK_COUNT(lines), &overlay->lines);
     for (size_t i = list.first; i < list.end; i++) {
         rtk_box row = rtk_ui_row(ui, &list, false, NULL);
-        const rtk_box left = rtk_ui_take_left(ui, &row, lines[i].keys && !*lines[i].keys ? 0 : KEY_WIDTH);
+        const rtk_box left =
+            rtk_ui_take_left(ui, &row, lines[i].keys && !*lines[i].keys && !lines[i].key ? 0 : KEY_WIDTH);
         char buffers[2][8];
-        rtk_ui_text(ui, left, RTK_ALIGN_LEFT, RTK_COLOR_ACCENT, "%s  %s",
-                    lines[i].keys ? lines[i].keys : rtk_key_name(keys[lines[i].first], buffers[0]),
-                    lines[i].keys || lines[i].second == RTK_CONTROL_COUNT
+        rtk_ui_text(ui, left, RTK_ALIGN_LEFT, RTK_COLOR_ACCENT, lines[i].key ? "%s%s" : "%s  %s",
+                    lines[i].keys ? lines[i].keys
+                                  : rtk_key_name(&overlay->app->controls, keys[lines[i].first], buffers[0]),
+                    lines[i].key ? rtk_key_name(&overlay->app->controls, lines[i].key, buffers[1])
+                    : lines[i].keys || lines[i].second == RTK_CONTROL_COUNT
                         ? ""
-                        : rtk_key_name(keys[lines[i].second], buffers[1]));
+                        : rtk_key_name(&overlay->app->controls, keys[lines[i].second], buffers[1]));
         rtk_ui_text(ui, row, RTK_ALIGN_LEFT, RTK_COLOR_TEXT, "%s", lines[i].help);
     }
 }

@@ -7,14 +7,29 @@
 
 void rtk_pacer_reset(rtk_pacer *pacer, int64_t now) {
     pacer->last = now;
-    pacer->owed = 0;
+    pacer->owed = pacer->jitter = 0;
+}
+
+/* Where a frame takes about one tick, jitter would make some frames run none and others two. So such a frame
+ * counts as exactly one, and the difference is put aside. Only what exceeds half a tick is counted, so the
+ * rate stays true, and a display that drifts gains or loses one tick at a time. Times are in ticks times
+ * RTK_SECOND. */
+static int64_t even_out(rtk_pacer *pacer, int64_t elapsed) {
+    const int64_t half_a_tick = RTK_SECOND / 2, excess = elapsed - RTK_SECOND;
+    if (excess <= -half_a_tick || excess >= half_a_tick) return elapsed;
+
+    const int64_t total = pacer->jitter + excess;
+    pacer->jitter = RTK_CLAMP(total, -half_a_tick, half_a_tick);
+    return RTK_SECOND + total - pacer->jitter;
 }
 
 int64_t rtk_pacer_due(rtk_pacer *pacer, int64_t now, int speed) {
-    const int64_t per_ns = (int64_t)pacer->rate * speed, most = ONE_TICK + LONGEST_BACKLOG * per_ns;
-    const int64_t elapsed = RTK_CLAMP(now - pacer->last, 0, 10 * RTK_SECOND);
+    int64_t elapsed = RTK_CLAMP(now - pacer->last, 0, 10 * RTK_SECOND) * pacer->rate;
+    if (pacer->evens_out_jitter) elapsed = even_out(pacer, elapsed);
     pacer->last = now;
-    pacer->owed = RTK_MIN(pacer->owed + elapsed * per_ns, most);
+
+    const int64_t most = ONE_TICK + LONGEST_BACKLOG * pacer->rate * speed;
+    pacer->owed = RTK_MIN(pacer->owed + elapsed * speed, most);
     return pacer->owed / ONE_TICK;
 }
 

@@ -14,8 +14,10 @@ enum { RTK_SLOWEST = 1, RTK_NORMAL_SPEED = 8, RTK_FASTEST = 128 };
 
 typedef struct {
     uint32_t rate;
-    int64_t last;
-    int64_t owed; /* in ticks times RTK_SECOND times RTK_NORMAL_SPEED */
+    bool evens_out_jitter; /* for a loop that a display paces, not one that sleeps until the deadline */
+    int64_t last;          /* the time of the last call */
+    int64_t owed;          /* in ticks times RTK_SECOND times RTK_NORMAL_SPEED */
+    int64_t jitter;        /* time that has passed and was not counted, in ticks times RTK_SECOND */
 } rtk_pacer;
 
 void rtk_pacer_reset(rtk_pacer *pacer, int64_t now);

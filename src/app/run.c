@@ -15,6 +15,17 @@ static rtk_reporter reporter_of(rtk_run *run) {
     return run->reporter.report ? run->reporter : (rtk_reporter){print_problem, run};
 }
 
+bool rtk_run_may_take_screenshot(rtk_run *run) {
+    const char *path = run->options.screenshot, *recording = run->options.record;
+    if (!path) return true;
+    if (recording && (strcmp(path, recording) == 0 || rtk_file_is_same(path, recording)))
+        return rtk_fail(&run->error, RTK_ERROR_ARGUMENT, "--screenshot and --record name the same file, %s",
+                        path);
+    return run->options.force || !rtk_file_is_same(path, path) ||
+           rtk_fail(&run->error, RTK_ERROR_ARGUMENT,
+                    "%s already exists, and was left as it is; --force replaces it", path);
+}
+
 bool rtk_run_prepare(rtk_run *run) {
     const rtk_options *options = &run->options;
     run->reporter = reporter_of(run);
@@ -27,7 +38,7 @@ bool rtk_run_prepare(rtk_run *run) {
                     : rtk_rng_split((uint64_t)time(NULL), (uint64_t)rtk_clock_now(NULL)) >> 32;
     run->last_tick = options->ticks;
     run->replay_end = run->opening_tick = RTK_UNSET;
-    return rtk_run_open_replay(run);
+    return rtk_run_open_replay(run) && rtk_run_may_take_screenshot(run);
 }
 
 rtk_timeline_desc rtk_run_timeline_desc(const rtk_run *run, const rtk_sim *sim) {
@@ -109,5 +120,7 @@ int rtk_run_end(rtk_run *run) {
     rtk_timeline_destroy(run->timeline);
     rtk_run_close_replay(run);
     run->timeline = NULL;
-    return rtk_run_failed(run) ? RTK_EXIT_FAILURE : diverged ? RTK_EXIT_DIFFERENCE : RTK_EXIT_OK;
+    return rtk_run_failed(run) || run->has_lost_recording ? RTK_EXIT_FAILURE
+           : diverged                                     ? RTK_EXIT_DIFFERENCE
+                                                          : RTK_EXIT_OK;
 }

@@ -7,13 +7,14 @@
 #include <retick/session.h>
 
 #include "app/options.h"
+#include "base/file.h"
+#include "base/path.h"
 #include "inspect/condition.h"
-
-enum { RTK_MADE_UP_PATH = 256 };
 
 typedef struct {
     /* Set by the loop. */
     const char *name, *build;
+    const char *former_name; /* optional: recordings under it are this program's too */
     uint32_t tick_rate;
     rtk_allocator allocator;
     rtk_clock clock;
@@ -28,7 +29,8 @@ typedef struct {
     rtk_timeline *timeline;
     int64_t last_tick; /* at which the run is over, or RTK_UNSET */
     rtk_recorder *recorder;
-    char later_path[RTK_MADE_UP_PATH]; /* its file, after a saved game was loaded */
+    char later_path[RTK_PATH_SIZE]; /* its file, after a saved game was loaded */
+    bool has_lost_recording;
     rtk_recording *replay;
     int64_t replay_end;   /* past a crash, if the file is incomplete; or RTK_UNSET */
     int64_t opening_tick; /* where the loop is to pause at first, or RTK_UNSET */
@@ -77,8 +79,10 @@ typedef enum { RTK_EVIDENCE_CHECK, RTK_EVIDENCE_DESYNC } rtk_evidence;
 /* Makes sure that there is a recording up to here, and says where. */
 void rtk_run_save_evidence(rtk_run *run, rtk_evidence why);
 rtk_file_desc rtk_run_file(const rtk_run *run, const char *path);
-/* Replaces the timeline with one that begins with `state`, at `tick`. */
-bool rtk_run_start_over(rtk_run *run, const rtk_sim *sim, const rtk_snapshot *state, int64_t tick);
+/* Replaces the timeline and its checker, which may be NULL, with ones that begin with `state`. */
+bool rtk_run_start_over(rtk_run *run, rtk_timeline *fresh, rtk_checker *checker, const rtk_snapshot *state);
+/* Fails if --screenshot would replace a file unasked. */
+bool rtk_run_may_take_screenshot(rtk_run *run);
 bool rtk_run_start_recording(rtk_run *run);
 bool rtk_run_finish_recording(rtk_run *run, rtk_error *error);
 

@@ -19,41 +19,59 @@ bool rtk_app_save(rtk_app *app, const char *path, rtk_error *error) {
            rtk_sim_save(&app->desc.sim, rtk_timeline_tick(app->run.timeline), &file, error);
 }
 
+/* What a saved game begins: all is made before the old timeline ends, so that a failure loses nothing. */
+typedef struct {
+    rtk_snapshot state;
+    rtk_timeline *timeline;
+    rtk_checker *checker;
+} beginning;
+
+static bool begin_from(rtk_run *run, rtk_recording *file, beginning *fresh, rtk_error *error) {
+    const rtk_sim *sim = rtk_timeline_sim(run->timeline);
+    rtk_timeline_desc desc = rtk_run_timeline_desc(run, sim);
+    desc.base_tick = rtk_recording_get_info(file).base;
+    rtk_recording_configure(file, &(rtk_load_desc){.reporter = run->reporter});
+    return rtk_recording_load(file, run->name, sim, error) &&
+           rtk_snapshot_capture(&fresh->state, sim, error) &&
+           rtk_timeline_create(&desc, &fresh->timeline, error) &&
+           (!run->checker ||
+            rtk_checker_create(fresh->timeline, &(rtk_checker_desc){run->allow_nan}, &fresh->checker, error));
+}
+
 /* The simulation is left as it was, since the old timeline has yet to be closed on it. */
-static bool read_state(rtk_app *app, const char *path, rtk_snapshot *state, int64_t *tick, rtk_error *error) {
-    const rtk_sim *sim = &app->desc.sim;
+static bool prepare(rtk_app *app, const char *path, beginning *fresh, rtk_error *error) {
     rtk_snapshot present = {.allocator = app->desc.allocator};
     rtk_recording *file;
     if (!rtk_recording_open(path, &app->desc.allocator, &file, error)) return false;
-    *tick = rtk_recording_get_info(file).base;
-    const bool is_loaded =
-        rtk_snapshot_capture(&present, sim, error) && rtk_recording_load(file, app->run.name, sim, error);
-    const bool is_read = is_loaded && rtk_snapshot_capture(state, sim, error);
-    if (is_loaded) rtk_snapshot_restore(&present, sim, rtk_run_error(&app->run));
+
+    const bool is_kept = rtk_snapshot_capture(&present, &app->desc.sim, error),
+               is_begun = is_kept && begin_from(&app->run, file, fresh, error);
+    if (is_kept) rtk_snapshot_restore(&present, &app->desc.sim, rtk_run_error(&app->run));
+    if (!is_begun) rtk_timeline_destroy(fresh->timeline);
     rtk_snapshot_free(&present);
     rtk_recording_close(file);
-    return is_read;
+    return is_begun;
 }
 
-static bool start_over(rtk_app *app, const rtk_snapshot *state, int64_t tick) {
+static bool start_over(rtk_app *app, const beginning *fresh) {
     rtk_overlay_close(app);
-    if (!rtk_run_start_over(&app->run, &app->desc.sim, state, tick)) return false;
+    rtk_loops_clear(&app->loops);
+    const bool started = rtk_run_start_over(&app->run, fresh->timeline, fresh->checker, &fresh->state);
     app->controls.timeline = app->run.timeline;
     rtk_controls_take_over(&app->controls);
     rtk_controls_go_live(&app->controls);
     app->left_at = RTK_UNSET;
     app->inputs_recorded = false;
-    return true;
+    return started;
 }
 
 bool rtk_app_load(rtk_app *app, const char *path, rtk_error *error) {
     if (app->run.session)
         return rtk_fail(error, RTK_ERROR_MISUSE, "a saved game cannot be loaded in a match");
-    rtk_snapshot state = {.allocator = app->desc.allocator};
-    int64_t tick;
-    const bool loaded = may_touch_files(app, error) && read_state(app, path, &state, &tick, error) &&
-                        (start_over(app, &state, tick) || rtk_fail_with(error, &app->run.error));
-    rtk_snapshot_free(&state);
+    beginning fresh = {.state.allocator = app->desc.allocator};
+    const bool loaded = may_touch_files(app, error) && prepare(app, path, &fresh, error) &&
+                        (start_over(app, &fresh) || rtk_fail_with(error, &app->run.error));
+    rtk_snapshot_free(&fresh.state);
     return loaded;
 }
 

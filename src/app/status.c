@@ -42,7 +42,7 @@ void rtk_controls_speed_text(const rtk_controls *controls, char *text, size_t si
         snprintf(text, size, "%.2gx", (double)controls->speed / RTK_NORMAL_SPEED);
 }
 
-const char *rtk_key_name(rtk_key key, char buffer[static 8]) {
+const char *rtk_key_name(const rtk_controls *controls, rtk_key key, char buffer[static 8]) {
     static const char *const names[RTK_KEY_COUNT] = {
         [RTK_KEY_ENTER] = "Enter",    [RTK_KEY_ESCAPE] = "Esc",     [RTK_KEY_BACKSPACE] = "Backspace",
         [RTK_KEY_TAB] = "Tab",        [RTK_KEY_SPACE] = "Space",    [RTK_KEY_MINUS] = "-",
@@ -52,6 +52,11 @@ const char *rtk_key_name(rtk_key key, char buffer[static 8]) {
         [RTK_KEY_PAGE_UP] = "PgUp",   [RTK_KEY_DELETE] = "Delete",  [RTK_KEY_END] = "End",
         [RTK_KEY_PAGE_DOWN] = "PgDn", [RTK_KEY_RIGHT] = "Right",    [RTK_KEY_LEFT] = "Left",
         [RTK_KEY_DOWN] = "Down",      [RTK_KEY_UP] = "Up"};
+    const uint32_t typed = controls->key_character ? controls->key_character(key) : 0;
+    if (typed > ' ' && typed <= '~') {
+        snprintf(buffer, 8, "%c", (int)(typed >= 'a' && typed <= 'z' ? typed - 'a' + 'A' : typed));
+        return buffer;
+    }
     buffer[0] = 0;
     if (key >= RTK_KEY_A && key <= RTK_KEY_0)
         snprintf(buffer, 8, "%c", "ABCDEFGHIJKLMNOPQRSTUVWXYZ1234567890"[key - RTK_KEY_A]);

@@ -24,6 +24,17 @@ void rtk_app_close_window(rtk_app *app) {
     rtk_canvas_destroy(app->canvas);
 }
 
+void rtk_app_ask_for_text(const rtk_app *app) {
+    if (app->has_window && app->desc.platform->typing)
+        app->desc.platform->typing(app->window, app->wants_text || (app->overlay && app->overlay->focus));
+}
+
+void rtk_app_want_text(rtk_app *app, bool is_wanted) {
+    if (app->wants_text == is_wanted) return;
+    app->wants_text = is_wanted;
+    rtk_app_ask_for_text(app);
+}
+
 void rtk_app_poll(rtk_app *app) {
     rtk_input input;
     for (int i = 0; i < MOST_INPUTS_PER_FRAME && app->desc.platform->poll(app->window, &input); i++) {
@@ -99,6 +110,7 @@ bool rtk_app_draw(rtk_app *app, const char *path) {
         app->overlay,
         (rtk_box){{0, 0}, {app->controls.surface.size.x, rtk_bar_layout(&app->controls).area.low.y}});
     fit_view(app, room);
+    rtk_canvas_set_size(app->canvas, app->controls.surface.size);
     rtk_canvas_clear(app->canvas);
     rtk_canvas_transform(app->canvas, app->origin, app->scale);
     if (app->desc.draw) app->desc.draw(app, app->canvas);
@@ -117,26 +129,48 @@ bool rtk_app_draw(rtk_app *app, const char *path) {
     return true;
 }
 
+static void note_cue(rtk_app *app, const rtk_effect *cause, rtk_cue cue) {
+    cue.tick = cause ? cause->tick : rtk_timeline_tick(app->run.timeline);
+    cue.effect_key = cause ? cause->key : 0;
+    cue.effect_id = cause ? cause->id : 0;
+    if (!rtk_loops_note(&app->loops, app->run.timeline, cue))
+        rtk_tell(&app->run.reporter, RTK_ERROR_MEMORY, "out of memory for a looping sound");
+}
+
 void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound) {
-    static const rtk_effect none = {.id = UINT64_MAX};
-    if (!effect) effect = &none;
+    if (app->run.options.headless) return;
     app->has_sound = true;
-    if (effect->cancelled)
+    if (!effect)
+        rtk_mixer_start(&app->mixer, UINT64_MAX, sound, 0);
+    else if (effect->cancelled)
         rtk_mixer_stop(&app->mixer, effect->id, NULL);
-    else if (!app->run.options.headless)
-        rtk_mixer_start(
-            &app->mixer, effect->id, sound,
-            (size_t)(RTK_MIN(effect->age, INT64_C(1) << 14) * RTK_SAMPLE_RATE / app->run.tick_rate));
+    else if (sound.loops)
+        note_cue(app, effect, (rtk_cue){.sound = sound});
+    else
+        rtk_mixer_start(&app->mixer, effect->id, sound, rtk_samples_in(effect->age, app->run.tick_rate));
+}
+
+void rtk_app_loop_sound(rtk_app *app, uint64_t key, rtk_sound sound) {
+    if (app->run.options.headless) return;
+    app->has_sound = true;
+    rtk_mixer_hold(&app->mixer, key, sound, 0);
 }
 
 void rtk_app_stop_sound(rtk_app *app, const float *samples) {
-    if (samples) rtk_mixer_stop(&app->mixer, 0, samples);
+    if (!samples) return;
+    rtk_mixer_stop(&app->mixer, 0, samples);
+    const bool is_cancelled = app->hearing && app->hearing->cancelled;
+    if (app->loops.cues.count && !is_cancelled)
+        note_cue(app, app->hearing, (rtk_cue){.is_stop = true, .sound.samples = samples});
 }
 
 void rtk_app_feed_sound(rtk_app *app) {
     enum { LEAD = RTK_SAMPLE_RATE / 20 }; /* enough to last through a slow frame */
     const rtk_platform *platform = app->desc.platform;
     if (!platform->sound || !(app->desc.effect || app->has_sound) || app->is_silent) return;
+    rtk_loops_hold(&app->loops, app->run.timeline, app->run.tick_rate, &app->mixer);
+    rtk_mixer_end_frame(&app->mixer);
+
     float samples[2 * LEAD];
     size_t waiting;
     rtk_error problem;

@@ -19,7 +19,13 @@
 /* In both SDLs the axes are x and y of each stick and then the triggers, and the buttons are in our order. */
 enum { FIRST_TRIGGER = 4, AXES = 6 };
 
-void rtk_pads_open(rtk_pads *pads) { pads->is_open = RTK_SDL_OK(SDL_InitSubSystem(SDL_INIT_GAMEPAD)); }
+void rtk_pads_open(rtk_pads *pads) {
+#if RTK_SDL == 2
+    /* By default SDL2 reports a Nintendo pad's buttons by their labels, not by their places. */
+    SDL_SetHintWithPriority(SDL_HINT_GAMECONTROLLER_USE_BUTTON_LABELS, "0", SDL_HINT_DEFAULT);
+#endif
+    pads->is_open = RTK_SDL_OK(SDL_InitSubSystem(SDL_INIT_GAMEPAD));
+}
 
 void rtk_pads_close(const rtk_pads *pads) {
     for (const rtk_sdl_pad *pad = pads->pads; pad < pads->pads + RTK_MAX_PADS; pad++)

@@ -120,20 +120,29 @@ void rtk_painter_free(rtk_painter *painter) {
     rtk_array_free(&painter->allocator, &painter->scratch);
 }
 
-rtk_surface rtk_painter_surface(const rtk_painter *painter) {
+rtk_vec2 rtk_painter_output_size(const rtk_painter *painter) {
     int width = 0, height = 0;
-    const render_state saved = borrow(painter->renderer); /* or SDL may give the size of the game's target */
     SDL_GetRenderOutputSize(painter->renderer, &width, &height);
-    give_back(painter->renderer, &saved);
+    /* SDL2 has then given the size of the game's target. */
+    if (SDL_GetRenderTarget(painter->renderer)) {
+        const render_state saved = borrow(painter->renderer);
+        SDL_GetRenderOutputSize(painter->renderer, &width, &height);
+        give_back(painter->renderer, &saved);
+    }
+    return (rtk_vec2){(float)width, (float)height};
+}
+
+rtk_surface rtk_painter_surface(const rtk_painter *painter) {
+    const rtk_vec2 size = rtk_painter_output_size(painter);
     SDL_Window *window = SDL_GetRenderWindow(painter->renderer);
 #if RTK_SDL == 3
     const float density = window ? SDL_GetWindowDisplayScale(window) : 1;
 #else
     int points = 0;
     if (window) SDL_GetWindowSize(window, &points, NULL);
-    const float density = points ? (float)width / (float)points : 1;
+    const float density = points ? size.x / (float)points : 1;
 #endif
-    return (rtk_surface){.size = {(float)width, (float)height}, .density = rtk_maxf(1, density)};
+    return (rtk_surface){.size = size, .density = rtk_maxf(1, density)};
 }
 
 void rtk_painter_clear(rtk_painter *painter, rtk_color color) {
@@ -213,7 +222,7 @@ static bool read_pixels(SDL_Renderer *renderer, uint8_t *pixels, int width, int 
 }
 
 bool rtk_painter_save(rtk_painter *painter, const char *path, rtk_error *error) {
-    const rtk_vec2 size = rtk_painter_surface(painter).size;
+    const rtk_vec2 size = rtk_painter_output_size(painter);
     const int width = (int)size.x, height = (int)size.y;
     uint8_t *pixels = scratch(painter, (size_t)width * (size_t)height * 3);
     if (!pixels) return rtk_fail_memory(error, "the screenshot");

@@ -64,6 +64,8 @@ static bool open_window(screen *self, const rtk_window_desc *desc, rtk_error *er
                                         (desc->fullscreen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0));
     if (self->window)
         self->painter.renderer = SDL_CreateRenderer(self->window, -1, SDL_RENDERER_PRESENTVSYNC);
+    /* SDL2 starts with text input on, and an input method would then take keys from the game. */
+    SDL_StopTextInput();
 #endif
     return self->painter.renderer || rtk_sdl_fail(error, "open a window");
 }
@@ -81,7 +83,7 @@ static bool open_screen(void **window, const rtk_window_desc *desc, rtk_error *e
 static bool poll_input(void *window, rtk_input *input) {
     screen *self = window;
     if (!SDL_PollEvent(&self->event)) return false;
-    *input = rtk_sdl_translate(&self->event, self->painter.renderer);
+    *input = rtk_sdl_translate(&self->event, &self->painter);
     rtk_pads_translate(&self->pads, &self->event, input);
     return true;
 }
@@ -128,30 +130,28 @@ static bool sound(void *window, const float *samples, size_t count, size_t *wait
     return true;
 }
 
-#if RTK_SDL == 3
-/* SDL2 sends text from the start. */
 static void typing(void *window, bool is_typing) {
     const screen *self = window;
-    if (self->window) (is_typing ? SDL_StartTextInput : SDL_StopTextInput)(self->window);
-}
+    if (!self->window) return;
+#if RTK_SDL == 3
+    (is_typing ? SDL_StartTextInput : SDL_StopTextInput)(self->window);
+#else
+    (is_typing ? SDL_StartTextInput : SDL_StopTextInput)();
 #endif
+}
 
 const rtk_platform *rtk_sdl_platform(void) {
-    static const rtk_platform platform = {
-        .open = open_screen,
-        .close = close_screen,
-        .poll = poll_input,
-        .sleep = sleep_for,
-        .begin = begin,
-        .draw = draw,
-        .save = save,
-        .present = present,
-#if RTK_SDL == 3
-        .typing = typing,
-#endif
-
-        .sound = sound
-    };
+    static const rtk_platform platform = {.open = open_screen,
+                                          .close = close_screen,
+                                          .poll = poll_input,
+                                          .sleep = sleep_for,
+                                          .begin = begin,
+                                          .draw = draw,
+                                          .save = save,
+                                          .present = present,
+                                          .sound = sound,
+                                          .typing = typing,
+                                          .key_character = rtk_sdl_key_character};
     return &platform;
 }
 

@@ -29,9 +29,6 @@ static inline bool rtk_sdl_check_display(rtk_error *error) {
            rtk_fail(error, RTK_ERROR_SYSTEM, "there is no display; use --headless to run without one");
 }
 
-/* `renderer` turns the pointer into pixels, and may be NULL. */
-rtk_input rtk_sdl_translate(const SDL_Event *event, SDL_Renderer *renderer);
-
 typedef struct {
     SDL_Renderer *renderer;
     rtk_allocator allocator;
@@ -40,7 +37,15 @@ typedef struct {
     rtk_bytes scratch;
 } rtk_painter;
 
+/* The painter turns the pointer into pixels, and learns of lost textures. It need have no renderer. */
+rtk_input rtk_sdl_translate(const SDL_Event *event, rtk_painter *painter);
+/* As in rtk_platform. */
+uint32_t rtk_sdl_key_character(rtk_key key);
+
+/* Also after the render device was reset, so that the next drawing makes its texture again. */
 void rtk_painter_free(rtk_painter *painter);
+/* Of the window, in pixels. */
+rtk_vec2 rtk_painter_output_size(const rtk_painter *painter);
 /* Without its frame time. */
 rtk_surface rtk_painter_surface(const rtk_painter *painter);
 

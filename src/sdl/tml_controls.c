@@ -40,7 +40,7 @@ static bool is_pause_key(const rtk_input *input) {
 }
 
 bool rtk_tml_offer(rtk_tml *loop, const SDL_Event *event) {
-    const rtk_input input = rtk_sdl_translate(event, loop->painter.renderer);
+    const rtk_input input = rtk_sdl_translate(event, &loop->painter);
     if (loop->painter.renderer)
         rtk_controls_handle(&loop->controls, &input);
     else if (is_pause_key(&input))
@@ -71,7 +71,7 @@ int rtk_tml_travel(SDL_Event *event, int max, int cur, int *ret) {
     note_window(loop, event);
     rtk_controls_note_arrival(controls);
     if (event) {
-        const rtk_input input = rtk_sdl_translate(event, loop->painter.renderer);
+        const rtk_input input = rtk_sdl_translate(event, &loop->painter);
         if (!rtk_controls_handle(controls, &input) && controls->has_default_keys &&
             (is_press(&input, RTK_KEY_ESCAPE) || is_pause_key(&input)))
             rtk_controls_press(controls, RTK_CONTROL_RESUME);
@@ -96,6 +96,7 @@ void rtk_tml_draw_controls(SDL_Renderer *renderer, const rtk_controls_desc *desc
     loop->controls.keys[RTK_CONTROL_INSPECT] = RTK_KEY_NONE;
     loop->painter.renderer = renderer;
     loop->controls.surface = rtk_painter_surface(&loop->painter);
+    rtk_canvas_set_size(loop->canvas, loop->controls.surface.size);
     rtk_canvas_clear(loop->canvas);
     rtk_bar_draw(&loop->controls, loop->canvas);
     rtk_mesh mesh;

@@ -96,7 +96,7 @@ static void serve_input(rtk_tml *loop) {
             serve_travel(loop, &event);
         else
             serve_recording(loop, &event);
-        loop->undrawn |= rtk_sdl_translate(&event, NULL).type == RTK_INPUT_EXPOSE;
+        loop->undrawn |= rtk_sdl_translate(&event, &loop->painter).type == RTK_INPUT_EXPOSE;
         if (now(loop) >= RTK_MAX(least, rtk_pacer_deadline(&loop->frames, speed(loop)))) break;
     }
 }
@@ -105,7 +105,7 @@ static void serve_input(rtk_tml *loop) {
 static void meet_requests(rtk_tml *loop) {
     rtk_controls *controls = &loop->controls;
     loop->undrawn |= controls->wants_bookmark;
-    if (!rtk_controls_meet_requests(controls, rtk_run_error(&loop->run))) return;
+    if (!rtk_controls_meet_requests(controls, &loop->run.reporter)) return;
     rtk_run_seek(&loop->run, controls->target);
     controls->target = RTK_NO_TARGET;
     draw(loop);
@@ -178,6 +178,10 @@ static bool check_program(const rtk_tml_program *program, rtk_error *error) {
 
 static bool read_options(rtk_tml *loop, char text[static MAX_OPTIONS_BYTES]) {
     const rtk_usage usage = {.name = "RETICK_OPTIONS",
+                             .flags =
+                                 &(rtk_flag){"name", "the program's name in recordings; default: its file's",
+                                             .text = &loop->run.name},
+                             .flag_count = 1,
                              .about = "This TML program reads its flags from that variable. It has no "
                                       "--autoplay,\nand --seed and --threads do nothing."};
     const rtk_options *options = &loop->run.options;
@@ -210,6 +214,7 @@ static bool start(rtk_tml *loop) {
             &(rtk_sim){.state = program->block, .size = (size_t)program->size, .tick = tick, .apply = apply}))
         return false;
     rtk_controls_init(&loop->controls, loop->run.timeline, loop->run.tick_rate);
+    loop->controls.key_character = rtk_sdl_key_character;
     loop->frames.rate = loop->playback.rate = loop->run.tick_rate;
     if (loop->run.replay) {
         rtk_controls_open_replay(
@@ -223,17 +228,23 @@ static bool start(rtk_tml *loop) {
 
 static void conclude(rtk_tml *loop) {
     const rtk_options *options = &loop->run.options;
-    if (!rtk_run_conclude(&loop->run) || !options->screenshot) return;
+    if (!rtk_run_conclude(&loop->run) || !options->screenshot || !rtk_run_may_take_screenshot(&loop->run))
+        return;
     if (options->seek != RTK_UNSET) rtk_controls_seek(&loop->controls, options->seek);
     loop->screenshot = options->screenshot;
     loop->program.draw(loop->traveller || options->seek != RTK_UNSET);
 }
 
 int rtk_tml_run(const rtk_tml_program *program) {
-    char options[MAX_OPTIONS_BYTES];
-    rtk_tml loop = {
-        .program = *program,
-        .run = {.name = "tml_loop", .tick_rate = (uint32_t)program->fps, .clock = program->clock}};
+    /* Release 0.1 recorded every TML program under this one name. */
+    static const char common_name[] = "tml_loop";
+    char options[MAX_OPTIONS_BYTES], name[128];
+    rtk_program_name(name, sizeof name);
+    rtk_tml loop = {.program = *program,
+                    .run = {.name = *name ? name : common_name,
+                            .former_name = common_name,
+                            .tick_rate = (uint32_t)program->fps,
+                            .clock = program->clock}};
     if (!program->wait) loop.program.wait = wait_for_sdl;
     rtk_tml *outer = current;
     current = &loop;

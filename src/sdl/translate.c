@@ -5,6 +5,7 @@
 #define SDL_EVENT_QUIT SDL_QUIT
 #define SDL_EVENT_MOUSE_WHEEL SDL_MOUSEWHEEL
 #define SDL_EVENT_TEXT_INPUT SDL_TEXTINPUT
+#define SDL_EVENT_RENDER_DEVICE_RESET SDL_RENDER_DEVICE_RESET
 #define SDL_EVENT_KEY_DOWN SDL_KEYDOWN
 #define SDL_EVENT_KEY_UP SDL_KEYUP
 #define SDL_EVENT_MOUSE_MOTION SDL_MOUSEMOTION
@@ -12,9 +13,10 @@
 #define SDL_EVENT_MOUSE_BUTTON_UP SDL_MOUSEBUTTONUP
 #endif
 
-static rtk_vec2 to_pixels(SDL_Renderer *renderer, float x, float y) {
+static rtk_vec2 to_pixels(const rtk_painter *painter, float x, float y) {
+    SDL_Renderer *renderer = painter->renderer;
     SDL_Window *window = renderer ? SDL_GetRenderWindow(renderer) : NULL;
-    int width = 0, height = 0, pixels_wide = 0, pixels_high = 0;
+    int width = 0, height = 0;
     if (!window) return (rtk_vec2){x, y};
 #if RTK_SDL == 2
     /* SDL2 has already put the event into the game's logical size, if it has one. */
@@ -26,8 +28,7 @@ static rtk_vec2 to_pixels(SDL_Renderer *renderer, float x, float y) {
     }
 #endif
     SDL_GetWindowSize(window, &width, &height);
-    SDL_GetRenderOutputSize(renderer, &pixels_wide, &pixels_high);
-    const float density = width ? (float)pixels_wide / (float)width : 1;
+    const float density = width ? rtk_painter_output_size(painter).x / (float)width : 1;
     return (rtk_vec2){x * density, y * density};
 }
 
@@ -57,29 +58,53 @@ static rtk_input key_input(const SDL_Event *event) {
                        .repeat = event->key.repeat};
 }
 
-static rtk_input button_input(const SDL_Event *event, SDL_Renderer *renderer) {
+static rtk_input button_input(const SDL_Event *event, const rtk_painter *painter) {
     const int button = event->button.button;
     if (button < SDL_BUTTON_LEFT || button > SDL_BUTTON_RIGHT) return (rtk_input){.type = RTK_INPUT_OTHER};
     return (rtk_input){.type = RTK_INPUT_KEY,
                        .key = (rtk_key)(RTK_KEY_MOUSE_LEFT + button - SDL_BUTTON_LEFT),
                        .down = event->type == SDL_EVENT_MOUSE_BUTTON_DOWN,
-                       .pointer = to_pixels(renderer, (float)event->button.x, (float)event->button.y)};
+                       .pointer = to_pixels(painter, (float)event->button.x, (float)event->button.y)};
 }
 
-rtk_input rtk_sdl_translate(const SDL_Event *event, SDL_Renderer *renderer) {
+/* With the fractions that a touchpad gives, and in the direction that the user has chosen for scrolling. */
+static float wheel_notches(const SDL_Event *event) {
+#if RTK_SDL == 3
+    return event->wheel.y;
+#else
+    return event->wheel.preciseY;
+#endif
+}
+
+uint32_t rtk_sdl_key_character(rtk_key key) {
+    if (key < RTK_KEY_A || key >= RTK_KEY_MOUSE_LEFT) return 0;
+#if RTK_SDL == 3
+    const uint32_t code = SDL_GetKeyFromScancode((SDL_Scancode)key, SDL_KMOD_NONE, false);
+#else
+    const uint32_t code = (uint32_t)SDL_GetKeyFromScancode((SDL_Scancode)key);
+#endif
+    /* Beyond Unicode lie the codes of keys that type nothing. */
+    return code <= 0x10ffff ? code : 0;
+}
+
+rtk_input rtk_sdl_translate(const SDL_Event *event, rtk_painter *painter) {
     rtk_input input = {.type = RTK_INPUT_OTHER};
     switch (event->type) {
     case SDL_EVENT_QUIT: input.type = RTK_INPUT_QUIT; break;
     case SDL_EVENT_KEY_DOWN:
     case SDL_EVENT_KEY_UP: input = key_input(event); break;
     case SDL_EVENT_MOUSE_BUTTON_DOWN:
-    case SDL_EVENT_MOUSE_BUTTON_UP: input = button_input(event, renderer); break;
+    case SDL_EVENT_MOUSE_BUTTON_UP: input = button_input(event, painter); break;
     case SDL_EVENT_MOUSE_MOTION:
         input.type = RTK_INPUT_MOTION;
-        input.pointer = to_pixels(renderer, (float)event->motion.x, (float)event->motion.y);
+        input.pointer = to_pixels(painter, (float)event->motion.x, (float)event->motion.y);
         break;
     case SDL_EVENT_MOUSE_WHEEL:
-        input = (rtk_input){.type = RTK_INPUT_WHEEL, .wheel = (float)event->wheel.y};
+        input = (rtk_input){.type = RTK_INPUT_WHEEL, .wheel = wheel_notches(event)};
+        break;
+    case SDL_EVENT_RENDER_DEVICE_RESET:
+        rtk_painter_free(painter);
+        input.type = RTK_INPUT_EXPOSE;
         break;
     case SDL_EVENT_TEXT_INPUT: input = (rtk_input){.type = RTK_INPUT_TEXT, .text = event->text.text}; break;
     default: input.type = window_input(event); break;

@@ -16,8 +16,54 @@ TEST(the_tick_rate_holds_at_any_frame_rate) {
         PERFORM(s, QUIT(30000));
         for (const frame_record *frame = s->frames; frame < s->frames + s->frame_count; frame++)
             assert_true(fabs((double)frame->tick + frame->fraction - 1 - (double)frame->began * 60e-9) <
-                        1e-3);
+                        (frame_rates[i] == 59 ? 0.501 : 1e-3));
     }
+}
+
+static rtk_rng jitter;
+static int64_t refresh_ns;
+
+/* Presenting waits for the display's next refresh, and returns up to 3 ms early or late. */
+static void wait_for_the_display(void *window) {
+    stage *s = window;
+    s->now = (int64_t)s->frame_count * refresh_ns + rtk_rng_int(&jitter, -3000000, 3000000);
+}
+
+/* Gives how many frames that were not paused ran another number of ticks than one. */
+static int uneven_frames_at(double hertz) {
+    stage *s = new_stage();
+    rtk_platform platform = *s->desc.platform;
+    platform.present = wait_for_the_display;
+    refresh_ns = (int64_t)(1e9 / hertz);
+    s->desc.platform = &platform;
+    s->desc.tick_rate = 60;
+    s->surface.frame_ns = 0;
+    PERFORM(s, TAP(20000, SPACE), TAP(21000, SPACE), QUIT(61000));
+    assert_near(s->walker.tick, 3600, 3);
+    int uneven = 0;
+    for (size_t i = 1; i < s->frame_count; i++)
+        uneven += s->frames[i].live && s->frames[i].tick - s->frames[i - 1].tick != 1;
+    return uneven;
+}
+
+TEST(on_a_display_of_the_tick_rate_every_frame_runs_one_tick_in_spite_of_jitter) {
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        jitter = seed;
+        assert_int_equal(uneven_frames_at(60), 0);
+        assert_in_range(uneven_frames_at(59.94), 1, 4); /* 3.6 ticks a minute have no frame of their own */
+    }
+}
+
+static uint32_t french_layout(rtk_key key) { return key == RTK_KEY_Q ? 'a' : 0; }
+
+TEST(key_names_follow_the_layout) {
+    stage *s = new_stage();
+    rtk_platform platform = *s->desc.platform;
+    platform.key_character = french_layout;
+    s->desc.platform = &platform;
+    s->desc.controls.keys[RTK_CONTROL_REWIND] = RTK_KEY_Q;
+    PERFORM(s, QUIT(100));
+    assert_contains(s->text, "[A] hold to rewind  [F1] debugger");
 }
 
 static void stall(stage *s) { s->now += 500 * RTK_MILLISECOND; }
@@ -331,18 +377,22 @@ TEST(the_pointer_follows_the_camera) {
 }
 
 TEST(bad_flags_are_named) {
-    static const char *const cases[][2] = {{"--bogus", "no flag --bogus"},
-                                           {"-x", "no flag -x"},
-                                           {"--headless=1", "--headless takes no value"},
-                                           {"--ticks", "--ticks needs a value"},
-                                           {"--ticks 12x", "not \"12x\""},
-                                           {"--ticks=-1", "from 0 to"},
-                                           {"--seed 99999999999999999999", "--seed takes a whole number"},
-                                           {"--threads 0", "from 1 to 256"},
-                                           {"--headless stray", "\"stray\" is not a flag"},
-                                           {"--seek 3", "--seek needs --ticks"},
-                                           {"--ticks 5 --seek 6", "past the last tick, 5"},
-                                           {"--autoplay", "no bot"}};
+    static const char *const cases[][2] = {
+        {"--bogus", "no flag --bogus"},
+        {"-x", "no flag -x"},
+        {"--headless=1", "--headless takes no value"},
+        {"--ticks", "--ticks needs a value"},
+        {"--ticks 12x", "not \"12x\""},
+        {"--ticks=-1", "from 0 to"},
+        {"--seed 99999999999999999999", "--seed takes a whole number"},
+        {"--threads 0", "from 1 to 256"},
+        {"--headless stray", "\"stray\" is not a flag"},
+        {"--record --force", "--record needs a value, and --force looks like a flag"},
+        {"--tick 3", "no flag --tick"},
+        {"--host 0 --key-file nowhere", "cannot read the key in nowhere"},
+        {"--seek 3", "--seek needs --ticks"},
+        {"--ticks 5 --seek 6", "past the last tick, 5"},
+        {"--autoplay", "no bot"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         stage *s = new_stage();
         assert_int_equal(perform(s, NULL, cases[i][0]), RTK_EXIT_FAILURE);
@@ -364,7 +414,8 @@ TEST(each_failed_allocation_ends_the_run_with_a_message_or_goes_unnoticed) {
 }
 
 RUN_TESTS(CASE(the_tick_rate_holds_at_any_frame_rate),
-          CASE(work_per_frame_is_capped_and_play_recovers_after_a_stall),
+          CASE(on_a_display_of_the_tick_rate_every_frame_runs_one_tick_in_spite_of_jitter),
+          CASE(key_names_follow_the_layout), CASE(work_per_frame_is_capped_and_play_recovers_after_a_stall),
           CASE(held_input_is_recorded_only_when_it_changes), CASE(taps_shorter_than_a_tick_count),
           CASE(a_key_does_not_stick_after_a_resume), CASE(play_resumes_only_when_every_hold_has_ended),
           CASE(a_release_counts_even_if_the_game_takes_it), CASE(rewind_speed_does_not_follow_the_pointer),

@@ -30,7 +30,10 @@ gives 0 "tick=2000 " pong --replay pong.rtk --verify --check
 if has_tml; then
     for game in jump cards; do gives 0 "tick=99 " env RETICK_OPTIONS="--headless --ticks 99 --check" $game; done
     for file in 1 2; do
-        gives 1 "tick 40 is not deterministic: offset 4 *tml_loop-check-$file.rtk*tick=40 " env RETICK_OPTIONS="--headless --ticks 99 --check" leaky_tml
+        gives 1 "tick 40 is not deterministic: offset 4 *leaky_tml-check-$file.rtk*tick=40 " env RETICK_OPTIONS="--headless --ticks 99 --check" leaky_tml
     done
-    gives 1 "tick 40" env RETICK_OPTIONS="--replay tml_loop-check-1.rtk --headless --check" leaky_tml
+    gives 1 "tick 40" env RETICK_OPTIONS="--replay leaky_tml-check-1.rtk --headless --check" leaky_tml
+    cp "$(command -v leaky_tml)" other_tml
+    refused "a recording of leaky_tml, not of other_tml" env RETICK_OPTIONS="--replay leaky_tml-check-1.rtk --headless" ./other_tml
+    gives 1 "tick 40" env RETICK_OPTIONS="--name leaky_tml --replay leaky_tml-check-1.rtk --headless --check" ./other_tml
 fi

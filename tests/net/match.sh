@@ -33,7 +33,8 @@ start_host() {
     address=127.0.0.1:$(sed -nE 's/.*hosting on port ([0-9]+).*/\1/p' host.err)
 }
 
-play=(pong --headless --lag 75 --loss 5 --autoplay --ticks 600 --key "a key")
+printf '\xef\xbb\xbfa key \r\n' >key.txt # as Notepad saves it
+play=(pong --headless --lag 75 --loss 5 --autoplay --ticks 600 --key-file key.txt)
 start_host "${play[@]}" --record host.rtk
 refused "has another key" pong --headless --join "$address" --key other
 refused "the host runs pong, not pasture" pasture --headless --join "$address" --key "a key"

@@ -77,7 +77,7 @@ gives 0 "3 s  height 291" embed replay lander.rtk </dev/null
 if has_tml; then
     jumped=$(last_line env RETICK_OPTIONS="--headless --ticks 300 --record 'a jump.rtk'" jump)
     verifies "$jumped" env RETICK_OPTIONS="--replay 'a jump.rtk' --verify" jump
-    refused "cannot take" env RETICK_OPTIONS="--replay 'a jump.rtk' --verify" cards
+    refused "a recording of jump, not of cards" env RETICK_OPTIONS="--replay 'a jump.rtk' --verify" cards
 fi
 
 # Files of released formats must open, whole, for good.

@@ -4,6 +4,9 @@
 #include "sdl/sdl.h"
 
 #if RTK_SDL == 2
+#define SDL_CreateSurface(width, height, format) SDL_CreateRGBSurfaceWithFormat(0, width, height, 32, format)
+#define SDL_DestroySurface SDL_FreeSurface
+#define SDL_EVENT_RENDER_DEVICE_RESET SDL_RENDER_DEVICE_RESET
 #define SDL_SetJoystickVirtualAxis SDL_JoystickSetVirtualAxis
 #define SDL_SetJoystickVirtualButton SDL_JoystickSetVirtualButton
 #define SDL_GetRenderScale SDL_RenderGetScale
@@ -29,6 +32,18 @@ static rtk_app_desc game(void) {
     return (rtk_app_desc){.tick_rate = 1000,
                           .sim = {.state = &ticks, .size = sizeof ticks, .tick = tick},
                           .platform = rtk_sdl_platform()};
+}
+
+/* The last frame's pixels, three bytes each, for stbi_image_free(). */
+static void *screenshot_of(const rtk_app_desc *desc) {
+    char *path = RTK_SDL == 2 ? "sdl2.png" : "sdl3.png",
+         *argv[] = {"test", "--ticks", "50", "--force", "--screenshot", path, NULL};
+    assert_int_equal(rtk_app_run(desc, 6, argv), RTK_EXIT_OK);
+    int width, height, channels;
+    void *pixels = stbi_load(path, &width, &height, &channels, 3);
+    assert_true(pixels && width == 1280 && height == 720);
+    assert_int_equal(remove(path), 0);
+    return pixels;
 }
 
 static void draw_with_odd_state(rtk_app *app, rtk_canvas *canvas) {
@@ -62,28 +77,83 @@ static void draw_with_odd_state(rtk_app *app, rtk_canvas *canvas) {
 }
 
 static void check_odd_state(bool with_target) {
-    char *path = RTK_SDL == 2 ? "sdl2.png" : "sdl3.png",
-         *argv[] = {"test", "--ticks", "50", "--screenshot", path, NULL};
     rtk_app_desc desc = game();
     desc.bounds = (rtk_box){{0, 0}, {10, 10}};
     desc.background = 0x0000ffff;
     desc.draw = draw_with_odd_state;
     desc.user = &with_target;
-    assert_int_equal(rtk_app_run(&desc, 5, argv), RTK_EXIT_OK);
+    uint8_t(*pixels)[1280][3] = screenshot_of(&desc);
     assert_true(frames >= 2);
-    int width, height, channels;
-    uint8_t(*pixels)[1280][3] = (void *)stbi_load(path, &width, &height, &channels, 3);
-    assert_true(pixels && width == 1280 && height == 720);
     assert_memory_equal(pixels[300][600], "\xff\0\0", 3);
     assert_memory_equal(pixels[300][700], "\0\0\xff", 3);
     assert_memory_equal(pixels[718][1278], "\x14\x17\x1f", 3);
     stbi_image_free(pixels);
-    assert_int_equal(remove(path), 0);
 }
 
 TEST(the_controls_leave_the_render_state_alone_and_still_fill_the_window) {
     check_odd_state(false);
     check_odd_state(true);
+}
+
+/* Each covers the window: a disc, then its left two thirds a box, then its left third a triangle. */
+static void draw_huge_shapes(rtk_app *app, rtk_canvas *canvas) {
+    const float size = *(const float *)rtk_app_user(app);
+    rtk_canvas_disc(canvas, (rtk_vec2){640 - size / 3, 360}, size + 1000, 0x00ff00ff);
+    rtk_canvas_gradient(canvas, (rtk_box){{-size, -size}, {850, size}}, 0x0000ffff, 0x0000ffff);
+    rtk_canvas_triangle(canvas, (rtk_vec2){425, -size}, (rtk_vec2){425, size}, (rtk_vec2){-size, 0},
+                        0xff0000ff);
+}
+
+TEST(shapes_far_larger_than_the_window_are_drawn) {
+    static const float sizes[] = {2e3f, 4e4f, 3e7f};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        float size = sizes[i];
+        rtk_app_desc desc = game();
+        desc.draw = draw_huge_shapes;
+        desc.user = &size;
+        uint8_t(*pixels)[1280][3] = screenshot_of(&desc);
+        for (int y = 5; y < 650; y += 31)
+            for (int x = 5; x < 1280; x += 31)
+                assert_true(pixels[y][x][x < 425 ? 0 : x < 850 ? 2 : 1] >= 250);
+        stbi_image_free(pixels);
+    }
+}
+
+TEST(the_font_texture_is_made_again_after_the_render_device_is_reset) {
+    SDL_Surface *memory = SDL_CreateSurface(8, 8, SDL_PIXELFORMAT_XRGB8888);
+    rtk_painter painter = {.renderer = SDL_CreateSoftwareRenderer(memory)};
+    static const uint8_t atlas[RTK_ATLAS_SIZE];
+    const rtk_mesh mesh = {.atlas = atlas, .atlas_rows = 1};
+    OK(rtk_painter_draw(&painter, &mesh, &error));
+    assert_non_null(painter.atlas);
+    const rtk_input input = rtk_sdl_translate(&(SDL_Event){.type = SDL_EVENT_RENDER_DEVICE_RESET}, &painter);
+    assert_true(input.type == RTK_INPUT_EXPOSE && !painter.atlas);
+    OK(rtk_painter_draw(&painter, &mesh, &error));
+    assert_non_null(painter.atlas);
+    rtk_painter_free(&painter);
+    SDL_DestroyRenderer(painter.renderer);
+    SDL_DestroySurface(memory);
+}
+
+static void switch_text_on(rtk_app *app) {
+#if RTK_SDL == 3
+    const bool is_on = SDL_TextInputActive(SDL_GetRenderWindow(rtk_sdl_renderer(app)));
+#else
+    const bool is_on = SDL_IsTextInputActive();
+    assert_string_equal(SDL_GetHint(SDL_HINT_GAMECONTROLLER_USE_BUTTON_LABELS), "0");
+#endif
+    assert_true(is_on == (frames == 1));
+    assert_int_equal(rtk_sdl_platform()->key_character(RTK_KEY_COMMA), ',');
+    assert_int_equal(rtk_sdl_platform()->key_character(RTK_KEY_F1), 0);
+    rtk_app_want_text(app, frames == 0);
+    if (++frames == 3) rtk_app_quit(app);
+}
+
+TEST(text_input_is_on_only_while_it_is_wanted) {
+    rtk_app_desc desc = game();
+    desc.frame = switch_text_on;
+    assert_int_equal(rtk_app_run(&desc, 0, NULL), RTK_EXIT_OK);
+    assert_int_equal(frames, 3);
 }
 
 static void press_home_then_quit(rtk_app *app) {
@@ -182,10 +252,12 @@ TEST(a_screenshot_that_cannot_be_written_fails_the_run) {
     desc.reporter = reporter_into(&reports);
     char *argv[] = {"test", "--headless", "--ticks", "1", "--screenshot", "no/such/folder.png", NULL};
     assert_int_equal(rtk_app_run(&desc, 6, argv), RTK_EXIT_FAILURE);
-    assert_contains(reports.last.message, "cannot write the screenshot no/such/folder.png");
+    assert_contains(reports.last.message, "cannot write no/such/folder.png");
 }
 
 RUN_TESTS(CASE(the_controls_leave_the_render_state_alone_and_still_fill_the_window),
-          CASE(sdl_events_reach_the_controls),
+          CASE(shapes_far_larger_than_the_window_are_drawn),
+          CASE(the_font_texture_is_made_again_after_the_render_device_is_reset),
+          CASE(text_input_is_on_only_while_it_is_wanted), CASE(sdl_events_reach_the_controls),
           CASE(a_gamepad_gives_keys_and_sticks_and_lets_go_when_unplugged),
           CASE(a_screenshot_that_cannot_be_written_fails_the_run))

@@ -1,0 +1,30 @@
+#include "base/path.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef _WIN32
+#define SEPARATORS "/\\:"
+#else
+#define SEPARATORS "/"
+#endif
+
+const char *rtk_path_name(const char *path) {
+    for (const char *separator; (separator = strpbrk(path, SEPARATORS)) != NULL;) path = separator + 1;
+    return path;
+}
+
+void rtk_program_name(char *name, size_t size) {
+#if defined(_WIN32)
+    const char *path = _pgmptr;
+#elif defined(__APPLE__)
+    const char *path = getprogname();
+#else
+    const char *path = program_invocation_name;
+#endif
+    snprintf(name, size, "%s", path ? rtk_path_name(path) : "");
+    char *suffix = strrchr(name, '.');
+    if (suffix && strcmp(suffix, ".exe") == 0) *suffix = 0;
+}
