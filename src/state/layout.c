@@ -14,8 +14,8 @@ size_t rtk_scalar_size(rtk_scalar scalar) {
     return sizes[scalar];
 }
 
-rtk_shape rtk_field_shape(const rtk_field *field) {
-    rtk_shape shape = {.rank = 1, .extents = {field->size / rtk_field_stride(field)}};
+rtk_array_shape rtk_field_shape(const rtk_field *field) {
+    rtk_array_shape shape = {.rank = 1, .extents = {field->size / rtk_field_stride(field)}};
     for (size_t axis = 1; axis < RTK_MAX_DIMENSIONS; axis++) {
         const size_t extent = field->inner_extents[axis - 1];
         shape.rank += extent != 0;

@@ -20,9 +20,9 @@ static inline size_t rtk_field_stride(const rtk_field *field) {
 typedef struct {
     size_t rank;
     size_t extents[RTK_MAX_DIMENSIONS];
-} rtk_shape;
+} rtk_array_shape;
 
-rtk_shape rtk_field_shape(const rtk_field *field);
+rtk_array_shape rtk_field_shape(const rtk_field *field);
 
 static inline bool rtk_type_is_opaque(const rtk_type *type) { return !type || !type->field_count; }
 
