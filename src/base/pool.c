@@ -3,6 +3,7 @@
  * jobs, never for threads: one that sleeps through a run only loses its share. */
 #include <retick/jobs.h>
 
+#include "base/cpu_quota.h"
 #include "base/os.h"
 #include "base/support.h"
 
@@ -117,7 +118,7 @@ bool rtk_pool_create(const rtk_pool_desc *desc, rtk_pool **result, rtk_error *er
     if (desc->threads > RTK_MAX_THREADS)
         return rtk_fail(error, RTK_ERROR_LIMIT, "%" PRIu32 " threads are more than the limit of %d",
                         desc->threads, RTK_MAX_THREADS);
-    const uint32_t wanted = desc->threads ? desc->threads : rtk_usable_cores();
+    const uint32_t wanted = desc->threads ? desc->threads : rtk_default_threads();
     const uint32_t threads = RTK_MIN(wanted, (uint32_t)RTK_MAX_THREADS);
     rtk_pool *pool = rtk_allocate_zeroed(&desc->allocator, pool_size(threads));
     if (!pool) return rtk_fail_memory(error, "the thread pool");
