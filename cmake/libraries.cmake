@@ -4,34 +4,45 @@
 # on every target. The others change no result, and let loops with branches or sqrtf vectorise.
 set(RETICK_FLOAT_FLAGS -ffp-contract=off -fno-trapping-math -fno-math-errno)
 
+# gcc needs this header as well. The expression is evaluated for the compiler of whoever links the target.
+set(RETICK_UNFUSED_FLAG --include=retick/unfused.h)
+set(RETICK_FLOAT_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:${RETICK_FLOAT_FLAGS}>"
+    "$<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:${RETICK_UNFUSED_FLAG}>")
+
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 if(NOT WIN32 AND NOT EMSCRIPTEN)
     find_package(Threads REQUIRED)
     set(RETICK_SYSTEM_LIBRARIES Threads::Threads m)
 endif()
 
-find_path(RETICK_XXHASH_DIR xxhash.h REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 
-# Sets RETICK_<name>_DIR and RETICK_<name>_LIBRARY.
-function(retick_find name header option)
-    find_path(RETICK_${name}_DIR ${header})
-    find_library(RETICK_${name}_LIBRARY ${name})
-    if(NOT RETICK_${name}_DIR OR NOT RETICK_${name}_LIBRARY)
-        message(FATAL_ERROR "${name} was not found. Install it (lib${name}-dev on Debian), or pass -D${option}=OFF")
+# retick_require(NAME OPTION) defines retick::NAME, or stops and names the option that would do without it.
+function(retick_require name option)
+    retick_find(${name} problem)
+    if(problem)
+        message(FATAL_ERROR "${problem}. Install it, or pass -D${option}=OFF")
     endif()
 endfunction()
 
+retick_find(xxhash problem HEADER_ONLY)
+if(problem)
+    message(FATAL_ERROR "${problem}")
+endif()
+
+set(RETICK_DEPENDENCIES "")
 if(RETICK_RECORDING)
-    retick_find(zstd zstd.h RETICK_RECORDING)
+    retick_require(zstd RETICK_RECORDING)
     list(APPEND RETICK_DEPENDENCIES zstd)
 else()
     set(RETICK_NET OFF)
 endif()
 if(RETICK_NET)
-    retick_find(enet enet/enet.h RETICK_NET)
-    retick_find(sodium sodium.h RETICK_NET)
+    retick_require(enet RETICK_NET)
+    retick_require(sodium RETICK_NET)
     list(APPEND RETICK_DEPENDENCIES enet sodium)
 endif()
+list(TRANSFORM RETICK_DEPENDENCIES PREPEND retick:: OUTPUT_VARIABLE dependency_targets)
 
 function(retick_configure_sources target)
     set_target_properties(${target} PROPERTIES
@@ -39,9 +50,13 @@ function(retick_configure_sources target)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
     target_compile_definitions(${target} PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64
         RTK_HAS_RECORDING=$<BOOL:${RETICK_RECORDING}> RTK_HAS_NET=$<BOOL:${RETICK_NET}>)
-    target_compile_options(${target} PRIVATE ${RETICK_FLOAT_FLAGS}
+    target_compile_options(${target} PRIVATE "${RETICK_FLOAT_OPTIONS}"
         -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla
         $<$<BOOL:${RETICK_WERROR}>:-Werror>)
+    # A sanitizer build checks assertions, whatever its build type.
+    if(CMAKE_C_FLAGS MATCHES "-fsanitize=")
+        target_compile_options(${target} PRIVATE -UNDEBUG)
+    endif()
 endfunction()
 
 function(retick_add_library target export_name)
@@ -63,27 +78,20 @@ if(NOT RETICK_NET)
 endif()
 add_library(retick-objects OBJECT ${core_sources})
 retick_configure_sources(retick-objects)
-target_include_directories(retick-objects SYSTEM PRIVATE ${RETICK_XXHASH_DIR})
+target_link_libraries(retick-objects PRIVATE retick::xxhash ${dependency_targets})
 
 retick_add_library(retick retick $<TARGET_OBJECTS:retick-objects>)
 target_include_directories(retick INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-target_compile_options(retick INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${RETICK_FLOAT_FLAGS}>")
-target_link_libraries(retick PUBLIC ${RETICK_SYSTEM_LIBRARIES})
-foreach(name ${RETICK_DEPENDENCIES})
-    target_include_directories(retick-objects SYSTEM PRIVATE ${RETICK_${name}_DIR})
-    target_link_libraries(retick PRIVATE $<BUILD_INTERFACE:${RETICK_${name}_LIBRARY}> $<INSTALL_INTERFACE:${name}>)
-endforeach()
+target_compile_options(retick INTERFACE "${RETICK_FLOAT_OPTIONS}")
+target_link_libraries(retick PUBLIC ${RETICK_SYSTEM_LIBRARIES} PRIVATE ${dependency_targets})
 
 # A shared retick exports only its API, so the libraries above it take a hidden copy of the internals
 # that they use. That is safe because the library has no global state.
 if(BUILD_SHARED_LIBS)
     add_library(retick-internals STATIC $<TARGET_OBJECTS:retick-objects>)
-    target_link_libraries(retick-internals PUBLIC ${RETICK_SYSTEM_LIBRARIES})
-    foreach(name ${RETICK_DEPENDENCIES})
-        target_link_libraries(retick-internals PUBLIC ${RETICK_${name}_LIBRARY})
-    endforeach()
+    target_link_libraries(retick-internals PUBLIC ${RETICK_SYSTEM_LIBRARIES} ${dependency_targets})
 endif()
 
 function(retick_link_sdl target version)
@@ -101,9 +109,9 @@ endfunction()
 set(drawing_sources src/sdl/painter.c src/sdl/png.c src/sdl/translate.c)
 foreach(version 2 3)
     if(RETICK_SDL${version} STREQUAL AUTO)
-        find_package(SDL${version} CONFIG QUIET)
+        find_package(SDL${version} ${retick_SDL${version}_minimum} CONFIG QUIET)
     elseif(RETICK_SDL${version})
-        find_package(SDL${version} CONFIG REQUIRED)
+        find_package(SDL${version} ${retick_SDL${version}_minimum} CONFIG REQUIRED)
     endif()
     if(RETICK_SDL${version} AND TARGET SDL${version}::SDL${version})
         find_path(RETICK_STB_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)

@@ -1,5 +1,10 @@
 add_executable(hashes cross/hashes.c)
 target_link_libraries(hashes PRIVATE boids-rules pasture-rules pong-rules swarm-rules)
+foreach(name arithmetic float_mode)
+    add_executable(${name} cross/${name}.c)
+    target_link_libraries(${name} PRIVATE retick::retick)
+endforeach()
+add_custom_target(cross-programs DEPENDS hashes arithmetic float_mode)
 if(CMAKE_CROSSCOMPILING)
     return()
 endif()
@@ -55,6 +60,18 @@ endfunction()
 function(add_script name)
     add_check(${name} bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${ARGN})
 endfunction()
+
+add_check(float_mode float_mode)
+add_check(dependencies bash ${CMAKE_CURRENT_SOURCE_DIR}/package/dependencies.sh ${CMAKE_C_COMPILER})
+
+# With every instruction that this processor has, and so the most chances to fuse.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-march=native RETICK_HAS_MARCH_NATIVE)
+add_executable(native_arithmetic cross/arithmetic.c)
+target_compile_options(native_arithmetic PRIVATE -O3 $<$<BOOL:${RETICK_HAS_MARCH_NATIVE}>:-march=native>)
+target_link_libraries(native_arithmetic PRIVATE retick::retick)
+add_check(arithmetic bash -o pipefail -c [["$0" | diff "$1" -]] $<TARGET_FILE:native_arithmetic>
+    ${CMAKE_CURRENT_SOURCE_DIR}/cross/arithmetic.txt)
 
 set(examples_dir ${PROJECT_BINARY_DIR}/examples)
 foreach(folder base state timeline world canvas recording inspect net app sdl tml examples)

@@ -13,6 +13,8 @@
 #ifndef RETICK_BASE_H
 #define RETICK_BASE_H
 
+#include <retick/float_checks.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

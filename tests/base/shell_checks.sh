@@ -27,6 +27,10 @@ expect 0 'verifies "$line" program 0'
 expect 1 'verifies "$line" program 3'
 expect 1 'verifies "$line" noisy'
 
+expect 0 'prints <(echo "$line") program 0'
+expect 1 'prints <(echo "$line") program 3'
+expect 1 'prints /dev/null program 0'
+
 expect 0 'gives 3 "tick=*hash" program 3'
 expect 1 'gives 0 "tick=" program 3'
 expect 1 'gives 0 "tock=" program 0'

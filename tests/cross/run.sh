@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# The same bits everywhere: builds hashes.c for every target, and compares what each prints with
-# expected.txt. A change to that file means that old recordings no longer replay alike.
+# The same bits everywhere: builds this folder's programs for every target, and compares what they print with
+# expected.txt and arithmetic.txt. A change to those files means that old recordings no longer replay alike.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
 source "$root/tests/support/shell.sh"
 cd "$root"
 
-install_packages clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32 wine wine64 \
+install_packages g++ clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32 wine wine64 \
     emscripten nodejs
 
 # Only this header, since the host's others would shadow each target's own.
@@ -31,9 +31,11 @@ check() {
     local name=$1 suffix=$3 launcher
     read -ra launcher <<<"$2"
     shift 3
-    build "cross/$name" hashes -DCMAKE_BUILD_TYPE=None -DRETICK_SDL2=OFF -DRETICK_SDL3=OFF -DRETICK_WERROR=ON \
-        -DRETICK_TOOL=OFF -DRETICK_NET=OFF -DRETICK_XXHASH_DIR="$root/build/cross/include" -DRETICK_zstd_DIR="$root/build/cross/include" "$@"
-    "${launcher[@]}" "build/cross/$name/tests/hashes$suffix" | tr -d '\r' | diff tests/cross/expected.txt -
+    build "cross/$name" cross-programs -DCMAKE_BUILD_TYPE=None -DRETICK_SDL2=OFF -DRETICK_SDL3=OFF -DRETICK_WERROR=ON \
+        -DRETICK_TOOL=OFF -DRETICK_NET=OFF -DRETICK_xxhash_DIR="$root/build/cross/include" -DRETICK_zstd_DIR="$root/build/cross/include" "$@"
+    prints tests/cross/expected.txt "${launcher[@]}" "build/cross/$name/tests/hashes$suffix"
+    prints tests/cross/arithmetic.txt "${launcher[@]}" "build/cross/$name/tests/arithmetic$suffix"
+    "${launcher[@]}" "build/cross/$name/tests/float_mode$suffix"
     echo "$name agrees"
 }
 
@@ -50,13 +52,40 @@ exchange() {
     echo "$1 exchanges recordings"
 }
 
+# check_processors LAUNCHER COMPILER PROCESSOR...: arithmetic.c with Retick's flags, before and after each -march.
+check_processors() {
+    local launcher compiler found flags processor order
+    read -ra launcher <<<"$1"
+    read -ra compiler <<<"$2"
+    found=$(pkg-config --cflags --define-variable=includedir=include build/cross/gcc-native/retick.pc)
+    read -ra flags <<<"$found"
+    for processor in "${@:3}"; do
+        "${compiler[@]}" -O2 -march="$processor" "${flags[@]}" tests/cross/arithmetic.c -o build/cross/before
+        "${compiler[@]}" "${flags[@]}" -O3 -march="$processor" tests/cross/arithmetic.c -o build/cross/after
+        for order in before after; do prints tests/cross/arithmetic.txt "${launcher[@]}" build/cross/$order; done
+    done
+    echo "$2 agrees for ${*:3}"
+}
+
 for compiler in gcc clang; do
     check $compiler-O0 env "" -DCMAKE_C_COMPILER=$compiler -DCMAKE_C_FLAGS=-O0
     check $compiler-native env "" -DCMAKE_C_COMPILER=$compiler -DCMAKE_C_FLAGS="-O3 -march=native"
 done
-check aarch64 "qemu-aarch64 -L /usr/aarch64-linux-gnu" "" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
-    -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_C_FLAGS=-O3 -DRETICK_zstd_LIBRARY="$arm/usr/lib/aarch64-linux-gnu/libzstd.a"
-exchange aarch64 "qemu-aarch64 -L /usr/aarch64-linux-gnu" ""
+for compiler in gcc "g++ -x c++" clang; do
+    check_processors env "$compiler" x86-64-v2 native
+    check_processors "qemu-x86_64 -cpu max" "$compiler" x86-64-v3
+done
+
+qemu="qemu-aarch64 -L /usr/aarch64-linux-gnu"
+for processor in armv8-a armv8.3-a; do
+    check $processor "$qemu" "" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc \
+        -DCMAKE_C_FLAGS="-O3 -march=$processor" -DRETICK_zstd_LIBRARY="$arm/usr/lib/aarch64-linux-gnu/libzstd.a"
+done
+for compiler in aarch64-linux-gnu-gcc "clang --target=aarch64-linux-gnu"; do
+    check_processors "$qemu" "$compiler" armv8.2-a+sve armv8.3-a armv9-a
+done
+exchange armv8-a "$qemu" ""
+
 check windows wine .exe -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc -DCMAKE_C_FLAGS=-O3 \
     -DRETICK_zstd_LIBRARY="$windows/zstd.dll"
 exchange windows wine .exe

@@ -29,6 +29,11 @@ add_executable(rewind rewind.c)
 set_source_files_properties(rewind.c PROPERTIES LANGUAGE ${LANGUAGE})
 target_link_libraries(rewind retick::retick)
 
+add_executable(arithmetic ../cross/arithmetic.c)
+set_source_files_properties(../cross/arithmetic.c PROPERTIES LANGUAGE ${LANGUAGE})
+target_compile_options(arithmetic PRIVATE -O3 -march=native)
+target_link_libraries(arithmetic retick::retick)
+
 file(GLOB swarm ../../examples/swarm/*.c)
 foreach(component ${COMPONENTS})
     if(component STREQUAL tml)

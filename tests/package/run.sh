@@ -34,11 +34,15 @@ use_installation() {
     for language in C CXX; do
         make_project "$root/tests/package" -DLANGUAGE=$language
         "$user/rewind"
+        prints "$root/tests/cross/arithmetic.txt" "$user/arithmetic"
     done
     for compiler in "cc -std=c11" "c++ -std=c++17 -x c++"; do
         # shellcheck disable=SC2086
         compile retick $compiler "$root/tests/package/rewind.c"
         "$work/program"
+        # shellcheck disable=SC2086
+        compile retick $compiler -O3 -march=native "$root/tests/cross/arithmetic.c"
+        prints "$root/tests/cross/arithmetic.txt" "$work/program"
     done
     make_project "$prefix/share/retick/starter"
     gives 0 "tick=2 " "$user/game" --ticks 3 --seek 2
@@ -99,6 +103,7 @@ for shared in OFF ON; do
     for language in C CXX; do
         make_project "$root/tests/package" -DLANGUAGE=$language -DGIT_URL="file://$work/git" -DBUILD_SHARED_LIBS=$shared
         "$user/rewind"
+        prints "$root/tests/cross/arithmetic.txt" "$user/arithmetic"
     done
 done
 make_project "$root/starter" -DRETICK_REPOSITORY="file://$work/git"

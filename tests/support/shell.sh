@@ -38,4 +38,7 @@ verifies() {
     same "$1" "$output"
 }
 
+# prints FILE COMMAND...: it succeeds, and its stdout is that file, with either kind of line ending.
+prints() { "${@:2}" | tr -d '\r' | diff "$1" - || fail "${*:2} should succeed and print $1"; }
+
 refused() { gives 2 "$@"; }
