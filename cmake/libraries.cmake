@@ -52,6 +52,8 @@ function(retick_configure_sources target)
         RTK_HAS_RECORDING=$<BOOL:${RETICK_RECORDING}> RTK_HAS_NET=$<BOOL:${RETICK_NET}>)
     target_compile_options(${target} PRIVATE "${RETICK_FLOAT_OPTIONS}"
         -Wall -Wextra -Wconversion -Wshadow -Wpedantic -Wstrict-prototypes -Wmissing-prototypes -Wvla
+        # In C an enumeration constant is an int. clang's -Wconversion would hold it to C++'s rule.
+        $<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-enum-float-conversion>
         $<$<BOOL:${RETICK_WERROR}>:-Werror>)
     # A sanitizer build checks assertions, whatever its build type.
     if(CMAKE_C_FLAGS MATCHES "-fsanitize=")
