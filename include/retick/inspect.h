@@ -73,7 +73,8 @@ typedef struct {
 
 typedef struct rtk_search rtk_search;
 
-/** A search of the active branch, which must not change until it is done. */
+/** A search of the active branch, which must not change until it is done. In the replay of a crash, it leaves
+ * out the last ticks, which may crash again, until the user has played or sought through them. */
 RTK_API bool rtk_search_create(rtk_timeline *timeline, const rtk_search_desc *desc, rtk_search **search,
                                rtk_error *error);
 /** NULL is fine. */

@@ -18,11 +18,14 @@ RTK_BEGIN_
 
 /** 256 MiB. */
 #define RTK_DEFAULT_BUDGET ((size_t)256 << 20)
+/** 512 KiB: what effects may take however small the budget is. */
+#define RTK_LEAST_EFFECT_BUDGET ((size_t)512 << 10)
 
 enum {
     /** After an edit, an effect is the same one if it has moved by at most this many ticks. */
     RTK_EFFECT_SHIFT = 3,
-    /** Effects that are older than this many ticks are neither cancelled nor started by an edit. */
+    /** Effects that are older than this many ticks are neither cancelled nor started by an edit. It is fewer
+     * ticks if their effects do not fit the budget. */
     RTK_EFFECT_MEMORY = 600
 };
 
@@ -33,7 +36,8 @@ typedef struct {
     /** The tick of that state; default 0, or a world's own. A timeline spans up to 2^32 - 1 ticks from it. */
     int64_t base_tick;
     /** Bytes for checkpoints, bookkeeping included. It must hold two copies of the state. The
-     * default is RTK_DEFAULT_BUDGET, or those two copies if they need more. */
+     * default is RTK_DEFAULT_BUDGET, or those two copies if they need more. What is remembered of effects
+     * may take as much again, or RTK_LEAST_EFFECT_BUDGET if that is more. */
     size_t budget;
     /** Hears each effect once when its tick is stepped or its event recorded, and never in a seek. */
     rtk_listener effects;
@@ -41,8 +45,10 @@ typedef struct {
     const rtk_type *const *final_effects;
     size_t final_effect_count;
     rtk_allocator allocator;
-    rtk_clock clock;       /**< measures ticks and checkpoints, to space the checkpoints */
-    rtk_reporter reporter; /**< hears, once each, of a divergence and of a state that outgrew the budget */
+    rtk_clock clock; /**< measures ticks and checkpoints, to space the checkpoints */
+    /** Hears, once each, of a divergence, of a state that outgrew the budget, and of an edit whose effects
+     * did. It also hears when `before_capture` begins to fail for checkpoints. */
+    rtk_reporter reporter;
 } rtk_timeline_desc;
 
 typedef struct {
@@ -54,6 +60,7 @@ typedef struct {
     int64_t simulated_ticks; /**< every tick run so far, re-simulation included */
     uint64_t travels;        /**< counts seeks, switches and edits */
     bool diverged;           /**< a re-simulation has disagreed with a checkpoint */
+    size_t effect_bytes;     /**< allocated to remember effects */
 } rtk_timeline_stats;
 
 /** Makes a timeline at the simulation's present state. Fails on a bad descriptor or field table, a budget
@@ -78,7 +85,8 @@ RTK_API bool rtk_timeline_seek(rtk_timeline *timeline, int64_t tick, rtk_error *
 RTK_API bool rtk_timeline_seek_for(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error);
 
 /** Spends about `ns` of spare time on checkpoints behind the current tick, and puts the state back.
- * It returns at once if none is missing. Call it while paused or playing backwards. */
+ * It returns at once if none is missing, or if it has given up at this tick because they do not stay in the
+ * budget. Call it while paused or playing backwards. */
 RTK_API bool rtk_timeline_idle(rtk_timeline *timeline, int64_t ns, rtk_error *error);
 
 /** Makes the current tick the end of a new branch, so that what follows is a new future. The old

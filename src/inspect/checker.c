@@ -105,7 +105,7 @@ static void run_twice(rtk_checker *checker, const rtk_event *event, const rtk_st
         !go_back(checker, step))
         return;
     if (checker->thawed.column) {
-        rtk_checker_name_thaw(checker, &quiet);
+        rtk_checker_name_thaw(checker, step);
         return;
     }
     run_once(checker, event, step, false);

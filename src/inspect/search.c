@@ -14,6 +14,7 @@ struct rtk_search {
     rtk_place place;
     rtk_sample previous;
 
+    uint32_t branch;
     int64_t origin, span;
     int64_t low, high,
         next;      /* the window being scanned, and how far that has got; `low` is -1 between windows */
@@ -26,11 +27,11 @@ struct rtk_search {
 bool rtk_search_create(rtk_timeline *timeline, const rtk_search_desc *desc, rtk_search **result,
                        rtk_error *error) {
     const rtk_sim *sim = &timeline->desc.sim;
-    const int64_t high = desc->why ? timeline->at.tick
-                                   : RTK_MIN(rtk_log_active(&timeline->log)->end,
-                                             RTK_MAX(timeline->untried - 1, timeline->at.tick));
+    const int64_t high =
+        desc->why ? timeline->at.tick : RTK_MAX(rtk_timeline_tried_end(timeline), timeline->at.tick);
     rtk_search search = {.timeline = timeline,
                          .desc = *desc,
+                         .branch = timeline->log.active,
                          .origin = timeline->at.tick,
                          .span = high + 1,
                          .high = high,
@@ -91,6 +92,7 @@ static bool trace_tick(rtk_search *search, int64_t tick, rtk_error *error) {
     const bool ran =
         tick ? rtk_timeline_run_to(timeline, tick, error) : rtk_timeline_apply_events(timeline, false, error);
     timeline->stepper = other;
+    timeline->restores++; /* `other` has not seen this tick */
     return ran;
 }
 
@@ -141,9 +143,14 @@ static bool advance(rtk_search *search, int64_t ns, rtk_error *error) {
 bool rtk_search_run(rtk_search *search, int64_t ns, rtk_search_result *result, rtk_error *error) {
     rtk_timeline *timeline = search->timeline;
     if (!rtk_timeline_enter(timeline, error)) return false;
+    if (!search->result.done && timeline->log.active != search->branch)
+        return rtk_fail(error, RTK_ERROR_MISUSE,
+                        "the search is of branch %" PRIu32 ", which is no longer the active one",
+                        search->branch);
+
     const int64_t start = rtk_clock_now(&timeline->desc.clock), from = timeline->at.tick;
     for (int64_t left = RTK_MAX(ns, 1); left > 0 && !search->result.done;
-         left = ns - (rtk_clock_now(&timeline->desc.clock) - start))
+         left = RTK_MAX(ns, 0) - (rtk_clock_now(&timeline->desc.clock) - start))
         if (!advance(search, left, error)) return rtk_timeline_recover(timeline, from);
     timeline->travels++;
     search->result.progress =

@@ -25,13 +25,12 @@ static void make_room(rtk_series *series, int64_t tick) {
 
 static void learn(void *user) {
     rtk_series *series = user;
-    const rtk_timeline *timeline = series->timeline;
+    rtk_timeline *timeline = series->timeline;
     const int64_t tick = timeline->at.tick;
     make_room(series, tick);
     rtk_bucket *bucket = &series->buckets[tick >> series->shift];
     if (timeline->log.active != series->branch ||
-        bucket->known != (tick & ((INT64_C(1) << series->shift) - 1)) ||
-        !rtk_sim_before_capture(&timeline->desc.sim, NULL))
+        bucket->known != (tick & ((INT64_C(1) << series->shift) - 1)) || !rtk_timeline_may_read(timeline))
         return;
     const rtk_sample sample =
         rtk_place_in_row(&series->place, rtk_place_row(&timeline->desc.sim, &series->place));
@@ -80,7 +79,7 @@ static int64_t first_unknown(const rtk_series *series, int64_t first, int64_t la
 
 static bool simulate(rtk_series *series, int64_t from, int64_t last, int64_t ns, rtk_error *error) {
     rtk_timeline *timeline = series->timeline;
-    const int64_t deadline = rtk_clock_now(&timeline->desc.clock) + ns;
+    const int64_t deadline = rtk_timeline_deadline(timeline, ns);
     if (series->progress_at.tick >= 0 && series->progress_at.tick <= from) {
         timeline->sound = rtk_snapshot_restore(&series->progress, &timeline->desc.sim, error);
         timeline->at = series->progress_at;
@@ -93,20 +92,24 @@ static bool simulate(rtk_series *series, int64_t from, int64_t last, int64_t ns,
         if (!rtk_timeline_run_to(timeline, timeline->at.tick + 1, error)) return false;
     learn(series);
     const bool kept = rtk_snapshot_capture(&series->progress, &timeline->desc.sim, error);
-    if (kept) series->progress_at = timeline->at;
+    series->progress_at = kept ? timeline->at : (rtk_position){.tick = -1};
     return kept;
 }
 
 bool rtk_series_fill(rtk_series *series, int64_t first, int64_t last, int64_t ns, rtk_error *error) {
     rtk_timeline *timeline = series->timeline;
-    last = RTK_MIN(last, RTK_MIN(rtk_log_active(&timeline->log)->end, timeline->untried - 1));
+    if (!rtk_timeline_enter(timeline, error)) return false;
+    first = RTK_MAX(first, 0);
+    last = RTK_MIN(last, rtk_timeline_tried_end(timeline));
     if (first > last) return true;
     make_room(series, last);
     learn(series);
     const int64_t from = first_unknown(series, first, last);
+    if (from > last || ns <= 0) return true;
+
     rtk_detour detour;
-    return from > last || (rtk_detour_begin(&detour, timeline, error) &&
-                           rtk_detour_end(&detour, simulate(series, from, last, ns, error), error));
+    return rtk_detour_begin(&detour, timeline, error) &&
+           rtk_detour_end(&detour, simulate(series, from, last, ns, error), error);
 }
 
 rtk_bucket rtk_series_range(const rtk_series *series, int64_t first, int64_t last) {

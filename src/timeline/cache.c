@@ -56,7 +56,11 @@ bool rtk_cache_init(rtk_cache *cache, const rtk_allocator *allocator, size_t bud
     return cache->base || rtk_fail_memory(error, "the timeline's base state");
 }
 
-void rtk_cache_free(rtk_cache *cache) { rtk_store_free(&cache->store); }
+void rtk_cache_free(rtk_cache *cache) {
+    rtk_array_free(&cache->store.allocator, &cache->reached);
+    rtk_store_free(&cache->store);
+}
+
 size_t rtk_cache_bytes(const rtk_cache *cache) {
     return rtk_store_allocated(&cache->store) + cache->spine_bytes;
 }

@@ -33,6 +33,8 @@ typedef struct {
         rtk_rung items[RTK_MAX_RUNGS];
         size_t count;
     } rungs;
+    /* By branch, the last tick simulated. Only a crashed replay keeps these; see tried.c. */
+    RTK_ARRAY(int64_t) reached;
 } rtk_cache;
 
 /* Captures the base. `sim` and `log` must be set. */

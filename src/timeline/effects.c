@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
-enum { ALIGNMENT = 16 };
+enum {
+    ALIGNMENT = 16,
+    /* Three lists last, and each may have allocated 2.5 times what it holds. */
+    SHARES = 8
+};
 
 static size_t payload_size(const rtk_type *type) {
     return rtk_round_up(RTK_MAX(type->size, (size_t)1), ALIGNMENT);
@@ -39,6 +43,24 @@ static size_t bytes_from(const rtk_effect_list *list, size_t index) {
     return index < list->effects.count ? list->payloads.count - list->effects.items[index].payload : 0;
 }
 
+/* What the effects from `index` on take, with their payloads. */
+static size_t size_from(const rtk_effect_list *list, size_t index) {
+    return (list->effects.count - index) * sizeof(rtk_noted_effect) + bytes_from(list, index);
+}
+
+static size_t budget(const rtk_effects *effects) {
+    const size_t history = effects->desc->budget;
+    return history ? RTK_MAX(history, RTK_LEAST_EFFECT_BUDGET) : RTK_DEFAULT_BUDGET;
+}
+
+static bool fits_from(const rtk_effects *effects, const rtk_effect_list *list, size_t index) {
+    return size_from(list, index) <= budget(effects) / SHARES;
+}
+
+static bool fits(const rtk_effects *effects, const rtk_effect_list *list) {
+    return fits_from(effects, list, list->first);
+}
+
 static void drop_after(rtk_effect_list *list, rtk_moment moment) {
     const size_t kept = count_through(list, moment);
     list->payloads.count -= bytes_from(list, kept);
@@ -47,7 +69,7 @@ static void drop_after(rtk_effect_list *list, rtk_moment moment) {
 
 static void drop_before(rtk_effect_list *list, size_t first) {
     list->first = first;
-    if (2 * first <= list->effects.count) return;
+    if (3 * size_from(list, first) >= 2 * size_from(list, 0)) return; /* moving is not yet worth it */
     const size_t count = list->effects.count - first, bytes = bytes_from(list, first),
                  shift = list->payloads.count - bytes;
     memmove(list->payloads.items, list->payloads.items + shift, bytes);
@@ -60,13 +82,49 @@ static void drop_before(rtk_effect_list *list, size_t first) {
     list->first = 0;
 }
 
+static void free_list(const rtk_effects *effects, rtk_effect_list *list) {
+    rtk_array_free(&effects->desc->allocator, &list->effects);
+    rtk_array_free(&effects->desc->allocator, &list->payloads);
+    list->first = 0;
+}
+
 void rtk_effects_free(rtk_effects *effects) {
     rtk_effect_list *const lists[] = {&effects->fresh, &effects->heard, &effects->doubtful, &effects->spare,
                                       &effects->waiting};
-    for (size_t i = 0; i < RTK_COUNT(lists); i++) {
-        rtk_array_free(&effects->desc->allocator, &lists[i]->effects);
-        rtk_array_free(&effects->desc->allocator, &lists[i]->payloads);
+    for (size_t i = 0; i < RTK_COUNT(lists); i++) free_list(effects, lists[i]);
+}
+
+static size_t allocated(const rtk_effect_list *list) {
+    return list->effects.capacity * sizeof(rtk_noted_effect) + list->payloads.capacity;
+}
+
+size_t rtk_effects_bytes(const rtk_effects *effects) {
+    return allocated(&effects->fresh) + allocated(&effects->heard) + allocated(&effects->doubtful) +
+           allocated(&effects->spare) + allocated(&effects->waiting);
+}
+
+/* Moves a list that has more room than growing explains to memory of just its size, if that can be had. */
+static void tighten(const rtk_effects *effects, rtk_effect_list *list) {
+    if (2 * allocated(list) <= 5 * size_from(list, list->first)) return;
+
+    rtk_effect_list tight = {0};
+    if (reserve(effects, &tight, list->effects.count - list->first, bytes_from(list, list->first))) {
+        for (size_t i = list->first; i < list->effects.count; i++) copy_over(&tight, list, i);
+        free_list(effects, list);
+        *list = tight;
+    } else {
+        free_list(effects, &tight);
     }
+}
+
+/* After a run that needed more than the budget. */
+static void give_back_memory(rtk_effects *effects) {
+    if (rtk_effects_bytes(effects) <= budget(effects)) return;
+    free_list(effects, &effects->fresh);
+    free_list(effects, &effects->spare);
+    tighten(effects, &effects->heard);
+    tighten(effects, &effects->doubtful);
+    tighten(effects, &effects->waiting);
 }
 
 static bool waits_to_be_final(const rtk_effects *effects, const rtk_type *type) {
@@ -76,7 +134,7 @@ static bool waits_to_be_final(const rtk_effects *effects, const rtk_type *type) 
 }
 
 void rtk_effects_begin(rtk_effects *effects, rtk_moment now) {
-    effects->is_gapless = now <= effects->waited_through;
+    effects->is_gapless = now <= effects->waited_through && fits(effects, &effects->waiting);
     if (now == effects->played_through) return;
     effects->doubts_are_stale = true;
     if (now > effects->played_through || now < effects->played_after) {
@@ -121,7 +179,10 @@ bool rtk_effects_settle(rtk_effects *effects, bool succeeded) {
         reserve(effects, &effects->doubtful, doubts, doubt_bytes) &&
         reserve(effects, &effects->spare, effects->doubtful.effects.count + doubts,
                 effects->doubtful.payloads.count + doubt_bytes);
-    if (!settled) clear(&effects->fresh);
+    if (!settled) {
+        clear(&effects->fresh);
+        give_back_memory(effects);
+    }
     effects->rehearsing &= settled;
     effects->out_of_memory = false;
     return settled;
@@ -177,6 +238,12 @@ static void match_all(rtk_effects *effects) {
         }
 }
 
+static void cancel_doubts(rtk_effects *effects, int64_t now) {
+    for (size_t i = 0; i < effects->doubtful.effects.count; i++)
+        tell(effects, &effects->doubtful, i, now, true);
+    clear(&effects->doubtful);
+}
+
 static void cancel_expired(rtk_effects *effects, int64_t now) {
     const rtk_effect_list doubtful = effects->doubtful;
     for (size_t i = 0; i < doubtful.effects.count; i++) {
@@ -190,6 +257,33 @@ static void cancel_expired(rtk_effects *effects, int64_t now) {
     effects->doubtful = effects->spare;
     effects->spare = doubtful;
     clear(&effects->spare);
+    if (!fits(effects, &effects->doubtful)) cancel_doubts(effects, now);
+}
+
+/* Moves the horizon past the ticks that are too old or too many, and forgets what lies before it. */
+static void forget_the_oldest(rtk_effects *effects, int64_t now) {
+    rtk_effect_list *heard = &effects->heard;
+    effects->horizon = RTK_MAX(effects->horizon, now - RTK_EFFECT_MEMORY);
+    if (!fits(effects, heard)) {
+        size_t first;
+        RTK_BISECT(first, heard->effects.count, !fits_from(effects, heard, first));
+        const int64_t horizon = rtk_moment_tick(heard->effects.items[first - 1].moment) + 1;
+        effects->has_forgotten |= horizon > effects->horizon;
+        effects->horizon = RTK_MAX(effects->horizon, horizon);
+    }
+    if (effects->horizon > 0)
+        drop_before(heard, count_through(heard, rtk_moment_at(effects->horizon - 1, UINT32_MAX)));
+}
+
+/* Forgetting does no harm until an edit reaches what was forgotten. */
+static void report_forgetting(rtk_effects *effects, int64_t now) {
+    const int64_t changed = RTK_MAX(rtk_moment_tick(effects->changed), now - RTK_EFFECT_MEMORY);
+    if (!effects->has_forgotten || effects->has_reported || changed >= effects->horizon) return;
+    effects->has_reported = true;
+    rtk_tell(&effects->desc->reporter, RTK_ERROR_LIMIT,
+             "an edit could not start or cancel effects before tick %" PRId64
+             ", since a budget of %zu bytes is too small to remember them",
+             effects->desc->base_tick + effects->horizon, budget(effects));
 }
 
 static void doubt_the_undone(rtk_effects *effects) {
@@ -198,6 +292,9 @@ static void doubt_the_undone(rtk_effects *effects) {
     drop_after(&effects->heard, effects->changed);
     rtk_effects_part(effects, effects->changed);
     effects->rehearsing = false;
+
+    /* An edit can bring any number of final effects. If they might not fit, finalizing will fetch them. */
+    effects->is_gapless &= fits(effects, &effects->waiting) && fits(effects, &effects->fresh);
 }
 
 /* One that is waiting already is passed over, and one after a gap is left for catching up. */
@@ -222,12 +319,13 @@ void rtk_effects_deliver(rtk_effects *effects, rtk_moment end, int64_t final) {
     const int64_t now = rtk_moment_tick(end);
     rtk_effect_list *fresh = &effects->fresh, *heard = &effects->heard;
     if (effects->doubts_are_stale) {
-        for (size_t i = 0; i < effects->doubtful.effects.count; i++)
-            tell(effects, &effects->doubtful, i, now, true);
-        clear(&effects->doubtful);
+        cancel_doubts(effects, now);
         effects->doubts_are_stale = false;
     }
-    if (effects->rehearsing) doubt_the_undone(effects);
+    if (effects->rehearsing) {
+        report_forgetting(effects, now);
+        doubt_the_undone(effects);
+    }
     if (effects->doubtful.effects.count) {
         match_all(effects);
         cancel_expired(effects, now);
@@ -245,9 +343,8 @@ void rtk_effects_deliver(rtk_effects *effects, rtk_moment end, int64_t final) {
     clear(fresh);
     effects->played_through = end;
     if (effects->is_gapless) effects->waited_through = RTK_MAX(effects->waited_through, end);
-    effects->horizon = RTK_MAX(effects->horizon, now - RTK_EFFECT_MEMORY);
-    if (effects->horizon > 0)
-        drop_before(heard, count_through(heard, rtk_moment_at(effects->horizon, 0) - 1));
+    forget_the_oldest(effects, now);
+    give_back_memory(effects);
 }
 
 void rtk_effects_release(rtk_effects *effects, int64_t now, int64_t final) {
@@ -256,6 +353,7 @@ void rtk_effects_release(rtk_effects *effects, int64_t now, int64_t final) {
     const size_t due = count_through(waiting, rtk_moment_at(final, UINT32_MAX));
     for (size_t i = waiting->first; i < due; i++) tell(effects, waiting, i, now, false);
     drop_before(waiting, due);
+    give_back_memory(effects);
 }
 
 void rtk_effects_part(rtk_effects *effects, rtk_moment kept) {

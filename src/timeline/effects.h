@@ -3,7 +3,11 @@
  *
  * A run collects effects as `fresh`. An edit first puts those that it may have undone in doubt. A fresh
  * one that matches a doubtful one takes its place in silence; the other fresh ones are started; and a
- * doubtful one is cancelled once it can no longer turn up. */
+ * doubtful one is cancelled once it can no longer turn up.
+ *
+ * The lists that outlast a run each have a share of the budget. Past it, the oldest ticks of `heard` are
+ * forgotten, the doubtful are cancelled at once, and no more join `waiting`: that leaves a gap, which
+ * finalizing closes by running those ticks again. */
 #ifndef RETICK_SRC_EFFECTS_H
 #define RETICK_SRC_EFFECTS_H
 
@@ -45,10 +49,13 @@ typedef struct {
     rtk_moment changed;                      /* where that edit begins */
     int64_t horizon;                         /* what it changes before this tick is too old to tell */
     bool doubts_are_stale;                   /* a seek has come between */
+    bool has_forgotten, has_reported;        /* the budget has moved the horizon; an edit has met that */
     bool out_of_memory;
 } rtk_effects;
 
 void rtk_effects_free(rtk_effects *effects);
+/* All that is allocated. */
+size_t rtk_effects_bytes(const rtk_effects *effects);
 
 /* Before a step, an event or an edit, with the state at `now`. Seeks count only here, by where they ended. */
 void rtk_effects_begin(rtk_effects *effects, rtk_moment now);

@@ -10,6 +10,10 @@ enum { SLOW_CHECK_SHIFT = 8 };
 
 static int64_t now(const rtk_timeline *timeline) { return rtk_clock_now(&timeline->desc.clock); }
 
+static bool is_past(const rtk_timeline *timeline, int64_t deadline) {
+    return deadline != RTK_NO_DEADLINE && now(timeline) >= deadline;
+}
+
 static bool call(rtk_timeline *timeline, const rtk_event *event, bool shown, rtk_error *error) {
     rtk_error outcome;
     outcome.status = RTK_OK;
@@ -44,7 +48,7 @@ bool rtk_timeline_apply_events(rtk_timeline *timeline, bool shown, rtk_error *er
         timeline->at.events++;
         if (!call(timeline, &event, shown, error)) return false;
     }
-    return true;
+    return timeline->at.tick < timeline->untried || rtk_timeline_note_tried(timeline, error);
 }
 
 static bool restore_before_events(rtk_timeline *timeline, rtk_checkpoint checkpoint, rtk_error *error) {
@@ -88,6 +92,20 @@ static void capture(rtk_timeline *timeline, int64_t focus, bool is_scout) {
     }
 }
 
+bool rtk_timeline_may_read(rtk_timeline *timeline) {
+    const rtk_sim *sim = &timeline->desc.sim;
+    if (!sim->before_capture) return true;
+
+    rtk_error problem;
+    problem.status = RTK_OK;
+    const bool is_readable = rtk_sim_before_capture(sim, &problem);
+    if (!is_readable && !timeline->is_unreadable && problem.status != RTK_OK)
+        rtk_tell(&timeline->desc.reporter, problem.status, "the state of tick %" PRId64 " cannot be read: %s",
+                 rtk_timeline_tick(timeline), problem.message);
+    timeline->is_unreadable = !is_readable;
+    return is_readable;
+}
+
 typedef struct {
     int64_t focus;
     bool shown;
@@ -104,7 +122,7 @@ static void visit_checkpoint(rtk_timeline *timeline, purpose why) {
                          rtk_policy_on_ladder(&cache->policy, tick, why.focus));
     if (nearest.tick == tick ? timeline->diverged : !wanted && !why.is_scout) return;
     const int64_t start = now(timeline);
-    if (!rtk_sim_before_capture(&timeline->desc.sim, NULL)) return;
+    if (!rtk_timeline_may_read(timeline)) return;
     if (nearest.tick == tick) {
         compare(timeline, nearest);
         return;
@@ -147,11 +165,13 @@ static bool run_until(rtk_timeline *timeline, int64_t tick, int64_t deadline, pu
             policy->tick_ns > 0 ? (int64_t)RTK_MIN(BATCH_NS / policy->tick_ns, 4096.0) + 1 : 1;
         const int64_t last = RTK_MIN(RTK_MIN(tick, next_rung), timeline->at.tick + batch);
         if (!run_batch(timeline, last, false, error)) return false;
-        const bool is_scout = why.is_scout && last == tick;
+
+        /* A scout stops only where it has saved its progress, which must be before the tick's events. */
+        const bool is_scout = why.is_scout && (last == tick || is_past(timeline, deadline));
         if (last == next_rung || is_scout)
             visit_checkpoint(timeline, (purpose){.focus = why.focus, .is_scout = is_scout});
         if (!rtk_timeline_apply_events(timeline, false, error)) return false;
-        if (deadline != RTK_NO_DEADLINE && now(timeline) >= deadline) break;
+        if (why.is_scout ? is_scout : is_past(timeline, deadline)) break;
     }
     return true;
 }
@@ -186,13 +206,14 @@ static bool approach(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
                                     : stays || restore(timeline, nearest, error);
 }
 
-static int64_t deadline_in(const rtk_timeline *timeline, int64_t ns) {
+int64_t rtk_timeline_deadline(const rtk_timeline *timeline, int64_t ns) {
     return ns >= RTK_NO_DEADLINE / 2 ? RTK_NO_DEADLINE : now(timeline) + ns;
 }
 
 bool rtk_timeline_travel(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_error *error) {
     if (!approach(timeline, tick, error)) return false;
-    return ns <= 0 || run_until(timeline, tick, deadline_in(timeline, ns), (purpose){.focus = tick}, error);
+    return ns <= 0 ||
+           run_until(timeline, tick, rtk_timeline_deadline(timeline, ns), (purpose){.focus = tick}, error);
 }
 
 /* Going on from a rung to a checkpoint just past it is how reverse play notices a divergence. So if
@@ -203,25 +224,24 @@ static int64_t end_of_refill(const rtk_timeline *timeline, int64_t rung, int64_t
     const int64_t next = rung + spacing;
     const bool is_due =
         !rtk_policy_captures_are_slow(&timeline->cache.policy) || rtk_is_multiple(next, SLOW_CHECK_SHIFT);
-    if (from + quota < rung || !is_due || timeline->diverged || next > rtk_log_active(&timeline->log)->end ||
+    if (from + quota < rung || !is_due || timeline->diverged || next > rtk_timeline_tried_end(timeline) ||
         rtk_cache_nearest(&timeline->cache, next).tick != next)
         return RTK_MIN(rung, from + quota);
     return from + quota >= next || from >= rung - spacing ? next : rung - spacing;
 }
 
-bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, int64_t ns, rtk_error *error) {
-    rtk_cache *cache = &timeline->cache;
-    int64_t deadline = -1;
-    for (int64_t rung; quota > 0 && (rung = rtk_cache_missing_rung(cache, focus)) != 0;) {
-        if (!approach(timeline, rung - 1, error)) return false;
-        if (deadline == -1) deadline = deadline_in(timeline, ns);
-        const int64_t from = timeline->at.tick, last = end_of_refill(timeline, rung, quota);
-        if (!run_until(timeline, last, deadline, (purpose){.focus = focus, .is_scout = true}, error))
-            return false;
-        if (timeline->at.tick < last) break;
-        rtk_cache_drop_scout(cache, from);
-        quota = last < rung ? 0 : quota - (last - from);
-    }
+bool rtk_timeline_refill(rtk_timeline *timeline, rtk_refill *refill, int64_t rung, rtk_error *error) {
+    if (!approach(timeline, rung - 1, error)) return false;
+    if (!refill->has_begun) refill->deadline = rtk_timeline_deadline(timeline, refill->ns);
+    refill->has_begun = true;
+
+    const int64_t from = timeline->at.tick, last = end_of_refill(timeline, rung, refill->quota);
+    const purpose why = {.focus = refill->focus, .is_scout = true};
+    if (!run_until(timeline, last, refill->deadline, why, error)) return false;
+    rtk_cache_drop_scout(&timeline->cache, from);
+
+    const bool may_go_on = timeline->at.tick >= rung && !is_past(timeline, refill->deadline);
+    refill->quota = may_go_on ? refill->quota - (timeline->at.tick - from) : 0;
     return true;
 }
 

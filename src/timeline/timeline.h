@@ -27,6 +27,15 @@ typedef struct {
     void *user;
 } rtk_stepper;
 
+/* How idle refilling is getting on at one place. */
+typedef struct {
+    int64_t tick;
+    uint64_t travels; /* with the tick, this tells the place from any other */
+    int64_t rung;     /* the one that was missing after the latest stretch of work, or 0 */
+    int64_t gap;      /* the ticks from the nearest checkpoint to it */
+    int setbacks;     /* the stretches that left neither of those lower */
+} rtk_idle_progress;
+
 struct rtk_timeline {
     rtk_timeline_desc desc;
     uint64_t constant_hash;
@@ -43,11 +52,14 @@ struct rtk_timeline {
     int64_t agreed;       /* the latest tick at which the state was known to be that of the first run */
     double refill_credit; /* ticks that reverse play has earned for the ladder */
     int64_t simulated_ticks;
-    uint64_t travels, restores;
-    uint32_t detours; /* in progress */
-    int64_t untried;  /* from this tick on a replay may crash, so only the user goes there */
-    bool busy;        /* inside a call to the simulation or the listener */
+    rtk_idle_progress idle;
+    uint64_t travels;
+    uint64_t restores; /* counts the changes of state that `stepper` did not make */
+    uint32_t detours;  /* in progress */
+    int64_t untried;   /* from this tick on, the seeds' branch may crash; see rtk_timeline_tried_end() */
+    bool busy;         /* inside a call to the simulation or the listener */
     bool diverged, outgrown;
+    bool is_unreadable; /* the latest rtk_timeline_may_read() failed */
 };
 
 /* As rtk_timeline_create(), but the base is `base_tick` even where the state counts otherwise. A replay must
@@ -60,6 +72,15 @@ bool rtk_check_base_tick(int64_t tick, rtk_error *error);
 bool rtk_timeline_may_change(const rtk_timeline *timeline, rtk_error *error);
 /* The same, and mends the state if an earlier failure left it unsound. */
 bool rtk_timeline_enter(rtk_timeline *timeline, rtk_error *error);
+
+/* Runs `before_capture` for a look at the state that nobody asked for, such as a checkpoint. No call can fail
+ * for that, so the reporter hears of the error. */
+bool rtk_timeline_may_read(rtk_timeline *timeline);
+
+/* The active branch's last tick that is known not to crash. Only the user takes the timeline past it. */
+int64_t rtk_timeline_tried_end(const rtk_timeline *timeline);
+/* After a tick at or past `untried` has run with all its events. Fails if memory runs out. */
+bool rtk_timeline_note_tried(rtk_timeline *timeline, rtk_error *error);
 
 /* This `tick` is the user's. `verb` completes "cannot ... tick 5". */
 bool rtk_timeline_check_tick(const rtk_timeline *timeline, const rtk_log_branch *branch, int64_t tick,
@@ -89,10 +110,21 @@ bool rtk_timeline_restore_base(rtk_timeline *timeline, rtk_error *error);
 bool rtk_timeline_restart(rtk_timeline *timeline, rtk_error *error);
 /* Runs every tick from here to `tick`, whatever checkpoints lie between. */
 bool rtk_timeline_run_to(rtk_timeline *timeline, int64_t tick, rtk_error *error);
-/* Simulates towards the rungs that are missing behind `focus`, and leaves the state wherever that ends. The
- * quota is in ticks. It gives up `ns` after its first restore, since past ticks may cost far more than recent
- * ones. */
-bool rtk_timeline_refill(rtk_timeline *timeline, int64_t focus, int64_t quota, int64_t ns, rtk_error *error);
+
+/* One spell of simulating towards the rungs that are missing behind `focus`. */
+typedef struct {
+    int64_t focus;
+    int64_t quota;    /* the ticks that are left; 0 once the time is up */
+    int64_t ns;       /* limits the time too, since past ticks may cost far more than recent ones */
+    int64_t deadline; /* that long after the first restore */
+    bool has_begun;
+} rtk_refill;
+
+/* Simulates towards a missing rung, and leaves the state wherever that ends, with a checkpoint there. */
+bool rtk_timeline_refill(rtk_timeline *timeline, rtk_refill *refill, int64_t rung, rtk_error *error);
+/* The time `ns` from now, or RTK_NO_DEADLINE if that is out of reach. */
+int64_t rtk_timeline_deadline(const rtk_timeline *timeline, int64_t ns);
+
 /* After a failure: goes back to `tick` if it can, or leaves that to the next call. Always false. */
 bool rtk_timeline_recover(rtk_timeline *timeline, int64_t tick);
 
