@@ -79,17 +79,26 @@ RTK_API rtk_recording_info rtk_recording_get_info(const rtk_recording *recording
 
 /** How a file is given to a build that may differ from the one that wrote it. */
 typedef struct {
-    /** Hears of each value that this build cannot hold. In a replay the default is the timeline's. */
+    /** Hears once of each field, region or event type whose values this build cannot hold, by name. The
+     * default is stderr, and in a replay the timeline's reporter. */
     rtk_reporter reporter;
-    /** Loads a state that was saved with other constant regions, as after a patch to a level. */
+    /** Loads a state that was saved with other constant regions, as after a patch to a level. Without
+     * this, a load is refused and a replay is reported. */
     bool allow_other_constants;
 } rtk_load_desc;
 
 /** Applies to each load and replay of this recording from now on. */
 RTK_API void rtk_recording_configure(rtk_recording *recording, const rtk_load_desc *desc);
 
+/** Whether the simulation has the constant regions that the file was saved with; it may have new ones too.
+ * If not, make the level again, perhaps from the file's `program.seed`, before loading. */
+RTK_API bool rtk_recording_constants_match(const rtk_recording *recording, const rtk_sim *sim);
+
 /** Loads the first state, that of the tick `base`, as for a saved game. Regions and fields are matched by
- * name. If it fails, the simulation is as it was. A timeline on that simulation must be made anew; on the
+ * name, and whatever cannot be carried over is reported: see rtk_load_desc. A file that was saved with other
+ * constants is refused with RTK_ERROR_DATA.
+ *
+ * If it fails, the simulation is as it was. A timeline on that simulation must be made anew; on the
  * runner, use rtk_app_load(). */
 RTK_API bool rtk_recording_load(rtk_recording *recording, const char *program_name, const rtk_sim *sim,
                                 rtk_error *error);

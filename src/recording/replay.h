@@ -16,7 +16,9 @@ struct rtk_replay {
     rtk_timeline *timeline;
     rtk_observer observer;
     rtk_tables tables;
-    bool same_executable, verifying;
+    /* The file was written by this code with these constants, and no tick has shown otherwise. */
+    bool same_executable;
+    bool verifying;
     rtk_snapshot shape; /* this build's regions, with no data */
     rtk_snapshot view, converted, keyframe;
 

@@ -8,6 +8,7 @@ static void note_difference(rtk_replay *replay, int64_t tick) {
     if (replay->agreed + 1 < tick && replay->agreed >= 0)
         snprintf(since, sizeof since, " (it last agreed %" PRId64 " ticks before)", tick - replay->agreed);
     replay->differs = tick;
+    replay->same_executable = false;
     replay->timeline->diverged = true;
     rtk_fail(&replay->finding, RTK_ERROR_DIVERGENCE,
              "the replay differs from the recording at tick %" PRId64 "%s", base + tick, since);

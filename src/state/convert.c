@@ -1,7 +1,26 @@
+/* Converting arrays of structs from one field table to another. The walk goes field by field, and takes each
+ * field through all the rows at once, so that a name is looked up once for many values. */
 #include "state/convert.h"
 
-#include "state/regions.h"
-#include "state/value.h"
+#include "base/float_mode.h"
+
+/* Converting treats a vector as this struct. */
+static const rtk_field vec2_fields[] = {
+    {.name = "x", .scalar = RTK_F32, .offset = offsetof(rtk_vec2, x), .size = sizeof(float)},
+    {.name = "y", .scalar = RTK_F32, .offset = offsetof(rtk_vec2, y), .size = sizeof(float)}};
+static const rtk_type vec2_type = {.name = "rtk_vec2",
+                                   .size = sizeof(rtk_vec2),
+                                   .alignment = _Alignof(rtk_vec2),
+                                   .fields = vec2_fields,
+                                   .field_count = RTK_COUNT(vec2_fields)};
+
+/* The table of the field's elements, or NULL if they are numbers or handles. */
+static const rtk_type *members_of(const rtk_field *field) {
+    if (field->scalar == RTK_VEC2) return &vec2_type;
+    return field->scalar == RTK_STRUCT ? field->nested : NULL;
+}
+
+static bool is_number(rtk_scalar scalar) { return scalar <= RTK_F64; }
 
 /* `hint` is where the field probably is. */
 static const rtk_field *field_named(const rtk_type *type, const char *name, size_t hint) {
@@ -12,29 +31,60 @@ static const rtk_field *field_named(const rtk_type *type, const char *name, size
     return NULL;
 }
 
-static size_t elements(const rtk_field *field) { return field->size / rtk_field_stride(field); }
+/* The shapes by which the elements of two arrays correspond: each keeps its indices. */
+typedef struct {
+    size_t rank;
+    rtk_array_shape to, from;
+} shape_pair;
+
+static rtk_array_shape flat_shape(const rtk_field *field) {
+    return (rtk_array_shape){.rank = 1, .extents = {field->size / rtk_field_stride(field)}};
+}
+
+/* If either array has one dimension, the elements correspond in the order of memory. A file of format 1
+ * describes every array so. */
+static shape_pair pair_shapes(const rtk_field *to, const rtk_field *from) {
+    const rtk_array_shape to_shape = rtk_field_shape(to), from_shape = rtk_field_shape(from);
+    if (to_shape.rank == 1 || from_shape.rank == 1) return (shape_pair){1, flat_shape(to), flat_shape(from)};
+    return (shape_pair){RTK_MAX(to_shape.rank, from_shape.rank), to_shape, from_shape};
+}
+
+static bool keeps_every_element(const shape_pair *shapes) {
+    for (size_t i = 0; i < shapes->rank; i++)
+        if (shapes->to.extents[i] < shapes->from.extents[i]) return false;
+    return true;
+}
+
+static bool field_covers(const rtk_field *whole, const rtk_field *part) {
+    const shape_pair shapes = pair_shapes(whole, part);
+    if (!keeps_every_element(&shapes)) return false;
+    if (members_of(whole) && members_of(part)) return rtk_type_covers(members_of(whole), members_of(part));
+    return whole->scalar == part->scalar;
+}
 
 bool rtk_type_covers(const rtk_type *whole, const rtk_type *part) {
     if (rtk_type_is_opaque(whole) || rtk_type_is_opaque(part)) return true;
     for (size_t i = 0; i < part->field_count; i++) {
-        const rtk_field *wanted = &part->fields[i], *found = field_named(whole, wanted->name, i);
-        if (!found || found->scalar != wanted->scalar || elements(found) < elements(wanted) ||
-            (found->scalar == RTK_STRUCT && !rtk_type_covers(found->nested, wanted->nested)))
-            return false;
+        const rtk_field *found = field_named(whole, part->fields[i].name, i);
+        if (!found || !field_covers(found, &part->fields[i])) return false;
     }
     return true;
 }
 
+static bool fields_equal(const rtk_field *a, const rtk_field *b) {
+    if (a->scalar != b->scalar || a->offset != b->offset || a->size != b->size) return false;
+    const shape_pair shapes = pair_shapes(a, b);
+    return keeps_every_element(&shapes) && strcmp(a->name, b->name) == 0 &&
+           (a->scalar != RTK_STRUCT || rtk_type_equal(a->nested, b->nested));
+}
+
 bool rtk_type_equal(const rtk_type *a, const rtk_type *b) {
     if (rtk_type_is_opaque(a) || rtk_type_is_opaque(b)) return rtk_type_is_opaque(a) && rtk_type_is_opaque(b);
-    bool equal = a->size == b->size && a->field_count == b->field_count;
-    for (size_t i = 0; equal && a != b && i < a->field_count; i++) {
-        const rtk_field *x = &a->fields[i], *y = &b->fields[i];
-        equal = x->scalar == y->scalar && x->offset == y->offset && x->size == y->size &&
-                strcmp(x->name, y->name) == 0 &&
-                (x->scalar != RTK_STRUCT || rtk_type_equal(x->nested, y->nested));
-    }
-    return equal;
+    if (a == b) return true;
+    if (a->size != b->size || a->field_count != b->field_count) return false;
+    for (size_t i = 0; i < a->field_count; i++)
+        if (!fields_equal(&a->fields[i], &b->fields[i])) return false;
+    return true;
 }
 
 /* Equally spaced things on both sides. */
@@ -44,47 +94,97 @@ typedef struct {
     size_t to_stride, from_stride, count;
 } run;
 
-static run moved(run r, size_t to_offset, size_t from_offset) {
-    return (run){r.to + to_offset, r.from + from_offset, r.to_stride, r.from_stride, r.count};
+static run shifted(run things, size_t to_offset, size_t from_offset) {
+    things.to += to_offset;
+    things.from += from_offset;
+    return things;
 }
 
-static void convert_structs(const rtk_type *to_type, const rtk_type *from_type, run rows);
+/* The field of one name in both tables. */
+typedef struct {
+    const rtk_field *to, *from;
+    shape_pair shapes;
+    const rtk_field_path *path;
+    rtk_losses *losses;
+} field_pair;
 
-static void convert_elements(const rtk_field *to, const rtk_field *from, run r) {
-    if (to->scalar == RTK_STRUCT && from->scalar == RTK_STRUCT) {
-        convert_structs(to->nested, from->nested, r);
-    } else if (to->scalar == from->scalar) {
-        for (size_t i = 0; i < r.count; i++)
-            memcpy(r.to + i * r.to_stride, r.from + i * r.from_stride, rtk_scalar_size(to->scalar));
-    } else if (to->scalar <= RTK_F64 && from->scalar <= RTK_F64) {
-        for (size_t i = 0; i < r.count; i++)
-            rtk_value_store(
-                rtk_value_as(rtk_value_load(from->scalar, r.from + i * r.from_stride), to->scalar),
-                r.to + i * r.to_stride);
+static void convert_structs(const rtk_type *to_type, const rtk_type *from_type, run rows,
+                            const rtk_field_path *path, rtk_losses *losses);
+
+static void convert_numbers(const field_pair *field, run numbers) {
+    bool is_watching = field->losses != NULL; /* the first loss stands for the rest */
+    for (size_t i = 0; i < numbers.count; i++) {
+        const rtk_value saved = rtk_value_load(field->from->scalar, numbers.from + i * numbers.from_stride),
+                        loaded = rtk_value_as(saved, field->to->scalar);
+        rtk_value_store(loaded, numbers.to + i * numbers.to_stride);
+        if (is_watching) is_watching = !rtk_losses_note_if_changed(field->losses, field->path, saved, loaded);
     }
 }
 
-static void convert_structs(const rtk_type *to_type, const rtk_type *from_type, run rows) {
-    for (size_t f = 0; f < to_type->field_count; f++) {
-        const rtk_field *to = &to_type->fields[f], *from = field_named(from_type, to->name, f);
-        if (!from) continue;
-        const run array = {rows.to + to->offset, rows.from + from->offset, rtk_field_stride(to),
-                           rtk_field_stride(from), RTK_MIN(elements(to), elements(from))};
-        /* The longer way is the inner loop, so that names are looked up seldom. */
-        const run across = moved(rows, to->offset, from->offset),
-                  inner = array.count > rows.count ? array : across,
-                  outer = array.count > rows.count ? across : array;
-        for (size_t i = 0; i < outer.count; i++)
-            convert_elements(to, from, moved(inner, i * outer.to_stride, i * outer.from_stride));
+static void convert_elements(const field_pair *field, run elements) {
+    const rtk_field *to = field->to, *from = field->from;
+    if (to->scalar == from->scalar && to->scalar != RTK_STRUCT) {
+        const size_t size = rtk_scalar_size(to->scalar);
+        for (size_t i = 0; i < elements.count; i++)
+            memcpy(elements.to + i * elements.to_stride, elements.from + i * elements.from_stride, size);
+    } else if (members_of(to) && members_of(from)) {
+        convert_structs(members_of(to), members_of(from), elements, field->path, field->losses);
+    } else if (is_number(to->scalar) && is_number(from->scalar)) {
+        convert_numbers(field, elements);
+    } else {
+        rtk_losses_note(field->losses, field->path, RTK_LOSS_UNRELATED_TYPE);
     }
 }
 
-void rtk_convert(const rtk_type *to_type, void *to, const rtk_type *from_type, const void *from,
-                 size_t rows) {
-    if (rtk_type_equal(to_type, from_type))
+/* Each of `arrays` is the part of the field that begins at `dimension`, and has the given size. */
+static void convert_arrays(const field_pair *field, run arrays, size_t dimension, size_t to_size,
+                           size_t from_size) {
+    if (dimension == field->shapes.rank) {
+        convert_elements(field, arrays);
+        return;
+    }
+    const size_t to_extent = field->shapes.to.extents[dimension],
+                 from_extent = field->shapes.from.extents[dimension];
+    const run along = {arrays.to, arrays.from, to_size / to_extent, from_size / from_extent,
+                       RTK_MIN(to_extent, from_extent)};
+
+    /* The longer way is the inner loop, so that names are looked up seldom. */
+    const run inner = along.count > arrays.count ? along : arrays,
+              outer = along.count > arrays.count ? arrays : along;
+    for (size_t i = 0; i < outer.count; i++)
+        convert_arrays(field, shifted(inner, i * outer.to_stride, i * outer.from_stride), dimension + 1,
+                       along.to_stride, along.from_stride);
+}
+
+static void convert_structs(const rtk_type *to_type, const rtk_type *from_type, run rows,
+                            const rtk_field_path *path, rtk_losses *losses) {
+    for (size_t i = 0; i < from_type->field_count; i++) {
+        const rtk_field *from = &from_type->fields[i], *to = field_named(to_type, from->name, i);
+        const rtk_field_path field_path = {path, from->name};
+        if (!to) {
+            rtk_losses_note(losses, &field_path, RTK_LOSS_FIELD);
+            continue;
+        }
+
+        const field_pair field = {to, from, pair_shapes(to, from), &field_path, losses};
+        if (!keeps_every_element(&field.shapes)) rtk_losses_note(losses, &field_path, RTK_LOSS_ELEMENTS);
+        convert_arrays(&field, shifted(rows, to->offset, from->offset), 0, to->size, from->size);
+    }
+}
+
+void rtk_convert(const rtk_type *to_type, void *to, const rtk_type *from_type, const void *from, size_t rows,
+                 const char *name, rtk_losses *losses) {
+    assert(!rtk_type_is_opaque(to_type) && !rtk_type_is_opaque(from_type));
+    if (!rows || rtk_type_equal(to_type, from_type)) {
         rtk_copy(to, from, rows * to_type->size);
-    else if (rows)
-        convert_structs(to_type, from_type, (run){to, from, to_type->size, from_type->size, rows});
+        return;
+    }
+
+    /* A number must round in one way, whatever mode the caller is in. */
+    const rtk_float_mode callers = rtk_float_mode_enter();
+    convert_structs(to_type, from_type, (run){to, from, to_type->size, from_type->size, rows},
+                    &(rtk_field_path){.name = name}, losses);
+    rtk_float_mode_restore(callers);
 }
 
 static bool has_bools(const rtk_type *type) {
@@ -102,66 +202,4 @@ void rtk_mend_bools(const rtk_type *type, void *data, size_t size) {
             if (field->scalar == RTK_STRUCT) rtk_mend_bools(field->nested, bytes, field->size);
             for (size_t i = 0; field->scalar == RTK_BOOL && i < field->size; i++) bytes[i] = bytes[i] != 0;
         }
-}
-
-static bool is_by_field(const rtk_region *a, const rtk_region *b) {
-    return !rtk_type_is_opaque(a->type) && !rtk_type_is_opaque(b->type);
-}
-
-static uint64_t converted_size(const rtk_region *shape, const rtk_snapshot *from, size_t index) {
-    const rtk_region *source = rtk_snapshot_find(from, shape->name, index),
-                     *handles =
-                         source || !shape->type ? NULL : rtk_snapshot_find(from, shape->handles, index);
-    if (handles) return (uint64_t)(handles->size / sizeof(rtk_entity)) * shape->type->size;
-    if (!source || shape->constant) return shape->size;
-    return is_by_field(shape, source) ? (uint64_t)(source->size / source->type->size) * shape->type->size
-                                      : source->size;
-}
-
-bool rtk_snapshot_convert(rtk_snapshot *result, const rtk_snapshot *shape, const rtk_snapshot *from,
-                          bool same_entities, rtk_error *error) {
-    if (!rtk_snapshot_copy_regions(result, shape, error)) return false;
-    for (size_t i = 0; i < shape->regions.count; i++) {
-        rtk_region *region = &result->regions.items[i];
-        const uint64_t size = converted_size(region, from, i);
-        if (size > RTK_MAX_STATE || (!rtk_type_is_opaque(region->type) && size % region->type->size))
-            return rtk_fail(error, RTK_ERROR_DATA, "the region %s cannot have %" PRIu64 " bytes",
-                            region->name, size);
-        region->size = (size_t)size;
-    }
-    if (!rtk_snapshot_allot(result, RTK_MAX_STATE, error)) return false;
-    for (size_t i = 0; i < shape->regions.count; i++) {
-        const rtk_region *to = &result->regions.items[i], *old = &shape->regions.items[i],
-                         *source = rtk_snapshot_find(from, to->name, i);
-        if (!to->size) continue;
-        if (old->data && old->size == to->size && (same_entities || !rtk_snapshot_find(from, to->handles, i)))
-            memcpy(to->data, old->data, to->size);
-        else
-            memset(to->data, 0, to->size);
-        if (source && is_by_field(to, source))
-            rtk_convert(to->type, to->data, source->type, source->data, to->size / to->type->size);
-        else if (source)
-            memcpy(to->data, source->data, to->size);
-    }
-    return true;
-}
-
-bool rtk_snapshot_install(rtk_snapshot *state, const rtk_sim *sim, rtk_error *error) {
-    for (size_t i = 0; i < state->regions.count; i++)
-        rtk_mend_bools(state->regions.items[i].type, state->regions.items[i].data,
-                       state->regions.items[i].size);
-    return rtk_snapshot_restore(state, sim, error);
-}
-
-bool rtk_sim_load(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities, rtk_error *error) {
-    rtk_snapshot old = {.allocator = from->allocator}, converted = old;
-    bool loaded = rtk_snapshot_capture(&old, sim, error) &&
-                  rtk_snapshot_convert(&converted, &old, from, same_entities, error);
-    if (loaded && !rtk_snapshot_install(&converted, sim, error)) {
-        rtk_snapshot_restore(&old, sim, NULL);
-        loaded = false;
-    }
-    rtk_snapshot_free(&old);
-    rtk_snapshot_free(&converted);
-    return loaded;
 }

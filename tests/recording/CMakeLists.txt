@@ -8,3 +8,13 @@ foreach(edition 1 2 3)
     target_link_libraries(edition${edition} PRIVATE test-support)
     target_link_libraries(test_builds PRIVATE edition${edition})
 endforeach()
+target_link_libraries(test_loading PRIVATE edition1 edition2)
+
+# Two builds of one shared library.
+foreach(bonus 500 900)
+    add_library(bonus${bonus} MODULE bonus.c)
+    target_compile_definitions(bonus${bonus} PRIVATE BONUS=${bonus})
+    target_compile_definitions(test_code_identity PRIVATE BONUS_${bonus}="$<TARGET_FILE:bonus${bonus}>")
+    add_dependencies(test_code_identity bonus${bonus})
+endforeach()
+target_link_libraries(test_code_identity PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,128 @@
+/* Copying a file's log into a timeline's. Event types are matched by name, and payloads field by field. An
+ * event whose type is gone keeps its place as RTK_EVENT_DROPPED, so that the log keeps its structure. */
+#include "recording/load.h"
+
+#include "state/convert.h"
+#include "state/place.h"
+#include "state/regions.h"
+
+typedef struct {
+    rtk_recording *recording;
+    const rtk_sim *sim;
+    rtk_journal_reader journal;
+    RTK_ARRAY(uint32_t) type_numbers; /* this build's number for each of the file's */
+    rtk_bytes payload;                /* of the event in hand, once converted */
+    rtk_losses *losses;
+    rtk_error *error;
+} log_import;
+
+static uint32_t number_in_this_build(const rtk_sim *sim, const char *name, uint32_t number_in_file) {
+    if (!sim->apply) return RTK_EVENT_DROPPED;
+    if (!sim->event_type_count) return number_in_file;
+    for (uint32_t i = 0; i < sim->event_type_count; i++)
+        if (strcmp(sim->event_types[i]->name, name) == 0) return i;
+    return RTK_EVENT_DROPPED;
+}
+
+static bool match_event_types(log_import *import) {
+    const rtk_schema *schema = &import->recording->schema;
+    for (uint32_t i = 0; i < schema->event_types.count; i++) {
+        const uint32_t number = number_in_this_build(import->sim, schema->event_types.items[i]->name, i);
+        if (!rtk_array_push(&import->recording->allocator, &import->type_numbers, number))
+            return rtk_fail_memory(import->error, "a recording's events");
+    }
+    return true;
+}
+
+static rtk_region region_of_snapshot(void *snapshot, uint32_t index) {
+    return ((const rtk_snapshot *)snapshot)->regions.items[index];
+}
+
+/* Whether `text` names a number in the file's own tables. */
+static bool find_saved_place(rtk_recording *recording, const char *text, rtk_place *place) {
+    rtk_snapshot *shape = &recording->schema.shape;
+    const rtk_sim saved = {
+        .state = shape, .region = region_of_snapshot, .region_count = (uint32_t)shape->regions.count};
+    return rtk_place_parse(&saved, &text, place, NULL) && !*text && place->scalar != RTK_ENTITY;
+}
+
+/* An event of rtk_timeline_set() names its place in text, and so needs no converting. It loses its value if
+ * the place was in the file's tables, and is missing from this build's or too narrow there. */
+static void check_setting(const log_import *import, const rtk_event *event) {
+    const char *text;
+    rtk_value value;
+    rtk_place saved_place, place;
+    if (!rtk_setting_read(event, &text, &value) || !find_saved_place(import->recording, text, &saved_place))
+        return;
+
+    const rtk_field_path path = {.name = text};
+    if (!rtk_place_parse_one(import->sim, text, &place, NULL) || place.scalar == RTK_ENTITY ||
+        rtk_sim_region(import->sim, place.region).constant) {
+        rtk_losses_note(import->losses, &path, RTK_LOSS_SETTING);
+        return;
+    }
+    const rtk_value saved = rtk_value_as(value, saved_place.scalar);
+    rtk_losses_note_if_changed(import->losses, &path, saved, rtk_value_as(saved, place.scalar));
+}
+
+/* Either table may be missing. */
+static bool convert_payload(log_import *import, rtk_event *event, const rtk_type *saved_type,
+                            const rtk_type *type) {
+    if (rtk_type_is_opaque(saved_type) != rtk_type_is_opaque(type))
+        rtk_losses_note(import->losses, &(rtk_field_path){.name = (saved_type ? saved_type : type)->name},
+                        RTK_LOSS_TABLE);
+    if (rtk_type_is_opaque(type)) return true;
+    if (rtk_type_is_opaque(saved_type)) {
+        if (event->size != type->size) return true; /* the simulation will refuse it */
+        saved_type = type;
+    }
+
+    rtk_bytes *payload = &import->payload;
+    if (!rtk_array_reserve(&import->recording->allocator, payload, type->size) || !payload->items)
+        return rtk_fail_memory(import->error, "a recording's events");
+    memset(payload->items, 0, type->size);
+    rtk_convert(type, payload->items, saved_type, event->data, 1, type->name, import->losses);
+    rtk_mend_bools(type, payload->items, type->size);
+    event->data = payload->items;
+    event->size = type->size;
+    return true;
+}
+
+static bool convert_event(log_import *import, rtk_event *event) {
+    const rtk_type *saved_type = NULL;
+    if (event->type < import->type_numbers.count) {
+        saved_type = import->recording->schema.event_types.items[event->type];
+        event->type = import->type_numbers.items[event->type];
+        if (event->type == RTK_EVENT_DROPPED)
+            rtk_losses_note(import->losses, &(rtk_field_path){.name = saved_type->name}, RTK_LOSS_EVENT_TYPE);
+    }
+    if (event->type == RTK_EVENT_SET) check_setting(import, event);
+    if (event->type >= RTK_MAX_EVENT_TYPES) return true;
+
+    rtk_error cause = {0};
+    return convert_payload(import, event, saved_type, rtk_sim_event_type(import->sim, event->type)) &&
+           (rtk_sim_check_event(import->sim, event, &cause) ||
+            rtk_recording_does_not_fit(import->recording, &cause, import->error));
+}
+
+static bool import_operation(void *user, const rtk_operation *operation) {
+    log_import *import = user;
+    if (operation->type != RTK_OP_EVENT)
+        return rtk_journal_apply(&import->journal, operation, NULL, import->error);
+
+    rtk_operation converted = *operation;
+    return convert_event(import, &converted.event) &&
+           rtk_journal_apply(&import->journal, &converted,
+                             rtk_sim_event_type(import->sim, converted.event.type), import->error);
+}
+
+bool rtk_recording_import_log(rtk_recording *recording, const rtk_sim *sim, rtk_event_log *log,
+                              rtk_losses *losses, rtk_error *error) {
+    log_import import = {
+        .recording = recording, .sim = sim, .journal = {.log = log}, .losses = losses, .error = error};
+    const bool imported =
+        match_event_types(&import) && rtk_journal_export(&recording->log, import_operation, &import);
+    rtk_array_free(&recording->allocator, &import.type_numbers);
+    rtk_array_free(&recording->allocator, &import.payload);
+    return imported;
+}

@@ -1,0 +1,115 @@
+/* Loading a file's first state, as for a saved game, and checking that the simulation has the constants that
+ * the state was saved with. */
+#include "recording/load.h"
+
+#include "state/convert.h"
+#include "state/regions.h"
+
+enum { MOST_CONSTANTS_TO_COMBINE = 16, NAMES_TEXT = 160 };
+
+typedef enum { CONSTANTS_SAME, CONSTANTS_ADDED, CONSTANTS_OTHER } constants_verdict;
+
+static bool has_subset_with_sum(const uint64_t *hashes, size_t count, uint64_t sum) {
+    if (!count || !sum) return !sum;
+    return has_subset_with_sum(hashes + 1, count - 1, sum) ||
+           has_subset_with_sum(hashes + 1, count - 1, sum - hashes[0]);
+}
+
+/* A file holds only the sum of its constants' hashes. If some of the simulation's constants have that sum,
+ * those are the file's, and the others are new. */
+static constants_verdict compare_constants(const rtk_recording *recording, const rtk_sim *sim) {
+    uint64_t hashes[MOST_CONSTANTS_TO_COMBINE], sum = 0;
+    size_t count = 0;
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+        const rtk_region region = rtk_sim_region(sim, i);
+        if (!region.constant) continue;
+        const uint64_t hash = rtk_region_hash(&region);
+        sum += hash;
+        if (count < RTK_COUNT(hashes)) hashes[count++] = hash;
+    }
+
+    if (sum == recording->constants) return CONSTANTS_SAME;
+    return has_subset_with_sum(hashes, count, recording->constants) ? CONSTANTS_ADDED : CONSTANTS_OTHER;
+}
+
+bool rtk_recording_constants_match(const rtk_recording *recording, const rtk_sim *sim) {
+    return rtk_sim_check(sim, NULL) && compare_constants(recording, sim) != CONSTANTS_OTHER;
+}
+
+static void name_constants(const rtk_sim *sim, char text[static NAMES_TEXT]) {
+    size_t used = 0;
+    snprintf(text, NAMES_TEXT, "none");
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim) && used < NAMES_TEXT; i++) {
+        const rtk_region region = rtk_sim_region(sim, i);
+        if (region.constant)
+            used += (size_t)snprintf(text + used, NAMES_TEXT - used, "%s%s", used ? ", " : "", region.name);
+    }
+}
+
+/* Describes any difference in `difference`. What the caller has allowed counts as none. */
+static constants_verdict judge_constants(const rtk_recording *recording, const rtk_sim *sim,
+                                         rtk_error *difference) {
+    const constants_verdict verdict =
+        recording->load.allow_other_constants ? CONSTANTS_SAME : compare_constants(recording, sim);
+    if (verdict == CONSTANTS_SAME) return verdict;
+
+    char names[NAMES_TEXT];
+    name_constants(sim, names);
+    rtk_fail(difference, RTK_ERROR_DATA, "%.120s was saved with %s constant data than this run has (%s)",
+             recording->records.name, verdict == CONSTANTS_ADDED ? "less" : "other", names);
+    return verdict;
+}
+
+void rtk_recording_tell_of_constants(const rtk_recording *recording, const rtk_sim *sim,
+                                     const rtk_reporter *reporter) {
+    rtk_error difference;
+    if (judge_constants(recording, sim, &difference) != CONSTANTS_SAME) rtk_report(reporter, &difference);
+}
+
+bool rtk_recording_does_not_fit(const rtk_recording *recording, const rtk_error *cause, rtk_error *error) {
+    return rtk_fail(error, cause->status == RTK_ERROR_MEMORY ? RTK_ERROR_MEMORY : RTK_ERROR_DATA,
+                    "%s does not fit this program: %s", recording->records.name, cause->message);
+}
+
+bool rtk_recording_check_program(const rtk_recording *recording, const char *program_name, const rtk_sim *sim,
+                                 rtk_error *error) {
+    const char *file = recording->records.name;
+    if (!program_name || strcmp(program_name, recording->name) != 0)
+        return rtk_fail(error, RTK_ERROR_DATA, "%s is a recording of %s, not of %s", file, recording->name,
+                        program_name ? program_name : "this program");
+    if (!rtk_sim_check(sim, error)) return false;
+
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++)
+        if (rtk_snapshot_find(&recording->schema.shape, rtk_sim_region(sim, i).name, i)) return true;
+    return rtk_fail(error, RTK_ERROR_DATA, "%s has none of this program's regions, such as %s", file,
+                    rtk_sim_region(sim, 0).name);
+}
+
+bool rtk_recording_load_base(rtk_recording *recording, const rtk_sim *sim, bool same_entities,
+                             rtk_losses *losses, rtk_error *error) {
+    rtk_snapshot state = {.allocator = recording->allocator};
+    rtk_error cause = {0};
+    const bool loaded = rtk_recording_read_state(recording, recording->base_offset, &state, error) &&
+                        (rtk_sim_load_noting_losses(sim, &state, same_entities, losses, &cause) ||
+                         rtk_recording_does_not_fit(recording, &cause, error));
+    rtk_snapshot_free(&state);
+    return loaded;
+}
+
+void rtk_recording_configure(rtk_recording *recording, const rtk_load_desc *desc) { recording->load = *desc; }
+
+bool rtk_recording_load(rtk_recording *recording, const char *program_name, const rtk_sim *sim,
+                        rtk_error *error) {
+    if (!rtk_recording_check_program(recording, program_name, sim, error)) return false;
+
+    rtk_error difference;
+    const constants_verdict constants = judge_constants(recording, sim, &difference);
+    if (constants == CONSTANTS_OTHER) return rtk_fail_with(error, &difference);
+
+    rtk_losses losses = {0};
+    if (!rtk_recording_load_base(recording, sim, false, &losses, error)) return false;
+
+    if (constants == CONSTANTS_ADDED) rtk_report(&recording->load.reporter, &difference);
+    rtk_losses_tell(&losses, recording->records.name, &recording->load.reporter);
+    return true;
+}
