@@ -62,7 +62,7 @@ function(add_script name)
 endfunction()
 
 add_check(float_mode float_mode)
-add_check(dependencies bash ${CMAKE_CURRENT_SOURCE_DIR}/package/dependencies.sh ${CMAKE_C_COMPILER})
+add_check(dependencies bash ${CMAKE_CURRENT_SOURCE_DIR}/package/dependencies.sh ${CMAKE_C_COMPILER} ${CMAKE_GENERATOR})
 
 # With every instruction that this processor has, and so the most chances to fuse.
 include(CheckCCompilerFlag)
