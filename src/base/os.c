@@ -24,6 +24,7 @@ void rtk_thread_join(rtk_thread *thread) {
     CloseHandle(thread->handle);
 }
 
+int64_t rtk_process_id(void) { return GetCurrentProcessId(); }
 void rtk_thread_yield(void) { SwitchToThread(); }
 void rtk_thread_sleep(int64_t ns) { Sleep((DWORD)((ns + RTK_MILLISECOND - 1) / RTK_MILLISECOND)); }
 uint32_t rtk_usable_cores(void) { return GetActiveProcessorCount(ALL_PROCESSOR_GROUPS); }
@@ -38,6 +39,10 @@ void rtk_monitor_unlock(rtk_monitor *monitor) { ReleaseSRWLockExclusive((SRWLOCK
 void rtk_monitor_wait(rtk_monitor *monitor) {
     SleepConditionVariableSRW((CONDITION_VARIABLE *)&monitor->condition, (SRWLOCK *)&monitor->lock, INFINITE,
                               0);
+}
+void rtk_monitor_wait_for(rtk_monitor *monitor, int64_t ns) {
+    SleepConditionVariableSRW((CONDITION_VARIABLE *)&monitor->condition, (SRWLOCK *)&monitor->lock,
+                              (DWORD)(ns / RTK_MILLISECOND), 0);
 }
 void rtk_monitor_wake_all(rtk_monitor *monitor) {
     WakeAllConditionVariable((CONDITION_VARIABLE *)&monitor->condition);
@@ -71,6 +76,7 @@ bool rtk_thread_start(rtk_thread *thread) {
     return started;
 }
 
+int64_t rtk_process_id(void) { return getpid(); }
 void rtk_thread_join(rtk_thread *thread) { pthread_join(thread->handle, NULL); }
 void rtk_thread_yield(void) { sched_yield(); }
 void rtk_thread_sleep(int64_t ns) {
@@ -90,9 +96,22 @@ uint32_t rtk_usable_cores(void) {
 #endif
 }
 
+/* Where the system allows it, a wait does not grow when the time of day is set back. */
+#ifdef __linux__
+#define WAITING_CLOCK CLOCK_MONOTONIC
+#else
+#define WAITING_CLOCK CLOCK_REALTIME
+#endif
+
 void rtk_monitor_init(rtk_monitor *monitor) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+#ifdef __linux__
+    pthread_condattr_setclock(&attributes, WAITING_CLOCK);
+#endif
     pthread_mutex_init(&monitor->lock, NULL);
-    pthread_cond_init(&monitor->condition, NULL);
+    pthread_cond_init(&monitor->condition, &attributes);
+    pthread_condattr_destroy(&attributes);
 }
 void rtk_monitor_free(rtk_monitor *monitor) {
     pthread_cond_destroy(&monitor->condition);
@@ -101,6 +120,14 @@ void rtk_monitor_free(rtk_monitor *monitor) {
 void rtk_monitor_lock(rtk_monitor *monitor) { pthread_mutex_lock(&monitor->lock); }
 void rtk_monitor_unlock(rtk_monitor *monitor) { pthread_mutex_unlock(&monitor->lock); }
 void rtk_monitor_wait(rtk_monitor *monitor) { pthread_cond_wait(&monitor->condition, &monitor->lock); }
+void rtk_monitor_wait_for(rtk_monitor *monitor, int64_t ns) {
+    struct timespec until;
+    clock_gettime(WAITING_CLOCK, &until);
+    ns += until.tv_nsec;
+    until.tv_sec += (time_t)(ns / RTK_SECOND);
+    until.tv_nsec = (long)(ns % RTK_SECOND);
+    pthread_cond_timedwait(&monitor->condition, &monitor->lock, &until);
+}
 void rtk_monitor_wake_all(rtk_monitor *monitor) { pthread_cond_broadcast(&monitor->condition); }
 
 static int64_t system_now(void) {

@@ -30,12 +30,16 @@ void rtk_thread_join(rtk_thread *thread);
 void rtk_thread_yield(void);
 void rtk_thread_sleep(int64_t ns);
 uint32_t rtk_usable_cores(void);
+/* Never 0. */
+int64_t rtk_process_id(void);
 
 void rtk_monitor_init(rtk_monitor *monitor);
 void rtk_monitor_free(rtk_monitor *monitor);
 void rtk_monitor_lock(rtk_monitor *monitor);
 void rtk_monitor_unlock(rtk_monitor *monitor);
 void rtk_monitor_wait(rtk_monitor *monitor);
+/* As any wait, it may end early. */
+void rtk_monitor_wait_for(rtk_monitor *monitor, int64_t ns);
 void rtk_monitor_wake_all(rtk_monitor *monitor);
 
 #endif
