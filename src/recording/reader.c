@@ -6,9 +6,6 @@
 
 enum { LARGE_KEYFRAME = 1 << 20 };
 
-/* In steps through the tree of branches. A few seconds' worth, which real play does not come near. */
-#define MOST_EFFORT (UINT64_C(1) << 28)
-
 static bool malformed(rtk_error *error) {
     return rtk_fail(error, RTK_ERROR_DATA, "its contents are malformed or over a limit");
 }
@@ -27,7 +24,7 @@ static bool take_header(rtk_recording *recording, rtk_unpacker in, rtk_error *er
 }
 
 static bool take_operation(rtk_recording *recording, const rtk_operation *operation, rtk_error *error) {
-    if (recording->log.effort > MOST_EFFORT + recording->records.size)
+    if (recording->log.effort > RTK_MOST_EFFORT + recording->records.size)
         return rtk_fail(error, RTK_ERROR_DATA, "it moves among too many branches too often");
     if (operation->type != RTK_OP_EVENT)
         recording->is_editing = operation->type == RTK_OP_FORK && operation->end > operation->tick;
@@ -53,7 +50,7 @@ static bool take_event(rtk_recording *recording, rtk_unpacker in, rtk_error *err
 
 static bool take_change(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
     rtk_operation operation = {.tick = (int64_t)rtk_get_number(&in, UINT32_MAX)};
-    operation.type = (rtk_operation_type)rtk_get_number(&in, RTK_OP_SKIP);
+    operation.type = (rtk_operation_type)rtk_get_number(&in, RTK_OP_ORIGIN);
     operation.number = rtk_get_number(&in, INT64_MAX);
     operation.end = (int64_t)rtk_get_number(&in, UINT32_MAX);
     operation.name = rtk_get_text(&in, RTK_NAME_SIZE);
@@ -132,14 +129,17 @@ static bool scan(rtk_recording *recording, const rtk_reading *how, const rtk_ind
                                            ? &index->items[listed++]
                                            : NULL;
         if (entry && entry->size >= LARGE_KEYFRAME && may_follow(RTK_RECORD_KEYFRAME, previous)) {
-            if (!take_keyframe(recording, entry->tick, entry->offset, error)) return false;
-            record.next += entry->size;
+            if (!rtk_record_skip(&recording->records, entry, &record, error) ||
+                !rtk_record_remember(&recording->records, &record, error) ||
+                !take_keyframe(recording, entry->tick, entry->offset, error))
+                return false;
             continue;
         }
         rtk_error problem = {0};
         const rtk_read_result result = read_next(recording, record.next, previous, &record, &problem);
         if (result == RTK_READ_WHOLE) {
             previous = record.type;
+            if (!rtk_record_remember(&recording->records, &record, error)) return false;
             if (how->visit && record.type != RTK_RECORD_INDEX && !recording->complete &&
                 !how->visit(how->user, &record, recording->records.size, error))
                 return false;
@@ -171,7 +171,11 @@ bool rtk_recording_read(const char *path, const rtk_allocator *allocator, const 
                 ((rtk_log_init(&recording->log) && rtk_lineage_init(&recording->lineage, &chosen)) ||
                  rtk_fail_memory(error, "a recording"));
     if (fine && !how->every_byte) rtk_records_read_index(&recording->records, &index);
-    fine = fine && scan(recording, how, &index, error);
+    if (fine) {
+        /* A change explains whatever else went wrong. */
+        const bool scanned = scan(recording, how, &index, error);
+        fine = rtk_records_check_unchanged(&recording->records, error) && scanned;
+    }
     rtk_array_free(&chosen, &index);
     if (!fine) {
         rtk_recording_close(recording);
@@ -220,7 +224,7 @@ bool rtk_recording_read_state(rtk_recording *recording, uint64_t offset, rtk_sna
                               rtk_error *error) {
     rtk_record record;
     rtk_error problem = {0};
-    if (rtk_record_read(&recording->records, offset, &record, error) != RTK_READ_WHOLE) return false;
+    if (!rtk_record_read_again(&recording->records, offset, &record, error)) return false;
     if (record.type == RTK_RECORD_KEYFRAME) rtk_get_number(&record.payload, UINT32_MAX);
     if (rtk_image_read(state, &recording->schema.shape, record.payload, RTK_MAX_STATE, &problem)) return true;
     return problem.status == RTK_ERROR_MEMORY

@@ -9,6 +9,8 @@
 #define HASH_SHARE 0.02
 /* The past is simulated again for this long, to hash every tick of it. The rest is hashed at checkpoints. */
 #define RESIMULATION_NS (RTK_SECOND / 2)
+/* A loss of power takes about this much of a recording, and the time of a sync. */
+#define SYNC_INTERVAL_NS (2 * RTK_SECOND)
 enum { MOST_STOPS = 64 };
 
 static int64_t now(const rtk_recorder *recorder) { return rtk_clock_now(&recorder->timeline->desc.clock); }
@@ -63,23 +65,16 @@ static void leaving(void *user) {
     const bool is_new =
         timeline->at.tick == rtk_log_active(&timeline->log)->end ||
         (!recorder->has_branched && !timeline->detours && timeline->at.tick > recorder->visited_tick);
-    if (!is_new || recorder->reported) return;
+    if (!is_new || timeline->log.active != recorder->branch || recorder->reported) return;
     note_state(recorder, NOTE_IF_DUE);
     rtk_recorder_report(recorder);
 }
 
-static void extend(rtk_recorder *recorder, int64_t end) {
-    if (end > recorder->written_end)
-        rtk_writer_operation(&recorder->writer,
-                             &(rtk_operation){.type = RTK_OP_EXTEND, .tick = end - recorder->origin});
-}
-
 static void changed(void *user, const rtk_operation *operation, int64_t reached) {
     rtk_recorder *recorder = user;
-    if (operation->type > RTK_OP_POP) {
-        extend(recorder, reached);
-        recorder->written_end = rtk_log_active(&recorder->timeline->log)->end;
-    }
+    /* An event says its own tick, and a pop follows an event. */
+    if (operation->type > RTK_OP_POP) rtk_writer_extend(&recorder->writer, reached);
+    recorder->branch = recorder->timeline->log.active;
     recorder->has_branched |= operation->type == RTK_OP_FORK || operation->type == RTK_OP_SWITCH;
     rtk_writer_operation(&recorder->writer, operation);
     rtk_recorder_report(recorder);
@@ -104,7 +99,7 @@ static bool copy_past(rtk_recorder *recorder, rtk_replay *replay, int64_t end, r
 /* Hashes and keyframes for the active branch's past, but not its last tick, which may yet get events. */
 static bool note_past(rtk_recorder *recorder, rtk_error *error) {
     rtk_timeline *timeline = recorder->timeline;
-    const int64_t end = RTK_MIN(end_of(timeline, recorder->only_final), timeline->untried - 1),
+    const int64_t end = RTK_MIN(end_of(timeline, recorder->only_final), rtk_timeline_tried_end(timeline)),
                   deadline = now(recorder) + RESIMULATION_NS;
     rtk_replay *replay = timeline->seeds.user;
     if (!recorder->origin && replay && replay->same_executable && replay->tables == RTK_TABLES_SAME &&
@@ -126,6 +121,15 @@ static bool note_past(rtk_recorder *recorder, rtk_error *error) {
     return true;
 }
 
+/* An edit ahead of the present is not simulated, so the game may refuse a tick there. That is no reason to
+ * lose the log: the file then has no hashes from that tick on. */
+static bool note_past_that_runs(rtk_recorder *recorder, int64_t present, rtk_error *error) {
+    rtk_error problem = {0};
+    return note_past(recorder, &problem) ||
+           (problem.status == RTK_ERROR_GAME && recorder->timeline->at.tick > present) ||
+           rtk_fail_with(error, &problem);
+}
+
 static bool write_past(rtk_recorder *recorder, const rtk_file_desc *desc, rtk_error *error) {
     rtk_timeline *timeline = recorder->timeline;
     rtk_writer *writer = &recorder->writer;
@@ -141,14 +145,14 @@ static bool write_past(rtk_recorder *recorder, const rtk_file_desc *desc, rtk_er
              ? rtk_journal_export_span(&timeline->log, origin, end_of(timeline, recorder->only_final),
                                        rtk_writer_operation, writer)
              : rtk_journal_export(&timeline->log, rtk_writer_operation, writer)))
-        fine = note_past(recorder, error);
+        fine = note_past_that_runs(recorder, detour.at.tick, error);
     recorder->written_end = end_of(timeline, recorder->only_final);
     return rtk_detour_end(&detour, fine, error) &&
            (is_fine(recorder) || rtk_fail_with(error, &writer->records.error));
 }
 
 static bool release(rtk_recorder *recorder, rtk_error *error) {
-    const bool fine = rtk_records_close(&recorder->writer.records, error);
+    const bool fine = rtk_writer_close(&recorder->writer, error);
     rtk_snapshot_free(&recorder->view);
     rtk_snapshot_free(&recorder->keyframe);
     rtk_free(&recorder->timeline->desc.allocator, recorder, sizeof *recorder);
@@ -167,8 +171,10 @@ static rtk_recorder *begin(rtk_timeline *timeline, const rtk_file_desc *desc, in
     recorder->view.allocator = recorder->keyframe.allocator = timeline->desc.allocator;
     recorder->only_final = desc->only_final;
     recorder->held_keyframe = -1;
+    recorder->branch = recorder->written_branch = timeline->log.active;
     recorder->observer = desc->only_final
-                             ? (rtk_observer){.leaving = rtk_recorder_hold,
+                             ? (rtk_observer){.changed = rtk_recorder_revise,
+                                              .leaving = rtk_recorder_hold,
                                               .finalized = rtk_recorder_release,
                                               .user = recorder}
                              : (rtk_observer){.changed = changed, .leaving = leaving, .user = recorder};
@@ -185,6 +191,7 @@ bool rtk_recorder_start(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_r
     rtk_recorder *recorder = begin(timeline, desc, 0, error);
     if (!recorder) return false;
     if (!rtk_records_publish(&recorder->writer.records)) return release(recorder, error);
+    rtk_output_keep_synced(&recorder->writer.records.output, SYNC_INTERVAL_NS);
     rtk_log_observe(&timeline->log, &recorder->observer);
     *result = recorder;
     return true;
@@ -195,9 +202,9 @@ bool rtk_recorder_finish(rtk_recorder *recorder, rtk_error *error) {
     rtk_timeline *timeline = recorder->timeline;
     const int64_t end = end_of(timeline, recorder->only_final);
     rtk_log_forget_observer(&timeline->log, &recorder->observer);
+    if (recorder->only_final) rtk_recorder_release(recorder);
     if (timeline->sound && timeline->at.tick == end) note_state(recorder, NOTE_KEYFRAME);
-    if (recorder->only_final) recorder->written_end = 0;
-    extend(recorder, end);
+    rtk_writer_extend(&recorder->writer, end - recorder->origin);
     rtk_writer_flush(&recorder->writer);
     rtk_records_complete(&recorder->writer.records);
     rtk_records_publish(&recorder->writer.records);
@@ -217,5 +224,5 @@ bool rtk_sim_save(const rtk_sim *sim, int64_t tick, const rtk_file_desc *desc, r
     if (rtk_writer_open(&writer, desc, sim, tick, &(rtk_allocator){0}) &&
         rtk_records_complete(&writer.records))
         rtk_records_publish(&writer.records);
-    return rtk_records_close(&writer.records, error);
+    return rtk_writer_close(&writer, error);
 }

@@ -1,3 +1,4 @@
+/* Framing, checking and indexing records, whatever they hold. */
 #include "recording/records.h"
 
 #include "state/regions.h"
@@ -44,6 +45,9 @@ bool rtk_record_end(rtk_record_writer *writer) {
     rtk_packer *record = &writer->record;
     rtk_put_fixed(record, 0, 4);
     if (record->failed) return write_packed(writer);
+    if (record->bytes.count - RTK_RECORD_OVERHEAD > RTK_MAX_RECORD && rtk_records_are_fine(writer))
+        return rtk_fail(&writer->error, RTK_ERROR_LIMIT, "a record may have %d bytes", RTK_MAX_RECORD);
+
     uint8_t *bytes = record->bytes.items;
     rtk_record_seal(bytes, record->bytes.count - RTK_RECORD_OVERHEAD, writer->offset);
     if (*bytes == RTK_RECORD_KEYFRAME) {
@@ -80,14 +84,18 @@ bool rtk_records_close(rtk_record_writer *writer, rtk_error *error) {
     return rtk_records_are_fine(writer) || rtk_fail_with(error, &writer->error);
 }
 
+static bool fail_changed(const rtk_record_reader *reader, rtk_error *error) {
+    return rtk_fail(error, RTK_ERROR_DATA, "%s has changed since it was opened", reader->name);
+}
+
 static bool read_at(rtk_record_reader *reader, uint64_t offset, void *bytes, size_t size, rtk_error *error) {
     const bool done = (reader->position == offset || rtk_file_seek(reader->file, offset)) &&
                       fread(bytes, 1, size, reader->file) == size;
     reader->position = done ? offset + size : UINT64_MAX;
-    if (!done)
-        rtk_fail(error, RTK_ERROR_SYSTEM, "cannot read %s: %s", reader->name,
-                 feof(reader->file) ? "it has shrunk" : strerror(errno));
-    return done;
+    if (done) return true;
+    return feof(reader->file)
+               ? fail_changed(reader, error)
+               : rtk_fail(error, RTK_ERROR_SYSTEM, "cannot read %s: %s", reader->name, strerror(errno));
 }
 
 bool rtk_records_open(rtk_record_reader *reader, const char *path, const rtk_allocator *allocator,
@@ -98,6 +106,7 @@ bool rtk_records_open(rtk_record_reader *reader, const char *path, const rtk_all
     const char *shown = path + strlen(path) - RTK_MIN(strlen(path), sizeof reader->name - 4);
     while ((*shown & 0xc0) == 0x80) shown++;
     snprintf(reader->name, sizeof reader->name, "%s%s", shown == path ? "" : "...", shown);
+    reader->stamp = rtk_file_stamp(reader->file);
     if (!rtk_file_size(reader->file, &reader->size))
         return rtk_fail(error, RTK_ERROR_SYSTEM, "%s is not an ordinary file", reader->name);
     uint8_t preamble[RTK_PREAMBLE];
@@ -116,6 +125,7 @@ bool rtk_records_open(rtk_record_reader *reader, const char *path, const rtk_all
 void rtk_records_release(rtk_record_reader *reader) {
     if (reader->file) fclose(reader->file);
     rtk_array_free(&reader->allocator, &reader->buffer);
+    rtk_array_free(&reader->allocator, &reader->states);
 }
 
 bool rtk_fail_damaged(const rtk_record_reader *reader, uint64_t offset, const char *cause, rtk_error *error) {
@@ -163,10 +173,58 @@ rtk_read_result rtk_record_read(rtk_record_reader *reader, uint64_t offset, rtk_
     }
     uint8_t *bytes = memcpy(reader->buffer.items, head, sizeof head);
     if (!read_at(reader, offset + sizeof head, bytes + sizeof head, size + 4, error)) return RTK_READ_FAILED;
-    if (memcmp(bytes + sizeof head + size, &(uint32_t){checksum(bytes, size, offset)}, 4) != 0)
+    memcpy(&record->checksum, bytes + sizeof head + size, 4);
+    if (record->checksum != checksum(bytes, size, offset))
         return cut_or_damaged(reader, offset, record->next - 4, error);
     record->payload = (rtk_unpacker){.at = bytes + sizeof head, .left = size};
     return RTK_READ_WHOLE;
+}
+
+bool rtk_record_skip(rtk_record_reader *reader, const rtk_index_entry *entry, rtk_record *record,
+                     rtk_error *error) {
+    *record = (rtk_record){
+        .type = RTK_RECORD_KEYFRAME, .offset = entry->offset, .next = entry->offset + entry->size};
+    return read_at(reader, record->next - 4, &record->checksum, 4, error);
+}
+
+static uint64_t digest_with(uint64_t digest, uint32_t next) {
+    return rtk_hash_bytes(&next, sizeof next, digest);
+}
+
+bool rtk_record_remember(rtk_record_reader *reader, const rtk_record *record, rtk_error *error) {
+    reader->digest = digest_with(reader->digest, record->checksum);
+    reader->known_size = record->next;
+    return (record->type != RTK_RECORD_BASE && record->type != RTK_RECORD_KEYFRAME) ||
+           rtk_array_push(&reader->allocator, &reader->states,
+                          ((rtk_known_state){record->offset, record->checksum})) ||
+           rtk_fail_memory(error, "a recording");
+}
+
+bool rtk_records_check_unchanged(rtk_record_reader *reader, rtk_error *error) {
+    if (rtk_file_stamp(reader->file) == reader->stamp) return true;
+
+    uint64_t digest = 0;
+    for (uint64_t offset = RTK_PREAMBLE; offset < reader->known_size;) {
+        uint32_t size = 0, stored = 0;
+        if (!read_at(reader, offset + 1, &size, sizeof size, error)) return false;
+        offset += RTK_RECORD_OVERHEAD + (uint64_t)size;
+        if (!read_at(reader, offset - sizeof stored, &stored, sizeof stored, error)) return false;
+        digest = digest_with(digest, stored);
+    }
+    return digest == reader->digest || fail_changed(reader, error);
+}
+
+bool rtk_record_read_again(rtk_record_reader *reader, uint64_t offset, rtk_record *record, rtk_error *error) {
+    size_t index;
+    RTK_BISECT(index, reader->states.count, reader->states.items[index].offset < offset);
+    assert(index < reader->states.count && reader->states.items[index].offset == offset);
+
+    const rtk_read_result result = rtk_record_read(reader, offset, record, error);
+    if (result == RTK_READ_WHOLE)
+        return record->checksum == reader->states.items[index].checksum || fail_changed(reader, error);
+    /* A keyframe that was skipped may have been damaged all along. */
+    return result != RTK_READ_FAILED && rtk_file_stamp(reader->file) != reader->stamp &&
+           fail_changed(reader, error);
 }
 
 void rtk_records_read_index(rtk_record_reader *reader, rtk_index *index) {

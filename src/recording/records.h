@@ -9,7 +9,7 @@
 
 enum {
     RTK_FORMAT_VERSION = 2, /* its syntax includes that of every earlier one */
-    RTK_PREAMBLE = 12, /* the signature and the version */
+    RTK_PREAMBLE = 12,      /* the signature and the version */
     RTK_RECORD_HEAD = 7,
     RTK_RECORD_OVERHEAD = RTK_RECORD_HEAD + 4,
     RTK_END_RECORD = RTK_RECORD_OVERHEAD + 8,
@@ -63,18 +63,29 @@ bool rtk_records_close(rtk_record_writer *writer, rtk_error *error);
 void rtk_record_seal(uint8_t *record, size_t payload_size, uint64_t offset);
 
 typedef struct {
+    uint64_t offset;
+    uint32_t checksum;
+} rtk_known_state;
+
+/* A record's checks show that it is sound, but not that it is still of the file that was opened. So the
+ * reader remembers the checksums that it has met. */
+typedef struct {
     rtk_allocator allocator;
     FILE *file;
     char name[128]; /* for messages */
     uint32_t version;
     uint64_t size, position;
     rtk_bytes buffer;
+    uint64_t stamp;                    /* of the file, when it was opened */
+    uint64_t known_size, digest;       /* how far records are remembered, and a hash of their checksums */
+    RTK_ARRAY(rtk_known_state) states; /* the base and the keyframes, by offset */
 } rtk_record_reader;
 
 typedef struct {
     rtk_record_type type;
     uint64_t offset, next; /* `next` is 0 if even the head is damaged */
-    rtk_unpacker payload;  /* lasts until the next read */
+    uint32_t checksum;
+    rtk_unpacker payload; /* lasts until the next read */
 } rtk_record;
 
 typedef enum { RTK_READ_WHOLE, RTK_READ_CUT, RTK_READ_DAMAGED, RTK_READ_FAILED } rtk_read_result;
@@ -86,6 +97,15 @@ void rtk_records_release(rtk_record_reader *reader);
 /* Fills `error` unless the record is whole. */
 rtk_read_result rtk_record_read(rtk_record_reader *reader, uint64_t offset, rtk_record *record,
                                 rtk_error *error);
+/* Stands in for reading a keyframe that the index lists. It gives no payload, and checks nothing. */
+bool rtk_record_skip(rtk_record_reader *reader, const rtk_index_entry *entry, rtk_record *record,
+                     rtk_error *error);
+/* For each record in turn. False if memory runs out. */
+bool rtk_record_remember(rtk_record_reader *reader, const rtk_record *record, rtk_error *error);
+/* Fails unless the file still begins with the records that are remembered. It may have grown. */
+bool rtk_records_check_unchanged(rtk_record_reader *reader, rtk_error *error);
+/* Reads the base or a keyframe, and fails unless it is the one that is remembered. */
+bool rtk_record_read_again(rtk_record_reader *reader, uint64_t offset, rtk_record *record, rtk_error *error);
 /* Always false. */
 bool rtk_fail_damaged(const rtk_record_reader *reader, uint64_t offset, const char *cause, rtk_error *error);
 /* Leaves `index` empty if the file has none that is sound. */

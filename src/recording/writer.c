@@ -1,9 +1,11 @@
+/* Packing the payload of each kind of record. */
 #include "recording/writer.h"
 
 #include "recording/code_identity.h"
 #include "state/image.h"
 #include "state/regions.h"
 #include "state/schema.h"
+#include "timeline/timeline.h"
 
 enum { SMALL_STATE = 64 << 10, SMALL_STATE_SECONDS = 10 };
 
@@ -47,15 +49,25 @@ bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_si
     *writer =
         (rtk_writer){.tick_rate = desc->program.tick_rate ? desc->program.tick_rate : RTK_DEFAULT_TICK_RATE,
                      .keyframe_cap = desc->keyframe_cap ? desc->keyframe_cap : RTK_DEFAULT_KEYFRAME_CAP};
+    writer->outline = (rtk_event_log){.allocator = *allocator, .is_outline = true};
+    writer->journal.log = &writer->outline;
+
     rtk_record_writer *records = &writer->records;
     rtk_snapshot state = {.allocator = *allocator};
     const bool opened = check_program(&desc->program, &records->error) &&
+                        rtk_check_base_tick(base_tick, &records->error) &&
+                        (rtk_log_init(&writer->outline) || rtk_fail_memory(&records->error, "a recorder")) &&
                         rtk_snapshot_view(&state, sim, &records->error) &&
                         rtk_records_create(records, desc->path, desc->replace, allocator) &&
                         write_header(writer, &desc->program, sim, base_tick) &&
                         rtk_record_begin(records, RTK_RECORD_BASE) && end_with_image(writer, &state);
     rtk_snapshot_free(&state);
     return opened;
+}
+
+bool rtk_writer_close(rtk_writer *writer, rtk_error *error) {
+    rtk_log_free(&writer->outline);
+    return rtk_records_close(&writer->records, error);
 }
 
 void rtk_writer_run(rtk_writer *writer, int64_t tick, uint64_t hash, const uint16_t *earlier, size_t count) {
@@ -83,11 +95,26 @@ void rtk_writer_hash(rtk_writer *writer, int64_t tick, uint64_t hash) {
         rtk_writer_flush(writer);
 }
 
+/* Whether a reader will take the operation, even from a file that ends just after it. */
+static bool is_readable(rtk_writer *writer, const rtk_operation *operation) {
+    rtk_error *error = &writer->records.error;
+    if (!rtk_records_are_fine(&writer->records)) return false;
+    if (operation->event.size > RTK_MAX_PAYLOAD)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a recorded event may have %d bytes", RTK_MAX_PAYLOAD);
+    return rtk_journal_apply(&writer->journal, operation, NULL, error) &&
+           (writer->outline.effort <= RTK_MOST_EFFORT + writer->records.offset ||
+            rtk_fail(error, RTK_ERROR_LIMIT, "a recording cannot move among so many branches so often"));
+}
+
 bool rtk_writer_operation(void *user, const rtk_operation *operation) {
     rtk_writer *writer = user;
     const bool is_event = operation->type == RTK_OP_EVENT;
-    /* A hash belongs to the branch that is active when it is read, and to the events before it. */
-    if (!is_event || operation->tick <= writer->run_end) rtk_writer_flush(writer);
+    /* A hash belongs to the branch that is active when it is read, and to the events before it. Those that
+     * wait at a pop are from before the event's tick. */
+    if (is_event ? operation->tick <= writer->run_end : operation->type != RTK_OP_POP)
+        rtk_writer_flush(writer);
+    if (!is_readable(writer, operation)) return false;
+
     rtk_packer *out = rtk_record_begin(&writer->records, is_event ? RTK_RECORD_EVENT : RTK_RECORD_CHANGE);
     rtk_put(out, (uint64_t)operation->tick);
     if (is_event) {
@@ -101,6 +128,11 @@ bool rtk_writer_operation(void *user, const rtk_operation *operation) {
         rtk_put_text(out, operation->name);
     }
     return rtk_record_end(&writer->records);
+}
+
+void rtk_writer_extend(rtk_writer *writer, int64_t end) {
+    if (end > rtk_log_active(&writer->outline)->end)
+        rtk_writer_operation(writer, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = end});
 }
 
 bool rtk_writer_wants_keyframe(rtk_writer *writer, int64_t tick, size_t state_size, double ns) {

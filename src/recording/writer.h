@@ -6,15 +6,23 @@
 
 #include "recording/records.h"
 #include "state/snapshot.h"
-#include "timeline/log.h"
+#include "timeline/journal.h"
 
 enum { RTK_MAX_RUN = 1024, RTK_MAX_FILE_TICK_RATE = 100000 };
+
+/* In steps through the tree of branches, besides one for each byte of the file. A few seconds' worth, which
+ * real play does not come near. */
+#define RTK_MOST_EFFORT (UINT64_C(1) << 28)
 
 /* A failure sticks in `records`. */
 typedef struct {
     rtk_record_writer records;
     uint32_t tick_rate;
     size_t keyframe_cap;
+
+    /* The log that a reader will build, but for payloads. What it cannot take is not written. */
+    rtk_event_log outline;
+    rtk_journal_reader journal;
 
     /* Hashes of consecutive ticks that are not written yet. */
     uint16_t run[RTK_MAX_RUN];
@@ -29,12 +37,17 @@ typedef struct {
 } rtk_writer;
 
 /* Creates the file, with its header and with the simulation's present state as the base. It must stay in
- * place, and its records be closed even if this fails. */
+ * place, and be closed even if this fails. */
 bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_sim *sim, int64_t base_tick,
                      const rtk_allocator *allocator);
 
+/* False if anything has failed. What was never published is removed. */
+bool rtk_writer_close(rtk_writer *writer, rtk_error *error);
+
 /* A journal's sink. */
 bool rtk_writer_operation(void *writer, const rtk_operation *operation);
+/* Makes the active branch run to `end`, unless it does already. */
+void rtk_writer_extend(rtk_writer *writer, int64_t end);
 /* The hash of a tick's final state, without its constant regions. */
 void rtk_writer_hash(rtk_writer *writer, int64_t tick, uint64_t hash);
 void rtk_writer_flush(rtk_writer *writer);

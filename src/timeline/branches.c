@@ -60,7 +60,7 @@ bool rtk_timeline_remove_branch(rtk_timeline *timeline, uint32_t number, rtk_err
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "branch %" PRIu32 " is active; switch to another before deleting it", number);
     if (number == timeline->seeds.branch) timeline->seeds.limit = 0;
-    rtk_log_delete(&timeline->log, number);
+    rtk_log_delete(&timeline->log, number, NULL);
     return true;
 }
 
@@ -73,7 +73,7 @@ bool rtk_timeline_add_bookmark(rtk_timeline *timeline, int64_t tick, const char 
 bool rtk_timeline_bookmark(const rtk_timeline *timeline, size_t index, rtk_bookmark *bookmark) {
     const rtk_event_log *log = &timeline->log;
     if (index >= timeline->log.bookmarks.count) return false;
-    *bookmark = timeline->log.bookmarks.items[index];
+    *bookmark = rtk_log_bookmark(log, index);
     if (rtk_log_shared_tick(log, log->active, bookmark->branch) >= bookmark->tick)
         bookmark->branch = log->active;
     bookmark->tick += timeline->desc.base_tick;
@@ -81,11 +81,7 @@ bool rtk_timeline_bookmark(const rtk_timeline *timeline, size_t index, rtk_bookm
 }
 
 size_t rtk_timeline_bookmarks_before(const rtk_timeline *timeline, int64_t tick) {
-    const rtk_event_log *log = &timeline->log;
-    size_t count;
-    RTK_BISECT(count, log->bookmarks.count,
-               timeline->desc.base_tick + log->bookmarks.items[count].tick < tick);
-    return count;
+    return rtk_bookmarks_before(&timeline->log.bookmarks, RTK_MAX(tick, 0) - timeline->desc.base_tick);
 }
 
 bool rtk_timeline_remove_bookmark(rtk_timeline *timeline, size_t index, rtk_error *error) {

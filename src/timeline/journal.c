@@ -1,3 +1,4 @@
+/* Building a log from operations, and taking one apart into them. */
 #include "timeline/journal.h"
 
 static bool is_branch(const rtk_event_log *log, uint64_t number) {
@@ -17,6 +18,13 @@ static bool may_fork(const rtk_event_log *log, const rtk_operation *fork) {
            fork->number <= rtk_log_count_before(log, fork->tick + 1);
 }
 
+static bool may_delete(const rtk_event_log *log, const rtk_operation *deletion) {
+    if (!is_branch(log, deletion->number) || deletion->number == log->active) return false;
+    const uint64_t heir = (uint64_t)deletion->end - 1;
+    return !deletion->end || (is_branch(log, heir) && heir != deletion->number &&
+                              deletion->tick <= log->branches.items[heir].end);
+}
+
 static bool is_possible(const rtk_journal_reader *reader, const rtk_operation *operation) {
     const rtk_event_log *log = reader->log;
     switch (operation->type) {
@@ -31,11 +39,12 @@ static bool is_possible(const rtk_journal_reader *reader, const rtk_operation *o
                rtk_log_active(log)->end == log->branches.items[rtk_log_active(log)->parent].end;
     case RTK_OP_SWITCH:
     case RTK_OP_NAME: return is_branch(log, operation->number);
-    case RTK_OP_DELETE: return is_branch(log, operation->number) && operation->number != log->active;
+    case RTK_OP_DELETE: return may_delete(log, operation);
     case RTK_OP_MARK:
         return is_branch(log, operation->number) &&
                operation->tick <= log->branches.items[operation->number].end;
     case RTK_OP_UNMARK: return operation->number < log->bookmarks.count;
+    case RTK_OP_ORIGIN: return operation->number < log->active && operation->tick <= rtk_log_active(log)->end;
     }
     return false;
 }
@@ -47,7 +56,8 @@ bool rtk_journal_apply(rtk_journal_reader *reader, const rtk_operation *operatio
     const uint32_t number = (uint32_t)operation->number;
     if (!is_possible(reader, operation))
         return rtk_fail(error, RTK_ERROR_DATA, "it does not follow from what came before");
-    reader->may_pop = what == RTK_OP_EVENT;
+    /* Hashes, which extend the branch, may lie between an event and its refusal. */
+    reader->may_pop = what == RTK_OP_EVENT || (reader->may_pop && what == RTK_OP_EXTEND);
     reader->is_fresh_fork = what == RTK_OP_FORK || (reader->is_fresh_fork && what <= RTK_OP_POP);
     switch (what) {
     case RTK_OP_EVENT:
@@ -61,10 +71,17 @@ bool rtk_journal_apply(rtk_journal_reader *reader, const rtk_operation *operatio
     case RTK_OP_UNFORK: rtk_log_unfork(log); break;
     case RTK_OP_REPLACE: rtk_log_replace(log); break;
     case RTK_OP_SWITCH: rtk_log_switch(log, number); break;
-    case RTK_OP_DELETE: rtk_log_delete(log, number); break;
+    case RTK_OP_DELETE:
+        rtk_log_delete(log, number,
+                       operation->end ? &(rtk_heir){(uint32_t)(operation->end - 1), operation->tick} : NULL);
+        break;
     case RTK_OP_NAME: return rtk_log_name(log, number, operation->name, error);
     case RTK_OP_MARK: return rtk_log_mark(log, number, operation->tick, operation->name, error);
     case RTK_OP_UNMARK: rtk_log_unmark(log, number); break;
+    case RTK_OP_ORIGIN:
+        rtk_log_active(log)->parent = number;
+        rtk_log_active(log)->fork = operation->tick;
+        break;
     case RTK_OP_SKIP:
         return rtk_array_push(&log->allocator, &log->branches, (rtk_log_branch){0}) ||
                rtk_fail_memory(error, "a branch");
@@ -102,10 +119,14 @@ static bool export_branch(const rtk_event_log *log, uint32_t previous, rtk_journ
     const rtk_log_branch *branch = rtk_log_active(log);
     const uint32_t number = log->active;
     const rtk_export_mark shared = mark_path(log, number);
+    /* Deletions and edits may have moved the place where it parts from the others. */
+    const bool has_moved = branch->parent != shared.number || branch->fork != shared.until.tick;
     return (shared.number == previous ||
             sink(user, &(rtk_operation){.type = RTK_OP_SWITCH, .number = shared.number})) &&
            (!number || sink(user, &(rtk_operation){RTK_OP_FORK, shared.until.tick, branch->end,
                                                    .number = shared.until.events})) &&
+           (!has_moved ||
+            sink(user, &(rtk_operation){RTK_OP_ORIGIN, branch->fork, .number = branch->parent})) &&
            export_events(log, shared.until.events, 0, branch->end, sink, user) &&
            (!*branch->name ||
             sink(user, &(rtk_operation){RTK_OP_NAME, .number = number, .name = branch->name}));
@@ -129,9 +150,8 @@ bool rtk_journal_export(rtk_event_log *log, rtk_journal_sink *sink, void *user) 
     rtk_log_follow(log, active);
     fine = fine && (is_branch(log, 0) || sink(user, &(rtk_operation){.type = RTK_OP_DELETE}));
     for (size_t i = 0; fine && i < log->bookmarks.count; i++) {
-        const rtk_bookmark *mark = &log->bookmarks.items[i];
-        fine =
-            sink(user, &(rtk_operation){RTK_OP_MARK, mark->tick, .number = mark->branch, .name = mark->name});
+        const rtk_bookmark mark = rtk_log_bookmark(log, i);
+        fine = sink(user, &(rtk_operation){RTK_OP_MARK, mark.tick, .number = mark.branch, .name = mark.name});
     }
     return fine && (previous == active || sink(user, &(rtk_operation){RTK_OP_SWITCH, .number = active}));
 }
@@ -140,11 +160,11 @@ bool rtk_journal_export_span(const rtk_event_log *log, int64_t origin, int64_t e
                              void *user) {
     bool fine =
         export_events(log, origin ? rtk_log_count_before(log, origin + 1) : 0, origin, end, sink, user);
-    for (size_t i = 0; fine && i < log->bookmarks.count; i++) {
-        const rtk_bookmark *mark = &log->bookmarks.items[i];
-        if (mark->tick >= origin && mark->tick <= end &&
-            rtk_log_shared_tick(log, log->active, mark->branch) >= mark->tick)
-            fine = sink(user, &(rtk_operation){RTK_OP_MARK, mark->tick - origin, .name = mark->name});
+    const size_t count = rtk_bookmarks_before(&log->bookmarks, end + 1);
+    for (size_t i = rtk_bookmarks_before(&log->bookmarks, origin); fine && i < count; i++) {
+        const rtk_bookmark mark = rtk_log_bookmark(log, i);
+        if (rtk_log_shared_tick(log, log->active, mark.branch) >= mark.tick)
+            fine = sink(user, &(rtk_operation){RTK_OP_MARK, mark.tick - origin, .name = mark.name});
     }
     return fine;
 }

@@ -8,7 +8,6 @@
 typedef struct {
     rtk_event_log *log;
     bool may_pop, is_fresh_fork;
-
 } rtk_journal_reader;
 
 /* `type` describes an event's payload, and may be NULL. */

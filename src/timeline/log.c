@@ -97,7 +97,7 @@ void rtk_log_free(rtk_event_log *log) {
     while (log->segments) free_segment(log, log->segments);
     rtk_array_free(&log->allocator, &log->branches);
     rtk_array_free(&log->allocator, &log->path);
-    rtk_array_free(&log->allocator, &log->bookmarks);
+    rtk_bookmarks_free(&log->bookmarks, &log->allocator);
 }
 
 static const rtk_segment *segment_of_event(const rtk_event_log *log, size_t index) {
@@ -110,7 +110,7 @@ static int64_t read_entry(const rtk_segment *segment, size_t index, rtk_event *e
     const rtk_entry *entry = &segment->entries.items[index];
     const size_t start = (index ? entry[-1].end : 0) + (size_t)entry->padding;
     *event = (rtk_event){.type = entry->type, .source = entry->source, .size = entry->end - start};
-    if (event->size) event->data = segment->payloads.items + start;
+    if (event->size && segment->payloads.items) event->data = segment->payloads.items + start;
     return entry->tick;
 }
 
@@ -132,24 +132,25 @@ int64_t rtk_log_shared_tick(const rtk_event_log *log, uint32_t first, uint32_t s
     return shared;
 }
 
-/* The child that leaves last, other than `from`, if that is not before `tick`. */
-static const rtk_segment *late_child(const rtk_segment *segment, const rtk_segment *from, int64_t tick) {
+/* The child that leaves last, other than `except`. NULL if there is none. */
+static const rtk_segment *last_child(const rtk_segment *segment, const rtk_segment *except) {
     size_t count = segment->children.count;
-    count -= count && segment->children.items[count - 1] == from;
-    return count && segment->children.items[count - 1]->start.tick >= tick
-               ? segment->children.items[count - 1]
-               : NULL;
+    count -= count && segment->children.items[count - 1] == except;
+    return count ? segment->children.items[count - 1] : NULL;
 }
 
-/* Finds another branch that shares `tick` with this one. */
-static bool find_sharer(const rtk_event_log *log, uint32_t branch, int64_t tick, uint32_t *found) {
-    const rtk_segment *at = log->branches.items[branch].tip, *other = late_child(at, NULL, tick);
-    for (; !other && at->parent && at->start.tick >= tick; at = at->parent)
-        other = at->parent->is_tip ? at->parent : late_child(at->parent, at, tick);
-    if (!other) return false;
-    while (!other->is_tip) other = other->children.items[0];
-    for (*found = 0; log->branches.items[*found].tip != other;) ++*found;
-    return true;
+/* Climbs to the first place where another branch parts from this one. There must be another. */
+static rtk_heir find_heir(rtk_event_log *log, uint32_t branch) {
+    const rtk_segment *at = log->branches.items[branch].tip, *other = last_child(at, NULL);
+    int64_t shared = INT64_MAX;
+    for (; !other; at = at->parent) {
+        shared = at->start.tick;
+        other = at->parent->is_tip ? at->parent : last_child(at->parent, at);
+    }
+    if (other != at) shared = RTK_MIN(shared, other->start.tick);
+
+    for (; !other->is_tip; log->effort++) other = other->children.items[0];
+    return (rtk_heir){other->branch, shared};
 }
 
 int64_t rtk_log_tick_of(const rtk_event_log *log, size_t index) {
@@ -188,9 +189,9 @@ static bool append(rtk_event_log *log, rtk_segment *tip, int64_t tick, const rtk
     /* The payload may be one of our own, which growing would move. */
     const size_t own = (uintptr_t)event->data - (uintptr_t)payloads->items;
     if (!rtk_array_reserve(&log->allocator, &tip->entries, tip->entries.count + 1) ||
-        !rtk_array_reserve(&log->allocator, payloads, start + event->size))
+        (!log->is_outline && !rtk_array_reserve(&log->allocator, payloads, start + event->size)))
         return rtk_fail_memory(error, "an event");
-    if (event->size)
+    if (event->size && !log->is_outline)
         rtk_copy_canonical(type, payloads->items + start,
                            own < payloads->count ? payloads->items + own : event->data, event->size);
     tip->entries.items[tip->entries.count++] = (rtk_entry){.tick = (uint32_t)tick,
@@ -233,7 +234,7 @@ bool rtk_log_fork(rtk_event_log *log, rtk_position at, int64_t end, rtk_error *e
                          .fork = at.tick,
                          .end = end,
                          .final = RTK_MIN(rtk_log_active(log)->final, at.tick - 1)};
-    log->active = (uint32_t)log->branches.count++;
+    log->active = tip->branch = (uint32_t)log->branches.count++;
     rtk_log_tell(log, (rtk_operation){RTK_OP_FORK, at.tick, end, .number = at.events}, reached);
     return true;
 }
@@ -262,6 +263,7 @@ static void merge_tip_into_parent(rtk_event_log *log) {
     free_segment(log, tip);
     parent->children.count = 0;
     parent->is_tip = true;
+    parent->branch = log->active;
     rtk_log_active(log)->tip = parent;
     log->path.count--;
 }
@@ -271,7 +273,7 @@ void rtk_log_replace(rtk_event_log *log) {
     rtk_log_branch *branch = &log->branches.items[original];
     rtk_segment *old_tip = branch->tip;
     branch->tip = log->branches.items[--log->branches.count].tip;
-    log->active = original;
+    log->active = branch->tip->branch = original;
     release_tip(log, old_tip);
     merge_tip_into_parent(log);
     tell(log, (rtk_operation){.type = RTK_OP_REPLACE});
@@ -291,18 +293,21 @@ void rtk_log_switch(rtk_event_log *log, uint32_t branch) {
     rtk_log_tell(log, (rtk_operation){.type = RTK_OP_SWITCH, .number = branch}, reached);
 }
 
-void rtk_log_delete(rtk_event_log *log, uint32_t branch) {
-    size_t kept = 0;
-    for (size_t i = 0; i < log->bookmarks.count; i++) {
-        rtk_bookmark bookmark = log->bookmarks.items[i];
-        log->effort += 1 + (bookmark.branch == branch ? log->branches.count / 4 : 0);
-        if (bookmark.branch != branch || find_sharer(log, branch, bookmark.tick, &bookmark.branch))
-            log->bookmarks.items[kept++] = bookmark;
+void rtk_log_delete(rtk_event_log *log, uint32_t branch, const rtk_heir *heir) {
+    rtk_log_branch *deleted = &log->branches.items[branch];
+    rtk_operation operation = {.type = RTK_OP_DELETE, .number = branch};
+    if (deleted->bookmark_group) {
+        /* Observers are told the choice, since a log that was exported may have another shape. */
+        const rtk_heir chosen = heir ? *heir : find_heir(log, branch);
+        rtk_bookmarks_bequeath(&log->bookmarks, deleted->bookmark_group, chosen.last_tick, chosen.branch,
+                               &log->branches.items[chosen.branch].bookmark_group);
+        operation.tick = chosen.last_tick;
+        operation.end = (int64_t)chosen.branch + 1;
     }
-    log->bookmarks.count = kept;
-    release_tip(log, log->branches.items[branch].tip);
-    log->branches.items[branch].tip = NULL;
-    tell(log, (rtk_operation){.type = RTK_OP_DELETE, .number = branch});
+
+    release_tip(log, deleted->tip);
+    deleted->tip = NULL;
+    tell(log, operation);
 }
 
 static bool copy_name(char to[static RTK_NAME_SIZE], const char *name, rtk_error *error) {
@@ -324,20 +329,18 @@ bool rtk_log_name(rtk_event_log *log, uint32_t branch, const char *name, rtk_err
 bool rtk_log_mark(rtk_event_log *log, uint32_t branch, int64_t tick, const char *name, rtk_error *error) {
     rtk_bookmark bookmark = {.branch = branch, .tick = tick};
     if (!copy_name(bookmark.name, name, error)) return false;
-    if (!rtk_array_reserve(&log->allocator, &log->bookmarks, log->bookmarks.count + 1))
+    if (!rtk_bookmarks_add(&log->bookmarks, &log->allocator, &log->branches.items[branch].bookmark_group,
+                           &bookmark))
         return rtk_fail_memory(error, "a bookmark");
-    size_t at;
-    RTK_BISECT(at, log->bookmarks.count, log->bookmarks.items[at].tick <= tick);
-    rtk_array_insert(&log->bookmarks, at, bookmark);
-    log->effort += log->bookmarks.count - at;
     tell(log, (rtk_operation){RTK_OP_MARK, tick, .number = branch, .name = name});
     return true;
 }
 
 void rtk_log_unmark(rtk_event_log *log, size_t index) {
-    rtk_array_remove(&log->bookmarks, index);
-    log->effort += log->bookmarks.count - index;
+    rtk_bookmarks_remove(&log->bookmarks, index);
     tell(log, (rtk_operation){.type = RTK_OP_UNMARK, .number = index});
 }
 
-rtk_bookmark rtk_log_bookmark(const rtk_event_log *log, size_t index) { return log->bookmarks.items[index]; }
+rtk_bookmark rtk_log_bookmark(const rtk_event_log *log, size_t index) {
+    return rtk_bookmarks_at(&log->bookmarks, index);
+}

@@ -3,9 +3,7 @@
 #ifndef RETICK_SRC_LOG_H
 #define RETICK_SRC_LOG_H
 
-#include <retick/branches.h>
-
-#include "base/support.h"
+#include "timeline/bookmarks.h"
 
 /* A place on a branch: during `tick`, with `events` applied since the base. */
 typedef struct {
@@ -44,7 +42,8 @@ struct rtk_segment {
     rtk_segment *previous, *next; /* in the list of all segments */
     rtk_position start;           /* everything before this is the parent's */
     size_t depth;
-    bool is_tip; /* a branch ends here; otherwise nothing is kept past the last child's start */
+    bool is_tip;     /* a branch ends here; otherwise nothing is kept past the last child's start */
+    uint32_t branch; /* which one, if so */
     RTK_ARRAY(rtk_entry) entries;
     rtk_bytes payloads;
     RTK_ARRAY(rtk_segment *) children; /* by start */
@@ -55,6 +54,7 @@ struct rtk_segment {
 typedef struct {
     rtk_segment *tip; /* NULL once deleted, since a branch's number is its index */
     uint32_t parent;
+    uint32_t bookmark_group;
     int64_t fork, end;
     int64_t final; /* or -1 */
     char name[RTK_NAME_SIZE];
@@ -69,11 +69,12 @@ typedef enum {
     RTK_OP_UNFORK,
     RTK_OP_REPLACE,
     RTK_OP_SWITCH, /* to the branch `number` */
-    RTK_OP_DELETE,
+    RTK_OP_DELETE, /* the branch `number`; unless `end` is 0, the branch `end` - 1 gets its marks to `tick` */
     RTK_OP_NAME,
     RTK_OP_MARK,   /* `tick` on the branch `number` */
     RTK_OP_UNMARK, /* the bookmark `number` */
-    RTK_OP_SKIP    /* uses up a number, for a branch that was deleted before the file began */
+    RTK_OP_SKIP,   /* uses up a number, for a branch that was deleted before the file began */
+    RTK_OP_ORIGIN  /* the active branch was first made from the branch `number`, at `tick` */
 } rtk_operation_type;
 
 /* One change to the log, named after the function below that makes it. */
@@ -99,7 +100,8 @@ typedef struct rtk_observer {
 typedef struct {
     rtk_allocator allocator;
     rtk_observer *observers;
-    RTK_ARRAY(rtk_bookmark) bookmarks; /* by tick */
+    bool is_outline; /* it has room for no payloads, and only counts their bytes */
+    rtk_bookmarks bookmarks;
     rtk_segment *segments;
     RTK_ARRAY(rtk_log_branch) branches;
     uint32_t active;
@@ -163,7 +165,14 @@ void rtk_log_switch(rtk_event_log *log, uint32_t branch);
 /* A switch that observers do not hear of, for a caller that switches back or tells them itself. */
 void rtk_log_follow(rtk_event_log *log, uint32_t branch);
 void rtk_log_tell(const rtk_event_log *log, rtk_operation operation, int64_t reached);
-/* Any branch but the active one. */
-void rtk_log_delete(rtk_event_log *log, uint32_t branch);
+
+/* Who gets the bookmarks of a deleted branch. Those after `last_tick` are deleted with it. */
+typedef struct {
+    uint32_t branch;
+    int64_t last_tick;
+} rtk_heir;
+
+/* Any branch but the active one. If `heir` is NULL, that is one of those that share the most with it. */
+void rtk_log_delete(rtk_event_log *log, uint32_t branch, const rtk_heir *heir);
 
 #endif

@@ -166,6 +166,7 @@ rtk_timeline_stats rtk_timeline_get_stats(const rtk_timeline *timeline) {
     return (rtk_timeline_stats){.budget = timeline->cache.budget,
                                 .cache_bytes = rtk_cache_bytes(&timeline->cache),
                                 .log_bytes = timeline->log_bytes,
+                                .effect_bytes = rtk_effects_bytes(&timeline->effects),
                                 .checkpoints = timeline->cache.store.snapshots,
                                 .tick_ns = (int64_t)timeline->cache.policy.tick_ns,
                                 .simulated_ticks = timeline->simulated_ticks,

@@ -45,6 +45,13 @@ gives 0 '"keyframes": 0' retick info --json small.rtk
 gives 0 "No difference" retick diff "$file" small.rtk
 same "$whole" "$(last_line pong --replay small.rtk --verify)"
 refused "already exists" retick strip "$file" small.rtk
+chmod 600 small.rtk
+retick strip --force "$file" small.rtk
+gives 0 "-rw-------" ls -l small.rtk
+if command -v flock >/dev/null; then
+    refused "another writer" flock small.rtk retick repair --force "$file" small.rtk
+    refused "another writer" flock small.rtk pong --headless --ticks 1 --record small.rtk --force
+fi
 ln -s "$file" link.rtk
 refused "must not be the input" retick repair --force "$file" link.rtk
 

@@ -2,6 +2,7 @@
 #include "counter.h"
 #include "files.h"
 #include "melee.h"
+#include "recording/recorder.h"
 #include "recording/recording.h"
 
 static void record_counter(const char *path, counter_game *game, int64_t ticks) {
@@ -172,7 +173,99 @@ TEST(each_allocation_may_fail) {
     }
 }
 
-RUN_TESTS(FILE_CASE(keyframes_are_spaced_by_cost_and_under_the_cap),
+static void assert_verifies(const char *path, size_t events) {
+    counter_game game = {0};
+    const replay r = open_replay(path, counter_desc(&game));
+    assert_int_equal(r.info.events, events);
+    OK(rtk_recording_verify(r.recording, &error));
+    close_replay(r);
+}
+
+static void refusing_apply(void *state, const rtk_event *event, const rtk_step *step) {
+    /* As in release 0.1, the hashes that were waiting come before the pop. */
+    rtk_writer_flush(&(*(rtk_recorder *const *)event->data)->writer);
+    counter_apply(state, event, step);
+}
+
+TEST(hashes_may_lie_between_an_event_and_its_refusal) {
+    counter_game game = {0};
+    rtk_timeline_desc desc = counter_desc(&game);
+    const rtk_file_desc file = file_at(scratch(0));
+    rtk_recorder *recorder;
+    desc.sim.apply = refusing_apply;
+    OK(rtk_timeline_create(&desc, &game.timeline, &error));
+    OK(rtk_recorder_start(game.timeline, &file, &recorder, &error));
+    step_to(game.timeline, 10);
+    const rtk_event event = {.type = EVENT_FAIL, .data = (const void *)&recorder, .size = sizeof(void *)};
+    FAILS(rtk_timeline_record(game.timeline, event, &error), RTK_ERROR_GAME, "the event broke");
+    step_to(game.timeline, 20);
+    OK(rtk_recorder_finish(recorder, &error));
+    counter_finish(&game);
+    assert_verifies(file.path, 0);
+}
+
+TEST(a_recorder_stops_before_a_switch_that_would_cost_a_reader_too_much) {
+    counter_game game = {0};
+    rtk_timeline *timeline = counter_start(&game);
+    const rtk_file_desc file = file_at(scratch(0));
+    rtk_recorder *recorder;
+    OK(rtk_recorder_start(timeline, &file, &recorder, &error));
+    for (int64_t tick = 1; tick <= 200; tick++) {
+        step_to(timeline, tick + 1);
+        seek(timeline, tick);
+        OK(rtk_timeline_resume(timeline, &error));
+    }
+
+    /* As if there had been a million switches already. */
+    const uint64_t spent = RTK_MOST_EFFORT - 1000;
+    recorder->writer.outline.effort += spent;
+    for (int i = 0; i < 1000; i++) OK(rtk_timeline_switch(timeline, i % 2 ? 200 : 0, 0, &error));
+    assert_int_equal(game.reports.count, 1);
+    FAILS(rtk_recorder_finish(recorder, &error), RTK_ERROR_LIMIT, "so many branches so often");
+    counter_finish(&game);
+
+    rtk_recording *recording;
+    OK(rtk_recording_open(file.path, NULL, &recording, &error));
+    const uint64_t allowed = RTK_MOST_EFFORT + rtk_recording_get_info(recording).bytes;
+    assert_in_range(recording->log.effort + spent, allowed - 300, allowed);
+    rtk_recording_close(recording);
+}
+
+TEST(a_base_tick_that_a_reader_would_refuse_is_not_written) {
+    counter_game game = {0};
+    rtk_timeline_desc desc = counter_desc(&game);
+    rtk_file_desc file = file_at(scratch(0));
+    desc.base_tick = RTK_MAX_BASE_TICK;
+    file.last_ticks = 1;
+    OK(rtk_timeline_create(&desc, &game.timeline, &error));
+    step_to(game.timeline, desc.base_tick + 5);
+    FAILS(rtk_timeline_save(game.timeline, &file, &error), RTK_ERROR_ARGUMENT, "out of range");
+    counter_finish(&game);
+}
+
+TEST(a_future_that_the_game_refuses_can_be_saved_and_mended) {
+    counter_game game = {0}, later = {0};
+    rtk_timeline *timeline = counter_start(&game);
+    const rtk_file_desc file = file_at(scratch(0));
+    step_to(timeline, 50);
+    seek(timeline, 10);
+    OK(rtk_timeline_edit(timeline, &(rtk_change){RTK_CHANGE_INSERT, 30, 0, {.type = EVENT_FAIL}}, 1,
+                         RTK_EDIT_IN_PLACE, &error));
+    OK(rtk_timeline_save(timeline, &file, &error));
+    assert_int_equal(game.state.tick, 10);
+    counter_finish(&game);
+
+    const replay r = open_replay(file.path, counter_desc(&later));
+    OK(rtk_timeline_edit(r.timeline, &(rtk_change){RTK_CHANGE_REMOVE, 30}, 1, RTK_EDIT_IN_PLACE, &error));
+    seek(r.timeline, 50);
+    close_replay(r);
+}
+
+RUN_TESTS(FILE_CASE(hashes_may_lie_between_an_event_and_its_refusal),
+          FILE_CASE(a_recorder_stops_before_a_switch_that_would_cost_a_reader_too_much),
+          FILE_CASE(a_base_tick_that_a_reader_would_refuse_is_not_written),
+          FILE_CASE(a_future_that_the_game_refuses_can_be_saved_and_mended),
+          FILE_CASE(keyframes_are_spaced_by_cost_and_under_the_cap),
           FILE_CASE(another_executable_uses_keyframes_only_once_they_are_verified),
           FILE_CASE(after_taking_over_no_keyframe_of_the_old_future_is_used),
           FILE_CASE(the_last_seconds_save_as_a_recording_of_their_own),
