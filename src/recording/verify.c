@@ -1,4 +1,6 @@
-/* Comparing the ticks of a replay with what the file says of them. */
+/* Comparing the ticks of a replay with what the file says of them. A stored hash finds the first tick that
+ * differs, and the next keyframe then names a field. Playback reports each of those as it comes; verifying
+ * runs until it has both, and fails with them. */
 #include "recording/replay.h"
 #include "state/convert.h"
 
@@ -7,6 +9,7 @@ static void note_difference(rtk_replay *replay, int64_t tick) {
     char since[80] = "";
     if (replay->agreed + 1 < tick && replay->agreed >= 0)
         snprintf(since, sizeof since, " (it last agreed %" PRId64 " ticks before)", tick - replay->agreed);
+
     replay->differs = tick;
     replay->same_executable = false;
     replay->timeline->diverged = true;
@@ -21,6 +24,7 @@ static bool check_hash(rtk_replay *replay, int64_t tick, rtk_stored_hash stored,
             return false;
         state = &replay->converted;
     }
+
     if ((rtk_snapshot_hash(state) ^ stored.value) & stored.known)
         note_difference(replay, tick);
     else
@@ -33,11 +37,13 @@ static bool check_keyframe(rtk_replay *replay, const rtk_stamp *keyframe, rtk_er
     if (!rtk_recording_read_state(replay->recording, keyframe->value, &replay->keyframe, error) ||
         !rtk_snapshot_summarize(&replay->keyframe, &replay->view, &summary, error))
         return false;
+
     if (!summary.count && replay->differs < 0) {
         replay->agreed = keyframe->tick;
         return true;
     }
     if (replay->differs < 0) note_difference(replay, keyframe->tick);
+
     const int64_t later = keyframe->tick - replay->differs;
     char when[64] = "there";
     if (later) snprintf(when, sizeof when, "at the keyframe %" PRId64 " ticks later", later);
@@ -52,38 +58,55 @@ static bool check_keyframe(rtk_replay *replay, const rtk_stamp *keyframe, rtk_er
     return true;
 }
 
+/* The keyframe of exactly that tick, or NULL. */
+static const rtk_stamp *keyframe_at(const rtk_lineage *lineage, int64_t tick) {
+    const rtk_stamps *keyframes = &lineage->keyframes;
+    const size_t next = rtk_stamps_before(keyframes, tick);
+    return next < keyframes->count && keyframes->items[next].tick == tick ? &keyframes->items[next] : NULL;
+}
+
+/* A difference goes into `finding`. False only if the comparison could not be made. */
+static bool compare_tick(rtk_replay *replay, int64_t tick, rtk_error *error) {
+    const rtk_lineage *lineage = &replay->recording->lineage;
+    const rtk_stored_hash stored = rtk_lineage_hash(lineage, tick);
+    const rtk_stamp *keyframe = keyframe_at(lineage, tick);
+    const bool can_use_hash = stored.known && replay->differs < 0 && replay->tables != RTK_TABLES_LACK;
+    if (!can_use_hash && !keyframe) return true;
+
+    if (!rtk_snapshot_view(&replay->view, &replay->timeline->desc.sim, error)) return false;
+    if (can_use_hash && !check_hash(replay, tick, stored, error)) return false;
+
+    /* Playback spares itself a keyframe whose hash has just agreed. */
+    if (!keyframe || (replay->agreed == tick && !replay->verifying)) return true;
+    return check_keyframe(replay, keyframe, error);
+}
+
 void rtk_replay_check(void *user) {
     rtk_replay *replay = user;
     rtk_timeline *timeline = replay->timeline;
-    const rtk_lineage *lineage = &replay->recording->lineage;
     const int64_t tick = timeline->at.tick;
     if (tick <= replay->checked || replay->is_explained || tick >= rtk_timeline_seeded_until(timeline))
         return;
     replay->checked = tick;
-    const bool differed = replay->differs >= 0;
-    const rtk_stored_hash stored = rtk_lineage_hash(lineage, tick);
-    const size_t next = rtk_stamps_before(&lineage->keyframes, tick);
-    const bool has_hash = stored.known && !differed && replay->tables != RTK_TABLES_LACK,
-               has_keyframe = next < lineage->keyframes.count && lineage->keyframes.items[next].tick == tick;
-    if (!has_hash && !has_keyframe) return;
-    rtk_error problem = {0};
-    if (!rtk_snapshot_view(&replay->view, &timeline->desc.sim, &problem) ||
-        (has_hash && !check_hash(replay, tick, stored, &problem)) ||
-        (has_keyframe && (replay->agreed != tick || replay->verifying) &&
-         !check_keyframe(replay, &lineage->keyframes.items[next], &problem))) {
+
+    rtk_error problem;
+    if (!compare_tick(replay, tick, &problem)) {
         replay->finding = problem;
         replay->is_explained = true;
     }
-    if (!replay->verifying && (replay->is_explained || differed != (replay->differs >= 0)))
-        rtk_report(&timeline->desc.reporter, &replay->finding);
+
+    const bool has_news = replay->is_explained || replay->differs == tick;
+    if (has_news && !replay->verifying) rtk_report(&timeline->desc.reporter, &replay->finding);
 }
 
+/* Runs from the base to the end, or until nothing more can be learnt of a difference. */
 static bool run_through(rtk_replay *replay, rtk_error *error) {
     enum { STRIDE = 16 };
     rtk_timeline *timeline = replay->timeline;
     const rtk_stamps *keyframes = &replay->recording->lineage.keyframes;
     const int64_t end = rtk_log_active(&timeline->log)->end;
     if (!rtk_timeline_restart(timeline, error)) return false;
+
     while (timeline->at.tick < end && !replay->is_explained) {
         if (!rtk_timeline_run_to(timeline, RTK_MIN(end, timeline->at.tick + STRIDE), error)) return false;
         if (replay->differs >= 0 && rtk_stamps_before(keyframes, replay->differs) == keyframes->count) break;
@@ -92,6 +115,7 @@ static bool run_through(rtk_replay *replay, rtk_error *error) {
     return true;
 }
 
+/* Tells of an end that the file cannot vouch for, and steps on into a crash. */
 static bool finish(const rtk_replay *replay, rtk_error *error) {
     const rtk_recording_info info = rtk_recording_get_info(replay->recording);
     const int64_t agreed = info.base + replay->agreed, rate = info.program.tick_rate;
@@ -100,6 +124,7 @@ static bool finish(const rtk_replay *replay, rtk_error *error) {
                  "the last %" PRId64 " ticks ran, but the file has nothing to compare them with",
                  info.end - agreed);
     }
+
     while (!info.complete && rtk_timeline_tick(replay->timeline) < info.end + RTK_SECONDS_PAST_A_CRASH * rate)
         if (!rtk_timeline_step(replay->timeline, error)) return false;
     return true;
@@ -118,13 +143,16 @@ bool rtk_recording_verify(rtk_recording *recording, rtk_error *error) {
         return rtk_fail(error, RTK_ERROR_DATA,
                         "%s cannot be verified: this build lacks some of its fields, and it has no keyframes",
                         recording->records.name);
+
     replay->checked = replay->agreed = replay->differs = -1;
     replay->is_explained = false;
     replay->finding.status = RTK_OK;
+
     replay->verifying = true;
     const bool ran = run_through(replay, error);
     replay->verifying = false;
     timeline->travels++;
+
     if (!ran) rtk_timeline_recover(timeline, from);
     if (replay->finding.status != RTK_OK) return rtk_fail_with(error, &replay->finding);
     return ran && finish(replay, error);

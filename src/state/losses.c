@@ -53,7 +53,7 @@ void rtk_losses_note(rtk_losses *losses, const rtk_field_path *path, rtk_loss_ca
 
 static bool is_same_number(rtk_value a, rtk_value b) {
     if (rtk_scalar_is_real(a.scalar) && rtk_scalar_is_real(b.scalar))
-        return a.real == b.real || (isnan(a.real) && isnan(b.real));
+        return a.real == b.real || (a.real != a.real && b.real != b.real); /* or both NaN */
     if (rtk_scalar_is_real(b.scalar)) return is_same_number(b, a);
     if (!rtk_scalar_is_real(a.scalar)) return a.integer == b.integer;
 

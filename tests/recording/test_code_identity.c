@@ -113,7 +113,10 @@ TEST(a_driver_of_the_system_does_not_count_but_the_choice_of_rules_does) {
     assert_int_not_equal(identity, rtk_code_identity(&(rtk_sim){.tick = other_tick}));
 
     void *driver = dlopen("libnss_hesiod.so.2", RTLD_NOW); /* part of glibc, and needed by nothing */
-    if (!driver) skip();
+    if (!driver) {
+        skip();
+        return;
+    }
     assert_int_equal(rtk_code_identity(&sim), identity);
     dlclose(driver);
 }
