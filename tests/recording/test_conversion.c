@@ -46,7 +46,8 @@ static const rtk_type *random_type(tables *pool, int depth) {
                              .offset = type->size};
         if (depth < MAX_DEPTH && random_below(2)) field->scalar = random_below(3) ? RTK_STRUCT : RTK_VEC2;
         if (field->scalar == RTK_STRUCT) field->nested = random_type(pool, depth + 1);
-        field->size = choose_shape(field) * rtk_field_stride(field);
+        const size_t stride = field->nested ? field->nested->size : rtk_scalar_size(field->scalar);
+        field->size = choose_shape(field) * stride;
         type->size += rtk_round_up(field->size, 8);
     }
     return type;
