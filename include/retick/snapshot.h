@@ -15,15 +15,16 @@ RTK_API bool rtk_snapshot_create(const rtk_allocator *allocator, rtk_snapshot **
 /** NULL is fine. */
 RTK_API void rtk_snapshot_destroy(rtk_snapshot *snapshot);
 
-/** Replaces the contents with the state, reusing the memory. If it fails, the contents are as they were. */
+/** Replaces the contents with the state, reusing the memory. If it fails, the contents are as they were.
+ * The snapshot has its own copy of the names and field tables, so it may outlive the simulation. */
 RTK_API bool rtk_snapshot_capture(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error);
 /** Puts the state back into the simulation that it came from, or one with the same regions. */
 RTK_API bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error);
 
 /** One place in which two states differ. */
 typedef struct {
-    const char *region;
-    rtk_entity entity; /**< nobody, if the region has no handles */
+    const char *region; /**< lasts until the first snapshot is captured again or destroyed */
+    rtk_entity entity;  /**< nobody, if the region has no handles */
     /** "Ball.position.x", "Sheep#12.energy", "Sheep#12" if only one state has it, or "offset 40 of state". */
     char place[160];
     char first[32], second[32]; /**< the two values */

@@ -65,9 +65,11 @@ struct rtk_type {
     const rtk_field *fields; /**< in the order of their offsets */
     size_t field_count;
     void *scrap_; /* stands in for a value in a call that has failed, so that callers need no NULL check */
+    void (*clear_padding_)(
+        void *value); /* zeroes the padding between fields, as the compiler knows it; may be NULL */
 };
 
-/** Fails if the table overlaps itself, or has a gap that alignment cannot explain. Any thread. */
+/** Fails if the table overlaps itself, or leaves a field out. Any thread. */
 RTK_API bool rtk_type_check(const rtk_type *type, rtk_error *error);
 
 RTK_END_
@@ -81,13 +83,25 @@ RTK_END_
  *
  *     RTK_TYPE(Ship, position, fuel, RTK_NESTED(guns, Gun));
  *
- * A field is one of rtk_scalar, an enum, or an array of them. A pointer does not compile. */
+ * A field is one of rtk_scalar, an enum, or an array of them with up to 8 dimensions. A pointer or a
+ * bit-field does not compile. Nor does a C++ type with a member initialiser or a default constructor.
+ *
+ * A field that is left out is a compile error with clang. With gcc, rtk_type_check() refuses the table,
+ * and so does every world and timeline. Of an anonymous union, list the largest member. */
 #define RTK_TYPE(T, ...) \
     RTK_DECLARE(T); \
+    RTK_REQUIRE_PLAIN_(T) \
+    RTK_EACH_(RTK_NAME_LEVELS_, T, __VA_ARGS__) \
+    RTK_GUARD_(T, __VA_ARGS__) \
     static T T##_scrap_; \
-    static const rtk_field T##_fields_[] = {RTK_FIELDS_(T, __VA_ARGS__)}; \
-    const rtk_type T##_type = { \
-        #T, sizeof(T), RTK_ALIGNOF_(T), T##_fields_, sizeof T##_fields_ / sizeof(rtk_field), &T##_scrap_}
+    static const rtk_field T##_fields_[] = {RTK_EACH_(RTK_FIELD_, T, __VA_ARGS__)}; \
+    const rtk_type T##_type = {#T, \
+                               sizeof(T), \
+                               RTK_ALIGNOF_(T), \
+                               T##_fields_, \
+                               sizeof T##_fields_ / sizeof(rtk_field), \
+                               &T##_scrap_, \
+                               RTK_CLEAR_PADDING_(T)}
 
 /** In RTK_TYPE, a field that is a struct U, or an array of them. U has its own RTK_TYPE. */
 #define RTK_NESTED(field, U) (field, U)

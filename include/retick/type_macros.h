@@ -1,16 +1,20 @@
-/* The preprocessor work behind RTK_TYPE. Nothing here is API; include <retick/type.h>. */
+/* The preprocessor work behind RTK_TYPE. Nothing here is API; include <retick/type.h>.
+ *
+ * RTK_TYPE walks its list several times: to work out each field's type, to write the table, and to make
+ * sure that the struct has no field besides. */
 #ifndef RETICK_TYPE_MACROS_H
 #define RETICK_TYPE_MACROS_H
 
 /* A macro argument that is a type or a member's name cannot be put in parentheses. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-
 /* clang-format off */
+
+/* ---- The type and shape of a field ---- */
+
 #define RTK_SCALARS_(X) \
     X(bool, RTK_BOOL) X(char, RTK_CHAR) X(int8_t, RTK_I8) X(uint8_t, RTK_U8) X(int16_t, RTK_I16) \
     X(uint16_t, RTK_U16) X(int32_t, RTK_I32) X(uint32_t, RTK_U32) X(int64_t, RTK_I64) X(uint64_t, RTK_U64) \
     X(float, RTK_F32) X(double, RTK_F64) X(rtk_vec2, RTK_VEC2) X(rtk_entity, RTK_ENTITY)
-/* clang-format on */
 
 #ifdef __cplusplus
 #include <type_traits>
@@ -21,78 +25,213 @@ template <class T> struct rtk_scalar_of_<T, true> : rtk_scalar_of_<std::underlyi
     template <> struct rtk_scalar_of_<T, false> { static constexpr rtk_scalar value = scalar; };
 RTK_SCALARS_(RTK_SCALAR_CASE_)
 
-#define RTK_ELEMENT_(T, f) std::remove_all_extents_t<std::remove_reference_t<decltype(((T *)0)->f)>>
-#define RTK_SCALAR_OF_(T, f) rtk_scalar_of_<RTK_ELEMENT_(T, f)>::value
-#define RTK_STRUCT_OF_(T, f, U) \
-    std::enable_if_t<std::is_same<RTK_ELEMENT_(T, f), U>::value, rtk_scalar>(RTK_STRUCT)
+#define RTK_MEMBER_TYPE_(T, f) std::remove_reference_t<decltype(((T *)0)->f)>
+#define RTK_IS_ARRAY_(A) std::is_array<A>::value
+#define RTK_ELEMENT_(A) std::remove_extent_t<A>
+#define RTK_AS_SCALAR_(E) rtk_scalar_of_<E>::value
+#define RTK_EITHER_(condition, A, B) std::conditional_t<(condition), A, B>
+#define RTK_IS_SAME_(A, B) std::is_same<A, B>::value
 #define RTK_EXPECT_(T, value) static_cast<T>(value)
+#define RTK_STATIC_ASSERT_ static_assert
 #define RTK_ALIGNOF_(T) alignof(T)
 #define RTK_EXTERN_ extern "C"
+#define RTK_REQUIRE_PLAIN_(T) \
+    static_assert(std::is_trivially_default_constructible<T>::value, \
+                  #T " has a member initialiser or a default constructor, which Retick would never run: " \
+                  "new values start as zeros"); \
+    static_assert(std::is_trivially_copyable<T>::value, \
+                  #T " cannot be copied as bytes: it has a copy constructor, a destructor or a virtual function");
 #else
-#define RTK_SCALAR_CASE_(T, scalar) , T * : scalar, T(*)[] : scalar
-#define RTK_SCALAR_OF_(T, f) _Generic(&((T *)0)->f RTK_SCALARS_(RTK_SCALAR_CASE_))
-#define RTK_STRUCT_OF_(T, f, U) _Generic(&((T *)0)->f RTK_SCALAR_CASE_(U, RTK_STRUCT))
+#define RTK_SCALAR_CASE_(T, scalar) , T * : scalar
+#define RTK_MEMBER_TYPE_(T, f) __typeof__(((T *)0)->f)
+/* The comma operator turns an array into a pointer, and leaves any other type as it is. */
+#define RTK_IS_ARRAY_(A) (!RTK_IS_SAME_(A, __typeof__(((void)0, *(A *)0))))
+#define RTK_ELEMENT_(A) __typeof__(*__builtin_choose_expr(RTK_IS_ARRAY_(A), *(A *)0, (A *)0))
+#define RTK_AS_SCALAR_(E) _Generic((E *)0 RTK_SCALARS_(RTK_SCALAR_CASE_))
+#define RTK_EITHER_(condition, A, B) __typeof__(*__builtin_choose_expr(condition, (A *)0, (B *)0))
+#define RTK_IS_SAME_(A, B) __builtin_types_compatible_p(A, B)
 /* A compile error, where an assignment would only warn. */
 #define RTK_EXPECT_(T, value) _Generic((value), T : (value))
+#define RTK_STATIC_ASSERT_ _Static_assert
 #define RTK_ALIGNOF_(T) _Alignof(T)
 #define RTK_EXTERN_ extern
+#define RTK_REQUIRE_PLAIN_(T)
 #endif
 
-#define RTK_CALL_(macro, arguments) macro arguments
-#define RTK_UNWRAP_(...) __VA_ARGS__
+#define RTK_SCALAR_OF_(T, f) RTK_AS_SCALAR_(RTK_MEMBER_TYPE_(T, f))
+
+/* The type of field n with `level` dimensions taken off. At level 8 that is the type of one element. */
+#define RTK_LEVEL_(T, n, level) T##_field_##n##_level_##level##_
+#define RTK_PEEL_(T, n, level, next) typedef RTK_ELEMENT_(RTK_LEVEL_(T, n, level)) RTK_LEVEL_(T, n, next);
+#define RTK_EXTENT_(T, n, level, next) \
+    RTK_IS_ARRAY_(RTK_LEVEL_(T, n, level)) * sizeof(RTK_LEVEL_(T, n, level)) / sizeof(RTK_LEVEL_(T, n, next)),
+#define RTK_INNER_LEVELS_(X, T, n) \
+    X(T, n, 1, 2) X(T, n, 2, 3) X(T, n, 3, 4) X(T, n, 4, 5) X(T, n, 5, 6) X(T, n, 6, 7) X(T, n, 7, 8)
+
+#define RTK_NAME_LEVELS_(T, item, n, ...) \
+    typedef RTK_MEMBER_TYPE_(T, RTK_MEMBER_(item)) RTK_LEVEL_(T, n, 0); \
+    RTK_PEEL_(T, n, 0, 1) RTK_INNER_LEVELS_(RTK_PEEL_, T, n) \
+    RTK_STATIC_ASSERT_(!RTK_IS_ARRAY_(RTK_LEVEL_(T, n, 8)), \
+                       #T "." RTK_TEXT_(RTK_MEMBER_(item)) " has more than 8 dimensions"); \
+    RTK_IF_NESTED_(item, RTK_REQUIRE_NESTED_, RTK_NOTHING_)(T, item, n)
+#define RTK_REQUIRE_NESTED_(T, item, n) \
+    RTK_STATIC_ASSERT_(RTK_IS_SAME_(RTK_LEVEL_(T, n, 8), RTK_SECOND_OF_PAIR_ item), \
+                       #T "." RTK_TEXT_(RTK_MEMBER_(item)) " is not a " RTK_TEXT_(RTK_SECOND_OF_PAIR_ item));
+
+/* ---- The table ---- */
+
+#define RTK_FIELD_(T, item, n, ...) \
+    RTK_IF_NESTED_(item, RTK_NESTED_FIELD_, RTK_PLAIN_FIELD_)(T, item, n)
+#define RTK_PLAIN_FIELD_(T, f, n) RTK_ROW_(T, f, n, RTK_AS_SCALAR_(RTK_LEVEL_(T, n, 8)), NULL)
+#define RTK_NESTED_FIELD_(T, item, n) RTK_ROW_(T, RTK_FIRST_OF_PAIR_ item, n, RTK_STRUCT, RTK_TABLE_OF_PAIR_ item)
+#define RTK_ROW_(T, f, n, scalar, nested) \
+    {RTK_TEXT_(f), scalar, offsetof(T, f), sizeof(RTK_LEVEL_(T, n, 0)), nested, \
+     {RTK_INNER_LEVELS_(RTK_EXTENT_, T, n)}},
+
+/* ---- Fields that the list leaves out ----
+ *
+ * Offsets cannot tell a small field from padding, so the compiler is asked. RTK_GUARD_ declares what that
+ * takes, and RTK_CLEAR_PADDING_ is the `clear_padding_` of the table. */
+
+#if defined(__clang__)
+/* clang counts. In an array of T, initialise one field by name, then one value for each field that is listed
+ * after it, and one more. That one spills into a second T, unless the struct has more fields than the list.
+ * An anonymous struct takes a single value, so the spill may grow towards the front of the list. It never
+ * shrinks. */
+#define RTK_CLEAR_PADDING_(T) NULL
+#define RTK_SPILL_(T, item, n, next, ...) \
+    , T##_spill_##n##_ = sizeof((RTK_COUNTED_(T)[]){ \
+        [0].RTK_MEMBER_(item) = RTK_ZERO_, RTK_EACH_##next##_(RTK_ONE_ZERO_, T, __VA_ARGS__) RTK_ZERO_}) / sizeof(T)
+#define RTK_ONE_ZERO_(...) RTK_ZERO_,
+#define RTK_REQUIRE_SPILL_(T, item, n, next, ...) \
+    RTK_STATIC_ASSERT_(T##_spill_##n##_ >= T##_spill_##next##_, \
+                       #T " has a field after " RTK_TEXT_(RTK_MEMBER_(item)) \
+                       " that RTK_TYPE leaves out: list every field, in order");
+#define RTK_COUNT_FIELDS_(T, ...) \
+    enum { T##_spill_0_ = 2 RTK_EACH_(RTK_SPILL_, T, __VA_ARGS__) }; \
+    RTK_EACH_(RTK_REQUIRE_SPILL_, T, __VA_ARGS__)
+#define RTK_GUARD_(T, ...) \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"") \
+    RTK_REQUIRE_ALL_(T, __VA_ARGS__) \
+    _Pragma("clang diagnostic pop")
+
+#ifdef __cplusplus
+/* A class with a base or a constructor cannot be initialised so. A structured binding counts its fields. */
+template <class T> struct rtk_any_base_ {
+    template <class Base,
+              class = std::enable_if_t<std::is_base_of<Base, T>::value && !std::is_same<Base, T>::value>>
+    operator Base() const;
+};
+template <class T, class = void> struct rtk_is_c_struct_ : std::is_aggregate<T> {};
+template <class T> struct rtk_is_c_struct_<T, std::void_t<decltype(T{rtk_any_base_<T>{}})>> : std::false_type {};
+
+#define RTK_ZERO_ {}
+#define RTK_COUNTED_(T) Counted_
+#define RTK_BINDING_(T, item, n, ...) , field_##n##_
+#define RTK_AFTER_FIRST_(first, ...) __VA_ARGS__
+#define RTK_WITHOUT_FIRST_COMMA_(...) RTK_AFTER_FIRST_(__VA_ARGS__)
+#define RTK_REQUIRE_ALL_(T, ...) \
+    extern "C++" { \
+    template <class Counted_> void T##_is_whole_(Counted_ &value_) { \
+        if constexpr (rtk_is_c_struct_<Counted_>::value) { \
+            RTK_COUNT_FIELDS_(T, __VA_ARGS__) \
+        } else if constexpr (std::is_standard_layout<Counted_>::value) { \
+            auto &[RTK_WITHOUT_FIRST_COMMA_(RTK_EACH_(RTK_BINDING_, T, __VA_ARGS__))] = value_; \
+        } \
+    } \
+    template void T##_is_whole_(T &); \
+    }
+#else
+#define RTK_ZERO_ {0}
+#define RTK_COUNTED_(T) T
+#define RTK_REQUIRE_ALL_ RTK_COUNT_FIELDS_
+#endif
+
+#elif defined(__GNUC__) && __GNUC__ >= 11
+/* gcc knows which bytes are padding, and rtk_type_check() compares those with the gaps in the table.
+ *
+ * gcc 12.2 loses its place after an array of structs of over 8 words, unless that lies in a union. So a T that
+ * may have one is put in a union, whose other member covers the listed fields. That way is slower to compile,
+ * so it is the last choice. A table with no gaps asks about a char. */
+#define RTK_CLEAR_PADDING_(T) T##_clear_padding_
+#define RTK_COVER_(T, item, n, ...) \
+    char field_##n##_[sizeof(RTK_LEVEL_(T, n, 0))] __attribute__((aligned(RTK_ALIGNOF_(RTK_LEVEL_(T, n, 0)))));
+#define RTK_PLUS_SIZE_(T, item, n, ...) + sizeof(RTK_LEVEL_(T, n, 0))
+#define RTK_OR_LARGE_STRUCT_(T, item, n, ...) \
+    || (sizeof(RTK_LEVEL_(T, n, 0)) > 32 && __builtin_classify_type(*(RTK_LEVEL_(T, n, 8) *)0) == \
+                                                __builtin_classify_type(*(rtk_vec2 *)0))
+#define RTK_GUARD_(T, ...) \
+    static void T##_clear_padding_(void *value_) { \
+        typedef union { T value_; struct { RTK_EACH_(RTK_COVER_, T, __VA_ARGS__) } cover_; } covered_; \
+        typedef RTK_EITHER_(0 RTK_EACH_(RTK_OR_LARGE_STRUCT_, T, __VA_ARGS__), covered_, T) safe_; \
+        typedef RTK_EITHER_(sizeof(T) == 0 RTK_EACH_(RTK_PLUS_SIZE_, T, __VA_ARGS__), char, safe_) asked_; \
+        __builtin_clear_padding((asked_ *)value_); \
+    }
+
+#else
+#define RTK_CLEAR_PADDING_(T) NULL
+#define RTK_GUARD_(T, ...)
+#endif
+
+/* ---- The list ---- */
+
+#define RTK_NOTHING_(...)
+#define RTK_QUOTE_(text) #text
+#define RTK_TEXT_(text) RTK_QUOTE_(text)
 #define RTK_SECOND_OF_(first, second, ...) second
 #define RTK_CHOOSE_(...) RTK_SECOND_OF_(__VA_ARGS__)
-#define RTK_IF_PAIR_(f, U) 0, RTK_NESTED_FIELD_
-#define RTK_FIELD_(T, f) RTK_CHOOSE_(RTK_IF_PAIR_ f, RTK_PLAIN_FIELD_, 0)(T, f)
-#define RTK_PLAIN_FIELD_(T, f) \
-    { \
-#f, RTK_SCALAR_OF_(T, f), offsetof(T, f), sizeof(((T *)0)->f), NULL, { 0 } \
-    }
-#define RTK_NESTED_FIELD_(T, pair) RTK_CALL_(RTK_STRUCT_FIELD_, (T, RTK_UNWRAP_ pair))
-#define RTK_STRUCT_FIELD_(T, f, U) \
-    { \
-#f, RTK_STRUCT_OF_(T, f, U), offsetof(T, f), sizeof(((T *)0)->f), &U##_type, { 0 } \
-    }
 
-#define RTK_FIELDS_(T, ...) \
+/* An item of the list is a member's name, or the pair (name, type) that RTK_NESTED makes. */
+#define RTK_FIRST_OF_PAIR_(f, U) f
+#define RTK_SECOND_OF_PAIR_(f, U) U
+#define RTK_TABLE_OF_PAIR_(f, U) &U##_type
+#define RTK_SHIFT_IF_PAIR_(f, U) 0, RTK_FIRST_OF_PAIR_
+#define RTK_IF_NESTED_(item, yes, no) RTK_CHOOSE_(RTK_SHIFT_IF_PAIR_ item, RTK_SECOND_OF_PAIR_, 0)(yes, no)
+#define RTK_NESTED_MEMBER_(item) RTK_FIRST_OF_PAIR_ item
+#define RTK_PLAIN_MEMBER_(item) item
+#define RTK_MEMBER_(item) RTK_IF_NESTED_(item, RTK_NESTED_MEMBER_, RTK_PLAIN_MEMBER_)(item)
+
+/* X(T, item, n, n - 1, the later items..., 0) for each item, where n counts down to 1. */
+#define RTK_EACH_(X, T, ...) \
     RTK_PICK_(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, \
-              12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0) \
-    (T, __VA_ARGS__)
+              12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)(X, T, __VA_ARGS__, 0)
 #define RTK_PICK_(f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17, f18, f19, f20, \
                   f21, f22, f23, f24, f25, f26, f27, f28, f29, f30, f31, f32, n, ...) \
-    RTK_FIELDS_##n##_
-#define RTK_FIELDS_1_(T, f) RTK_FIELD_(T, f)
-#define RTK_FIELDS_2_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_1_(T, __VA_ARGS__)
-#define RTK_FIELDS_3_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_2_(T, __VA_ARGS__)
-#define RTK_FIELDS_4_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_3_(T, __VA_ARGS__)
-#define RTK_FIELDS_5_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_4_(T, __VA_ARGS__)
-#define RTK_FIELDS_6_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_5_(T, __VA_ARGS__)
-#define RTK_FIELDS_7_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_6_(T, __VA_ARGS__)
-#define RTK_FIELDS_8_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_7_(T, __VA_ARGS__)
-#define RTK_FIELDS_9_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_8_(T, __VA_ARGS__)
-#define RTK_FIELDS_10_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_9_(T, __VA_ARGS__)
-#define RTK_FIELDS_11_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_10_(T, __VA_ARGS__)
-#define RTK_FIELDS_12_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_11_(T, __VA_ARGS__)
-#define RTK_FIELDS_13_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_12_(T, __VA_ARGS__)
-#define RTK_FIELDS_14_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_13_(T, __VA_ARGS__)
-#define RTK_FIELDS_15_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_14_(T, __VA_ARGS__)
-#define RTK_FIELDS_16_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_15_(T, __VA_ARGS__)
-#define RTK_FIELDS_17_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_16_(T, __VA_ARGS__)
-#define RTK_FIELDS_18_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_17_(T, __VA_ARGS__)
-#define RTK_FIELDS_19_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_18_(T, __VA_ARGS__)
-#define RTK_FIELDS_20_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_19_(T, __VA_ARGS__)
-#define RTK_FIELDS_21_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_20_(T, __VA_ARGS__)
-#define RTK_FIELDS_22_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_21_(T, __VA_ARGS__)
-#define RTK_FIELDS_23_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_22_(T, __VA_ARGS__)
-#define RTK_FIELDS_24_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_23_(T, __VA_ARGS__)
-#define RTK_FIELDS_25_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_24_(T, __VA_ARGS__)
-#define RTK_FIELDS_26_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_25_(T, __VA_ARGS__)
-#define RTK_FIELDS_27_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_26_(T, __VA_ARGS__)
-#define RTK_FIELDS_28_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_27_(T, __VA_ARGS__)
-#define RTK_FIELDS_29_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_28_(T, __VA_ARGS__)
-#define RTK_FIELDS_30_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_29_(T, __VA_ARGS__)
-#define RTK_FIELDS_31_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_30_(T, __VA_ARGS__)
-#define RTK_FIELDS_32_(T, f, ...) RTK_FIELD_(T, f), RTK_FIELDS_31_(T, __VA_ARGS__)
+    RTK_EACH_##n##_
+#define RTK_EACH_0_(...)
+#define RTK_EACH_1_(X, T, f, ...) X(T, f, 1, 0, __VA_ARGS__) RTK_EACH_0_(X, T, __VA_ARGS__)
+#define RTK_EACH_2_(X, T, f, ...) X(T, f, 2, 1, __VA_ARGS__) RTK_EACH_1_(X, T, __VA_ARGS__)
+#define RTK_EACH_3_(X, T, f, ...) X(T, f, 3, 2, __VA_ARGS__) RTK_EACH_2_(X, T, __VA_ARGS__)
+#define RTK_EACH_4_(X, T, f, ...) X(T, f, 4, 3, __VA_ARGS__) RTK_EACH_3_(X, T, __VA_ARGS__)
+#define RTK_EACH_5_(X, T, f, ...) X(T, f, 5, 4, __VA_ARGS__) RTK_EACH_4_(X, T, __VA_ARGS__)
+#define RTK_EACH_6_(X, T, f, ...) X(T, f, 6, 5, __VA_ARGS__) RTK_EACH_5_(X, T, __VA_ARGS__)
+#define RTK_EACH_7_(X, T, f, ...) X(T, f, 7, 6, __VA_ARGS__) RTK_EACH_6_(X, T, __VA_ARGS__)
+#define RTK_EACH_8_(X, T, f, ...) X(T, f, 8, 7, __VA_ARGS__) RTK_EACH_7_(X, T, __VA_ARGS__)
+#define RTK_EACH_9_(X, T, f, ...) X(T, f, 9, 8, __VA_ARGS__) RTK_EACH_8_(X, T, __VA_ARGS__)
+#define RTK_EACH_10_(X, T, f, ...) X(T, f, 10, 9, __VA_ARGS__) RTK_EACH_9_(X, T, __VA_ARGS__)
+#define RTK_EACH_11_(X, T, f, ...) X(T, f, 11, 10, __VA_ARGS__) RTK_EACH_10_(X, T, __VA_ARGS__)
+#define RTK_EACH_12_(X, T, f, ...) X(T, f, 12, 11, __VA_ARGS__) RTK_EACH_11_(X, T, __VA_ARGS__)
+#define RTK_EACH_13_(X, T, f, ...) X(T, f, 13, 12, __VA_ARGS__) RTK_EACH_12_(X, T, __VA_ARGS__)
+#define RTK_EACH_14_(X, T, f, ...) X(T, f, 14, 13, __VA_ARGS__) RTK_EACH_13_(X, T, __VA_ARGS__)
+#define RTK_EACH_15_(X, T, f, ...) X(T, f, 15, 14, __VA_ARGS__) RTK_EACH_14_(X, T, __VA_ARGS__)
+#define RTK_EACH_16_(X, T, f, ...) X(T, f, 16, 15, __VA_ARGS__) RTK_EACH_15_(X, T, __VA_ARGS__)
+#define RTK_EACH_17_(X, T, f, ...) X(T, f, 17, 16, __VA_ARGS__) RTK_EACH_16_(X, T, __VA_ARGS__)
+#define RTK_EACH_18_(X, T, f, ...) X(T, f, 18, 17, __VA_ARGS__) RTK_EACH_17_(X, T, __VA_ARGS__)
+#define RTK_EACH_19_(X, T, f, ...) X(T, f, 19, 18, __VA_ARGS__) RTK_EACH_18_(X, T, __VA_ARGS__)
+#define RTK_EACH_20_(X, T, f, ...) X(T, f, 20, 19, __VA_ARGS__) RTK_EACH_19_(X, T, __VA_ARGS__)
+#define RTK_EACH_21_(X, T, f, ...) X(T, f, 21, 20, __VA_ARGS__) RTK_EACH_20_(X, T, __VA_ARGS__)
+#define RTK_EACH_22_(X, T, f, ...) X(T, f, 22, 21, __VA_ARGS__) RTK_EACH_21_(X, T, __VA_ARGS__)
+#define RTK_EACH_23_(X, T, f, ...) X(T, f, 23, 22, __VA_ARGS__) RTK_EACH_22_(X, T, __VA_ARGS__)
+#define RTK_EACH_24_(X, T, f, ...) X(T, f, 24, 23, __VA_ARGS__) RTK_EACH_23_(X, T, __VA_ARGS__)
+#define RTK_EACH_25_(X, T, f, ...) X(T, f, 25, 24, __VA_ARGS__) RTK_EACH_24_(X, T, __VA_ARGS__)
+#define RTK_EACH_26_(X, T, f, ...) X(T, f, 26, 25, __VA_ARGS__) RTK_EACH_25_(X, T, __VA_ARGS__)
+#define RTK_EACH_27_(X, T, f, ...) X(T, f, 27, 26, __VA_ARGS__) RTK_EACH_26_(X, T, __VA_ARGS__)
+#define RTK_EACH_28_(X, T, f, ...) X(T, f, 28, 27, __VA_ARGS__) RTK_EACH_27_(X, T, __VA_ARGS__)
+#define RTK_EACH_29_(X, T, f, ...) X(T, f, 29, 28, __VA_ARGS__) RTK_EACH_28_(X, T, __VA_ARGS__)
+#define RTK_EACH_30_(X, T, f, ...) X(T, f, 30, 29, __VA_ARGS__) RTK_EACH_29_(X, T, __VA_ARGS__)
+#define RTK_EACH_31_(X, T, f, ...) X(T, f, 31, 30, __VA_ARGS__) RTK_EACH_30_(X, T, __VA_ARGS__)
+#define RTK_EACH_32_(X, T, f, ...) X(T, f, 32, 31, __VA_ARGS__) RTK_EACH_31_(X, T, __VA_ARGS__)
 
+/* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */
 #endif

@@ -33,11 +33,14 @@ bool rtk_timeline_diff(rtk_timeline *timeline, rtk_time first, rtk_time second, 
 
 static bool parse_value(const char *text, rtk_scalar scalar, rtk_value *value, rtk_error *error) {
     const char *rest = text + strspn(text, " ");
-    rtk_value typed;
-    if (!rtk_number_parse(&rest, &typed) || rest[strspn(rest, " ")])
+    rtk_number typed;
+    if (!rtk_number_read(&rest, &typed) || rest[strspn(rest, " ")])
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "\"%s\" is not a number", text);
-    *value = rtk_value_as(typed, scalar);
-    return rtk_scalar_is_real(scalar) || rtk_value_real(*value) == rtk_value_real(typed) ||
+
+    /* A real may round to zero, but not to infinity. */
+    const rtk_fit fit = rtk_number_fit(&typed, scalar);
+    *value = fit.value;
+    return fit.order == RTK_EQUAL || (rtk_scalar_is_real(scalar) && value->real == 0) ||
            rtk_fail(error, RTK_ERROR_ARGUMENT, "that field cannot hold %s", text);
 }
 

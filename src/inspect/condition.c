@@ -3,8 +3,6 @@
 #include "base/support.h"
 #include "state/regions.h"
 
-enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
-
 static bool skip(const char **text, const char *token) {
     *text += strspn(*text, " \t\r\n");
     if (strncmp(*text, token, strlen(token)) != 0) return false;
@@ -19,14 +17,14 @@ static bool expected(const char *what, const char *text, rtk_error *error) {
 }
 
 static bool parse_operand(rtk_condition *condition, const rtk_sim *sim, const char **text,
-                          rtk_operand *operand, rtk_error *error) {
+                          rtk_operand *operand, rtk_number *typed, rtk_error *error) {
     if (skip(text, "count(")) {
         operand->type = RTK_OPERAND_COUNT;
         return rtk_region_parse(sim, text, &operand->place.region, error) &&
                (skip(text, ")") || expected(")", *text, error));
     }
     if (!**text) return expected("a field or a number", *text, error);
-    if (rtk_number_parse(text, &operand->number)) return true;
+    if (rtk_number_read(text, typed)) return true;
     operand->type = RTK_OPERAND_PLACE;
     if (!rtk_place_parse(sim, text, &operand->place, error)) return false;
     if (!operand->place.is_any_row) return true;
@@ -40,24 +38,37 @@ static bool parse_operand(rtk_condition *condition, const rtk_sim *sim, const ch
     return true;
 }
 
+/* A number is exact, except that beside a real field, one with a point or an exponent is rounded as the
+ * field would be. So "x == 0.1" means the float that is printed as 0.1. */
+static rtk_fit fit_number(const rtk_number *typed, const rtk_operand *other) {
+    const rtk_fit exact = rtk_number_fit(typed, typed->is_negative ? RTK_I64 : RTK_U64);
+    if (typed->is_integer && exact.order == RTK_EQUAL) return exact;
+    if (other->type == RTK_OPERAND_NUMBER) return rtk_number_fit(typed, RTK_F64);
+    const bool is_beside_real = other->type == RTK_OPERAND_PLACE && rtk_scalar_is_real(other->place.scalar);
+    return is_beside_real ? rtk_number_fit(typed, other->place.scalar) : exact;
+}
+
 static bool parse_comparison(rtk_condition *condition, const rtk_sim *sim, const char **text,
                              rtk_comparison *comparison, rtk_error *error) {
     static const struct {
         const char *token;
         unsigned accepts;
-    } operators[] = {
-        {"<=", LESS | EQUAL}, {">=", GREATER | EQUAL}, {"==", EQUAL}, {"!=", LESS | GREATER | UNORDERED},
-        {"<", LESS},          {">", GREATER},          {"=", EQUAL}};
+    } operators[] = {{"<=", RTK_LESS | RTK_EQUAL},
+                     {">=", RTK_GREATER | RTK_EQUAL},
+                     {"==", RTK_EQUAL},
+                     {"!=", RTK_LESS | RTK_GREATER | RTK_UNORDERED},
+                     {"<", RTK_LESS},
+                     {">", RTK_GREATER},
+                     {"=", RTK_EQUAL}};
     rtk_operand *sides = comparison->sides;
-    if (!parse_operand(condition, sim, text, &sides[0], error)) return false;
+    rtk_number typed[2];
+    if (!parse_operand(condition, sim, text, &sides[0], &typed[0], error)) return false;
     for (size_t i = 0; i < RTK_COUNT(operators) && !comparison->accepts; i++)
         if (skip(text, operators[i].token)) comparison->accepts = operators[i].accepts;
     if (!comparison->accepts) return expected("one of < <= == != >= >", *text, error);
-    if (!parse_operand(condition, sim, text, &sides[1], error)) return false;
-    /* So that "x == 0.1" means the float that is printed as 0.1. */
+    if (!parse_operand(condition, sim, text, &sides[1], &typed[1], error)) return false;
     for (int i = 0; i < 2; i++)
-        if (sides[i].type == RTK_OPERAND_PLACE && sides[i].place.scalar == RTK_F32)
-            sides[!i].number = rtk_value_as(sides[!i].number, RTK_F32);
+        if (sides[i].type == RTK_OPERAND_NUMBER) sides[i].number = fit_number(&typed[i], &sides[!i]);
     return true;
 }
 
@@ -75,15 +86,14 @@ bool rtk_condition_parse(rtk_condition *condition, const rtk_sim *sim, const cha
     }
 }
 
-static unsigned compare(rtk_value a, rtk_value b) {
-    if (rtk_scalar_is_real(a.scalar) || rtk_scalar_is_real(b.scalar)) {
-        const double x = rtk_value_real(a), y = rtk_value_real(b);
-        return x < y ? LESS : x > y ? GREATER : x == y ? EQUAL : UNORDERED;
-    }
-    const bool a_negative = rtk_scalar_is_signed(a.scalar) && (int64_t)a.integer < 0,
-               b_negative = rtk_scalar_is_signed(b.scalar) && (int64_t)b.integer < 0;
-    if (a_negative != b_negative) return a_negative ? LESS : GREATER;
-    return a.integer < b.integer ? LESS : a.integer > b.integer ? GREATER : EQUAL;
+/* Where the values tie, what a number lost in fitting decides. */
+static rtk_order compare(const rtk_operand sides[2], rtk_value a, rtk_value b) {
+    const rtk_order order = rtk_value_compare(a, b);
+    const rtk_order left = sides[0].type == RTK_OPERAND_NUMBER ? sides[0].number.order : RTK_EQUAL;
+    const rtk_order right = sides[1].type == RTK_OPERAND_NUMBER ? sides[1].number.order : RTK_EQUAL;
+    if (left == RTK_UNORDERED || right == RTK_UNORDERED) return RTK_UNORDERED;
+    if (order != RTK_EQUAL || left == right) return order;
+    return left == RTK_LESS || right == RTK_GREATER ? RTK_LESS : RTK_GREATER;
 }
 
 /* An operand for this tick: one value, or one in each row. */
@@ -94,7 +104,7 @@ typedef struct {
 } column;
 
 static column prepare(rtk_operand *operand, const rtk_sim *sim) {
-    if (operand->type == RTK_OPERAND_NUMBER) return (column){.fixed = {true, operand->number}};
+    if (operand->type == RTK_OPERAND_NUMBER) return (column){.fixed = {true, operand->number.value}};
     const rtk_region region = rtk_sim_region(sim, operand->place.region);
     if (operand->type == RTK_OPERAND_COUNT)
         return (column){.fixed = {true, {RTK_U64, .integer = rtk_row_count(&region)}}};
@@ -128,7 +138,8 @@ bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim) {
             if (comparison->starts_alternative) condition->first = i;
             const rtk_sample a = sample_of(&columns[i][0], condition->row),
                              b = sample_of(&columns[i][1], condition->row);
-            holds = a.is_present && b.is_present && compare(a.value, b.value) & comparison->accepts;
+            holds = a.is_present && b.is_present &&
+                    compare(comparison->sides, a.value, b.value) & comparison->accepts;
         }
         if (holds) return true;
     }

@@ -10,13 +10,13 @@ typedef enum { RTK_OPERAND_NUMBER, RTK_OPERAND_PLACE, RTK_OPERAND_COUNT } rtk_op
 
 typedef struct {
     rtk_operand_type type;
-    rtk_value number;
+    rtk_fit number; /* as the other side can hold it */
     rtk_place place;
 } rtk_operand;
 
 typedef struct {
     rtk_operand sides[2];
-    unsigned accepts;        /* a bit for each outcome of comparing them */
+    unsigned accepts;        /* each rtk_order of them that meets it */
     bool starts_alternative; /* it follows || */
 } rtk_comparison;
 

@@ -3,6 +3,7 @@
 #include "base/support.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MAX_NESTING = 16 };
 
@@ -30,6 +31,49 @@ static size_t field_alignment(const rtk_field *field) {
     return field->scalar == RTK_VEC2 || field->scalar == RTK_ENTITY ? 4 : rtk_scalar_size(field->scalar);
 }
 
+/* The inner extents have no zero among them, and divide the elements into whole rows. */
+static bool has_possible_shape(const rtk_field *field) {
+    size_t rows = field->size / rtk_field_stride(field);
+    bool has_ended = false;
+    for (size_t i = 0; i < RTK_COUNT(field->inner_extents); i++) {
+        const size_t extent = field->inner_extents[i];
+        if (extent && (has_ended || rows % extent)) return false;
+        has_ended = !extent;
+        if (extent) rows /= extent;
+    }
+    return true;
+}
+
+/* The bytes that the table leaves undescribed after the field at `index`. */
+static size_t gap_after(const rtk_type *type, size_t index) {
+    const size_t next = index + 1 < type->field_count ? type->fields[index + 1].offset : type->size;
+    return next - (type->fields[index].offset + type->fields[index].size);
+}
+
+/* Fills the table's gaps in a trial value, and has the compiler clear the true padding. What is left is a
+ * field. */
+static bool check_gaps_are_padding(const rtk_type *type, rtk_error *error) {
+    size_t gaps = 0;
+    for (size_t i = 0; i < type->field_count; i++) gaps += gap_after(type, i);
+    if (!gaps || !type->clear_padding_) return true;
+
+    uint8_t *memory = calloc(1, type->size + type->alignment);
+    if (!memory) return rtk_fail_memory(error, "checking a field table");
+    uint8_t *value = memory + (0 - (uintptr_t)memory) % type->alignment;
+    for (size_t i = 0; i < type->field_count; i++)
+        memset(value + type->fields[i].offset + type->fields[i].size, 0xff, gap_after(type, i));
+    type->clear_padding_(value);
+
+    const rtk_field *before = NULL;
+    for (size_t i = 0; i < type->field_count && !before; i++)
+        for (size_t byte = 0; byte < gap_after(type, i); byte++)
+            if (value[type->fields[i].offset + type->fields[i].size + byte]) before = &type->fields[i];
+    free(memory);
+    return !before || rtk_fail(error, RTK_ERROR_ARGUMENT,
+                               "%s has a field after %s that RTK_TYPE leaves out: list every field, in order",
+                               type->name, before->name);
+}
+
 static bool check_type(const rtk_type *type, int depth, rtk_error *error);
 
 static bool check_field(const rtk_type *type, const rtk_field *field, size_t after, int depth,
@@ -41,6 +85,9 @@ static bool check_field(const rtk_type *type, const rtk_field *field, size_t aft
     if (!stride || !alignment || !field->size || field->size % stride || field->offset > type->size ||
         field->size > type->size - field->offset)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s.%s has an impossible size", type->name, field->name);
+    if (!has_possible_shape(field))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s.%s has extents that do not fit its size", type->name,
+                        field->name);
     if (field->offset % alignment || type->size % alignment)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s.%s is not aligned; packed structs cannot be described",
                         type->name, field->name);
@@ -69,18 +116,23 @@ static bool check_type(const rtk_type *type, int depth, rtk_error *error) {
     if (type->size > end && type->size - end >= type->alignment)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has %zu undescribed bytes after %s: list every field",
                         type->name, type->size - end, type->fields[type->field_count - 1].name);
-    return true;
+    return check_gaps_are_padding(type, error);
 }
 
 bool rtk_type_check(const rtk_type *type, rtk_error *error) { return check_type(type, 0, error); }
 
 static void extend_path(char *path, size_t path_size, const rtk_field *field, size_t within) {
-    const size_t used = strlen(path), stride = rtk_field_stride(field);
-    const char *axis = field->scalar != RTK_VEC2 ? "" : within % stride < 4 ? ".x" : ".y";
-    if (field->size > stride)
-        snprintf(path + used, path_size - used, ".%s[%zu]%s", field->name, within / stride, axis);
-    else
-        snprintf(path + used, path_size - used, ".%s%s", field->name, axis);
+    snprintf(path + strlen(path), path_size - strlen(path), ".%s", field->name);
+
+    const rtk_array_shape shape = rtk_field_shape(field);
+    size_t step = field->size;
+    for (size_t axis = 0; rtk_field_is_array(field) && axis < shape.rank; axis++) {
+        step /= shape.extents[axis];
+        snprintf(path + strlen(path), path_size - strlen(path), "[%zu]", within / step);
+        within %= step;
+    }
+    if (field->scalar == RTK_VEC2)
+        snprintf(path + strlen(path), path_size - strlen(path), within < sizeof(float) ? ".x" : ".y");
 }
 
 bool rtk_type_locate(const rtk_type *type, size_t offset, rtk_leaf *leaf, char *path, size_t path_size) {

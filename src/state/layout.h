@@ -15,6 +15,11 @@ static inline size_t rtk_field_stride(const rtk_field *field) {
     return field->scalar == RTK_STRUCT ? field->nested->size : rtk_scalar_size(field->scalar);
 }
 
+/* An array of one dimension and one element cannot be told from that element. */
+static inline bool rtk_field_is_array(const rtk_field *field) {
+    return field->size > rtk_field_stride(field) || field->inner_extents[0];
+}
+
 /* A field as an array: `cells[3][4]` has rank 2 and the extents 3 and 4. A field that is no array has
  * rank 1 and the extent 1. Extents past the rank are 1. */
 typedef struct {

@@ -3,22 +3,17 @@
 #include "base/support.h"
 #include "state/regions.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-static bool is_word(char c) { return isalnum((unsigned char)c) || c == '_' || c & 0x80; }
 
 static int word_length(const char *text) {
     int length = 0;
-    while (is_word(text[length]) && length < RTK_PLACE_TEXT) length++;
+    while (rtk_is_word(text[length]) && length < RTK_PLACE_TEXT) length++;
     return length;
 }
 
 static bool starts_with_name(const char *text, const char *name) {
     const size_t length = strlen(name);
-    return strncmp(text, name, length) == 0 && !is_word(text[length]);
+    return strncmp(text, name, length) == 0 && !rtk_is_word(text[length]);
 }
 
 rtk_place rtk_place_in(const rtk_sim *sim, uint32_t region) {
@@ -47,13 +42,37 @@ bool rtk_region_parse(const rtk_sim *sim, const char **text, uint32_t *region, r
 /* After `opening`, if that comes next. A number that is missing or over `most` is a failure. */
 static bool read_index(const char **text, char opening, size_t most, size_t *index, rtk_error *error) {
     if (**text != opening) return true;
-    char *end;
-    const unsigned long long number = strtoull(*text + 1, &end, 10);
-    if (!isdigit((unsigned char)(*text)[1]) || number > most || (opening == '[' && *end++ != ']'))
+    const char *end = *text + 1;
+    uint64_t number;
+    if (!rtk_digits_read(&end, &number) || number > most || (opening == '[' && *end++ != ']'))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "expected a number from 0 to %zu%s at \"%s\"", most,
                         opening == '[' ? " in brackets" : "", *text);
     *index = (size_t)number;
     *text = end;
+    return true;
+}
+
+/* Moves `*offset` to the element that the text names. That takes an index for each dimension, or one that
+ * counts through all the elements. */
+static bool read_indices(const rtk_field *field, const char **text, size_t *offset, rtk_error *error) {
+    rtk_array_shape shape = rtk_field_shape(field);
+    const char *first_end = **text == '[' ? strchr(*text, ']') : NULL;
+    if (first_end && first_end[1] != '[')
+        shape = (rtk_array_shape){.rank = 1, .extents = {field->size / rtk_field_stride(field)}};
+
+    size_t step = field->size;
+    for (size_t axis = 0; axis < shape.rank; axis++) {
+        if (**text != '[' && rtk_field_is_array(field))
+            return shape.rank == 1
+                       ? rtk_fail(error, RTK_ERROR_ARGUMENT, "%s is an array, and needs an index",
+                                  field->name)
+                       : rtk_fail(error, RTK_ERROR_ARGUMENT, "%s is an array, and needs %zu indices",
+                                  field->name, shape.rank);
+        size_t index = 0;
+        if (!read_index(text, '[', shape.extents[axis] - 1, &index, error)) return false;
+        step /= shape.extents[axis];
+        *offset += index * step;
+    }
     return true;
 }
 
@@ -65,12 +84,8 @@ static bool parse_path(const rtk_type *type, const char **text, rtk_place *place
                         **text == '.' ? word_length(*text + 1) : 0, *text + (**text == '.'),
                         type->fields->name);
     *text += 1 + strlen(field->name);
-    const size_t stride = rtk_field_stride(field);
-    size_t index = 0;
-    if (field->size > stride && **text != '[')
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s is an array, and needs an index", field->name);
-    if (!read_index(text, '[', field->size / stride - 1, &index, error)) return false;
-    place->offset += field->offset + index * stride;
+    place->offset += field->offset;
+    if (!read_indices(field, text, &place->offset, error)) return false;
     place->scalar = field->scalar == RTK_VEC2 ? RTK_F32 : field->scalar;
     if (field->scalar == RTK_STRUCT) return parse_path(field->nested, text, place, error);
     if (field->scalar != RTK_VEC2) return true;
@@ -111,24 +126,6 @@ bool rtk_place_parse_one(const rtk_sim *sim, const char *text, rtk_place *place,
     if (*text) return rtk_fail(error, RTK_ERROR_ARGUMENT, "did not expect \"%s\"", text);
     return !place->is_any_row || rtk_fail(error, RTK_ERROR_ARGUMENT, "say which %s, as in %s%s", name, name,
                                           place->handles != RTK_NO_REGION ? "#0" : "[0]");
-}
-
-bool rtk_number_parse(const char **text, rtk_value *value) {
-    if (starts_with_name(*text, "true") || starts_with_name(*text, "false")) {
-        *value = (rtk_value){RTK_BOOL, .integer = **text == 't'};
-        *text += word_length(*text);
-        return true;
-    }
-    char *whole_end, *real_end;
-    errno = 0;
-    *value = **text == '-' ? (rtk_value){RTK_I64, .integer = (uint64_t)strtoll(*text, &whole_end, 10)}
-                           : (rtk_value){RTK_U64, .integer = strtoull(*text, &whole_end, 10)};
-    const bool fits = !errno;
-    const double real = strtod(*text, &real_end);
-    if (real_end == *text || is_word(*real_end)) return false;
-    if (real_end != whole_end || !fits) *value = (rtk_value){RTK_F64, .real = real};
-    *text = real_end;
-    return true;
 }
 
 static const rtk_entity *entities_of(const rtk_sim *sim, const rtk_place *place, size_t *count) {

@@ -31,7 +31,6 @@ static inline size_t rtk_row_count(const rtk_region *region) {
 /* These move `*text` past what they read. */
 bool rtk_region_parse(const rtk_sim *sim, const char **text, uint32_t *region, rtk_error *error);
 bool rtk_place_parse(const rtk_sim *sim, const char **text, rtk_place *place, rtk_error *error);
-bool rtk_number_parse(const char **text, rtk_value *value);
 /* All of the text, which must name one row. */
 bool rtk_place_parse_one(const rtk_sim *sim, const char *text, rtk_place *place, rtk_error *error);
 

@@ -1,7 +1,12 @@
+/* A schema lists the types, the regions and the event types. Sections may follow, each a tag, a size and
+ * that many bytes, in rising order of tags. A section is written only if it has something to say, and a
+ * reader passes over those that it does not know. */
 #include "state/schema.h"
 
 #include "state/layout.h"
 #include "state/regions.h"
+
+enum { SECTION_SHAPES = 1 };
 
 typedef RTK_ARRAY(const rtk_type *) type_list;
 
@@ -39,6 +44,34 @@ static void write_types(rtk_packer *out, const type_list *list) {
     }
 }
 
+/* For each array of several dimensions: its number among the fields of all types, its rank less one, and
+ * its inner extents. */
+static void write_shapes(rtk_packer *out, const type_list *list) {
+    size_t number = 0;
+    for (size_t i = 0; i < list->count; i++)
+        for (size_t f = 0; f < list->items[i]->field_count; f++, number++) {
+            const rtk_field *field = &list->items[i]->fields[f];
+            if (!field->inner_extents[0]) continue;
+            const rtk_array_shape shape = rtk_field_shape(field);
+            rtk_put(out, number);
+            rtk_put(out, shape.rank - 1);
+            for (size_t axis = 1; axis < shape.rank; axis++) rtk_put(out, shape.extents[axis]);
+        }
+}
+
+static void write_section(rtk_packer *out, unsigned tag, void (*write)(rtk_packer *, const type_list *),
+                          const type_list *list) {
+    rtk_packer section = {.allocator = out->allocator};
+    write(&section, list);
+    if (section.bytes.count) {
+        rtk_put(out, tag);
+        rtk_put(out, section.bytes.count);
+        rtk_put_bytes(out, section.bytes.items, section.bytes.count);
+    }
+    out->failed |= section.failed;
+    rtk_packer_free(&section);
+}
+
 bool rtk_schema_write(rtk_packer *out, const rtk_sim *sim, rtk_error *error) {
     const size_t start = out->bytes.count;
     type_list list = {0};
@@ -60,6 +93,7 @@ bool rtk_schema_write(rtk_packer *out, const rtk_sim *sim, rtk_error *error) {
     }
     rtk_put(out, sim->event_type_count);
     for (uint32_t i = 0; i < sim->event_type_count; i++) rtk_put(out, number_of(&list, sim->event_types[i]));
+    write_section(out, SECTION_SHAPES, write_shapes, &list);
     rtk_array_free(out->allocator, &list);
     if (out->failed) return rtk_fail_memory(error, "the field tables");
     /* Nothing may be written that could not be read. */
@@ -109,6 +143,29 @@ static void read_type(parser *p) {
     schema->types.items[schema->types.count++] = type;
 }
 
+static void read_shapes(rtk_schema *schema, rtk_unpacker *in) {
+    for (size_t least = 0; in->left && !in->failed;) {
+        const size_t number = (size_t)rtk_get_number(in, RTK_MAX_SCHEMA_FIELDS);
+        const size_t count = (size_t)rtk_get_number(in, RTK_MAX_DIMENSIONS - 1);
+        in->failed |= number < least || number >= schema->fields.count;
+        for (size_t i = 0; i < count && !in->failed; i++)
+            schema->fields.items[number].inner_extents[i] = (uint32_t)rtk_get_number(in, RTK_MAX_STATE);
+        least = number + 1;
+    }
+}
+
+static void read_sections(rtk_schema *schema, rtk_unpacker *in) {
+    for (uint64_t last_tag = 0; in->left && !in->failed;) {
+        const uint64_t tag = rtk_get_number(in, UINT32_MAX);
+        rtk_unpacker section = {.left = (size_t)rtk_get_number(in, in->left)};
+        section.at = rtk_get_bytes(in, section.left);
+        in->failed |= tag <= last_tag;
+        if (!in->failed && tag == SECTION_SHAPES) read_shapes(schema, &section);
+        in->failed |= section.failed;
+        last_tag = tag;
+    }
+}
+
 static bool parse(parser *p) {
     rtk_schema *schema = p->schema;
     const rtk_allocator *allocator = &schema->allocator;
@@ -132,6 +189,7 @@ static bool parse(parser *p) {
         p->in.failed |= !type;
         if (!rtk_array_push(allocator, &schema->event_types, type)) return false;
     }
+    read_sections(schema, &p->in);
     return true;
 }
 

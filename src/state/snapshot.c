@@ -1,5 +1,6 @@
 #include "state/snapshot.h"
 
+#include "state/description.h"
 #include "state/layout.h"
 #include "state/regions.h"
 
@@ -10,12 +11,14 @@ bool rtk_snapshot_create(const rtk_allocator *allocator, rtk_snapshot **result, 
     rtk_snapshot *snapshot = *result = rtk_allocate_zeroed(&chosen, sizeof *snapshot);
     if (!snapshot) return rtk_fail_memory(error, "a snapshot");
     snapshot->allocator = chosen;
+    snapshot->keeps_descriptions = true;
     return true;
 }
 
 void rtk_snapshot_free(rtk_snapshot *snapshot) {
     rtk_array_free(&snapshot->allocator, &snapshot->regions);
     rtk_array_free(&snapshot->allocator, &snapshot->bytes);
+    rtk_array_free(&snapshot->allocator, &snapshot->descriptions);
 }
 
 void rtk_snapshot_destroy(rtk_snapshot *snapshot) {
@@ -24,28 +27,72 @@ void rtk_snapshot_destroy(rtk_snapshot *snapshot) {
     rtk_free(&snapshot->allocator, snapshot, sizeof *snapshot);
 }
 
+/* Makes room for copies of the descriptions of a simulation's regions. */
+static bool reserve_descriptions(const rtk_allocator *allocator, rtk_bytes *room, const rtk_sim *sim,
+                                 rtk_error *error) {
+    size_t total = 1;
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+        const rtk_region region = rtk_sim_region(sim, i);
+        if (region.type && !rtk_type_check(region.type, error)) return false;
+        total += rtk_description_size(&region);
+    }
+    if (!rtk_array_reserve(allocator, room, total)) return rtk_fail_memory(error, "a snapshot");
+    room->count = total;
+    return true;
+}
+
+/* Points the regions at copies of their descriptions in `room`, which the snapshot takes over. */
+static void keep_descriptions(rtk_snapshot *snapshot, rtk_bytes room) {
+    uint8_t *at = room.items;
+    for (size_t i = 0; i < snapshot->regions.count; i++)
+        rtk_description_copy(&snapshot->regions.items[i], &at);
+    assert(at < room.items + room.count);
+    rtk_array_free(&snapshot->allocator, &snapshot->descriptions);
+    snapshot->descriptions = room;
+}
+
+/* Room must have been reserved. If `is_described`, the regions keep the descriptions that they have. */
+static void copy_state(rtk_snapshot *snapshot, const rtk_sim *sim, bool is_described) {
+    snapshot->regions.count = rtk_sim_region_count(sim);
+    snapshot->bytes.count = 0;
+    for (uint32_t i = 0; i < snapshot->regions.count; i++) {
+        const rtk_region region = rtk_sim_region(sim, i);
+        rtk_region *copy = &snapshot->regions.items[i];
+        if (!is_described) *copy = region;
+        copy->constant = region.constant;
+        copy->size = region.constant ? 0 : region.size;
+        copy->data = snapshot->bytes.items + snapshot->bytes.count;
+        rtk_copy(copy->data, region.data, copy->size);
+        snapshot->bytes.count += rtk_round_up(copy->size, ALIGNMENT);
+    }
+}
+
 bool rtk_snapshot_capture(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {
     if (!rtk_sim_before_capture(sim, error)) return false;
+
+    /* Descriptions are compared by content, since a new simulation may lie where a freed one did. */
     const uint32_t count = rtk_sim_region_count(sim);
+    bool is_described = snapshot->descriptions.count && snapshot->regions.count == count;
     size_t total = 1;
     for (uint32_t i = 0; i < count; i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         total += region.constant ? 0 : rtk_round_up(region.size, ALIGNMENT);
+        is_described = is_described && rtk_description_is_same(&snapshot->regions.items[i], &region);
     }
-    if (!rtk_array_reserve(&snapshot->allocator, &snapshot->regions, count) ||
-        !rtk_array_reserve(&snapshot->allocator, &snapshot->bytes, total))
+
+    /* The bytes grow last, since moving them leaves the old regions pointing nowhere. */
+    const rtk_allocator *allocator = &snapshot->allocator;
+    rtk_bytes room = {0};
+    if (snapshot->keeps_descriptions && !is_described && !reserve_descriptions(allocator, &room, sim, error))
+        return false;
+    if (!rtk_array_reserve(allocator, &snapshot->regions, count) ||
+        !rtk_array_reserve(allocator, &snapshot->bytes, total)) {
+        rtk_array_free(allocator, &room);
         return rtk_fail_memory(error, "a snapshot");
-    snapshot->regions.count = count;
-    snapshot->bytes.count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        rtk_region region = rtk_sim_region(sim, i);
-        uint8_t *copy = snapshot->bytes.items + snapshot->bytes.count;
-        if (region.constant) region.size = 0;
-        rtk_copy(copy, region.data, region.size);
-        region.data = copy;
-        snapshot->regions.items[i] = region;
-        snapshot->bytes.count += rtk_round_up(region.size, ALIGNMENT);
     }
+
+    copy_state(snapshot, sim, is_described);
+    if (room.count) keep_descriptions(snapshot, room);
     return true;
 }
 
@@ -53,7 +100,8 @@ bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_
     const rtk_region *regions = snapshot->regions.items;
     const uint32_t count = rtk_sim_region_count(sim);
     bool fits = snapshot->regions.count == count;
-    for (uint32_t i = 0; fits && i < count; i++) fits = regions[i].type == rtk_sim_region(sim, i).type;
+    for (uint32_t i = 0; fits && i < count; i++)
+        fits = rtk_type_is_same(regions[i].type, rtk_sim_region(sim, i).type);
     if (!fits)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the snapshot is empty, or is of another simulation");
     for (uint32_t i = 0; i < count; i++)
@@ -67,6 +115,7 @@ bool rtk_snapshot_view(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *er
     if (!rtk_sim_before_capture(sim, error)) return false;
     if (!rtk_array_reserve(&snapshot->allocator, &snapshot->regions, rtk_sim_region_count(sim)))
         return rtk_fail_memory(error, "a snapshot");
+    snapshot->descriptions.count = 0;
     snapshot->regions.count = rtk_sim_region_count(sim);
     for (uint32_t i = 0; i < snapshot->regions.count; i++) {
         snapshot->regions.items[i] = rtk_sim_region(sim, i);
@@ -78,6 +127,7 @@ bool rtk_snapshot_view(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *er
 bool rtk_snapshot_copy_regions(rtk_snapshot *snapshot, const rtk_snapshot *from, rtk_error *error) {
     if (!rtk_array_reserve(&snapshot->allocator, &snapshot->regions, from->regions.count))
         return rtk_fail_memory(error, "a snapshot");
+    snapshot->descriptions.count = 0;
     snapshot->regions.count = from->regions.count;
     rtk_copy(snapshot->regions.items, from->regions.items, from->regions.count * sizeof(rtk_region));
     return true;

@@ -11,6 +11,10 @@ struct rtk_snapshot {
     /* As the simulation gave them, but pointing into `bytes`. Constant ones are empty. */
     RTK_ARRAY(rtk_region) regions;
     rtk_bytes bytes;
+    /* One that a user made may outlive its simulation, so its regions point to copies of their names and
+     * tables. One that is a member of something else borrows them, and must not. */
+    bool keeps_descriptions;
+    rtk_bytes descriptions; /* empty unless the regions point into it */
 };
 
 /* The most that a state from outside may have. */

@@ -3,7 +3,6 @@
 #include "base/support.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 void rtk_entity_text(rtk_entity entity, char text[static RTK_VALUE_TEXT]) {
     const int length = snprintf(text, RTK_VALUE_TEXT, "#%" PRIu32, rtk_entity_slot(entity));
@@ -32,38 +31,83 @@ void rtk_value_store(rtk_value value, void *bytes) {
            rtk_scalar_size(value.scalar));
 }
 
-rtk_value rtk_value_as(rtk_value value, rtk_scalar scalar) {
-    const bool was_real = rtk_scalar_is_real(value.scalar),
-               is_negative = was_real ? value.real < 0
-                                      : rtk_scalar_is_signed(value.scalar) && (int64_t)value.integer < 0;
-    rtk_value result = {.scalar = scalar, .integer = 0};
-    if (rtk_scalar_is_real(scalar)) {
-        result.real = was_real      ? value.real
-                      : is_negative ? (double)(int64_t)value.integer
-                                    : (double)value.integer;
-        if (scalar == RTK_F32) result.real = (float)result.real;
-        return result;
-    }
-    uint64_t magnitude = is_negative ? 0 - value.integer : value.integer;
-    if (was_real)
-        magnitude = fabs(value.real) < 0x1p64  ? (uint64_t)fabs(value.real)
-                    : value.real == value.real ? UINT64_MAX
-                                               : 0;
+static bool is_negative(rtk_value value) {
+    return rtk_scalar_is_real(value.scalar)
+               ? value.real < 0
+               : rtk_scalar_is_signed(value.scalar) && (int64_t)value.integer < 0;
+}
+
+/* The integer of that sign and size, or the nearest that the type has. */
+static rtk_value clamped(bool is_below_zero, uint64_t size, rtk_scalar scalar) {
     const bool is_signed = rtk_scalar_is_signed(scalar);
     const uint64_t most =
         scalar == RTK_BOOL ? 1 : UINT64_MAX >> (64 - 8 * rtk_scalar_size(scalar) + is_signed);
-    result.integer = !is_negative ? RTK_MIN(magnitude, most)
-                     : is_signed  ? 0 - RTK_MIN(magnitude, most + 1)
-                                  : 0;
-    return result;
+    if (!is_below_zero) return (rtk_value){scalar, .integer = RTK_MIN(size, most)};
+    return (rtk_value){scalar, .integer = is_signed ? 0 - RTK_MIN(size, most + 1) : 0};
 }
 
-static void real_text(rtk_value value, char text[static RTK_VALUE_TEXT]) {
-    for (int digits = 6; digits <= 17; digits++) {
-        snprintf(text, RTK_VALUE_TEXT, "%.*g", digits, value.real);
-        if ((value.scalar == RTK_F32 ? strtof(text, NULL) : strtod(text, NULL)) == value.real) break;
+/* Of the part before the point. */
+static uint64_t size_of(rtk_value value) {
+    if (!rtk_scalar_is_real(value.scalar)) return is_negative(value) ? 0 - value.integer : value.integer;
+    if (isnan(value.real)) return 0;
+    return fabs(value.real) < 0x1p64 ? (uint64_t)fabs(value.real) : UINT64_MAX;
+}
+
+rtk_value rtk_value_as(rtk_value value, rtk_scalar scalar) {
+    if (!rtk_scalar_is_real(scalar)) return clamped(is_negative(value), size_of(value), scalar);
+    if (rtk_scalar_is_real(value.scalar))
+        return (rtk_value){scalar, .real = scalar == RTK_F32 ? (double)(float)value.real : value.real};
+
+    /* Straight to a float, since going through a double would round twice. */
+    const double size = scalar == RTK_F32 ? (double)(float)size_of(value) : (double)size_of(value);
+    return (rtk_value){scalar, .real = is_negative(value) ? -size : size};
+}
+
+static rtk_order compare_reals(double a, double b) {
+    return a < b ? RTK_LESS : a > b ? RTK_GREATER : a == b ? RTK_EQUAL : RTK_UNORDERED;
+}
+
+rtk_order rtk_value_compare(rtk_value a, rtk_value b) {
+    const bool a_is_real = rtk_scalar_is_real(a.scalar), b_is_real = rtk_scalar_is_real(b.scalar);
+    if (a_is_real && b_is_real) return compare_reals(a.real, b.real);
+
+    /* Rounding an integer never reverses an order. It can only make a tie, with a real that is whole. */
+    if (a_is_real || b_is_real) {
+        const rtk_order rounded = compare_reals(rtk_value_real(a), rtk_value_real(b));
+        if (rounded != RTK_EQUAL) return rounded;
+        if (rtk_value_real(a) == 0x1p64) return a_is_real ? RTK_GREATER : RTK_LESS;
     }
-    if (value.real != value.real) snprintf(text, RTK_VALUE_TEXT, "NaN");
+
+    if (is_negative(a) != is_negative(b)) return is_negative(a) ? RTK_LESS : RTK_GREATER;
+    if (size_of(a) == size_of(b)) return RTK_EQUAL;
+    return (size_of(a) < size_of(b)) != is_negative(a) ? RTK_LESS : RTK_GREATER;
+}
+
+rtk_fit rtk_number_fit(const rtk_number *number, rtk_scalar scalar) {
+    const rtk_order outwards = number->is_negative ? RTK_LESS : RTK_GREATER;
+    const rtk_order inwards = number->is_negative ? RTK_GREATER : RTK_LESS;
+    if (rtk_scalar_is_real(scalar)) {
+        const rtk_value value = {scalar, .real = scalar == RTK_F32 ? (double)number->nearest_float
+                                                                   : number->nearest_double};
+        if (isinf(value.real) && number->is_finite) return (rtk_fit){value, inwards};
+        return (rtk_fit){value, value.real == 0 && number->has_more ? outwards : RTK_EQUAL};
+    }
+
+    const rtk_value value = clamped(number->is_negative, number->whole, scalar);
+    if (isnan(number->nearest_double)) return (rtk_fit){value, RTK_UNORDERED};
+    return (rtk_fit){value, number->has_more || size_of(value) != number->whole ? outwards : RTK_EQUAL};
+}
+
+/* The fewest digits, from 6, that read back as the same value. */
+static void real_text(rtk_value value, char text[static RTK_VALUE_TEXT]) {
+    snprintf(text, RTK_VALUE_TEXT, "NaN");
+    for (int digits = 6; digits <= 17 && !isnan(value.real); digits++) {
+        snprintf(text, RTK_VALUE_TEXT, "%s", rtk_real_general(value.real, digits).text);
+        rtk_number number;
+        if (rtk_number_read(&(const char *){text}, &number) &&
+            rtk_number_fit(&number, value.scalar).value.real == value.real)
+            break;
+    }
 }
 
 void rtk_value_text(rtk_value value, char text[static RTK_VALUE_TEXT]) {

@@ -3,6 +3,7 @@
 #define RETICK_SRC_VALUE_H
 
 #include "state/layout.h"
+#include "state/number.h"
 
 enum { RTK_SLOT_BITS = 24, RTK_GENERATION_BITS = 20, RTK_VALUE_TEXT = 32 };
 
@@ -32,6 +33,22 @@ void rtk_value_store(rtk_value value, void *bytes);
 /* The nearest value of another type. NaN becomes the integer 0. */
 rtk_value rtk_value_as(rtk_value value, rtk_scalar scalar);
 static inline double rtk_value_real(rtk_value value) { return rtk_value_as(value, RTK_F64).real; }
+
+typedef enum { RTK_LESS = 1, RTK_EQUAL = 2, RTK_GREATER = 4, RTK_UNORDERED = 8 } rtk_order;
+
+/* How `a` compares with `b`, exactly, whatever their types. */
+rtk_order rtk_value_compare(rtk_value a, rtk_value b);
+
+/* A typed number as a field would hold it. */
+typedef struct {
+    rtk_value value;
+    /* How the number compares with `value`. A real that was only rounded counts as equal; one that became
+     * infinite or zero does not. */
+    rtk_order order;
+} rtk_fit;
+
+/* An integer type gets the nearest value towards zero, and a real type the nearest of all. */
+rtk_fit rtk_number_fit(const rtk_number *number, rtk_scalar scalar);
 
 /* With enough digits to tell any two apart. */
 void rtk_value_text(rtk_value value, char text[static RTK_VALUE_TEXT]);

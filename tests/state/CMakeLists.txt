@@ -1,5 +1,21 @@
 add_suites()
 
-add_script(must_not_compile ${CMAKE_C_COMPILER})
 add_library(compiles OBJECT must_not_compile.c)
 target_link_libraries(compiles PRIVATE retick::retick)
+
+# RTK_TYPE works differently in each of these, so each that is installed is tried.
+foreach(compiler gcc clang g++ clang++)
+    string(REPLACE "+" "x" name ${compiler})
+    find_program(RETICK_TEST_${name} ${compiler})
+    set(flags -std=c11)
+    if(name MATCHES xx)
+        set(flags -std=c++17 -x c++)
+    endif()
+    if(RETICK_TEST_${name})
+        foreach(script must_not_compile left_out)
+            add_check(${script}_${name} bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${RETICK_TEST_${name}} ${flags})
+        endforeach()
+    endif()
+endforeach()
+
+add_script(locales $<TARGET_FILE:test_numbers>)

@@ -1,23 +1,37 @@
-/* Each value of MISTAKE adds one misuse that must be a compile error. With none, it compiles. */
+/* Each value of MISTAKE adds one misuse that must be a compile error. With none, it compiles.
+ * A mistake is the one line after its condition, and must_not_compile.sh has the error that it must give. */
 #include <retick/retick.h>
 
 typedef struct {
     rtk_vec2 position;
     int32_t counts[2];
-    const char *name;
 } Thing;
 typedef struct {
     int32_t value;
 } Other, Untabled;
 RTK_TYPE(Other, value);
 
-#if MISTAKE == 1 /* a pointer in the state */
-RTK_TYPE(Thing, position, counts, name);
-#elif MISTAKE == 2 /* the wrong nested type */
-RTK_TYPE(Thing, RTK_NESTED(position, Other));
-#else
 RTK_TYPE(Thing, position, counts);
+
+/* clang-format off */
+#if MISTAKE == 1 /* a pointer in the state */
+typedef struct { const char *name; } Named; RTK_TYPE(Named, name);
+#elif MISTAKE == 2 /* the wrong nested type */
+typedef struct { Thing inner[2][2]; } Pair; RTK_TYPE(Pair, RTK_NESTED(inner, Other));
+#elif MISTAKE == 15
+typedef struct { char cells[1][1][1][1][1][1][1][1][2]; } Deep; RTK_TYPE(Deep, cells);
+#elif MISTAKE == 16
+typedef struct { uint32_t flag : 1; } Flags; RTK_TYPE(Flags, flag);
+#elif MISTAKE == 17 /* a union as a field */
+typedef union { float real; } Choice; typedef struct { Choice choice; } Menu; RTK_TYPE(Menu, choice);
+#elif MISTAKE == 18 /* from here on, only in C++ */
+struct Orc { int32_t health = 100; }; RTK_TYPE(Orc, health);
+#elif MISTAKE == 19
+struct Elf { int32_t health; Elf() : health(100) {} }; RTK_TYPE(Elf, health);
+#elif MISTAKE == 20
+struct Owner { int32_t file; Owner() = default; Owner(const Owner &) {} }; RTK_TYPE(Owner, file);
 #endif
+/* clang-format on */
 
 static void update(rtk_ctx *ctx, const Thing *self, Thing *next) {
     next->position = self->position;

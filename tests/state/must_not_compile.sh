@@ -1,14 +1,50 @@
 #!/usr/bin/env bash
 # Usage: must_not_compile.sh COMPILER [FLAGS]
+# Each mistake in must_not_compile.c must be refused for its own reason: the compiler points at the mistake's
+# line, and its first error matches the pattern here. A pattern covers the words of gcc and clang, in C and C++.
 set -euo pipefail
 here=$(dirname "$0")
-compile() { "${compiler[@]}" -fsyntax-only -I"$here/../../include" -DMISTAKE="$1" "$here/must_not_compile.c"; }
+source=$here/must_not_compile.c
+# shellcheck source=tests/support/shell.sh
+source "$here/../support/shell.sh"
+
+read_only='read-only|const-qualified'
+no_match='_Generic|generic association|static_cast'
+reasons=(
+    [1]="($no_match|rtk_scalar_of_).*const char|const char.*($no_match)"
+    [2]='Pair.inner is not a Other'
+    [3]=$read_only
+    [4]=$read_only
+    [5]=$read_only
+    [6]='Untabled_type'
+    [7]='(invalid operands|no match for).*rtk_vec2'
+    [8]='(int|int32_t) ?(\(\*\))?\[2\]'
+    [9]=$no_match
+    [10]="$no_match|convert 'const Other|call to 'update'"
+    [11]=$no_match
+    [12]="too few arguments|call to 'update'"
+    [13]=$no_match
+    [14]='update_handler_'
+    [15]='Deep.cells has more than 8 dimensions'
+    [16]='bit-field'
+    [17]="Choice"
+    [18]='Orc has a member initialiser or a default constructor'
+    [19]='Elf has a member initialiser or a default constructor'
+    [20]='Owner cannot be copied as bytes'
+)
+first_of_cplusplus=18
 
 compiler=("$@")
-compile 0
-for mistake in $(grep -oP 'MISTAKE == \K[0-9]+' "$here/must_not_compile.c"); do
-    if compile "$mistake" 2>/dev/null; then
-        echo "FAIL: mistake $mistake compiles" >&2
-        exit 1
-    fi
+compile() { LC_ALL=C "${compiler[@]}" -fsyntax-only -I"$here/../../include" -DMISTAKE="$1" "$source" 2>&1; }
+
+output=$(compile 0) || fail "it does not compile without a mistake: $output"
+mistakes=$(grep -noP 'MISTAKE == \K[0-9]+' "$source")
+for entry in $mistakes; do
+    line=$((${entry%:*} + 1)) mistake=${entry#*:}
+    ((mistake < first_of_cplusplus)) || [[ $* == *++* ]] || continue
+
+    if output=$(compile "$mistake"); then fail "mistake $mistake compiles"; fi
+    first=$(grep -m 1 -o 'error: .*' <<<"$output") || fail "mistake $mistake gave no error: $output"
+    [[ $first =~ ${reasons[mistake]} ]] || fail "mistake $mistake is refused for another reason: $first"
+    [[ $output == *must_not_compile.c:$line:* ]] || fail "mistake $mistake is not refused at line $line: $output"
 done

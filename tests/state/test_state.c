@@ -92,12 +92,13 @@ TEST(places_are_named_by_field_or_offset) {
     assert_string_equal(text, "offset 77 of Ship");
 }
 
-typedef struct {
-    int32_t a, b, c;
-} Skips, Short, Shuffled;
-RTK_TYPE(Skips, a, c);
-RTK_TYPE(Short, a, b);
-RTK_TYPE(Shuffled, a, b, a, c);
+/* Written by hand, since RTK_TYPE may refuse these as it compiles. */
+#define FIELD(name, index) \
+    { #name, RTK_I32, (index) * sizeof(int32_t), sizeof(int32_t) }
+static const rtk_field skipping[] = {FIELD(a, 0), FIELD(c, 2)},
+                       shuffled[] = {FIELD(a, 0), FIELD(b, 1), FIELD(a, 0), FIELD(c, 2)};
+static const rtk_type Skips_type = {"Skips", 12, 4, skipping, 2}, Short_type = {"Short", 12, 4, shuffled, 2},
+                      Shuffled_type = {"Shuffled", 12, 4, shuffled, 4};
 
 TEST(a_table_that_misses_a_field_is_rejected) {
     OK(rtk_type_check(&Fleet_type, &error));

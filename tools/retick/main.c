@@ -1,5 +1,7 @@
 #include "tool.h"
 
+#include "state/number.h"
+
 #include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
@@ -65,10 +67,7 @@ rtk_recording *tool_open(tool_job *job, const char *path, rtk_reading how) {
 }
 
 static bool parse_tick(const char *text, tool_job *job) {
-    char *end;
-    errno = 0;
-    job->tick = strtoll(text, &end, 10);
-    return (!errno && end != text && !*end && job->tick >= 0) ||
+    return rtk_integer_parse(text, 0, INT64_MAX, &job->tick) ||
            rtk_fail(&job->error, RTK_ERROR_ARGUMENT, "--tick takes a whole number, not \"%s\"", text);
 }
 

@@ -26,6 +26,11 @@ json_t *tool_text(const char *text, size_t size) {
     return string ? string : spell((const uint8_t *)text, length, false);
 }
 
+static double read_real(const char *text) {
+    rtk_number number;
+    return rtk_number_read(&text, &number) ? number.nearest_double : (double)NAN;
+}
+
 /* What JSON has no number for is a string. */
 static json_t *number(rtk_scalar scalar, const uint8_t *bytes) {
     const rtk_value value = rtk_value_load(scalar, bytes);
@@ -33,7 +38,7 @@ static json_t *number(rtk_scalar scalar, const uint8_t *bytes) {
     rtk_value_text(value, text);
     if (scalar == RTK_BOOL) return json_boolean(value.integer);
     if (rtk_scalar_is_real(scalar))
-        return isfinite(value.real) ? json_real(strtod(text, NULL)) : json_string(text);
+        return isfinite(value.real) ? json_real(read_real(text)) : json_string(text);
     return scalar == RTK_ENTITY || (scalar == RTK_U64 && value.integer > INT64_MAX)
                ? json_string(text)
                : json_integer((json_int_t)value.integer);
@@ -46,17 +51,35 @@ static json_t *element(const rtk_field *field, const uint8_t *bytes) {
     return number(field->scalar, bytes);
 }
 
-static json_t *field_value(const rtk_field *field, const uint8_t *bytes) {
-    const size_t stride = rtk_field_stride(field);
-    if (field->size == stride) return element(field, bytes);
-    const uint8_t *end = field->scalar == RTK_CHAR ? memchr(bytes, 0, field->size) : NULL;
-    bool is_text = end != NULL;
-    for (; is_text && end < bytes + field->size; end++) is_text = !*end;
-    if (is_text) return tool_text((const char *)bytes, field->size);
+/* Whether chars end in a terminator, with only zeros after it. */
+static bool is_text(const uint8_t *bytes, size_t size) {
+    const uint8_t *end = memchr(bytes, 0, size);
+    if (!end) return false;
+    while (end < bytes + size && !*end) end++;
+    return end == bytes + size;
+}
+
+/* The `size` bytes of one row along `axis` of an array. */
+static json_t *row_value(const rtk_field *field, const rtk_array_shape *shape, size_t axis,
+                         const uint8_t *bytes, size_t size) {
+    const bool is_innermost = axis + 1 == shape->rank;
+    if (is_innermost && field->scalar == RTK_CHAR && is_text(bytes, size))
+        return tool_text((const char *)bytes, size);
+
     json_t *array = json_array();
-    for (size_t at = 0; at < field->size; at += stride)
-        json_array_append_new(array, element(field, bytes + at));
+    for (size_t i = 0; i < shape->extents[axis]; i++) {
+        const size_t step = size / shape->extents[axis];
+        json_array_append_new(array, is_innermost
+                                         ? element(field, bytes + i * step)
+                                         : row_value(field, shape, axis + 1, bytes + i * step, step));
+    }
     return array;
+}
+
+static json_t *field_value(const rtk_field *field, const uint8_t *bytes) {
+    if (field->size && !rtk_field_is_array(field)) return element(field, bytes);
+    const rtk_array_shape shape = rtk_field_shape(field);
+    return row_value(field, &shape, 0, bytes, field->size);
 }
 
 json_t *tool_value(const rtk_type *type, const void *data, size_t size) {
@@ -96,9 +119,8 @@ json_t *tool_event(const rtk_recording *recording, size_t index) {
 
 /* Whether 15 digits give back every real, as they do for floats, and so spare them a tail of noise. */
 static bool is_brief(json_t *value) {
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", json_real_value(value));
-    bool brief = strtod(text, NULL) == json_real_value(value);
+    const double real = json_real_value(value);
+    bool brief = real == 0 || read_real(rtk_real_general(real, 15).text) == real;
     for (size_t i = 0; brief && i < json_array_size(value); i++) brief = is_brief(json_array_get(value, i));
     for (void *at = json_object_iter(value); brief && at; at = json_object_iter_next(value, at))
         brief = is_brief(json_object_iter_value(at));
