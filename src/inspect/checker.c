@@ -282,9 +282,8 @@ bool rtk_checker_finish(rtk_checker *checker, rtk_error *error) {
     if (!rtk_checker_passed(checker, error) || !rtk_detour_begin(&detour, timeline, error)) return false;
     while (time(NULL) == checker->last_second) rtk_thread_sleep(10 * RTK_MILLISECOND);
     /* The finding is more exact than what the timeline would say. */
-    const bool diverged = timeline->diverged;
-    timeline->diverged = true;
+    timeline->skips_comparing = true;
     const bool ran = run_again(checker, &detour, error);
-    timeline->diverged = diverged;
+    timeline->skips_comparing = false;
     return rtk_detour_end(&detour, ran, error) && rtk_checker_passed(checker, error);
 }

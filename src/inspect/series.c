@@ -87,6 +87,8 @@ static bool simulate(rtk_series *series, int64_t from, int64_t last, int64_t ns,
         if (!timeline->sound) return false;
     }
     if (!rtk_timeline_travel(timeline, from, ns, error)) return false;
+    /* A tick that cannot be read would stay unknown, and be tried again in every call. */
+    if (!rtk_sim_before_capture(&timeline->desc.sim, error)) return false;
     for (bool has_time = timeline->at.tick == from; has_time && timeline->at.tick < last;
          has_time = rtk_clock_now(&timeline->desc.clock) < deadline)
         if (!rtk_timeline_run_to(timeline, timeline->at.tick + 1, error)) return false;

@@ -61,6 +61,10 @@ static bool fits(const rtk_effects *effects, const rtk_effect_list *list) {
     return fits_from(effects, list, list->first);
 }
 
+bool rtk_effects_may_wait(const rtk_effects *effects) {
+    return fits(effects, &effects->waiting) && fits(effects, &effects->fresh);
+}
+
 static void drop_after(rtk_effect_list *list, rtk_moment moment) {
     const size_t kept = count_through(list, moment);
     list->payloads.count -= bytes_from(list, kept);
@@ -69,7 +73,7 @@ static void drop_after(rtk_effect_list *list, rtk_moment moment) {
 
 static void drop_before(rtk_effect_list *list, size_t first) {
     list->first = first;
-    if (3 * size_from(list, first) >= 2 * size_from(list, 0)) return; /* moving is not yet worth it */
+    if (2 * size_from(list, first) >= size_from(list, 0)) return; /* moving is not yet worth it */
     const size_t count = list->effects.count - first, bytes = bytes_from(list, first),
                  shift = list->payloads.count - bytes;
     memmove(list->payloads.items, list->payloads.items + shift, bytes);
@@ -107,14 +111,16 @@ size_t rtk_effects_bytes(const rtk_effects *effects) {
 static void tighten(const rtk_effects *effects, rtk_effect_list *list) {
     if (2 * allocated(list) <= 5 * size_from(list, list->first)) return;
 
+    const size_t count = list->effects.count - list->first;
     rtk_effect_list tight = {0};
-    if (reserve(effects, &tight, list->effects.count - list->first, bytes_from(list, list->first))) {
-        for (size_t i = list->first; i < list->effects.count; i++) copy_over(&tight, list, i);
-        free_list(effects, list);
-        *list = tight;
-    } else {
+    if (count && (!reserve(effects, &tight, count, bytes_from(list, list->first)) || !tight.effects.items ||
+                  !tight.payloads.items)) {
         free_list(effects, &tight);
+        return;
     }
+    for (size_t i = 0; i < count; i++) copy_over(&tight, list, list->first + i);
+    free_list(effects, list);
+    *list = tight;
 }
 
 /* After a run that needed more than the budget. */
@@ -294,7 +300,7 @@ static void doubt_the_undone(rtk_effects *effects) {
     effects->rehearsing = false;
 
     /* An edit can bring any number of final effects. If they might not fit, finalizing will fetch them. */
-    effects->is_gapless &= fits(effects, &effects->waiting) && fits(effects, &effects->fresh);
+    effects->is_gapless &= rtk_effects_may_wait(effects);
 }
 
 /* One that is waiting already is passed over, and one after a gap is left for catching up. */

@@ -65,6 +65,8 @@ void rtk_effects_collect(rtk_effects *effects, const rtk_effect *effect, rtk_mom
 bool rtk_effects_settle(rtk_effects *effects, bool succeeded);
 /* After a run has settled. */
 void rtk_effects_deliver(rtk_effects *effects, rtk_moment end, int64_t final);
+/* Whether the budget has room to hold back what the run in hand has collected. */
+bool rtk_effects_may_wait(const rtk_effects *effects);
 /* After a run with `catching_up` has settled. */
 void rtk_effects_catch_up(rtk_effects *effects, rtk_moment end);
 /* Delivers only those that were waiting for a tick up to `final`. */

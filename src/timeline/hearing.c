@@ -32,7 +32,18 @@ void rtk_timeline_deliver_effects(rtk_timeline *timeline) {
     timeline->busy = false;
 }
 
-/* After a switch or an edit, some ticks may never have been played. Their final effects are still owed. */
+/* Goes on towards `here` while there is room. Otherwise a gap would never close in a game that finalizes a
+ * few ticks behind the present, and each call would have to catch up. */
+static bool run_ahead(rtk_timeline *timeline, int64_t here, rtk_error *error) {
+    enum { MOST_TICKS_AHEAD = 64 };
+    const int64_t last = RTK_MIN(here, timeline->at.tick + MOST_TICKS_AHEAD);
+    while (timeline->at.tick < last && rtk_effects_may_wait(&timeline->effects))
+        if (!rtk_timeline_run_to(timeline, timeline->at.tick + 1, error)) return false;
+    return true;
+}
+
+/* After a switch or an edit, some ticks may never have been played, and in a flood their effects may not have
+ * been kept. Their final effects are still owed. */
 static bool catch_up(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
     rtk_effects *effects = &timeline->effects;
     const rtk_moment end =
@@ -45,10 +56,10 @@ static bool catch_up(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
     bool fine = from < 0 || rtk_timeline_travel(timeline, from, RTK_NO_DEADLINE, error);
     effects->catching_up = effects->is_gapless = true;
     fine = fine && (from >= 0 || rtk_timeline_restart(timeline, error)) &&
-           rtk_timeline_run_to(timeline, tick, error);
+           rtk_timeline_run_to(timeline, tick, error) && run_ahead(timeline, here, error);
     effects->catching_up = false;
     if (!rtk_timeline_settle_effects(timeline, fine, error)) return rtk_timeline_recover(timeline, here);
-    rtk_effects_catch_up(effects, end);
+    rtk_effects_catch_up(effects, present(timeline));
     return rtk_timeline_travel(timeline, here, RTK_NO_DEADLINE, error) ||
            rtk_timeline_recover(timeline, here);
 }

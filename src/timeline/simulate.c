@@ -120,7 +120,8 @@ static void visit_checkpoint(rtk_timeline *timeline, purpose why) {
     const bool wanted = rtk_is_multiple(tick, rtk_policy_coarsest(&cache->policy)) ||
                         (rtk_is_multiple(tick, rtk_policy_finest(&cache->policy)) &&
                          rtk_policy_on_ladder(&cache->policy, tick, why.focus));
-    if (nearest.tick == tick ? timeline->diverged : !wanted && !why.is_scout) return;
+    if (nearest.tick == tick ? timeline->diverged || timeline->skips_comparing : !wanted && !why.is_scout)
+        return;
     const int64_t start = now(timeline);
     if (!rtk_timeline_may_read(timeline)) return;
     if (nearest.tick == tick) {

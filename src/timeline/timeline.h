@@ -59,7 +59,8 @@ struct rtk_timeline {
     int64_t untried;   /* from this tick on, the seeds' branch may crash; see rtk_timeline_tried_end() */
     bool busy;         /* inside a call to the simulation or the listener */
     bool diverged, outgrown;
-    bool is_unreadable; /* the latest rtk_timeline_may_read() failed */
+    bool skips_comparing; /* checkpoints are not compared, since the checker is doing that better */
+    bool is_unreadable;   /* the latest rtk_timeline_may_read() failed */
 };
 
 /* As rtk_timeline_create(), but the base is `base_tick` even where the state counts otherwise. A replay must

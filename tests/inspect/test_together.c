@@ -252,6 +252,8 @@ TEST(every_tool_agrees_with_brute_force_on_the_replay_of_a_crash) {
         rtk_series_start(&t.series, t.timeline, place);
 
         walk(checker);
+        if (seed == 1)
+            OK(rtk_checker_finish(checker, &error)); /* only once, since it may wait for a second */
 
         rtk_series_stop(&t.series);
         OK(rtk_recorder_finish(recorder, &error));

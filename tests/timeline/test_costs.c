@@ -301,10 +301,52 @@ TEST(edits_without_end_at_one_tick_keep_to_the_budget) {
     rtk_timeline_destroy(game.timeline);
 }
 
+TEST(final_effects_outlast_floods_edits_and_seeks) {
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        rtk_rng rng = {seed};
+        fountain_game game;
+        start_fountain(&game, 0);
+        for (int32_t final = 0, end = 0; end < FOUNTAIN_TICKS - 10;) {
+            end += rtk_rng_int(&rng, 1, 10);
+            step_to(game.timeline, end);
+            const int32_t open_tick = rtk_rng_int(&rng, final + 1, end), choice = rtk_rng_int(&rng, 0, 3);
+            if (choice == 0) change_fountain(&game, open_tick, (Fountain){1 << rtk_rng_int(&rng, 0, 9), 0});
+            if (choice == 1) seek(game.timeline, open_tick);
+            if (choice != 2) continue;
+
+            OK(rtk_timeline_finalize(game.timeline, open_tick, &error));
+            assert_within_budget(&game);
+            for (; final < open_tick; final++) {
+                seek(game.timeline, final);
+                assert_int_equal(game.medals[final + 1], game.state.rate);
+            }
+            assert_int_equal(game.medals[final + 1], 0);
+            seek(game.timeline, end);
+        }
+        rtk_timeline_destroy(game.timeline);
+    }
+}
+
+TEST(finalizing_is_cheap_again_after_a_flood) {
+    enum { LAG = 8 };
+    fountain_game game;
+    start_fountain(&game, 1000);
+    step_to(game.timeline, LAG);
+    change_fountain(&game, LAG, (Fountain){1, 0});
+    for (int tick = LAG + 1; tick <= 100; tick++) {
+        const int64_t before = simulated(game.timeline);
+        step_to(game.timeline, tick);
+        OK(rtk_timeline_finalize(game.timeline, tick - LAG, &error));
+        if (tick > 3 * LAG) assert_int_equal(simulated(game.timeline) - before, 1);
+    }
+    rtk_timeline_destroy(game.timeline);
+}
+
 RUN_TESTS(CASE(idle_refilling_ends_whatever_things_cost),
           CASE(events_that_outlast_the_slice_do_not_keep_the_ladder_from_being_built),
           CASE(each_slice_of_a_seek_gets_nearer_and_then_it_stays), CASE(a_series_fills_whatever_things_cost),
           CASE(a_state_that_refuses_its_checkpoints_is_reported_once),
           CASE(a_flood_of_effects_keeps_to_the_budget_and_each_is_heard_once),
           CASE(an_edit_past_what_the_budget_remembers_corrects_the_rest_and_is_reported),
-          CASE(edits_without_end_at_one_tick_keep_to_the_budget))
+          CASE(edits_without_end_at_one_tick_keep_to_the_budget),
+          CASE(final_effects_outlast_floods_edits_and_seeks), CASE(finalizing_is_cheap_again_after_a_flood))
