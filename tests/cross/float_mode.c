@@ -34,7 +34,7 @@ static unsigned get_mode(void) { return (unsigned)fegetround(); }
 static void set_mode(unsigned mode) { fesetround((int)mode); }
 enum { USUAL = FE_TONEAREST };
 static const unsigned unusual_modes[] = {
-#ifdef FE_UPWARD
+#ifndef __wasm__ /* which has only one mode */
     FE_UPWARD,
 #endif
     USUAL};
