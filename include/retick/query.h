@@ -2,7 +2,7 @@
  * Spatial queries, for use inside an update, on any kind that has a position.
  *
  * They see the frozen world and never yield the entity that asks. Their order is a function of the
- * state and the grid's cell size. A position of NaN matches nothing. They allocate nothing, may be
+ * state and the grid's cell size. A position of NaN matches nothing. They may be
  * nested, and `break`, `continue` and `return` work in their loops.
  */
 #ifndef RETICK_QUERY_H
@@ -55,6 +55,7 @@ typedef struct {
     const void *rows; /* the grid's sorted copy, which hits and candidates index */
     rtk_box box;
     bool is_box;
+    bool is_dense; /* it has too many hits for the tree to help */
     rtk_vec2 point;
     float radius_squared;
     uint32_t self;

@@ -63,7 +63,8 @@ typedef struct {
     int64_t tick;
     /** To fail, call rtk_fail() on this. A timeline then restores its last good state. */
     rtk_error *error;
-    /** False in a seek. Only for skipping work that is kept for drawing; the state must not depend on it. */
+    /** False in a seek, and whenever else a step is run only to rebuild or examine the past. It is for
+     * skipping work that is kept for drawing; the state must not depend on it. */
     bool shown;
     /** Where rtk_step_emit() sends effects; NULL if nobody is to hear this step. */
     const rtk_listener *effects;
@@ -116,6 +117,14 @@ typedef struct {
     bool (*attach)(void *state, int64_t *tick, rtk_error *error);
     /** Optional: runs as that timeline is destroyed. */
     void (*detach)(void *state);
+
+    /** Optional: may run before the regions are resized and overwritten, while they still hold the old state.
+     */
+    void (*before_restore)(void *state);
+
+    /** @cond */
+    uint64_t (*hash_region_)(void *state, uint32_t index); /* a world's quicker way to the same hash */
+    /** @endcond */
 } rtk_sim;
 
 /** Hashes the state. Padding, the bits of a NaN and the order of regions do not count where there

@@ -5,8 +5,8 @@
  * Create it, add its rules, start it, and then tick it yourself or hand it to a timeline.
  *
  * The `add` macros and the direct changes return no status. The first mistake sticks, and is
- * reported by rtk_world_start(), or by the tick or event that comes next. None of this may be
- * called from an update; doing so fails the tick.
+ * reported by rtk_world_start(), or by the tick or event that the game runs next. Seeks, hashes, saves and
+ * recorders leave it waiting. None of this may be called from an update; doing so fails the tick.
  */
 #ifndef RETICK_WORLD_H
 #define RETICK_WORLD_H
@@ -26,7 +26,7 @@ enum {
 typedef struct {
     uint64_t seed;      /**< part of the state */
     uint32_t tick_rate; /**< ticks per second, for rtk_dt(); default 60 */
-    rtk_box bounds;     /**< what grids cover. Entities outside it are still found, only more slowly */
+    rtk_box bounds;     /**< what grids cover. Entities outside it are found too, at a few times the cost */
     uint32_t threads;   /**< default: all usable cores */
     rtk_jobs jobs;      /**< a job system to use instead of threads of the world's own */
     rtk_allocator allocator;
@@ -43,8 +43,8 @@ RTK_API void rtk_world_destroy(rtk_world *world);
 /** Ends the adding of rules, and reports the first mistake so far. */
 RTK_API bool rtk_world_start(rtk_world *world, rtk_error *error);
 
-/** Runs one tick of a world that has no timeline. If it fails, the tick may be partly applied; the
- * world can still be read, changed and ticked. */
+/** Runs one tick of a world that has no timeline, and is refused if it has one. If the tick itself fails, it
+ * may be partly applied; the world can still be read, changed and ticked. */
 RTK_API bool rtk_world_tick(rtk_world *world, rtk_error *error);
 
 /** The started world as a simulation, for a timeline or a hash. Valid while the world lives. */
@@ -93,8 +93,9 @@ RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 /** @} */
 
 /** @name Direct changes, from set-up code and events only
- * With a timeline, any other change is lost by the next seek. A pointer lasts until the next spawn,
- * removal, tick or seek.
+ * Once the world has a timeline, a change outside an event is a mistake: the world stays as it is, and the
+ * caller gets scrap to write on. A world with no timeline may also be changed between ticks. A pointer lasts
+ * until the next spawn, removal, tick or seek.
  * @{ */
 
 /** Makes a zeroed T and returns it; never NULL. `entity` gets its handle, and may be NULL. */

@@ -1,5 +1,6 @@
 #include "state/image.h"
 
+#include "state/free_list.h"
 #include "state/layout.h"
 
 #include <zstd.h>
@@ -21,6 +22,28 @@ static void compress_piece(void *user, const void *bytes, size_t size) {
                     c->out.pos == c->out.size;
 }
 
+/* A few words of a free list can stand for much memory and much hashing, so they have a limit too. */
+static bool check_free_lists(const rtk_snapshot *state, rtk_status status, rtk_error *error) {
+    size_t room = RTK_MAX_STATE / sizeof(rtk_entity);
+    for (size_t i = 0; i < state->regions.count; i++) {
+        const rtk_region *region = &state->regions.items[i];
+        if (!rtk_region_is_free_list(region)) continue;
+        const size_t length = rtk_free_list_length(region->data, region->size / sizeof(rtk_entity));
+        if (length > room)
+            return rtk_fail(error, status, "the region %s is malformed, or the state has over %zu free slots",
+                            region->name, RTK_MAX_STATE / sizeof(rtk_entity));
+        room -= length;
+    }
+    return true;
+}
+
+/* A list may come with plain handles, and must then compare equal to a world's packed one. */
+static void pack_free_list(rtk_region *region) {
+    const size_t count = region->size / sizeof(rtk_entity);
+    if (rtk_free_list_length(region->data, count) == count)
+        region->size = rtk_free_list_pack(region->data, 0, count) * sizeof(rtk_entity);
+}
+
 bool rtk_image_write(rtk_packer *out, const rtk_snapshot *state, size_t most, rtk_error *error) {
     const rtk_region *regions = state->regions.items;
     uint64_t total = 0, padded = 0;
@@ -32,6 +55,7 @@ bool rtk_image_write(rtk_packer *out, const rtk_snapshot *state, size_t most, rt
     if (padded > most)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a state of %" PRIu64 " bytes is over the limit of %zu",
                         total, most);
+    if (!check_free_lists(state, RTK_ERROR_LIMIT, error)) return false;
     const size_t room = ZSTD_compressBound((size_t)total) + 64;
     if (out->failed || !rtk_array_reserve(out->allocator, &out->bytes, out->bytes.count + room + 16))
         return rtk_fail_memory(error, "compressing a state");
@@ -68,5 +92,9 @@ bool rtk_image_read(rtk_snapshot *state, const rtk_snapshot *shape, rtk_unpacker
         return rtk_fail(error, RTK_ERROR_DATA, "a state does not decompress");
     for (size_t i = state->regions.count; i--;)
         memmove(regions[i].data, packed + (total -= regions[i].size), regions[i].size);
+
+    if (!check_free_lists(state, RTK_ERROR_DATA, error)) return false;
+    for (size_t i = 0; i < state->regions.count; i++)
+        if (rtk_region_is_free_list(&regions[i])) pack_free_list(&regions[i]);
     return true;
 }

@@ -34,7 +34,19 @@ void rtk_sim_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *st
     rtk_float_mode_restore(callers);
 }
 
-static bool check_region(const rtk_sim *sim, uint32_t index, rtk_error *error) {
+/* A bit for the hash of each name so far, so that names seldom need to be compared. */
+typedef struct {
+    uint8_t bits[4096];
+} name_filter;
+
+static bool may_have_seen(name_filter *seen, const char *name) {
+    const size_t bit = (size_t)(rtk_hash_name(name) % (8 * sizeof seen->bits));
+    const bool was_set = seen->bits[bit / 8] >> bit % 8 & 1;
+    seen->bits[bit / 8] |= (uint8_t)(1U << bit % 8);
+    return was_set;
+}
+
+static bool check_region(const rtk_sim *sim, uint32_t index, name_filter *seen, rtk_error *error) {
     const rtk_region region = rtk_sim_region(sim, index);
     if (!region.name || !*region.name)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "region %" PRIu32 " has no name", index);
@@ -45,6 +57,7 @@ static bool check_region(const rtk_sim *sim, uint32_t index, rtk_error *error) {
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "the region %s has %zu bytes, which is not a whole number of %s", region.name,
                         region.size, region.type->name);
+    if (!may_have_seen(seen, region.name)) return true;
     for (uint32_t i = 0; i < index; i++)
         if (strcmp(rtk_sim_region(sim, i).name, region.name) == 0)
             return rtk_fail(error, RTK_ERROR_ARGUMENT, "two regions are named %s", region.name);
@@ -69,8 +82,9 @@ bool rtk_sim_check(const rtk_sim *sim, rtk_error *error) {
     if (sim->region ? sim->size || !sim->region_count : !sim->size)
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "the simulation needs either a size, or a region function and a region count");
+    name_filter seen = {0};
     for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++)
-        if (!check_region(sim, i, error)) return false;
+        if (!check_region(sim, i, &seen, error)) return false;
     return check_types(sim->event_types, sim->event_type_count, "event", error);
 }
 

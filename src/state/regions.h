@@ -4,6 +4,8 @@
 
 #include <retick/sim.h>
 
+#include "base/support.h"
+
 bool rtk_sim_check(const rtk_sim *sim, rtk_error *error);
 /* The table of an event's payload; NULL if the simulation lists none by that number. */
 static inline const rtk_type *rtk_sim_event_type(const rtk_sim *sim, uint32_t number) {
@@ -22,6 +24,9 @@ void rtk_sim_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *st
 
 static inline bool rtk_sim_before_capture(const rtk_sim *sim, rtk_error *error) {
     return !sim->before_capture || sim->before_capture(sim->state, error);
+}
+static inline void rtk_sim_before_restore(const rtk_sim *sim) {
+    if (sim->before_restore) sim->before_restore(sim->state);
 }
 static inline bool rtk_sim_after_restore(const rtk_sim *sim, rtk_error *error) {
     return !sim->after_restore || sim->after_restore(sim->state, error);
@@ -45,6 +50,18 @@ uint64_t rtk_hash_name(const char *name);
 /* An empty region hashes to 0 and the state's hash is the sum, so neither the order of regions nor
  * an unused one changes it. */
 uint64_t rtk_region_hash(const rtk_region *region);
+
+/* What hashing a free list leaves for the next time. Only the top of a stack changes, so the next hash goes
+ * on from the last waypoint below the change. */
+typedef struct {
+    RTK_ARRAY(rtk_entity) words; /* the list as it was */
+    rtk_bytes waypoints;         /* the hash function's state at regular distances along it */
+} rtk_hash_memo;
+
+/* As rtk_region_hash(). `memo` starts zeroed, and may be NULL. */
+uint64_t rtk_free_list_hash(const rtk_region *region, rtk_hash_memo *memo, const rtk_allocator *allocator);
+void rtk_hash_memo_free(rtk_hash_memo *memo, const rtk_allocator *allocator);
+
 /* A state up to this size is cheap enough to hash at every tick. */
 enum { RTK_CHEAP_STATE = 256 << 10 };
 

@@ -222,11 +222,13 @@ void rtk_store_release(rtk_store *store, uint32_t snapshot) {
     store->snapshots--;
 }
 
-static tree region_tree(const rtk_store *store, uint32_t snapshot, uint32_t index, size_t *size) {
-    const header *current = block_at(store, snapshot);
-    for (; index >= PER_HEADER; index -= PER_HEADER) current = block_at(store, current->next);
-    *size = (size_t)current->sizes[index];
-    return (tree){current->roots[index], root_level(*size)};
+/* For the indices 0, 1, 2 and so on in turn. `*link` starts as the snapshot, and follows its chain. */
+static tree region_tree(const rtk_store *store, uint32_t *link, uint32_t index, size_t *size) {
+    const header *current = block_at(store, *link);
+    const uint32_t slot = index % PER_HEADER;
+    if (slot == PER_HEADER - 1) *link = current->next;
+    *size = (size_t)current->sizes[slot];
+    return (tree){current->roots[slot], root_level(*size)};
 }
 
 static void restore_tree(const rtk_store *store, tree from, uint8_t *data, size_t size) {
@@ -247,13 +249,14 @@ static void restore_tree(const rtk_store *store, tree from, uint8_t *data, size_
 
 bool rtk_store_restore(const rtk_store *store, uint32_t snapshot, const rtk_sim *sim, rtk_error *error) {
     size_t size;
+    rtk_sim_before_restore(sim);
     /* All sizes come first, since resizing one region may move another. */
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
-        region_tree(store, snapshot, i, &size);
+    for (uint32_t i = 0, link = snapshot; i < rtk_sim_region_count(sim); i++) {
+        region_tree(store, &link, i, &size);
         if (!rtk_sim_region(sim, i).constant && !rtk_sim_resize(sim, i, size, error)) return false;
     }
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
-        const tree from = region_tree(store, snapshot, i, &size);
+    for (uint32_t i = 0, link = snapshot; i < rtk_sim_region_count(sim); i++) {
+        const tree from = region_tree(store, &link, i, &size);
         restore_tree(store, from, rtk_sim_region(sim, i).data, size);
     }
     return rtk_sim_after_restore(sim, error);
@@ -278,9 +281,9 @@ static size_t find_difference(const rtk_store *store, tree from, const rtk_regio
 
 bool rtk_store_differs(const rtk_store *store, uint32_t snapshot, const rtk_sim *sim, char *place,
                        size_t place_size) {
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0, link = snapshot; i < rtk_sim_region_count(sim); i++) {
         size_t size;
-        const tree from = region_tree(store, snapshot, i, &size);
+        const tree from = region_tree(store, &link, i, &size);
         const rtk_region region = rtk_sim_region(sim, i);
         if (region.constant) continue;
         if (region.size != size) {

@@ -8,25 +8,18 @@ typedef struct {
     const char *at, *end;
 } records;
 
-/* What one sender has on a channel for `count` buckets. */
-static records mail_from(const rtk_task_ *sender, uint16_t channel, uint32_t bucket, uint32_t count) {
-    const rtk_queue *queue = &sender->queues[channel];
-    if (queue->begin == queue->end) return (records){0};
-    return (records){queue->begin + queue->starts.items[bucket],
-                     queue->begin + queue->starts.items[bucket + count]};
+static records mail_from(const rtk_inbox *inbox, size_t sender, uint32_t bucket) {
+    const rtk_mail *mail = &inbox->items[sender];
+    return (records){mail->records + mail->starts[bucket], mail->records + mail->starts[bucket + 1]};
 }
 
-static size_t count_mail(const rtk_world *world, uint16_t channel, uint32_t bucket, uint32_t buckets) {
+/* In `buckets` buckets, from `bucket` on. */
+static size_t count_mail(const rtk_inbox *inbox, const rtk_channel *channel, uint32_t bucket,
+                         uint32_t buckets) {
     size_t bytes = 0;
-    for (size_t i = 0; i < world->senders.count; i++) {
-        const records mail = mail_from(world->senders.items[i], channel, bucket, buckets);
-        bytes += (size_t)((uintptr_t)mail.end - (uintptr_t)mail.at);
-    }
-    return bytes / world->channels.items[channel].record_size;
-}
-
-static uint32_t first_bucket(const rtk_route *route) {
-    return route->message->receivers.items[route->receiver].first_bucket;
+    for (size_t i = 0; i < inbox->count; i++)
+        bytes += inbox->items[i].starts[bucket + buckets] - inbox->items[i].starts[bucket];
+    return bytes ? bytes / channel->record_size : 0;
 }
 
 /* The place of the contest that `claim` is in, in a table that is at most half full. */
@@ -43,11 +36,12 @@ static bool beats(const rtk_claim_header_ *claim, const rtk_claim_header_ *best)
 }
 
 /* Rewrites the winning claims as messages, in the order in which they were made. */
-static records settle_claims(rtk_task_ *task, const rtk_message *message, uint32_t bucket) {
+static records settle_claims(rtk_task_ *task, const rtk_route *route, uint32_t bucket) {
+    const rtk_message *message = route->message;
     const rtk_world *world = task->world;
     const rtk_channel *claims = &world->channels.items[message->claim_channel],
                       *sends = &world->channels.items[message->send_channel];
-    const size_t count = count_mail(world, message->claim_channel, bucket, 1);
+    const size_t count = count_mail(&route->claims, claims, bucket, 1);
     if (!count) return (records){0};
     size_t places = 16;
     while (places < 2 * count) places *= 2;
@@ -60,9 +54,9 @@ static records settle_claims(rtk_task_ *task, const rtk_message *message, uint32
     memset((void *)task->contests.items, 0, places * rtk_array_item_size(&task->contests));
     char *begin = (char *)task->winners.items, *end = begin;
     for (int pass = 0; pass < 2; pass++)
-        for (size_t i = 0; i < world->senders.count; i++)
-            for (records mail = mail_from(world->senders.items[i], message->claim_channel, bucket, 1);
-                 mail.at != mail.end; mail.at += claims->record_size) {
+        for (size_t i = 0; i < route->claims.count; i++)
+            for (records mail = mail_from(&route->claims, i, bucket); mail.at != mail.end;
+                 mail.at += claims->record_size) {
                 const rtk_claim_header_ *claim = (const void *)mail.at, **best = contest_of(task, claim);
                 if (pass == 0 && beats(claim, *best)) *best = claim;
                 if (pass == 0 || claim != *best) continue;
@@ -118,32 +112,30 @@ static void warm_mail(records mail) {
 static void deliver_sends(const rtk_ctx *ctx, const rtk_route *route, uint32_t bucket) {
     const rtk_world *world = ctx->task_->world;
     const uint16_t channel = route->message->send_channel;
-    warm_receivers(ctx->task_, count_mail(world, channel, bucket, 1));
-    for (size_t i = 0; i < world->senders.count; i++) {
-        if (i + SENDERS_AHEAD < world->senders.count)
-            warm_mail(mail_from(world->senders.items[i + SENDERS_AHEAD], channel, bucket, 1));
-        const records mail = mail_from(world->senders.items[i], channel, bucket, 1);
+    const rtk_inbox *inbox = &route->sends;
+    warm_receivers(ctx->task_, count_mail(inbox, &world->channels.items[channel], bucket, 1));
+    for (size_t i = 0; i < inbox->count; i++) {
+        if (i + SENDERS_AHEAD < inbox->count) warm_mail(mail_from(inbox, i + SENDERS_AHEAD, bucket));
+        const records mail = mail_from(inbox, i, bucket);
         if (mail.at != mail.end) deliver(ctx, route, channel, mail);
     }
 }
 
-static void deliver_bucket(void *tasks, uint32_t index) {
-    rtk_task_ *task = ((rtk_task_ **)tasks)[index];
+static void deliver_bucket(rtk_task_ *task, rtk_ctx ctx) {
     const rtk_world *world = task->world;
     const rtk_mailroom *mailroom = task->kind->mailroom;
-    rtk_ctx ctx = rtk_task_begin(task);
+    const uint32_t bucket = task->first >> mailroom->bucket_shift;
     task->draws.count = 0;
     for (const rtk_route *route = mailroom->routes.items;
          route < mailroom->routes.items + mailroom->routes.count; route++) {
-        const uint32_t bucket = first_bucket(route) + (task->first >> mailroom->bucket_shift);
+        if (!route->sends.count && !route->claims.count) continue;
         task->running = route->handler->name;
         ctx.key_ = rtk_rng_split(world->round_key, route->name_hash);
         deliver_sends(&ctx, route, bucket);
 
-        const records winners = settle_claims(task, route->message, bucket);
+        const records winners = settle_claims(task, route, bucket);
         if (winners.at != winners.end) deliver(&ctx, route, route->message->claim_channel, winners);
     }
-    rtk_queues_close(task);
 }
 
 /* A receiver's draws run on from one message to the next. They are counted only once someone draws. */
@@ -162,22 +154,24 @@ static const rtk_route *survey(const rtk_world *world, const rtk_mailroom *mailr
     const rtk_route *first = NULL;
     for (size_t i = 0; i < mailroom->routes.count; i++) {
         const rtk_route *route = &mailroom->routes.items[i];
-        const size_t count =
-            count_mail(world, route->message->send_channel, first_bucket(route), mailroom->bucket_count) +
-            count_mail(world, route->message->claim_channel, first_bucket(route), mailroom->bucket_count);
+        const size_t count = count_mail(&route->sends, &world->channels.items[route->message->send_channel],
+                                        0, mailroom->bucket_count) +
+                             count_mail(&route->claims, &world->channels.items[route->message->claim_channel],
+                                        0, mailroom->bucket_count);
         if (count && !first) first = route;
         *work += count;
     }
     return first;
 }
 
-static bool deliver_to(rtk_world *world, rtk_role role, int round, rtk_error *error) {
+static bool deliver_to(rtk_world *world, rtk_number_set receivers, rtk_role role, int round,
+                       rtk_error *error) {
     const size_t first = world->active.count;
     size_t work = 0;
-    for (size_t i = 0; i < world->kinds.count; i++) {
-        rtk_kind *kind = world->kinds.items[i];
+    for (uint32_t number; rtk_set_take(&receivers, &number);) {
+        rtk_kind *kind = world->kinds.items[number];
         rtk_mailroom *mailroom = kind->mailroom;
-        const rtk_route *route = mailroom && kind->role == role ? survey(world, mailroom, &work) : NULL;
+        const rtk_route *route = kind->role == role ? survey(world, mailroom, &work) : NULL;
         if (!route) continue;
         if (round == RTK_MAX_ROUNDS)
             return rtk_fail(error, RTK_ERROR_LIMIT, "handlers were still sending %s to %s after %d rounds",
@@ -188,25 +182,57 @@ static bool deliver_to(rtk_world *world, rtk_role role, int round, rtk_error *er
             mailroom->rounds[round].items[bucket].first = bucket << mailroom->bucket_shift;
             mailroom->rounds[round].items[bucket].count = 1U << mailroom->bucket_shift;
         }
-        kind->moved = true;
+        rtk_world_note_change(world, kind);
     }
     /* Any handler may read a global, so those change last, and one at a time. */
     return rtk_world_run_tasks(world, deliver_bucket, first, role == RTK_ROLE_GLOBAL ? 0 : work, error);
 }
 
+/* Puts a task's parcels into their routes' inboxes, and adds those kinds to `receivers`. */
+static bool post(const rtk_world *world, const rtk_task_ *sender, rtk_number_set *receivers) {
+    for (const rtk_queue *queue = sender->first_queue; queue; queue = queue->next_of_task)
+        for (size_t i = 0; i < queue->parcels.count; i++) {
+            const rtk_parcel *parcel = &queue->parcels.items[i];
+            rtk_route *route = parcel->route;
+            rtk_inbox *inbox =
+                queue->channel == route->message->send_channel ? &route->sends : &route->claims;
+            const rtk_mail mail = {queue->begin, queue->starts.items + parcel->first_bucket};
+            if (!rtk_array_push(&world->desc.allocator, inbox, mail)) return false;
+            rtk_set_add(receivers, route->mailroom->kind->number);
+        }
+    return true;
+}
+
+static void empty_inboxes(const rtk_world *world, rtk_number_set receivers) {
+    for (uint32_t number; rtk_set_take(&receivers, &number);) {
+        const rtk_mailroom *mailroom = world->kinds.items[number]->mailroom;
+        for (size_t i = 0; i < mailroom->routes.count; i++)
+            mailroom->routes.items[i].sends.count = mailroom->routes.items[i].claims.count = 0;
+    }
+}
+
+static bool run_round(rtk_world *world, const rtk_phase *phase, int round, const rtk_number_set *receivers,
+                      rtk_error *error) {
+    world->round_key = rtk_rng_split(rtk_rng_split(world->tick_key, phase->name_hash), (uint64_t)round);
+    rtk_probe_stage(world, phase, RTK_DELIVERING);
+    if (!deliver_to(world, *receivers, RTK_ROLE_KIND, round, error)) return false;
+    rtk_probe_stage(world, phase, RTK_DELIVERED);
+    return deliver_to(world, *receivers, RTK_ROLE_GLOBAL, round, error);
+}
+
 bool rtk_messages_deliver(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
     size_t seen = 0;
     for (int round = 0;; round++) {
-        world->senders.count = 0;
-        for (; seen < world->active.count; seen++)
-            if (world->active.items[seen]->has_messages &&
-                !rtk_array_push(&world->desc.allocator, &world->senders, world->active.items[seen]))
-                return rtk_fail_memory(error, "delivering messages");
-        if (!world->senders.count) return true;
-        world->round_key = rtk_rng_split(rtk_rng_split(world->tick_key, phase->name_hash), (uint64_t)round);
-        rtk_probe_stage(world, phase, RTK_DELIVERING);
-        if (!deliver_to(world, RTK_ROLE_KIND, round, error)) return false;
-        rtk_probe_stage(world, phase, RTK_DELIVERED);
-        if (!deliver_to(world, RTK_ROLE_GLOBAL, round, error)) return false;
+        while (seen < world->active.count && !world->active.items[seen]->has_messages) seen++;
+        if (seen == world->active.count) return true;
+
+        rtk_number_set receivers = {0};
+        bool fine = true;
+        for (; fine && seen < world->active.count; seen++)
+            fine = post(world, world->active.items[seen], &receivers) ||
+                   rtk_fail_memory(error, "delivering messages");
+        fine = fine && run_round(world, phase, round, &receivers, error);
+        empty_inboxes(world, receivers);
+        if (!fine) return false;
     }
 }

@@ -5,6 +5,7 @@ bool rtk_world_settle(rtk_world *world, rtk_error *error) {
     if (world->mistake.status == RTK_OK) return true;
     rtk_fail_with(error, &world->mistake);
     world->mistake.status = RTK_OK;
+    world->spawn_was_refused = false;
     return false;
 }
 
@@ -14,15 +15,11 @@ bool rtk_world_outside_update(rtk_world *world) {
 }
 
 rtk_kind *rtk_world_find_kind(const rtk_world *world, const rtk_type *type) {
-    for (size_t i = 0; i < world->kinds.count; i++)
-        if (rtk_kind_column(world->kinds.items[i], type)) return world->kinds.items[i];
-    return NULL;
+    return rtk_kind_map_find(&world->kinds_by_type, (uintptr_t)type);
 }
 
 rtk_kind *rtk_world_kind_of(const rtk_world *world, rtk_entity entity) {
-    for (size_t i = 0; i < world->kinds.count; i++)
-        if (rtk_kind_owns(world->kinds.items[i], entity)) return world->kinds.items[i];
-    return NULL;
+    return rtk_kind_map_find(&world->kinds_by_tag, rtk_tag_of(entity));
 }
 
 size_t rtk_world_admit(const rtk_world *world, rtk_kind *kind, size_t count) {
@@ -46,6 +43,16 @@ static rtk_kind *open_kind(rtk_world *world, const rtk_type *type) {
     if (!kind)
         rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "%s was never added to the world", type->name);
     return kind;
+}
+
+/* A timeline can repeat only what its events do, so the next seek would lose any other change. */
+static bool begin_change(rtk_world *world, rtk_kind *kind, const char *call, const rtk_type *type) {
+    if (world->timelines && !world->in_event)
+        return rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE,
+                        "%s of %s was refused: a world that has a timeline can be changed only by an event",
+                        call, type->name);
+    rtk_world_note_change(world, kind);
+    return true;
 }
 
 static bool is_mortal(rtk_world *world, const rtk_kind *kind, const rtk_type *type) {
@@ -78,6 +85,10 @@ void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entit
     rtk_kind *kind = open_kind(world, type);
     if (entity) *entity = (rtk_entity){0};
     if (!kind || !is_mortal(world, kind, type)) return type->scrap_;
+    if (!begin_change(world, kind, "rtk_world_spawn", type)) {
+        world->spawn_was_refused = true;
+        return type->scrap_;
+    }
     if (!rtk_world_admit(world, kind, 1)) return spare_row(world, kind);
     /* `entity` may point into this very kind, which growing would move. */
     const rtk_column *home = holds(&kind->rows, entity) ? &kind->rows : NULL;
@@ -94,7 +105,9 @@ void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entit
 void rtk_world_remove(rtk_world *world, rtk_entity entity) {
     rtk_kind *kind = is_open(world) ? rtk_world_kind_of(world, entity) : NULL;
     const uint32_t row = kind ? rtk_kind_row(kind, entity) : RTK_NO_ROW_;
-    if (row >= RTK_NO_ROW_ || !is_mortal(world, kind, kind->type)) return;
+    if (row >= RTK_NO_ROW_ || !is_mortal(world, kind, kind->type) ||
+        !begin_change(world, kind, "rtk_world_remove", kind->type))
+        return;
     give_previous(kind, kind->rows.count - 1);
     rtk_kind_remove(kind, row);
 }
@@ -102,10 +115,13 @@ void rtk_world_remove(rtk_world *world, rtk_entity entity) {
 static void *find_row(rtk_world *world, const rtk_type *type, rtk_entity entity, bool to_change) {
     rtk_kind *kind = open_kind(world, type);
     const uint32_t row = kind ? rtk_kind_row(kind, entity) : RTK_NO_ROW_;
-    /* After a mistake the caller must live to see it reported, even if it was sure of the entity. */
-    if (row >= RTK_NO_ROW_)
-        return entity.generation && (!kind || world->mistake.status != RTK_OK) ? type->scrap_ : NULL;
-    kind->moved |= to_change;
+    if (row >= RTK_NO_ROW_) {
+        /* After a mistake the caller must live to see it reported, even if it was sure of the entity. */
+        const bool was_misled = entity.generation ? !kind || world->mistake.status != RTK_OK
+                                                  : to_change && world->spawn_was_refused && !world->in_event;
+        return was_misled ? type->scrap_ : NULL;
+    }
+    if (to_change && !begin_change(world, kind, "rtk_world_edit", type)) return type->scrap_;
     return rtk_column_at(rtk_kind_column(kind, type), row);
 }
 
@@ -128,8 +144,7 @@ static rtk_kind *open_global(rtk_world *world, const rtk_type *type, bool to_cha
 
 void *rtk_world_edit_global_(rtk_world *world, const rtk_type *type) {
     rtk_kind *kind = open_global(world, type, true);
-    if (!kind) return type->scrap_;
-    kind->moved = true;
+    if (!kind || !begin_change(world, kind, "rtk_world_edit_global", type)) return type->scrap_;
     return rtk_kind_column(kind, type)->items;
 }
 

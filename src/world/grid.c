@@ -41,11 +41,13 @@ bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, fl
     grid->width = (uint32_t)width;
     grid->height = (uint32_t)height;
     grid->starts = rtk_allocate_zeroed(&world->desc.allocator, starts_bytes(grid));
-    return grid->starts || rtk_fail_memory(error, "a grid");
+    grid->tree = rtk_tree_create(&world->desc.allocator);
+    return (grid->starts && grid->tree) || rtk_fail_memory(error, "a grid");
 }
 
 void rtk_grid_destroy(const rtk_allocator *allocator, rtk_grid_ *grid) {
     if (!grid) return;
+    rtk_tree_destroy(grid->tree);
     rtk_free(allocator, grid->starts, starts_bytes(grid));
     rtk_free(allocator, grid->rows, block_bytes(grid, grid->capacity));
     rtk_free(allocator, grid, sizeof *grid);
@@ -159,6 +161,7 @@ bool rtk_grid_refresh(const rtk_world *world, rtk_kind *kind) {
     assign_cursors(grid);
     rtk_world_run(world, deal_chunk, grid, grid->chunk_count, count);
     rtk_world_run(world, sort_band, grid, grid->band_count, count);
+    rtk_tree_forget(grid->tree);
     kind->moved = false;
     return true;
 }

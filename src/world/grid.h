@@ -5,6 +5,7 @@
 
 #include "world/filter.h"
 #include "world/kind.h"
+#include "world/tree.h"
 
 #if defined(__x86_64__)
 #include <emmintrin.h>
@@ -29,6 +30,7 @@ struct rtk_grid_ {
     char *rows;
     uint32_t *order;
     float *xs, *ys;
+    rtk_tree *tree;
 
     /* For building. A band is a run of cells, and a chunk a run of rows. */
     uint32_t *cells;    /* by row */
@@ -63,6 +65,15 @@ RTK_INLINE rtk_cells rtk_grid_cells(const rtk_grid_ *grid, rtk_box box) {
                                                 grid->last_cell[i]);
     return (rtk_cells){cells[0], cells[1], cells[2], cells[3]};
 #endif
+}
+
+/* Takes the entity at `hit` in the sorted copy, if it is the nearest so far. */
+RTK_INLINE void rtk_grid_offer(const rtk_grid_ *grid, rtk_nearest_search *search, uint32_t hit,
+                               float squared) {
+    if (!(squared <= search->squared) || !rtk_is_nearer(search, squared, grid->order[hit])) return;
+    search->squared = squared;
+    search->hit = hit;
+    search->row = grid->order[hit];
 }
 
 bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, float cell, rtk_error *error);

@@ -1,6 +1,8 @@
 #include "world/kind.h"
 
-#include "state/regions.h"
+#include "state/free_list.h"
+
+enum { SPARSE = 8 }; /* slots to an entity, from which it pays to visit only the living */
 
 static const rtk_field overflow_field = {.name = "dropped", .scalar = RTK_U64, .size = sizeof(uint64_t)};
 static const rtk_type overflow_type = {.name = "overflow",
@@ -44,6 +46,8 @@ void rtk_kind_free(const rtk_allocator *allocator, rtk_kind *kind) {
     for (size_t i = 0; i < kind->parts.count; i++) free_column(allocator, &kind->parts.items[i]);
     rtk_array_free(allocator, &kind->parts);
     rtk_array_free(allocator, &kind->slots);
+    rtk_array_free(allocator, &kind->listed);
+    rtk_hash_memo_free(&kind->free_hash, allocator);
 }
 
 rtk_column *rtk_kind_column(rtk_kind *kind, const rtk_type *type) {
@@ -65,6 +69,7 @@ bool rtk_kind_add_part(const rtk_allocator *allocator, rtk_kind *kind, const rtk
 /* Any slot may come to be free, so removal never allocates. */
 static bool reserve_slots(const rtk_allocator *allocator, rtk_kind *kind, size_t count) {
     return rtk_array_reserve(allocator, &kind->slots, count) &&
+           rtk_array_reserve(allocator, &kind->listed, (count + 63) / 64) &&
            rtk_column_reserve(allocator, &kind->free, count);
 }
 
@@ -92,11 +97,19 @@ static void append(rtk_column *column, const void *value) {
         memset(row, 0, column->type->size);
 }
 
+RTK_INLINE rtk_entity issue_handle(rtk_kind *kind) {
+    rtk_entity *free = rtk_column_handles(&kind->free);
+    if (kind->free.count > kind->packed) return free[--kind->free.count];
+    if (kind->free.count == kind->retired)
+        return (rtk_entity){kind->tag.index | (uint32_t)kind->slots.count++, kind->tag.generation | 1};
+
+    const rtk_entity entity = rtk_free_list_pop(free, &kind->free.count);
+    kind->packed = kind->free.count;
+    return entity;
+}
+
 rtk_entity rtk_kind_add(rtk_kind *kind, const void *value) {
-    const rtk_entity entity =
-        kind->free.count > kind->retired
-            ? rtk_column_handles(&kind->free)[--kind->free.count]
-            : (rtk_entity){kind->tag.index | (uint32_t)kind->slots.count++, kind->tag.generation | 1};
+    const rtk_entity entity = issue_handle(kind);
     kind->slots.items[entity.index & RTK_SLOT_MASK] =
         (rtk_slot_){(uint32_t)kind->rows.count, entity.generation};
     rtk_column_handles(&kind->handles)[kind->handles.count++] = entity;
@@ -112,8 +125,19 @@ static void fill_with_last(rtk_column *column, uint32_t row) {
         rtk_copy_row(rtk_column_at(column, row), rtk_column_at(column, column->count), column->type->size);
 }
 
+/* The slot goes to the bottom of the free list, and the handle that lay there to the top. */
+RTK_OUT_OF_LINE static void retire(rtk_kind *kind, uint32_t index) {
+    rtk_entity *free = rtk_column_handles(&kind->free);
+    const rtk_entity retired = {index, kind->tag.generation};
+    const size_t top = rtk_free_list_unpack(free, kind->free.count);
+    free[top] = top > kind->retired ? free[kind->retired] : retired;
+    free[kind->retired++] = retired;
+    kind->free.count = top + 1;
+    kind->packed = kind->retired;
+}
+
 void rtk_kind_remove(rtk_kind *kind, uint32_t row) {
-    rtk_entity *handles = rtk_column_handles(&kind->handles), *free = rtk_column_handles(&kind->free);
+    rtk_entity *handles = rtk_column_handles(&kind->handles);
     const rtk_entity entity = handles[row], last = handles[--kind->handles.count];
     handles[row] = last;
     rtk_slot_ *moved = &kind->slots.items[last.index & RTK_SLOT_MASK];
@@ -124,33 +148,80 @@ void rtk_kind_remove(rtk_kind *kind, uint32_t row) {
     if (kind->has_previous) fill_with_last(&kind->previous, row);
     kind->moved = true;
 
-    const size_t top = kind->free.count++;
-    free[top] = (rtk_entity){entity.index, entity.generation + 1};
-    if ((entity.generation & RTK_GENERATION_MASK) == RTK_GENERATION_MASK) {
-        free[top] = free[kind->retired];
-        free[kind->retired++] = (rtk_entity){entity.index, kind->tag.generation};
-    }
+    if (RTK_RARE_((entity.generation & RTK_GENERATION_MASK) == RTK_GENERATION_MASK))
+        retire(kind, entity.index);
+    else
+        rtk_column_handles(&kind->free)[kind->free.count++] =
+            (rtk_entity){entity.index, entity.generation + 1};
 }
 
-/* Each slot must be named exactly once. `seen` slots have a generation, or a row, that is not 0. */
-static bool fill_slots(rtk_kind *kind, const rtk_column *column, size_t first, size_t end, bool living,
-                       bool retired) {
-    const rtk_entity *handles = rtk_column_handles(column), tag = kind->tag;
-    rtk_slot_ *slots = kind->slots.items;
-    const size_t slot_count = kind->slots.count;
-    for (size_t i = first; i < end; i++) {
-        const uint32_t slot = handles[i].index ^ tag.index,
-                       generation = handles[i].generation ^ tag.generation;
-        if (slot >= slot_count || generation > RTK_GENERATION_MASK || (generation == 0) != retired ||
-            (slots[slot].row | slots[slot].generation))
+void rtk_kind_pack_free_list(rtk_kind *kind) {
+    kind->free.count = rtk_free_list_pack(rtk_column_handles(&kind->free), kind->packed, kind->free.count);
+    kind->packed = kind->free.count;
+}
+
+void rtk_kind_vacate(rtk_kind *kind) {
+    if (kind->handles.count > kind->slots.count / SPARSE) return;
+    for (size_t row = 0; row < kind->handles.count; row++)
+        kind->slots.items[rtk_column_handles(&kind->handles)[row].index & RTK_SLOT_MASK].row = UINT32_MAX;
+    kind->vacated = kind->slots.count;
+}
+
+/* Sets the bits of `count` slots in a row, a word at a time. False if one was set already. */
+static bool list_slots(rtk_kind *kind, uint32_t first, uint32_t count) {
+    while (count) {
+        const uint32_t here = RTK_MIN(count, 64 - first % 64);
+        const uint64_t bits = UINT64_MAX >> (64 - here) << first % 64;
+        if (kind->listed.items[first / 64] & bits) return false;
+        kind->listed.items[first / 64] |= bits;
+        first += here;
+        count -= here;
+    }
+    return true;
+}
+
+static bool list_run(rtk_kind *kind, rtk_handle_run run) {
+    const uint32_t first = run.first.index ^ kind->tag.index,
+                   last = rtk_handle_run_at(run, run.count - 1).index ^ kind->tag.index;
+    if (!rtk_kind_owns(kind, run.first) || RTK_MAX(first, last) >= kind->slots.count) return false;
+    if (run.stride == 1 || run.stride == UINT32_MAX) return list_slots(kind, RTK_MIN(first, last), run.count);
+    for (uint32_t place = 0; place < run.count; place++)
+        if (!list_slots(kind, first + place * run.stride, 1)) return false;
+    return true;
+}
+
+/* False if the free list names a slot twice, or has a retired one anywhere but at the bottom. */
+static bool list_free_slots(rtk_kind *kind) {
+    if (kind->slots.count) memset(kind->listed.items, 0, (kind->slots.count + 63) / 64 * sizeof(uint64_t));
+    kind->retired = 0;
+    for (size_t at = 0; at < kind->free.count;) {
+        const rtk_handle_run run = rtk_free_list_read(rtk_column_handles(&kind->free), kind->free.count, &at);
+        if (!list_run(kind, run) || (run.first.generation == kind->tag.generation && ++kind->retired != at))
             return false;
-        slots[slot] = (rtk_slot_){living ? (uint32_t)i : UINT32_MAX, handles[i].generation};
+    }
+    return true;
+}
+
+/* False if a living entity's slot is free, or is another's. */
+static bool fill_slots(rtk_kind *kind) {
+    const rtk_entity *handles = rtk_column_handles(&kind->handles), tag = kind->tag;
+    const uint64_t *listed = kind->listed.items;
+    rtk_slot_ *slots = kind->slots.items;
+    const size_t slot_count = kind->slots.count, count = kind->handles.count;
+    for (size_t row = 0; row < count; row++) {
+        const uint32_t slot = handles[row].index ^ tag.index,
+                       generation = handles[row].generation ^ tag.generation;
+        if (slot >= slot_count || generation - 1 >= RTK_GENERATION_MASK || slots[slot].row != UINT32_MAX ||
+            (listed[slot / 64] >> slot % 64 & 1))
+            return false;
+        slots[slot] = (rtk_slot_){(uint32_t)row, handles[row].generation};
     }
     return true;
 }
 
 bool rtk_kind_rebuild(const rtk_allocator *allocator, rtk_kind *kind, rtk_error *error) {
-    const size_t count = kind->rows.count, slot_count = count + kind->free.count;
+    const size_t count = kind->rows.count, vacated = kind->vacated;
+    kind->vacated = 0;
     const char *name = kind->type->name;
     kind->moved = true;
     kind->has_previous = false;
@@ -160,19 +231,22 @@ bool rtk_kind_rebuild(const rtk_allocator *allocator, rtk_kind *kind, rtk_error 
         if (part->count != count)
             return rtk_fail(error, RTK_ERROR_DATA, "the state has %zu rows of %s, but %zu of its part %s",
                             count, name, part->count, part->type->name);
+
+    const size_t free_slots = rtk_free_list_length(rtk_column_handles(&kind->free), kind->free.count);
+    if (free_slots == SIZE_MAX)
+        return rtk_fail(error, RTK_ERROR_DATA, "the state has a repeated or foreign handle in the kind %s",
+                        name);
+    const size_t slot_count = count + free_slots;
     if (kind->handles.count != count || slot_count > RTK_MAX_ENTITIES)
         return rtk_fail(error, RTK_ERROR_DATA,
                         "the state has %zu rows of %s, but %zu handles and %zu free slots", count, name,
-                        kind->handles.count, kind->free.count);
+                        kind->handles.count, free_slots);
     if (!reserve_slots(allocator, kind, slot_count)) return rtk_fail_memory(error, "a kind's handles");
+
     kind->slots.count = slot_count;
-    if (slot_count) memset(kind->slots.items, 0, slot_count * sizeof(rtk_slot_));
-    kind->retired = 0;
-    while (kind->retired < kind->free.count &&
-           rtk_column_handles(&kind->free)[kind->retired].generation == kind->tag.generation)
-        kind->retired++;
-    return (fill_slots(kind, &kind->handles, 0, count, true, false) &&
-            fill_slots(kind, &kind->free, 0, kind->retired, false, true) &&
-            fill_slots(kind, &kind->free, kind->retired, kind->free.count, false, false)) ||
+    kind->packed = kind->free.count;
+    if (slot_count > vacated)
+        memset(kind->slots.items + vacated, 0xff, (slot_count - vacated) * sizeof(rtk_slot_));
+    return (list_free_slots(kind) && fill_slots(kind)) ||
            rtk_fail(error, RTK_ERROR_DATA, "the state has a repeated or foreign handle in the kind %s", name);
 }

@@ -8,7 +8,11 @@
 #include <retick/world.h>
 
 #include "base/support.h"
+#include "state/regions.h"
 #include "state/value.h"
+
+/* Keeps a hot loop and the code around it from competing for registers. */
+#define RTK_OUT_OF_LINE __attribute__((noinline))
 
 enum { RTK_SLOT_MASK = (1 << RTK_SLOT_BITS) - 1, RTK_GENERATION_MASK = (1 << RTK_GENERATION_BITS) - 1 };
 
@@ -25,7 +29,8 @@ typedef struct rtk_mailroom rtk_mailroom;
 typedef struct rtk_kind {
     const rtk_type *type;
     rtk_role role;
-    rtk_entity tag; /* the name's bits in each half of a handle */
+    rtk_entity tag;  /* the name's bits in each half of a handle */
+    uint32_t number; /* its place among the kinds, once the world has started */
     bool has_maximum, is_total;
     uint32_t maximum;
     uint64_t total_phase; /* the hash of its name */
@@ -36,15 +41,20 @@ typedef struct rtk_kind {
     RTK_ARRAY(rtk_column) parts; /* row for row */
     uint64_t overflow;
     rtk_column overflow_column;
-    /* The handles to issue next, last first. At the bottom lie the retired slots, with generation 0. */
+    /* The handles to issue next, last first. At the bottom lie the retired slots, with generation 0.
+     * The first `packed` words are as state/free_list.h describes. Those above are plain handles, which wait
+     * to be packed until someone looks at the state, so that a slot that is soon reused never is. */
     rtk_column free;
 
     /* Derived. */
-    size_t retired;
+    size_t retired, packed; /* retired <= packed <= free.count */
+    rtk_hash_memo free_hash;
     RTK_ARRAY(rtk_slot_) slots;
-    rtk_column back;       /* what a phase writes, before it changes places with `rows` */
-    rtk_column previous;   /* rows a tick ago, while `has_previous` */
-    size_t first_newcomer; /* rows from here on were spawned directly since the tick */
+    size_t vacated;             /* during a restore: this many slots are known to have no row */
+    RTK_ARRAY(uint64_t) listed; /* during a restore: a bit for each slot that is in the free list */
+    rtk_column back;            /* what a phase writes, before it changes places with `rows` */
+    rtk_column previous;        /* rows a tick ago, while `has_previous` */
+    size_t first_newcomer;      /* rows from here on were spawned directly since the tick */
     bool keeps_previous, has_previous, overflow_reported;
     rtk_grid_ *grid;
     bool moved; /* the grid no longer reflects the rows */
@@ -76,6 +86,10 @@ bool rtk_column_reserve(const rtk_allocator *allocator, rtk_column *column, size
 void rtk_kind_init(rtk_kind *kind, const rtk_type *type, rtk_role role);
 void rtk_kind_free(const rtk_allocator *allocator, rtk_kind *kind);
 
+/* The bits that all handles of one kind share. */
+static inline uint64_t rtk_tag_of(rtk_entity entity) {
+    return (uint64_t)(entity.index >> RTK_SLOT_BITS) << 32 | entity.generation >> RTK_GENERATION_BITS;
+}
 static inline bool rtk_kind_owns(const rtk_kind *kind, rtk_entity entity) {
     return (entity.index ^ kind->tag.index) <= RTK_SLOT_MASK &&
            (entity.generation ^ kind->tag.generation) <= RTK_GENERATION_MASK;
@@ -96,6 +110,10 @@ rtk_entity rtk_kind_add(rtk_kind *kind, const void *value);
 /* The last row takes the place of the removed one. */
 void rtk_kind_remove(rtk_kind *kind, uint32_t row);
 
+void rtk_kind_pack_free_list(rtk_kind *kind);
+
+/* Optional, before the state columns are overwritten: spares the rebuild a pass over many dead slots. */
+void rtk_kind_vacate(rtk_kind *kind);
 /* After the state columns were overwritten: validates them, and derives the rest. */
 bool rtk_kind_rebuild(const rtk_allocator *allocator, rtk_kind *kind, rtk_error *error);
 

@@ -6,26 +6,31 @@
 
 #include "world/world.h"
 
-/* A kind that handles a message type. */
-typedef struct {
-    rtk_mailroom *mailroom;
-    uint32_t first_bucket; /* among this message type's */
-} rtk_receiver;
-
 struct rtk_message {
     const rtk_type *type;
     uint16_t send_channel, claim_channel;
-    RTK_ARRAY(rtk_receiver) receivers;
-    uint32_t bucket_count;
+    uint16_t
+        routes[RTK_MAX_TYPES]; /* by kind: which of its mailroom's, counting from 1; 0 if it has no handler */
 };
 
+/* One sender's records for a route: bucket b runs from starts[b] to starts[b + 1]. */
 typedef struct {
+    const char *records;
+    const uint32_t *starts;
+} rtk_mail;
+
+/* In the order of the senders. */
+typedef RTK_ARRAY(rtk_mail) rtk_inbox;
+
+/* The way from a message type to one kind's handler. */
+struct rtk_route {
     const rtk_handler_ *handler;
-    const rtk_message *message;
-    size_t receiver; /* an index into the message's */
+    rtk_message *message;
+    rtk_mailroom *mailroom;
     uint64_t name_hash;
     uint32_t callable;
-} rtk_route;
+    rtk_inbox sends, claims; /* of this round */
+};
 
 /* A kind's side of it. */
 struct rtk_mailroom {
@@ -37,10 +42,12 @@ struct rtk_mailroom {
 
 /* False if memory runs out. */
 bool rtk_messages_add_handler(rtk_world *world, rtk_kind *kind, const rtk_handler_ *handler);
+/* As the world starts, once its kinds have their numbers. */
+void rtk_messages_connect(const rtk_world *world);
 void rtk_messages_free(rtk_world *world);
 
 /* Before a phase: cuts the buckets. */
-void rtk_messages_plan(rtk_world *world);
+void rtk_messages_plan(rtk_mailroom *mailroom);
 /* As a task ends. */
 void rtk_messages_sort(rtk_task_ *task, const rtk_channel *channel, rtk_queue *queue);
 /* Delivers what the active tasks sent, and what that causes. The delivering tasks become active too. */

@@ -16,6 +16,10 @@ static bool add_typed_channel(rtk_world *world, rtk_channel channel, size_t head
 }
 
 static bool add_channels_of(rtk_world *world, rtk_kind *kind) {
+    for (size_t i = 0; kind->is_total && i < world->phases.count; i++)
+        if (world->phases.items[i].name_hash == kind->total_phase)
+            rtk_set_add(&world->phases.items[i].totals, (uint32_t)world->channels.count);
+
     bool added = true;
     if (kind->role == RTK_ROLE_KIND)
         added = add_typed_channel(world, (rtk_channel){RTK_SPAWN_, kind->type, .kind = kind},
@@ -89,6 +93,9 @@ bool rtk_ports_create(rtk_world *world) {
     if (types > RTK_MAX_TYPES)
         return rtk_fail(&world->mistake, RTK_ERROR_LIMIT, "a world cannot have more than %d types",
                         RTK_MAX_TYPES);
+
+    for (uint32_t i = 0; i < world->kinds.count; i++) world->kinds.items[i]->number = i;
+    rtk_messages_connect(world);
     return (list_channels(world) && find_perfect_hash(world)) ||
            rtk_fail_memory(&world->mistake, "the world's types");
 }
@@ -110,13 +117,10 @@ static rtk_port_ *show_column(const rtk_world *world, const rtk_kind *kind, cons
     return port;
 }
 
-void rtk_ports_refresh(rtk_world *world) {
-    for (size_t i = 0; i < world->kinds.count; i++) {
-        const rtk_kind *kind = world->kinds.items[i];
-        rtk_port_ *port = show_column(world, kind, &kind->rows);
-        port->as_global = kind->role == RTK_ROLE_KIND ? NULL : kind->type;
-        port->as_located = kind->grid ? kind->type : NULL;
-        port->grid = kind->grid;
-        for (size_t j = 0; j < kind->parts.count; j++) show_column(world, kind, &kind->parts.items[j]);
-    }
+void rtk_ports_refresh(const rtk_world *world, const rtk_kind *kind) {
+    rtk_port_ *port = show_column(world, kind, &kind->rows);
+    port->as_global = kind->role == RTK_ROLE_KIND ? NULL : kind->type;
+    port->as_located = kind->grid ? kind->type : NULL;
+    port->grid = kind->grid;
+    for (size_t i = 0; i < kind->parts.count; i++) show_column(world, kind, &kind->parts.items[i]);
 }

@@ -9,19 +9,8 @@ struct rtk_block {
     _Alignas(16) char records[];
 };
 
-static size_t queues_size(const rtk_world *world) { return world->channels.count * sizeof(rtk_queue); }
-
 /* With a cache line to spare, since other threads write whatever lies behind it. */
-static size_t outboxes_size(const rtk_world *world) {
-    return world->channels.count * sizeof(rtk_outbox_) + RTK_CACHE_LINE;
-}
-
-bool rtk_queues_create(rtk_task_ *task) {
-    const rtk_world *world = task->world;
-    if (!task->queues) task->queues = rtk_allocate_zeroed(&world->desc.allocator, queues_size(world));
-    if (!task->outboxes) task->outboxes = rtk_allocate_zeroed(&world->desc.allocator, outboxes_size(world));
-    return task->queues && task->outboxes;
-}
+#define QUEUE_SIZE (sizeof(rtk_queue) + RTK_CACHE_LINE)
 
 static void free_blocks(const rtk_allocator *allocator, rtk_block *block) {
     for (rtk_block *older; block; block = older) {
@@ -32,28 +21,47 @@ static void free_blocks(const rtk_allocator *allocator, rtk_block *block) {
 
 void rtk_queues_free(rtk_task_ *task) {
     const rtk_allocator *allocator = &task->world->desc.allocator;
-    for (size_t i = 0; task->queues && i < task->world->channels.count; i++) {
-        rtk_queue *queue = &task->queues[i];
+    for (rtk_queue *queue = task->first_queue, *next; queue; queue = next) {
+        next = queue->next_of_task;
         free_blocks(allocator, queue->block);
         rtk_array_free(allocator, &queue->copy);
         rtk_array_free(allocator, &queue->starts);
+        rtk_array_free(allocator, &queue->parcels);
         rtk_array_free(allocator, &queue->pending);
+        rtk_free(allocator, queue, QUEUE_SIZE);
     }
-    rtk_free(allocator, task->queues, queues_size(task->world));
-    rtk_free(allocator, task->outboxes, outboxes_size(task->world));
 }
 
-void rtk_queues_open(rtk_task_ *task) {
-    for (size_t i = 0; i < task->world->channels.count; i++) {
-        rtk_block *block = task->queues[i].block;
-        task->queues[i].visited = 0;
-        task->outboxes[i] =
-            block ? (rtk_outbox_){block->records, block->records + block->size} : (rtk_outbox_){0};
+void rtk_queues_open(rtk_task_ *task, rtk_desk *desk) {
+    task->outboxes = desk->outboxes;
+    task->queues = desk->queues;
+    task->parcels = desk->parcels;
+    for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task) {
+        rtk_block *block = queue->block;
+        queue->visited = 0;
+        desk->queues[queue->channel] = queue;
+        if (block)
+            desk->outboxes[queue->channel] = (rtk_outbox_){block->records, block->records + block->size};
     }
 }
 
 static void fail_for_memory(rtk_task_ *task) {
     rtk_fail(rtk_task_error(task), RTK_ERROR_MEMORY, "out of memory for the requests of %s", task->running);
+}
+
+/* Makes it if need be. NULL if memory runs out. */
+static rtk_queue *queue_for(rtk_task_ *task, uint16_t channel) {
+    if (task->queues[channel]) return task->queues[channel];
+    rtk_queue *queue = rtk_allocate_zeroed(&task->world->desc.allocator, QUEUE_SIZE);
+    if (!queue) {
+        fail_for_memory(task);
+        return NULL;
+    }
+
+    rtk_queue **link = &task->first_queue;
+    while (*link && (*link)->channel < channel) link = &(*link)->next_of_task;
+    *queue = (rtk_queue){.channel = channel, .next_of_task = *link, .requester = task->kind};
+    return *link = task->queues[channel] = queue;
 }
 
 static rtk_block *new_block(rtk_task_ *task, size_t size, rtk_block *older) {
@@ -77,13 +85,14 @@ char *rtk_outbox_grow_(rtk_task_ *task, rtk_outbox_ *outbox, const rtk_type *typ
         [RTK_EDIT_] = {"edits", "which was not added as a part of its kind"},
         [RTK_TOTAL_] = {"adds up in", "which was not added as a global or a total"},
         [RTK_EMIT_] = {"emits", "which was not added as an effect"}};
-    const size_t channel = (size_t)(outbox - task->outboxes);
+    const uint16_t channel = (uint16_t)(outbox - task->outboxes);
     if (channel == RTK_NO_CHANNEL) {
         rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s %s %s, %s", task->running,
                  complaints[request][0], type->name, complaints[request][1]);
         return NULL;
     }
-    rtk_queue *queue = &task->queues[channel];
+    rtk_queue *queue = queue_for(task, channel);
+    if (!queue) return NULL;
     const size_t record_size = task->world->channels.items[channel].record_size;
     const size_t first_size = record_size > 4096 ? record_size : FIRST_RECORDS * record_size;
     rtk_block *block = new_block(task, queue->block ? 2 * queue->block->size : first_size, queue->block);
@@ -121,7 +130,8 @@ static bool grow_pending(const rtk_allocator *allocator, rtk_queue *queue) {
 }
 
 char **rtk_queue_find(rtk_task_ *task, uint16_t channel, uint64_t key) {
-    rtk_queue *queue = &task->queues[channel];
+    rtk_queue *queue = queue_for(task, channel);
+    if (!queue) return NULL;
     if (2 * queue->pending_used == queue->pending.count &&
         !grow_pending(&task->world->desc.allocator, queue)) {
         fail_for_memory(task);
@@ -133,8 +143,9 @@ char **rtk_queue_find(rtk_task_ *task, uint16_t channel, uint64_t key) {
     return &place->record;
 }
 
-const char *rtk_queue_record(const rtk_queue *queue, uint64_t key) {
-    return queue->pending_used ? place_of(queue, key)->record : NULL;
+const char *rtk_queue_record(rtk_queue *const *entry, uint64_t key) {
+    const rtk_queue *queue = *entry;
+    return queue && queue->pending_used ? place_of(queue, key)->record : NULL;
 }
 
 /* Leaves one block, with room for as much again. If that fails, so does the tick, and records are lost. */
@@ -161,14 +172,16 @@ static void merge_blocks(rtk_task_ *task, rtk_queue *queue, char **end) {
 
 void rtk_queues_close(rtk_task_ *task) {
     task->has_requests = task->has_messages = false;
-    for (size_t i = 0; i < task->world->channels.count; i++) {
-        const rtk_channel *channel = &task->world->channels.items[i];
-        rtk_queue *queue = &task->queues[i];
-        queue->end = task->outboxes[i].at;
+    for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task) {
+        const rtk_channel *channel = &task->world->channels.items[queue->channel];
+        queue->end = task->outboxes[queue->channel].at;
+        task->outboxes[queue->channel] = (rtk_outbox_){0};
+        task->queues[queue->channel] = NULL;
+
         if (queue->block && queue->block->older) merge_blocks(task, queue, &queue->end);
         queue->begin = queue->block ? queue->block->records : NULL;
         if (queue->pending_used) memset(queue->pending.items, 0, queue->pending.count * sizeof(rtk_pending));
-        queue->pending_used = 0;
+        queue->pending_used = queue->parcels.count = 0;
         if (!queue->begin || queue->begin == queue->end) continue;
         if (channel->message) rtk_messages_sort(task, channel, queue);
         *(channel->message ? &task->has_messages : &task->has_requests) = true;
@@ -189,15 +202,13 @@ static size_t visit_block(const rtk_block *block, const char *end, size_t skippe
 }
 
 void rtk_task_visit_requests(rtk_task_ *task, rtk_request_visitor *visit, void *user) {
-    for (size_t i = 0; i < task->world->channels.count; i++) {
-        rtk_queue *queue = &task->queues[i];
+    for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task)
         if (queue->block)
-            queue->visited = visit_block(queue->block, task->outboxes[i].at, queue->visited,
-                                         &task->world->channels.items[i], visit, user);
-    }
+            queue->visited = visit_block(queue->block, task->outboxes[queue->channel].at, queue->visited,
+                                         &task->world->channels.items[queue->channel], visit, user);
 }
 
 void rtk_queues_poison(const rtk_task_ *task, uint8_t byte) {
-    for (size_t i = 0; task->queues && i < task->world->channels.count; i++)
-        if (task->queues[i].block) memset(task->queues[i].block->records, byte, task->queues[i].block->size);
+    for (const rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task)
+        if (queue->block) memset(queue->block->records, byte, queue->block->size);
 }

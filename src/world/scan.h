@@ -8,7 +8,7 @@
 RTK_INLINE void rtk_scan_nothing(rtk_query_ *query) {
     query->rows = NULL;
     query->count = 0;
-    query->more = query->is_box = false;
+    query->more = query->is_box = query->is_dense = false;
 }
 
 RTK_INLINE void rtk_scan_open(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box box) {

@@ -56,8 +56,9 @@ void rtk_world_destroy(rtk_world *world) {
     rtk_array_free(allocator, &world->channels);
     rtk_array_free(allocator, &world->callables);
     rtk_array_free(allocator, &world->active);
-    rtk_array_free(allocator, &world->senders);
-    rtk_array_free(allocator, &world->requesters);
+    rtk_array_free(allocator, &world->editors);
+    rtk_array_free(allocator, &world->kinds_by_type.places);
+    rtk_array_free(allocator, &world->kinds_by_tag.places);
     rtk_free(allocator, world, sizeof *world);
 }
 
@@ -108,7 +109,11 @@ static rtk_kind *add_kind(rtk_world *world, const rtk_type *type, rtk_role role)
     size_t at;
     RTK_BISECT(at, world->kinds.count, strcmp(world->kinds.items[at]->type->name, type->name) < 0);
     rtk_array_insert(&world->kinds, at, kind);
-    return kind;
+    if (rtk_kind_map_add(&world->desc.allocator, &world->kinds_by_type, (uintptr_t)type, kind) &&
+        rtk_kind_map_add(&world->desc.allocator, &world->kinds_by_tag, rtk_tag_of(kind->tag), kind))
+        return kind;
+    out_of_memory(world);
+    return NULL;
 }
 
 void rtk_world_add_kind_(rtk_world *world, const rtk_type *type) { add_kind(world, type, RTK_ROLE_KIND); }
@@ -140,7 +145,8 @@ void rtk_world_add_constant_(rtk_world *world, const rtk_type *type, const void 
 void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part) {
     rtk_kind *kind = added_kind(world, type, part->name);
     if (kind && may_add_type(world, part) && is_new(world, part) &&
-        !rtk_kind_add_part(&world->desc.allocator, kind, part))
+        !(rtk_kind_add_part(&world->desc.allocator, kind, part) &&
+          rtk_kind_map_add(&world->desc.allocator, &world->kinds_by_type, (uintptr_t)part, kind)))
         out_of_memory(world);
 }
 

@@ -5,8 +5,9 @@
 
 #include <stdio.h>
 
-static const rtk_field header_fields[] = {{"seed", RTK_U64, offsetof(rtk_world_header, seed), 8, NULL},
-                                          {"tick", RTK_I64, offsetof(rtk_world_header, tick), 8, NULL}};
+static const rtk_field header_fields[] = {
+    {.name = "seed", .scalar = RTK_U64, .offset = offsetof(rtk_world_header, seed), .size = 8},
+    {.name = "tick", .scalar = RTK_I64, .offset = offsetof(rtk_world_header, tick), .size = 8}};
 static const rtk_type header_type = {.name = "world",
                                      .size = sizeof(rtk_world_header),
                                      .alignment = 8,
@@ -31,8 +32,11 @@ static bool add_regions_of(rtk_world *world, rtk_kind *kind) {
     if (!added || kind->role != RTK_ROLE_KIND) return added;
     for (size_t i = first; i <= first + kind->parts.count; i++)
         world->regions.items[i].handles = world->regions.count;
-    return add_region(world, name, "handles", &kind->handles, kind->role) &&
-           add_region(world, name, "free", &kind->free, kind->role);
+    if (!add_region(world, name, "handles", &kind->handles, kind->role) ||
+        !add_region(world, name, "free", &kind->free, kind->role))
+        return false;
+    world->regions.items[world->regions.count - 1].free_list_of = kind;
+    return true;
 }
 
 bool rtk_world_list_regions(rtk_world *world) {
@@ -47,12 +51,21 @@ static rtk_region get_region(void *state, uint32_t index) {
     const rtk_world *world = state;
     const rtk_world_region *region = &world->regions.items[index];
     const rtk_column *column = region->column;
+    if (region->free_list_of && !world->loading) rtk_kind_pack_free_list(region->free_list_of);
     return (rtk_region){.name = region->name,
                         .data = column->items,
                         .size = column->count * column->type->size,
                         .type = column->type,
                         .constant = region->role == RTK_ROLE_CONSTANT,
                         .handles = region->handles ? world->regions.items[region->handles].name : NULL};
+}
+
+static uint64_t hash_region(void *state, uint32_t index) {
+    const rtk_world *world = state;
+    const rtk_region region = get_region(state, index);
+    rtk_kind *kind = world->regions.items[index].free_list_of;
+    return kind ? rtk_free_list_hash(&region, &kind->free_hash, &world->desc.allocator)
+                : rtk_region_hash(&region);
 }
 
 static bool resize(void *state, uint32_t index, size_t size, rtk_error *error) {
@@ -81,10 +94,19 @@ static bool check_ready(rtk_world *world, rtk_error *error) {
         return rtk_fail(error, RTK_ERROR_MISUSE, "an update cannot run its own world");
     if (world->loading)
         return rtk_fail(error, RTK_ERROR_DATA, "the world has no valid state: the last restore failed");
-    return check_started(world, error) && rtk_world_settle(world, error);
+    return check_started(world, error);
 }
 
 static bool before_capture(void *state, rtk_error *error) { return check_ready(state, error); }
+
+static void before_restore(void *state) {
+    rtk_world *world = state;
+    for (size_t i = 0; !world->loading && i < world->kinds.count; i++) {
+        rtk_kind_pack_free_list(world->kinds.items[i]);
+        rtk_kind_vacate(world->kinds.items[i]);
+    }
+    world->loading = true;
+}
 
 static bool after_restore(void *state, rtk_error *error) {
     rtk_world *world = state;
@@ -112,18 +134,31 @@ static void detach(void *state) {
     world->timelines--;
 }
 
-/* With no event, runs a tick. */
+/* A mistake in the event fails the event. One from before must neither fail it nor change what it does. */
+static void apply_event(rtk_world *world, const rtk_event *event, rtk_error *error) {
+    rtk_error earlier;
+    const bool had_mistake = !rtk_world_settle(world, &earlier);
+
+    world->in_event = true;
+    world->events.items[event->type]->apply(world, event->source, event->data);
+    world->in_event = false;
+    rtk_world_settle(world, error);
+
+    if (had_mistake) world->mistake = earlier;
+}
+
+/* With no event, runs a tick. A step that is not shown repeats the past for a seek or a tool, and leaves a
+ * waiting mistake to the game's next step. */
 static void run_step(void *state, const rtk_event *event, const rtk_step *step) {
     rtk_world *world = state;
-    if (!check_ready(world, step->error)) return;
+    if (!check_ready(world, step->error) || (step->shown && !rtk_world_settle(world, step->error))) return;
+
     world->header.tick = step->tick;
     world->step = step;
-    if (event) {
-        world->events.items[event->type]->apply(world, event->source, event->data);
-        rtk_world_settle(world, step->error);
-    } else {
+    if (event)
+        apply_event(world, event, step->error);
+    else
         rtk_world_advance(world, step);
-    }
     world->step = NULL;
 }
 
@@ -132,6 +167,11 @@ static void tick(void *state, const rtk_step *step) { run_step(state, NULL, step
 rtk_world *rtk_world_of(const rtk_sim *sim) { return sim->tick == tick ? sim->state : NULL; }
 
 bool rtk_world_tick(rtk_world *world, rtk_error *error) {
+    if (rtk_world_outside_update(world) && world->timelines)
+        return rtk_fail(
+            error, RTK_ERROR_MISUSE,
+            "rtk_world_tick was refused: a world that has a timeline is ticked by rtk_timeline_step");
+
     rtk_error outcome;
     outcome.status = RTK_OK;
     const rtk_step step = {
@@ -152,5 +192,7 @@ rtk_sim rtk_world_sim(rtk_world *world) {
                      .before_capture = before_capture,
                      .after_restore = after_restore,
                      .attach = attach,
-                     .detach = detach};
+                     .detach = detach,
+                     .before_restore = before_restore,
+                     .hash_region_ = hash_region};
 }

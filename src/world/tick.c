@@ -72,20 +72,30 @@ static bool plan_group(rtk_world *world, rtk_group *group) {
     return true;
 }
 
-static void flip(rtk_kind *kind) {
+static void flip(rtk_world *world, rtk_kind *kind) {
     const rtk_column written = kind->back;
     kind->back = kind->rows;
     kind->rows.items = written.items;
     kind->rows.capacity = written.capacity;
-    kind->moved = true;
+    rtk_world_note_change(world, kind);
+    rtk_ports_refresh(world, kind);
+}
+
+/* Brings what updates see of the changed kinds up to date. */
+static bool prepare_kinds(rtk_world *world) {
+    for (uint32_t number; rtk_set_take(&world->changed, &number);) {
+        rtk_kind *kind = world->kinds.items[number];
+        if (!rtk_grid_refresh(world, kind)) return false;
+        rtk_ports_refresh(world, kind);
+        if (kind->mailroom) rtk_messages_plan(kind->mailroom);
+    }
+    return true;
 }
 
 static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
-    for (size_t i = 0; i < world->kinds.count; i++)
-        if (!rtk_grid_refresh(world, world->kinds.items[i])) return rtk_fail_memory(error, "a spatial index");
+    if (!prepare_kinds(world)) return rtk_fail_memory(error, "a spatial index");
     size_t work = 0;
     world->active.count = 0;
-    rtk_messages_plan(world);
     for (size_t i = 0; i < phase->groups.count; i++) {
         if (!plan_group(world, &phase->groups.items[i])) return rtk_fail_memory(error, "a phase");
         work += phase->groups.items[i].kind->rows.count;
@@ -95,21 +105,25 @@ static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error
     rtk_probe_stage(world, phase, RTK_UPDATED);
     for (size_t i = 0; i < phase->groups.count; i++)
         if (phase->groups.items[i].writes && phase->groups.items[i].kind->rows.count)
-            flip(phase->groups.items[i].kind);
+            flip(world, phase->groups.items[i].kind);
     if (rtk_world_commit(world, phase, error)) {
         rtk_probe_stage(world, phase, RTK_SPAWNED);
         return true;
     }
     /* Brings back the entities that handlers had marked as destroyed. It has all the memory it needs. */
-    for (size_t i = 0; i < world->kinds.count; i++)
+    for (size_t i = 0; i < world->kinds.count; i++) {
+        rtk_kind_pack_free_list(world->kinds.items[i]);
         rtk_kind_rebuild(&world->desc.allocator, world->kinds.items[i], NULL);
+    }
     return false;
 }
 
 bool rtk_world_advance(rtk_world *world, const rtk_step *step) {
     world->tick_key = rtk_rng_split(rtk_mix(world->header.seed), (uint64_t)world->header.tick);
-    for (size_t i = 0; i < world->kinds.count; i++)
+    for (size_t i = 0; i < world->kinds.count; i++) {
+        rtk_set_add(&world->changed, (uint32_t)i); /* anything may have happened since the last tick */
         if (!keep_previous(world, world->kinds.items[i], step->shown, step->error)) return false;
+    }
     for (size_t i = 0; i < world->phases.count; i++) {
         const rtk_phase *phase = &world->phases.items[i];
         rtk_error cause;

@@ -60,10 +60,9 @@ void rtk_fold_integer_(rtk_task_ *task, const rtk_type *type, const char *text, 
 }
 
 /* `seeding` starts each minimum and maximum from one of its contributions, in place of zero. */
-static void fold_tasks(const rtk_world *world, uint16_t channel, bool seeding) {
-    rtk_kind *kind = world->channels.items[channel].kind;
-    for (size_t i = 0; i < world->requesters.count; i++) {
-        const rtk_queue *queue = &world->requesters.items[i]->queues[channel];
+static void fold_tasks(const rtk_channel *channel, bool seeding) {
+    rtk_kind *kind = channel->kind;
+    for (const rtk_queue *queue = channel->first; queue; queue = queue->next_on_channel) {
         for (const rtk_contribution *value = (const void *)queue->begin; value != (const void *)queue->end;
              value++) {
             char *field = kind->rows.items + value->offset;
@@ -71,17 +70,16 @@ static void fold_tasks(const rtk_world *world, uint16_t channel, bool seeding) {
             fold(&total, value);
             if (!seeding || value->op != RTK_FOLD_ADD_)
                 rtk_value_store(seeding ? value->value : total, field);
-            kind->moved = true;
         }
     }
 }
 
-void rtk_totals_apply(const rtk_world *world, const rtk_phase *phase, uint16_t channel) {
-    rtk_kind *kind = world->channels.items[channel].kind;
+void rtk_totals_apply(rtk_world *world, const rtk_phase *phase, const rtk_channel *channel) {
+    rtk_kind *kind = channel->kind;
     if (kind->is_total && kind->total_phase == phase->name_hash) {
         memset(kind->rows.items, 0, kind->type->size);
-        kind->moved = true;
-        fold_tasks(world, channel, true);
+        fold_tasks(channel, true);
     }
-    fold_tasks(world, channel, false);
+    fold_tasks(channel, false);
+    rtk_world_note_change(world, kind);
 }

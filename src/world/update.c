@@ -76,15 +76,12 @@ static void run_in_cell_order(rtk_ctx ctx, const rtk_task_ *task) {
     }
 }
 
-void rtk_task_update(void *tasks, uint32_t index) {
-    rtk_task_ *task = ((rtk_task_ **)tasks)[index];
+void rtk_task_update(rtk_task_ *task, rtk_ctx ctx) {
     const rtk_kind *kind = task->kind;
-    rtk_ctx ctx = rtk_task_begin(task);
     ctx.index_ = task->first;
     if (kind->grid)
         run_in_cell_order(ctx, task);
     else
         run_rules(ctx, rtk_column_at(&kind->rows, task->first),
                   task->group->writes ? rtk_column_at(&kind->back, task->first) : NULL, task->count);
-    rtk_queues_close(task);
 }

@@ -9,7 +9,8 @@
 enum {
     /* Below this many entities a step runs on the caller's thread. */
     RTK_SMALL_WORK = 512,
-    RTK_MAX_NAME = 64
+    RTK_MAX_NAME = 64,
+    RTK_RECENT_KINDS = 8
 };
 
 typedef struct rtk_probe rtk_probe;
@@ -38,10 +39,14 @@ struct rtk_task_ {
     uint32_t first, count;  /* entities in visiting order; or the slots to deliver to */
     const char *running;    /* the name of the system or handler */
 
-    /* By channel. */
+    rtk_queue *first_queue;
+    /* The tables of its desk, while it runs. */
     rtk_outbox_ *outboxes;
-    rtk_queue *queues;
+    rtk_queue **queues;
+    uint16_t *parcels;
     bool has_messages, has_requests;
+
+    const rtk_kind *pointed_at[RTK_RECENT_KINDS]; /* where rtk_entity_of() last found its pointers */
 
     /* Scratch for delivering. */
     RTK_ARRAY(uint32_t) draws;
@@ -77,13 +82,15 @@ typedef struct {
     char name[RTK_MAX_NAME];
     uint64_t name_hash;
     RTK_ARRAY(rtk_group) groups;
+    rtk_number_set totals; /* the channels of those that it counts afresh */
 } rtk_phase;
 
 typedef struct {
     char name[2 * RTK_MAX_NAME + 2];
     rtk_column *column;
-    rtk_role role;  /* only a kind's regions change size */
-    size_t handles; /* the index of the region that has its rows' entities, or 0 */
+    rtk_kind *free_list_of; /* NULL unless it is a free list */
+    rtk_role role;          /* only a kind's regions change size */
+    size_t handles;         /* the index of the region that has its rows' entities, or 0 */
 } rtk_world_region;
 
 typedef struct {
@@ -100,6 +107,7 @@ struct rtk_world {
     rtk_rng tick_key, round_key;
 
     RTK_ARRAY(rtk_kind *) kinds; /* by name */
+    rtk_kind_map kinds_by_type, kinds_by_tag;
     RTK_ARRAY(rtk_phase) phases;
     RTK_ARRAY(const rtk_event_handler_ *) events;
     RTK_ARRAY(const rtk_type *) event_types;
@@ -114,15 +122,18 @@ struct rtk_world {
     uint64_t multiplier;
     uint32_t shift;
 
-    RTK_ARRAY(rtk_task_ *) active;     /* this phase's tasks, in order */
-    RTK_ARRAY(rtk_task_ *) senders;    /* those with messages for this round */
-    RTK_ARRAY(rtk_task_ *) requesters; /* those with other requests */
-    uint32_t timelines;                /* how many have charge of the state */
+    RTK_ARRAY(rtk_task_ *) active;  /* this phase's tasks, in order */
+    RTK_ARRAY(rtk_task_ *) editors; /* those with writes to parts */
+    rtk_desk desk;                  /* for the first job, which is often the only one */
+    rtk_number_set changed;         /* the kinds that the next phase must prepare anew */
+    uint32_t timelines;             /* how many have charge of the state */
     bool started;
-    bool loading;  /* the regions are being overwritten, or what came was not valid */
-    bool updating; /* updates may be running */
+    bool in_event;
+    bool spawn_was_refused; /* as part of the mistake */
+    bool loading;           /* the regions are being overwritten, or what came was not valid */
+    bool updating;          /* updates may be running */
     atomic_bool changed_in_update;
-    rtk_error mistake; /* the first one that had no call to fail */
+    rtk_error mistake; /* the first one that had no call to fail; it waits for a step that is shown */
 };
 
 /* Where to note a mistake: NULL if there is one already. */
@@ -147,8 +158,14 @@ static inline rtk_port_ *rtk_port_for(const rtk_world *world, const rtk_type *ty
     return &world->ports.items[(uint64_t)(uintptr_t)type * world->multiplier >> world->shift];
 }
 bool rtk_ports_create(rtk_world *world);
-/* Brings the ports up to date with where the rows are. */
-void rtk_ports_refresh(rtk_world *world);
+/* Brings a kind's ports up to date with where its rows are. */
+void rtk_ports_refresh(const rtk_world *world, const rtk_kind *kind);
+
+/* For whatever changes a kind within a tick. */
+static inline void rtk_world_note_change(rtk_world *world, rtk_kind *kind) {
+    kind->moved = true;
+    rtk_set_add(&world->changed, kind->number);
+}
 
 /* Runs `count` jobs, in parallel if `work`, counted in entities, makes that worth it. */
 void rtk_world_run(const rtk_world *world, rtk_job *job, void *data, uint32_t count, size_t work);
@@ -156,18 +173,18 @@ void rtk_world_run(const rtk_world *world, rtk_job *job, void *data, uint32_t co
 /* Puts the first `count` of `tasks`, made if need be, at the end of the active ones. */
 bool rtk_world_activate(rtk_world *world, rtk_tasks *tasks, size_t count, rtk_kind *kind);
 void rtk_tasks_free(const rtk_world *world, rtk_tasks *tasks);
-/* Runs the active tasks from `first` on. `job` gets their array. Fails as the first of them that failed. */
-bool rtk_world_run_tasks(rtk_world *world, rtk_job *job, size_t first, size_t work, rtk_error *error);
+/* The context has no entity or random key yet. */
+typedef void rtk_task_body(rtk_task_ *task, rtk_ctx ctx);
+/* Runs the active tasks from `first` on. Fails as the first of them that failed. */
+bool rtk_world_run_tasks(rtk_world *world, rtk_task_body *body, size_t first, size_t work, rtk_error *error);
 
-/* Gives a context with no entity or random key yet. The task must end with rtk_queues_close. */
-rtk_ctx rtk_task_begin(rtk_task_ *task);
 /* Where to note a task's failure: NULL if it has failed already. */
 static inline rtk_error *rtk_task_error(rtk_task_ *task) {
     return task->error.status == RTK_OK ? &task->error : NULL;
 }
-void rtk_task_update(void *tasks, uint32_t index);
+void rtk_task_update(rtk_task_ *task, rtk_ctx ctx);
 
-void rtk_totals_apply(const rtk_world *world, const rtk_phase *phase, uint16_t channel);
+void rtk_totals_apply(rtk_world *world, const rtk_phase *phase, const rtk_channel *channel);
 /* The write step, after the phase's own writes. */
 bool rtk_world_commit(rtk_world *world, const rtk_phase *phase, rtk_error *error);
 bool rtk_world_advance(rtk_world *world, const rtk_step *step);
