@@ -282,5 +282,50 @@ TEST(a_search_refuses_to_go_on_in_another_branch) {
     counter_finish(&game);
 }
 
-RUN_TESTS(FILE_CASE(every_tool_agrees_with_brute_force_on_the_replay_of_a_crash),
+typedef struct {
+    int32_t turns;
+} Wheel;
+RTK_TYPE(Wheel, turns);
+
+static void turn(rtk_ctx *ctx, const Wheel *self, Wheel *next) {
+    (void)ctx;
+    next->turns = self->turns + 1;
+}
+RTK_SYSTEM(turn, Wheel);
+
+TEST(no_tool_swallows_a_direct_change) {
+    memset(&t, 0, sizeof t);
+    rtk_world *world = new_world((rtk_world_desc){0});
+    rtk_world_add_global(world, Wheel);
+    rtk_world_add_system(world, "turn", turn);
+    OK(rtk_world_start(world, &error));
+    const rtk_timeline_desc desc = {
+        .sim = rtk_world_sim(world), .clock = clock_at(&t.now), .reporter = reporter_into(&t.reports)};
+    OK(rtk_timeline_create(&desc, &t.timeline, &error));
+    rtk_checker *checker;
+    OK(rtk_checker_create(t.timeline, &(rtk_checker_desc){0}, &checker, &error));
+    step_to(t.timeline, 200);
+    rtk_place place;
+    OK(rtk_place_parse_one(&desc.sim, "Wheel.turns", &place, &error));
+    rtk_series_start(&t.series, t.timeline, place);
+
+    rtk_world_edit_global(world, Wheel)->turns = -1;
+    OK(rtk_checker_passed(checker, &error));
+    seek(t.timeline, 100);
+    OK(rtk_timeline_idle(t.timeline, RTK_SECOND, &error));
+    OK(rtk_series_fill(&t.series, 0, INT64_MAX, RTK_SECOND, &error));
+    assert_int_equal(search((rtk_search_desc){.why = "Wheel.turns"}).tick, 100);
+    seek(t.timeline, 200);
+    FAILS(rtk_timeline_step(t.timeline, &error), RTK_ERROR_MISUSE, "Wheel");
+
+    step_to(t.timeline, 210);
+    OK(rtk_checker_passed(checker, &error));
+    rtk_series_stop(&t.series);
+    rtk_checker_destroy(checker);
+    rtk_timeline_destroy(t.timeline);
+    rtk_world_destroy(world);
+}
+
+RUN_TESTS(CASE(no_tool_swallows_a_direct_change),
+          FILE_CASE(every_tool_agrees_with_brute_force_on_the_replay_of_a_crash),
           CASE(a_search_refuses_to_go_on_in_another_branch))

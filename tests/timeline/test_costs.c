@@ -237,10 +237,10 @@ static void start_fountain(fountain_game *game, int32_t rate) {
 }
 
 static void assert_within_budget(const fountain_game *game) {
-    const size_t bytes = rtk_effects_bytes(&game->timeline->effects);
     const rtk_timeline_stats stats = rtk_timeline_get_stats(game->timeline);
-    assert_in_range(bytes, 0, RTK_LEAST_EFFECT_BUDGET);
-    assert_int_equal(game->heap.live, sizeof(rtk_timeline) + stats.cache_bytes + stats.log_bytes + bytes);
+    assert_in_range(stats.effect_bytes, 0, RTK_LEAST_EFFECT_BUDGET);
+    assert_int_equal(game->heap.live,
+                     sizeof(rtk_timeline) + stats.cache_bytes + stats.log_bytes + stats.effect_bytes);
 }
 
 static void change_fountain(fountain_game *game, int64_t tick, Fountain to) {
