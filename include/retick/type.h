@@ -87,7 +87,8 @@ RTK_END_
  * bit-field does not compile. Nor does a C++ type with a member initialiser or a default constructor.
  *
  * A field that is left out is a compile error with clang. With gcc, rtk_type_check() refuses the table,
- * and so does every world and timeline. Of an anonymous union, list the largest member. */
+ * and so does every world and timeline. Of an anonymous union, list the largest member. A gap that
+ * `alignas` opens before a field is refused too, so put such a field first. */
 #define RTK_TYPE(T, ...) \
     RTK_DECLARE(T); \
     RTK_REQUIRE_PLAIN_(T) \
