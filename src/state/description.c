@@ -2,12 +2,22 @@
 #include "state/description.h"
 
 #include "base/support.h"
-#include "state/convert.h"
 
 static bool is_same_text(const char *a, const char *b) { return a == b || (a && b && strcmp(a, b) == 0); }
 
+static bool is_same_field(const rtk_field *a, const rtk_field *b) {
+    return a->scalar == b->scalar && a->offset == b->offset && a->size == b->size &&
+           memcmp(a->inner_extents, b->inner_extents, sizeof a->inner_extents) == 0 &&
+           is_same_text(a->name, b->name) &&
+           (a->scalar != RTK_STRUCT || rtk_type_is_same(a->nested, b->nested));
+}
+
 bool rtk_type_is_same(const rtk_type *a, const rtk_type *b) {
-    return a == b || (a && b && a->size == b->size && is_same_text(a->name, b->name) && rtk_type_equal(a, b));
+    if (a == b) return true;
+    if (!a || !b || a->size != b->size || a->field_count != b->field_count) return false;
+    for (size_t i = 0; i < a->field_count; i++)
+        if (!is_same_field(&a->fields[i], &b->fields[i])) return false;
+    return is_same_text(a->name, b->name);
 }
 
 bool rtk_description_is_same(const rtk_region *a, const rtk_region *b) {

@@ -5,7 +5,8 @@
 
 #include <retick/sim.h>
 
-/* Whether two tables, either of which may be NULL, have the same name and fields. */
+/* Whether two tables, either of which may be NULL, are alike in every name and extent. That is stricter than
+ * rtk_type_equal(), which asks whether bytes need converting. */
 bool rtk_type_is_same(const rtk_type *a, const rtk_type *b);
 bool rtk_description_is_same(const rtk_region *a, const rtk_region *b);
 

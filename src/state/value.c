@@ -31,6 +31,9 @@ void rtk_value_store(rtk_value value, void *bytes) {
            rtk_scalar_size(value.scalar));
 }
 
+/* MinGW's isnan() warns of a conversion when it is given a double. */
+static bool is_nan(double real) { return real != real; }
+
 static bool is_negative(rtk_value value) {
     return rtk_scalar_is_real(value.scalar)
                ? value.real < 0
@@ -49,7 +52,7 @@ static rtk_value clamped(bool is_below_zero, uint64_t size, rtk_scalar scalar) {
 /* Of the part before the point. */
 static uint64_t size_of(rtk_value value) {
     if (!rtk_scalar_is_real(value.scalar)) return is_negative(value) ? 0 - value.integer : value.integer;
-    if (isnan(value.real)) return 0;
+    if (is_nan(value.real)) return 0;
     return fabs(value.real) < 0x1p64 ? (uint64_t)fabs(value.real) : UINT64_MAX;
 }
 
@@ -89,19 +92,19 @@ rtk_fit rtk_number_fit(const rtk_number *number, rtk_scalar scalar) {
     if (rtk_scalar_is_real(scalar)) {
         const rtk_value value = {scalar, .real = scalar == RTK_F32 ? (double)number->nearest_float
                                                                    : number->nearest_double};
-        if (isinf(value.real) && number->is_finite) return (rtk_fit){value, inwards};
+        if (fabs(value.real) == HUGE_VAL && number->is_finite) return (rtk_fit){value, inwards};
         return (rtk_fit){value, value.real == 0 && number->has_more ? outwards : RTK_EQUAL};
     }
 
     const rtk_value value = clamped(number->is_negative, number->whole, scalar);
-    if (isnan(number->nearest_double)) return (rtk_fit){value, RTK_UNORDERED};
+    if (is_nan(number->nearest_double)) return (rtk_fit){value, RTK_UNORDERED};
     return (rtk_fit){value, number->has_more || size_of(value) != number->whole ? outwards : RTK_EQUAL};
 }
 
 /* The fewest digits, from 6, that read back as the same value. */
 static void real_text(rtk_value value, char text[static RTK_VALUE_TEXT]) {
     snprintf(text, RTK_VALUE_TEXT, "NaN");
-    for (int digits = 6; digits <= 17 && !isnan(value.real); digits++) {
+    for (int digits = 6; digits <= 17 && !is_nan(value.real); digits++) {
         snprintf(text, RTK_VALUE_TEXT, "%s", rtk_real_general(value.real, digits).text);
         rtk_number number;
         if (rtk_number_read(&(const char *){text}, &number) &&

@@ -143,7 +143,7 @@ TEST(arguments_are_integers_within_their_range) {
     assert_false(rtk_unsigned_parse("-1", &wide) || rtk_unsigned_parse("18446744073709551616", &wide));
 }
 
-static int enter_locale(void **cmocka_state) {
+static int enter_locale(__attribute__((unused)) void **cmocka_state) {
     const char *name = getenv("TEST_LOCALE");
     return name && (!setlocale(LC_NUMERIC, name) || *localeconv()->decimal_point == '.') ? -1 : 0;
 }
