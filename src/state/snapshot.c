@@ -104,6 +104,8 @@ bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_
         fits = rtk_type_is_same(regions[i].type, rtk_sim_region(sim, i).type);
     if (!fits)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the snapshot is empty, or is of another simulation");
+
+    rtk_sim_before_restore(sim);
     for (uint32_t i = 0; i < count; i++)
         if (!regions[i].constant && !rtk_sim_resize(sim, i, regions[i].size, error)) return false;
     for (uint32_t i = 0; i < count; i++)
