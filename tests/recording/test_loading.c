@@ -100,6 +100,33 @@ TEST(a_load_names_each_loss_once_and_carries_the_rest) {
     assert_int_equal(told.count, 3);
 }
 
+typedef struct {
+    uint8_t tiles[8][8];
+} SmallMap;
+RTK_TYPE(SmallMap, tiles);
+
+typedef struct {
+    uint8_t tiles[10][10];
+} LargeMap;
+RTK_TYPE(LargeMap, tiles);
+
+TEST(a_tile_keeps_its_indices_when_the_map_changes_size) {
+    SmallMap small;
+    LargeMap large = {0};
+    for (int i = 0; i < 64; i++) small.tiles[i / 8][i % 8] = (uint8_t)(i + 1);
+    save(SIM(REGION("Map", SmallMap, small)));
+    OK(load(SIM(REGION("Map", LargeMap, large)), false));
+    for (int y = 0; y < 10; y++)
+        for (int x = 0; x < 10; x++) assert_int_equal(large.tiles[y][x], y < 8 && x < 8 ? 8 * y + x + 1 : 0);
+    assert_int_equal(told.count, 0);
+
+    large.tiles[7][6] = 200;
+    save(SIM(REGION("Map", LargeMap, large)));
+    OK(load(SIM(REGION("Map", SmallMap, small)), false));
+    assert_int_equal(small.tiles[7][6], 200);
+    assert_contains(told.text, "Map.tiles loses elements");
+}
+
 TEST(a_load_that_fails_tells_of_no_loss) {
     Before before[2] = {0};
     After after = {0};
@@ -231,6 +258,7 @@ TEST(a_build_that_adds_a_constant_loads_old_saves_and_says_so) {
 }
 
 RUN_TESTS(FILE_CASE(a_load_names_each_loss_once_and_carries_the_rest),
+          FILE_CASE(a_tile_keeps_its_indices_when_the_map_changes_size),
           FILE_CASE(a_load_that_fails_tells_of_no_loss),
           FILE_CASE(bytes_that_gain_or_lose_a_table_are_copied_and_told_of),
           FILE_CASE(the_number_of_messages_is_bounded), FILE_CASE(a_replay_names_what_its_events_lose),
