@@ -48,11 +48,6 @@ bool rtk_file_is_same(const char *first, const char *second) {
            a.nFileIndexHigh == b.nFileIndexHigh && a.nFileIndexLow == b.nFileIndexLow;
 }
 
-FILE *rtk_file_open_self(void) {
-    rtk_wide_path path;
-    return GetModuleFileNameW(NULL, path.text, RTK_PATH_SIZE) ? _wfopen(path.text, L"rb") : NULL;
-}
-
 char **rtk_utf8_arguments(int argc, char **argv) {
     int count = 0;
     wchar_t **wide = argc > 1 && __argv && argc == __argc && strcmp(argv[argc - 1], __argv[argc - 1]) == 0
@@ -86,8 +81,6 @@ bool rtk_file_is_same(const char *first, const char *second) {
     struct stat a, b;
     return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
-
-FILE *rtk_file_open_self(void) { return rtk_file_open("/proc/self/exe", RTK_FILE_READ); }
 
 char **rtk_utf8_arguments(int argc, char **argv) {
     (void)argc;

@@ -19,8 +19,6 @@ bool rtk_file_size(FILE *file, uint64_t *size);
 uint64_t rtk_file_stamp(FILE *file);
 /* Whether both exist and are one file, by any names. */
 bool rtk_file_is_same(const char *first, const char *second);
-/* The program's own executable, or NULL where the system does not tell. */
-FILE *rtk_file_open_self(void);
 
 /* A file being written. One that replaces another has a name of its own until it is published. */
 typedef struct {

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { WALKS = 120, MOVES = 150, BASE = 1000, MOST_BRANCHES = MOVES + 1, MOST_EVENTS = 3 * MOVES };
+enum { WALKS = 80, MOVES = 150, BASE = 1000, MOST_BRANCHES = MOVES + 1, MOST_EVENTS = 3 * MOVES };
 
 typedef struct {
     int64_t tick;
@@ -264,6 +264,16 @@ static void check_save(walk *w) {
     file.last_ticks = pick(w, 0, 2) ? 0 : pick(w, 1, 100);
     remove(file.path); /* or the file system may hurry the new contents to disk */
     OK(rtk_timeline_save(w->game.timeline, &file, &error));
+    check_file(w, file.path, &file, true);
+    if (file.only_final || file.last_ticks) return;
+
+    /* A replay's tree has another shape, and its hashes are copied from its file. */
+    counter_game game = {0};
+    const replay r = open_replay(file.path, counter_desc(&game));
+    file.path = scratch(1);
+    remove(file.path);
+    OK(rtk_timeline_save(r.timeline, &file, &error));
+    close_replay(r);
     check_file(w, file.path, &file, true);
 }
 
