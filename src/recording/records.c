@@ -155,7 +155,7 @@ static rtk_read_result cut_or_damaged(rtk_record_reader *reader, uint64_t offset
 
 rtk_read_result rtk_record_read(rtk_record_reader *reader, uint64_t offset, rtk_record *record,
                                 rtk_error *error) {
-    uint8_t head[RTK_RECORD_HEAD];
+    uint8_t head[RTK_RECORD_HEAD] = {0};
     uint32_t size;
     *record = (rtk_record){.offset = offset};
     if (offset > reader->size || reader->size - offset < sizeof head) return cut(reader, error);

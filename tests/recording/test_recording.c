@@ -261,7 +261,34 @@ TEST(a_future_that_the_game_refuses_can_be_saved_and_mended) {
     close_replay(r);
 }
 
-RUN_TESTS(FILE_CASE(hashes_may_lie_between_an_event_and_its_refusal),
+TEST(a_bookmark_passes_to_the_same_branch_in_the_file_as_in_the_timeline) {
+    counter_game game = {0}, later = {0};
+    rtk_timeline *timeline = counter_start(&game);
+    const rtk_file_desc file = file_at(scratch(0));
+    rtk_recorder *recorder;
+    step_to(timeline, 100);
+    for (uint32_t branch = 1; branch <= 4; branch++) {
+        OK(rtk_timeline_switch(timeline, 0, branch == 4 ? 5 : 50, &error));
+        OK(rtk_timeline_resume(timeline, &error));
+        if (branch == 3) OK(rtk_timeline_add_bookmark(timeline, 10, "", &error));
+    }
+
+    /* Without their trunk, branches 1 to 3 are siblings here. In the file, two are children of the first. */
+    OK(rtk_timeline_remove_branch(timeline, 0, &error));
+    OK(rtk_recorder_start(timeline, &file, &recorder, &error));
+    OK(rtk_timeline_remove_branch(timeline, 3, &error));
+    OK(rtk_recorder_finish(recorder, &error));
+
+    const replay r = open_replay(file.path, counter_desc(&later));
+    rtk_bookmark live = {0}, read = {0};
+    assert_true(rtk_timeline_bookmark(timeline, 0, &live) && rtk_timeline_bookmark(r.timeline, 0, &read));
+    assert_int_equal(read.branch, live.branch);
+    close_replay(r);
+    counter_finish(&game);
+}
+
+RUN_TESTS(FILE_CASE(a_bookmark_passes_to_the_same_branch_in_the_file_as_in_the_timeline),
+          FILE_CASE(hashes_may_lie_between_an_event_and_its_refusal),
           FILE_CASE(a_recorder_stops_before_a_switch_that_would_cost_a_reader_too_much),
           FILE_CASE(a_base_tick_that_a_reader_would_refuse_is_not_written),
           FILE_CASE(a_future_that_the_game_refuses_can_be_saved_and_mended),

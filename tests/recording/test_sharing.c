@@ -13,8 +13,8 @@
 static _Thread_local bool is_test_thread;
 static atomic_int background_syncs, sync_failure;
 
-int fsync(int descriptor) {
-    if (is_test_thread || descriptor < 0) return 0;
+int fsync(int fd) {
+    if (is_test_thread || fd < 0) return 0;
     const int failure = atomic_exchange(&sync_failure, 0);
     background_syncs++;
     errno = failure;

@@ -201,7 +201,7 @@ static void check_bookmarks(const rtk_timeline *timeline, const rtk_timeline *or
     const size_t count = rtk_timeline_bookmarks_before(original, INT64_MAX);
     assert_int_equal(rtk_timeline_bookmarks_before(timeline, INT64_MAX), count);
     for (size_t i = 0; i < count; i++) {
-        rtk_bookmark got, expected;
+        rtk_bookmark got = {0}, expected = {0};
         assert_true(rtk_timeline_bookmark(timeline, i, &got) &&
                     rtk_timeline_bookmark(original, i, &expected));
         assert_string_equal(got.name, expected.name);
@@ -328,7 +328,7 @@ static void take_walks(bool only_final) {
 }
 
 /* No test here loses power, and thousands of files would wait for the disk. */
-int fsync(int descriptor) { return descriptor < 0 ? -1 : 0; }
+int fsync(int fd) { return fd < 0 ? -1 : 0; }
 
 TEST(whatever_a_timeline_accepts_or_refuses_its_recording_has_and_verifies) { take_walks(false); }
 TEST(so_does_a_recording_of_only_what_is_final) { take_walks(true); }
