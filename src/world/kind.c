@@ -171,7 +171,7 @@ void rtk_kind_vacate(rtk_kind *kind) {
 static bool list_slots(rtk_kind *kind, uint32_t first, uint32_t count) {
     while (count) {
         const uint32_t here = RTK_MIN(count, 64 - first % 64);
-        const uint64_t bits = UINT64_MAX >> (64 - here) << first % 64;
+        const uint64_t bits = (here < 64 ? (UINT64_C(1) << here) - 1 : UINT64_MAX) << first % 64;
         if (kind->listed.items[first / 64] & bits) return false;
         kind->listed.items[first / 64] |= bits;
         first += here;

@@ -180,7 +180,7 @@ RTK_INLINE subtree narrow(const rtk_tree *tree, subtree part, const extent *span
 
 static bool search_leaf(const rtk_query_ *query, subtree leaf, rtk_hit_visitor *visit, void *user) {
     const point *points = query->grid->tree->points.items;
-    uint32_t hits[LEAF_POINTS], count = 0;
+    uint32_t hits[LEAF_POINTS] = {0}, count = 0;
     for (uint32_t i = leaf.first; i < leaf.end; i++) {
         hits[count] = points[i].hit;
         count += is_hit(query, &points[i]);

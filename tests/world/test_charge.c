@@ -16,6 +16,7 @@ RTK_SYSTEM(cast, Die);
 
 /* It asks after a dead entity, which is answered differently after a mistake. */
 static void thrown(rtk_world *world, uint32_t source, const Throw *event) {
+    (void)source;
     rtk_entity dead;
     rtk_world_spawn(world, Die, &dead);
     rtk_world_remove(world, dead);

@@ -197,7 +197,10 @@ RTK_TYPE(Link, neighbour, heard);
 static void call(rtk_ctx *ctx, const Link *self) { rtk_send(ctx, Spark, self->neighbour)->number = 1; }
 RTK_READER(call, Link);
 
-static void hear(rtk_ctx *ctx, Link *self, const Spark *spark) { self->heard += spark->number; }
+static void hear(rtk_ctx *ctx, Link *self, const Spark *spark) {
+    (void)ctx;
+    self->heard += spark->number;
+}
 RTK_HANDLER(hear, Link, Spark);
 
 /* A ring of kinds like Link, in which each sends to the next. */
