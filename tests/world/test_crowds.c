@@ -166,6 +166,26 @@ TEST(an_image_with_a_plain_free_list_reads_as_the_packed_state) {
     rtk_world_destroy(world);
 }
 
+TEST(restoring_a_sparse_kind_leaves_nobody_behind) {
+    rtk_world *world = world_after_a_crowd();
+    const rtk_sim sim = rtk_world_sim(world);
+    rtk_snapshot sparse = {0}, crowded = {0};
+    rtk_entity last;
+    OK(rtk_snapshot_capture(&sparse, &sim, &error));
+    for (int i = 0; i < 100000; i++) rtk_world_spawn(world, Spark, &last);
+    OK(rtk_snapshot_capture(&crowded, &sim, &error));
+
+    for (int i = 0; i < 6; i++) {
+        const bool is_crowded = i % 3 == 2;
+        rtk_sim_before_restore(&sim);
+        OK(rtk_snapshot_restore(is_crowded ? &crowded : &sparse, &sim, &error));
+        assert_int_equal(rtk_world_get(world, Spark, last) != NULL, is_crowded);
+    }
+    rtk_snapshot_free(&sparse);
+    rtk_snapshot_free(&crowded);
+    rtk_world_destroy(world);
+}
+
 TEST(a_damaged_run_is_refused) {
     rtk_world *world = world_after_a_crowd();
     const rtk_sim sim = rtk_world_sim(world);
@@ -242,5 +262,6 @@ TEST(a_phase_takes_memory_in_proportion_to_its_kinds) {
 }
 
 RUN_TESTS(CASE(handles_and_hashes_are_those_of_a_plain_free_list), CASE(a_dead_crowd_leaves_a_small_state),
-          CASE(an_image_with_a_plain_free_list_reads_as_the_packed_state), CASE(a_damaged_run_is_refused),
+          CASE(an_image_with_a_plain_free_list_reads_as_the_packed_state),
+          CASE(restoring_a_sparse_kind_leaves_nobody_behind), CASE(a_damaged_run_is_refused),
           CASE(a_phase_takes_memory_in_proportion_to_its_kinds))

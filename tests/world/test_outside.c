@@ -154,6 +154,30 @@ TEST(queries_outside_keep_the_order_of_the_grid) {
     }
 }
 
+TEST(a_query_goes_on_behind_a_full_batch_from_the_tree) {
+    enum { STRAYS = 70000, KNOT = 540 };
+    rtk_world *world = dot_world(1);
+    rtk_world_add_kind(world, Asker);
+    rtk_world_add_system(world, "ask", ask);
+    for (int i = 0; i < STRAYS; i++)
+        rtk_world_spawn(world, Dot, NULL)->position = (rtk_vec2){(float)(1000 + i), 15};
+
+    /* Its halves lie in two lines of cells. */
+    uint64_t expected = 0;
+    for (uint32_t row = 0; row < KNOT; row++) {
+        Dot *dot = rtk_world_spawn(world, Dot, NULL);
+        *dot = (Dot){{500, row < KNOT / 2 ? 19 : 21}, row};
+        note(&expected, dot);
+    }
+    for (int i = 0; i < ASKERS; i++)
+        *rtk_world_spawn(world, Asker, NULL) = (Asker){{500, 20}, .radius = 4, .limit = 2};
+
+    run_ticks(world, 1);
+    assert_true(rtk_tree_is_built(rtk_world_find_kind(world, &Dot_type)->grid->tree));
+    RTK_WORLD_EACH (world, Asker, asker) assert_true(asker->near == expected && asker->box == expected);
+    rtk_world_destroy(world);
+}
+
 static size_t batches;
 
 static void count_scan(rtk_query_ *query) {
@@ -187,4 +211,5 @@ TEST(a_flock_outside_is_not_scanned_for_each_bird) {
 }
 
 RUN_TESTS(CASE(queries_outside_keep_the_order_of_the_grid),
+          CASE(a_query_goes_on_behind_a_full_batch_from_the_tree),
           CASE(a_flock_outside_is_not_scanned_for_each_bird))
