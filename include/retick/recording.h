@@ -25,21 +25,24 @@ typedef struct {
     const char *path;
     rtk_program program;
     /** Without this, a file that exists is refused. With it, the old file stays until the new one has all
-     * that there is so far. */
+     * that there is so far, and gives it its permissions. One that another writer has open is refused even
+     * so. */
     bool replace;
     /** Keeps only this many of the active branch's last ticks; default: everything, with all branches.
      * Only for rtk_timeline_save(). */
     int64_t last_ticks;
     /** For a match: only the active branch, and each tick only once rtk_timeline_finalize() has made it
-     * final. */
+     * final. If the timeline goes on from an earlier tick on another branch, what was written stays as a
+     * branch. */
     bool only_final;
     size_t keyframe_cap; /**< bytes per minute of play; default RTK_DEFAULT_KEYFRAME_CAP */
 } rtk_file_desc;
 
 typedef struct rtk_recorder rtk_recorder;
 
-/** Writes the timeline so far, and from then on whatever happens to it. If a write fails later, the
- * timeline's reporter hears of it once, and the timeline runs on unrecorded. */
+/** Writes the timeline so far, and from then on whatever happens to it. A thread syncs the file every two
+ * seconds. If a write or a sync fails later, the timeline's reporter hears of it once, and the timeline runs
+ * on unrecorded. */
 RTK_API bool rtk_recorder_start(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_recorder **recorder,
                                 rtk_error *error);
 

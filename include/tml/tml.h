@@ -5,6 +5,8 @@
 #ifndef RETICK_TML_H
 #define RETICK_TML_H
 
+#include <retick/float_checks.h>
+
 #include <SDL.h>
 #include <stdint.h>
 

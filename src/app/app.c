@@ -2,6 +2,7 @@
 #include "app/overlay.h"
 
 #include "base/file.h"
+#include "base/float_mode.h"
 #include "base/support.h"
 
 static size_t inputs_size(const rtk_app *app) {
@@ -27,7 +28,9 @@ static bool make_simulation(rtk_app *app) {
     rtk_app_desc *desc = &app->desc;
     rtk_run *run = &app->run;
     if (!desc->setup) {
+        const rtk_float_mode callers = rtk_float_mode_enter();
         if (desc->seed) desc->seed(desc->sim.state, run->seed);
+        rtk_float_mode_restore(callers);
         return true;
     }
     const rtk_world_desc world_desc = {.seed = run->seed,
@@ -37,7 +40,9 @@ static bool make_simulation(rtk_app *app) {
                                        .allocator = desc->allocator,
                                        .reporter = run->reporter};
     if (!rtk_world_create(&world_desc, &app->world, &run->error)) return false;
+    const rtk_float_mode callers = rtk_float_mode_enter();
     desc->setup(app->world, desc->user);
+    rtk_float_mode_restore(callers);
     if (!rtk_world_start(app->world, &run->error)) return false;
     desc->sim = rtk_world_sim(app->world);
     return true;

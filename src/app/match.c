@@ -28,7 +28,7 @@ enum { LONGEST_KEY = 1024 };
 
 /* The file's one line, with no byte order mark or white space around it. */
 static const char *read_key(const char *path, char text[static LONGEST_KEY], rtk_error *error) {
-    FILE *file = rtk_file_open(path, RTK_FILE_READ);
+    FILE *file = rtk_file_open(path);
     size_t length = file ? fread(text, 1, LONGEST_KEY, file) : 0;
     const bool is_read = file && !ferror(file);
     if (!is_read) rtk_fail(error, RTK_ERROR_SYSTEM, "cannot read the key in %s: %s", path, strerror(errno));

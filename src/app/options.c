@@ -3,9 +3,9 @@
 #include <retick/session.h>
 
 #include "base/support.h"
+#include "state/number.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,7 +20,7 @@ static size_t list_common_flags(rtk_options *options, rtk_flag *flags) {
          .high = INT64_MAX},
         {"threads", "default: all usable cores", .number = &options->threads, .low = 1,
          .high = RTK_MAX_THREADS},
-        {"seed", "default: random in a window, 1 when headless", .number = &options->seed, .high = INT64_MAX},
+        {"seed", "default: random in a window, 1 when headless", .text = &options->seed_text},
         {"history-mib", "memory for checkpoints; default 256", .number = &options->history_mib, .low = 1,
          .high = (int64_t)(SIZE_MAX >> 21)},
         {"autoplay", "let the game's own bot play", .on = &options->autoplay},
@@ -67,16 +67,12 @@ static bool set_flag(const rtk_flag *flag, const char *value, rtk_error *error) 
     if (flag->text && !*value) return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s needs a value", flag->name);
     if (flag->text) *flag->text = value;
     if (!flag->number) return true;
-    char *end;
-    errno = 0;
-    const int64_t number = strtoll(value, &end, 10);
     const bool is_any = !flag->low && !flag->high;
     const int64_t low = is_any ? INT64_MIN : flag->low, high = is_any ? INT64_MAX : flag->high;
-    if (errno || end == value || *end || number < low || number > high)
+    if (!rtk_integer_parse(value, low, high, flag->number))
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"", flag->name,
                         low, high, value);
-    *flag->number = number;
     return true;
 }
 
@@ -162,13 +158,17 @@ static bool check_combination(const rtk_options *options, rtk_error *error) {
 
 bool rtk_options_parse(rtk_options *options, const rtk_usage *usage, int argc, char **argv,
                        rtk_error *error) {
-    *options = (rtk_options){.ticks = RTK_UNSET, .seek = RTK_UNSET, .seed = RTK_UNSET};
+    *options = (rtk_options){.ticks = RTK_UNSET, .seek = RTK_UNSET};
     if (usage->flag_count > RTK_MAX_FLAGS)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a game cannot have more than %d flags", RTK_MAX_FLAGS);
     rtk_flag flags[MAX_ALL_FLAGS];
     rtk_copy(flags, usage->flags, usage->flag_count * sizeof(rtk_flag));
     const size_t count = usage->flag_count + list_common_flags(options, flags + usage->flag_count);
     if (!check_flags(flags, count, error) || !read_flags(flags, count, argc, argv, error)) return false;
+    if (options->seed_text && !rtk_unsigned_parse(options->seed_text, &options->seed))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "--seed takes a whole number from 0 to %" PRIu64 ", not \"%s\"", UINT64_MAX,
+                        options->seed_text);
     options->headless |= options->verify;
     if (options->help) print_help(usage, flags, count);
     return options->help || check_combination(options, error);

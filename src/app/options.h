@@ -8,7 +8,9 @@
 
 typedef struct {
     bool help, headless, autoplay, verify, force, check, inspect, spectate;
-    int64_t ticks, seek, seed; /* or RTK_UNSET */
+    int64_t ticks, seek; /* or RTK_UNSET */
+    const char *seed_text;
+    uint64_t seed; /* if there is such a text */
     int64_t threads, history_mib, players, wait_for, delay, lag, loss;
     const char *screenshot, *record, *replay, *find, *find_last, *host, *join, *key, *key_file;
 } rtk_options;

@@ -1,6 +1,7 @@
 /* The overlay's Diff, Stats and Help pages. */
 #include "app/overlay.h"
 
+#include "state/number.h"
 #include "state/regions.h"
 
 #include <stdio.h>
@@ -115,16 +116,16 @@ static void draw_history(const rtk_overlay *overlay, rtk_box *box) {
     const double mib = 1 << 20;
     char text[64];
     draw_heading(ui, box, "History");
-    snprintf(text, sizeof text, "%.1f of %.0f MiB", (double)stats.cache_bytes / mib,
+    snprintf(text, sizeof text, "%s of %.0f MiB", rtk_real_fixed((double)stats.cache_bytes / mib, 1).text,
              (double)stats.budget / mib);
     draw_figure(ui, rtk_ui_take_top(ui, box, RTK_UI_ROW), "checkpoints",
                 (double)stats.cache_bytes / (double)stats.budget, text);
-    snprintf(text, sizeof text, "%zu events, %.1f KiB", rtk_log_count(&overlay->timeline->log),
-             (double)stats.log_bytes / 1024);
+    snprintf(text, sizeof text, "%zu events, %s KiB", rtk_log_count(&overlay->timeline->log),
+             rtk_real_fixed((double)stats.log_bytes / 1024, 1).text);
     draw_figure(ui, rtk_ui_take_top(ui, box, RTK_UI_ROW), "log", 0, text);
-    snprintf(text, sizeof text, "%.1f KiB", (double)rtk_sim_size(overlay->sim) / 1024);
+    snprintf(text, sizeof text, "%s KiB", rtk_real_fixed((double)rtk_sim_size(overlay->sim) / 1024, 1).text);
     draw_figure(ui, rtk_ui_take_top(ui, box, RTK_UI_ROW), "state", 0, text);
-    snprintf(text, sizeof text, "%.3f ms", (double)stats.tick_ns / 1e6);
+    snprintf(text, sizeof text, "%s ms", rtk_real_fixed((double)stats.tick_ns / 1e6, 3).text);
     draw_figure(ui, rtk_ui_take_top(ui, box, RTK_UI_ROW), "a tick",
                 (double)stats.tick_ns * overlay->app->run.tick_rate / 1e9, text);
 }
@@ -163,8 +164,9 @@ void rtk_overlay_draw_stats(rtk_overlay *overlay, rtk_box box) {
     draw_heading(ui, &box, "Systems and handlers, per tick, on all cores");
     rtk_list list = rtk_ui_list(ui, box, overlay->timings.count, &overlay->lines);
     for (size_t i = list.first; i < list.end; i++) {
-        char text[32];
-        snprintf(text, sizeof text, "%.1f us", overlay->timings.items[i].average_ns / 1000);
+        char text[48];
+        snprintf(text, sizeof text, "%s us",
+                 rtk_real_fixed(overlay->timings.items[i].average_ns / 1000, 1).text);
         draw_figure(ui, rtk_ui_row(ui, &list, false, NULL), world->callables.items[i].name,
                     overlay->timings.items[i].average_ns / total, text);
     }

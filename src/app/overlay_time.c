@@ -2,6 +2,8 @@
  * base. */
 #include "app/overlay.h"
 
+#include "state/number.h"
+
 #include <stdio.h>
 
 enum { LABEL_WIDTH = 84, RULER = 18, LANE = 15, PLOT = 84, MOST_BRANCHES = 5, NARROWEST_SPAN = 16 };
@@ -137,10 +139,10 @@ static void draw_plot(const axis *a, rtk_box box) {
                 RTK_COLOR_TEXT, "%s", name);
     if (!(all.low <= all.high)) return;
     rtk_ui_take_top(ui, &labels, LANE - 4);
-    rtk_ui_text(ui, rtk_ui_take_top(ui, &labels, LANE), RTK_ALIGN_LEFT, RTK_COLOR_DIM, "%.5g",
-                (double)all.high);
-    rtk_ui_text(ui, rtk_ui_take_bottom(ui, &labels, LANE), RTK_ALIGN_LEFT, RTK_COLOR_DIM, "%.5g",
-                (double)all.low);
+    rtk_ui_text(ui, rtk_ui_take_top(ui, &labels, LANE), RTK_ALIGN_LEFT, RTK_COLOR_DIM, "%s",
+                rtk_real_general((double)all.high, 5).text);
+    rtk_ui_text(ui, rtk_ui_take_bottom(ui, &labels, LANE), RTK_ALIGN_LEFT, RTK_COLOR_DIM, "%s",
+                rtk_real_general((double)all.low, 5).text);
     box = rtk_ui_inset(ui, box, 0, 4);
     const float thick = rtk_maxf(1, roundf(ui->unit)),
                 scale = all.high > all.low ? (box.high.y - box.low.y) / (all.high - all.low) : 0;

@@ -32,7 +32,7 @@ bool rtk_run_prepare(rtk_run *run) {
     if (run->tick_rate > RTK_MAX_TICK_RATE)
         return rtk_fail(&run->error, RTK_ERROR_LIMIT, "%" PRIu32 " ticks a second are over the limit of %d",
                         run->tick_rate, RTK_MAX_TICK_RATE);
-    run->seed = options->seed != RTK_UNSET ? (uint64_t)options->seed
+    run->seed = options->seed_text ? options->seed
                 : options->headless
                     ? 1
                     : rtk_rng_split((uint64_t)time(NULL), (uint64_t)rtk_clock_now(NULL)) >> 32;

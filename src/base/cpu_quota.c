@@ -22,7 +22,7 @@ typedef struct {
 static FILE *open_in(const char *folder, const char *name) {
     char path[RTK_PATH_SIZE];
     const int length = snprintf(path, sizeof path, "%s/%s", folder, name);
-    return length < RTK_PATH_SIZE ? rtk_file_open(path, RTK_FILE_READ) : NULL;
+    return length < RTK_PATH_SIZE ? rtk_file_open(path) : NULL;
 }
 
 /* Gives the number that is word `index` of a file, or 0 if that is no positive number, as "max" and "-1" are

@@ -9,9 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const int open_flags[] = {
-    [RTK_FILE_READ] = O_RDONLY, [RTK_FILE_OVERWRITE] = O_WRONLY | O_CREAT | O_TRUNC};
-
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
 #include <io.h>
@@ -24,8 +21,8 @@ const wchar_t *rtk_widen(const char *path, rtk_wide_path *wide) {
     return wide->text;
 }
 
-static int open_descriptor(const char *path, int flags) {
-    return _wopen(RTK_WIDE(path), flags | O_BINARY | O_NOINHERIT, _S_IREAD | _S_IWRITE);
+static int open_descriptor(const char *path) {
+    return _wopen(RTK_WIDE(path), O_RDONLY | O_BINARY | O_NOINHERIT);
 }
 
 static int64_t change_time(FILE *file, const struct stat *status) {
@@ -36,7 +33,7 @@ static int64_t change_time(FILE *file, const struct stat *status) {
 }
 
 static bool identify(const char *path, BY_HANDLE_FILE_INFORMATION *identity) {
-    FILE *file = rtk_file_open(path, RTK_FILE_READ);
+    FILE *file = rtk_file_open(path);
     const bool known = file && GetFileInformationByHandle((HANDLE)_get_osfhandle(fileno(file)), identity);
     if (file) fclose(file);
     return known;
@@ -64,9 +61,7 @@ char **rtk_utf8_arguments(int argc, char **argv) {
 
 #else
 /* Opening a pipe to read it would wait for a writer. */
-static int open_descriptor(const char *path, int flags) {
-    return open(path, flags | O_CLOEXEC | (flags == O_RDONLY ? O_NONBLOCK : 0), 0666);
-}
+static int open_descriptor(const char *path) { return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); }
 
 static int64_t change_time(FILE *file, const struct stat *status) {
     (void)file;
@@ -88,9 +83,9 @@ char **rtk_utf8_arguments(int argc, char **argv) {
 }
 #endif
 
-FILE *rtk_file_open(const char *path, rtk_file_mode mode) {
-    const int descriptor = open_descriptor(path, open_flags[mode]);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, mode == RTK_FILE_READ ? "rb" : "wb");
+FILE *rtk_file_open(const char *path) {
+    const int descriptor = open_descriptor(path);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "rb");
     if (descriptor >= 0 && !file) close(descriptor);
     return file;
 }

@@ -8,10 +8,8 @@
 
 enum { RTK_PATH_SIZE = 4096 };
 
-typedef enum { RTK_FILE_READ, RTK_FILE_OVERWRITE } rtk_file_mode;
-
-/* NULL sets errno. */
-FILE *rtk_file_open(const char *path, rtk_file_mode mode);
+/* To read it. NULL sets errno. */
+FILE *rtk_file_open(const char *path);
 bool rtk_file_seek(FILE *file, uint64_t offset);
 /* False for what has no size, such as a folder or a pipe. */
 bool rtk_file_size(FILE *file, uint64_t *size);

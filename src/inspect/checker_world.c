@@ -2,7 +2,7 @@
  * a look at the frozen world. */
 #include "inspect/checker.h"
 
-#include "base/os.h"
+#include "base/cpu_quota.h"
 #include "state/regions.h"
 #include "world/grid.h"
 #include "world/messages.h"
@@ -169,7 +169,7 @@ bool rtk_checker_watch_world(rtk_checker *checker, rtk_error *error) {
                            (world->phases.count + 1) * world->callables.count + 1))
         return rtk_fail_memory(error, "the checker");
     const bool is_serial =
-        world->pool && (world->desc.threads ? world->desc.threads : rtk_usable_cores()) == 1;
+        world->pool && (world->desc.threads ? world->desc.threads : rtk_default_threads()) == 1;
     /* Where there can be no threads, there is still the shuffle. */
     return (is_serial && rtk_pool_create(&(rtk_pool_desc){3, checker->allocator}, &checker->pool, NULL)) ||
            rtk_pool_create(&(rtk_pool_desc){1, checker->allocator}, &checker->pool, error);

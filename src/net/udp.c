@@ -3,6 +3,7 @@
 #include <retick/transport.h>
 
 #include "base/support.h"
+#include "state/number.h"
 
 #include <enet/enet.h>
 #include <errno.h>
@@ -34,9 +35,9 @@ struct rtk_udp {
 
 static bool parse_address(const char *text, bool is_host, ENetAddress *address, rtk_error *error) {
     const char *colon = strrchr(text, ':'), *digits = colon ? colon + 1 : text;
-    char name[NAME_SIZE] = "127.0.0.1", *end;
-    const long port = strtol(digits, &end, 10);
-    if (end == digits || *end || port < !is_host || port > UINT16_MAX ||
+    char name[NAME_SIZE] = "127.0.0.1";
+    int64_t port;
+    if (!rtk_integer_parse(digits, !is_host, UINT16_MAX, &port) ||
         (colon ? colon == text || colon - text >= NAME_SIZE : !is_host))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "\"%s\" is not %s", text,
                         is_host ? "PORT or ADDRESS:PORT" : "ADDRESS:PORT");

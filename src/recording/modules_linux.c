@@ -103,7 +103,7 @@ static int list_module(struct dl_phdr_info *info, size_t size, void *user) {
 /* A line of the map begins with an address and ends with a path. The kernel appends " (deleted)" to the path
  * of a file that was replaced, so opening it fails. */
 static bool find_paths(survey *all) {
-    FILE *map = rtk_file_open("/proc/self/maps", RTK_FILE_READ);
+    FILE *map = rtk_file_open("/proc/self/maps");
     if (!map) return false;
 
     char line[RTK_PATH_SIZE + 128];
@@ -180,7 +180,7 @@ static bool hash_build_id(const module *loaded, uint64_t *hash) {
 }
 
 static bool hash_loaded_file(const module *loaded, uint64_t *hash) {
-    FILE *file = loaded->path ? rtk_file_open(loaded->path, RTK_FILE_READ) : NULL;
+    FILE *file = loaded->path ? rtk_file_open(loaded->path) : NULL;
     if (!file) return false;
 
     bool is_read = true;

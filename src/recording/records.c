@@ -100,7 +100,7 @@ static bool read_at(rtk_record_reader *reader, uint64_t offset, void *bytes, siz
 
 bool rtk_records_open(rtk_record_reader *reader, const char *path, const rtk_allocator *allocator,
                       rtk_error *error) {
-    *reader = (rtk_record_reader){.allocator = *allocator, .file = rtk_file_open(path, RTK_FILE_READ)};
+    *reader = (rtk_record_reader){.allocator = *allocator, .file = rtk_file_open(path)};
     if (!reader->file) return rtk_fail(error, RTK_ERROR_SYSTEM, "cannot open %s: %s", path, strerror(errno));
     /* The end of a long path, so that a message has room for its cause. */
     const char *shown = path + strlen(path) - RTK_MIN(strlen(path), sizeof reader->name - 4);

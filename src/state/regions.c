@@ -34,6 +34,14 @@ void rtk_sim_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *st
     rtk_float_mode_restore(callers);
 }
 
+bool rtk_sim_run_hook(const rtk_sim *sim, bool (*hook)(void *state, rtk_error *error), rtk_error *error) {
+    if (!hook) return true;
+    const rtk_float_mode callers = rtk_float_mode_enter();
+    const bool succeeded = hook(sim->state, error);
+    rtk_float_mode_restore(callers);
+    return succeeded;
+}
+
 /* A bit for the hash of each name so far, so that names seldom need to be compared. */
 typedef struct {
     uint8_t bits[4096];

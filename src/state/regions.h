@@ -22,14 +22,16 @@ bool rtk_sim_resize(const rtk_sim *sim, uint32_t index, size_t size, rtk_error *
 /* With no event, runs a tick. Either runs in the floating-point mode of rules. */
 void rtk_sim_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *step);
 
+/* A hook may compute state that rules go on from, so it runs in their floating-point mode. NULL succeeds. */
+bool rtk_sim_run_hook(const rtk_sim *sim, bool (*hook)(void *state, rtk_error *error), rtk_error *error);
 static inline bool rtk_sim_before_capture(const rtk_sim *sim, rtk_error *error) {
-    return !sim->before_capture || sim->before_capture(sim->state, error);
+    return rtk_sim_run_hook(sim, sim->before_capture, error);
 }
 static inline void rtk_sim_before_restore(const rtk_sim *sim) {
     if (sim->before_restore) sim->before_restore(sim->state);
 }
 static inline bool rtk_sim_after_restore(const rtk_sim *sim, rtk_error *error) {
-    return !sim->after_restore || sim->after_restore(sim->state, error);
+    return rtk_sim_run_hook(sim, sim->after_restore, error);
 }
 
 /* The bytes of the regions that are not constant. */

@@ -1,5 +1,6 @@
 #include "timeline/cache.h"
 
+#include "state/number.h"
 #include "state/regions.h"
 
 #include <stdio.h>
@@ -25,7 +26,7 @@ static void set_budget(rtk_cache *cache, size_t budget) {
 
 static const char *size_text(size_t bytes, char text[static 32]) {
     if (bytes >= 1 << 20)
-        snprintf(text, 32, "%.4g MiB", (double)bytes / (1 << 20));
+        snprintf(text, 32, "%.24s MiB", rtk_real_general((double)bytes / (1 << 20), 4).text);
     else
         snprintf(text, 32, "%zu bytes", bytes);
     return text;

@@ -1,4 +1,5 @@
 /* Creating a world and adding its rules. */
+#include "base/float_mode.h"
 #include "state/regions.h"
 #include "world/grid.h"
 #include "world/messages.h"
@@ -179,10 +180,13 @@ void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler) {
 
 void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell) {
     rtk_kind *kind = added_kind(world, type, "a grid");
+    /* The cells decide the order of neighbours, so their size must round as in a tick. */
+    const rtk_float_mode callers = rtk_float_mode_enter();
     if (kind && kind->grid)
         rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s has a position already", type->name);
     else if (kind)
         rtk_grid_create(world, kind, position, cell, &world->mistake);
+    rtk_float_mode_restore(callers);
 }
 
 void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type) {

@@ -120,11 +120,39 @@ static uint64_t run_world(unsigned mode, unsigned mode_of_jobs) {
     return hash;
 }
 
+static void seed_puck(void *puck, uint64_t seed) { ((Puck *)puck)->speed = 1 / ((float)seed + 24); }
+
+static bool derive(void *puck, rtk_error *error) {
+    (void)puck, (void)error;
+    return get_mode() == USUAL;
+}
+
+static void set_up(rtk_world *world, void *user) {
+    (void)user;
+    CHECK(get_mode() == USUAL);
+    rtk_world_add_kind(world, Puck);
+}
+
+/* Set-up and the hooks of a simulation make state too. */
+static float run_in_the_runner(unsigned mode) {
+    Puck puck = {0};
+    const rtk_sim sim = {
+        .state = &puck, .size = sizeof puck, .tick = tick, .before_capture = derive, .after_restore = derive};
+    char *argv[] = {"float_mode", "--headless", "--ticks", "2", "--seek", "0", NULL};
+    set_mode(mode);
+    CHECK(rtk_app_run(&(rtk_app_desc){.name = "plain", .sim = sim, .seed = seed_puck}, 6, argv) == 0);
+    CHECK(rtk_app_run(&(rtk_app_desc){.name = "world", .setup = set_up}, 6, argv) == 0);
+    CHECK(get_mode() == mode);
+    set_mode(USUAL);
+    return puck.speed;
+}
+
 int main(void) {
     const uint64_t plain = run_plain_simulation(USUAL), world = run_world(USUAL, USUAL);
     for (size_t i = 0; i < sizeof unusual_modes / sizeof *unusual_modes; i++) {
         CHECK(run_plain_simulation(unusual_modes[i]) == plain);
         CHECK(run_world(unusual_modes[i], USUAL) == world);
+        CHECK(run_in_the_runner(unusual_modes[i]) == run_in_the_runner(USUAL));
         CHECK(run_world(USUAL, unusual_modes[i]) == world);
     }
     return 0;

@@ -28,9 +28,9 @@ static json_t *list_branches(const rtk_recording *recording) {
 static json_t *list_bookmarks(const rtk_recording *recording) {
     json_t *list = json_array();
     for (size_t i = 0; i < recording->log.bookmarks.count; i++) {
-        const rtk_bookmark *mark = &recording->log.bookmarks.items[i];
-        json_array_append_new(list, json_pack("{so sI}", "name", tool_text(mark->name, RTK_NAME_SIZE), "tick",
-                                              (json_int_t)recording->base_tick + mark->tick));
+        const rtk_bookmark mark = rtk_log_bookmark(&recording->log, i);
+        json_array_append_new(list, json_pack("{so sI}", "name", tool_text(mark.name, RTK_NAME_SIZE), "tick",
+                                              (json_int_t)recording->base_tick + mark.tick));
     }
     return list;
 }
@@ -43,8 +43,8 @@ int tool_info(tool_job *job) {
     snprintf(seed, sizeof seed, "%" PRIu64, info.program.seed);
     print(job, json_pack("{so so si si so sI sI sI sb sI sI so so}", "program",
                          tool_text(info.program.name, RTK_MAX_TEXT), "build",
-                         tool_text(info.program.build, RTK_MAX_TEXT), "format", RTK_FORMAT_VERSION,
-                         "tick_rate", (int)info.program.tick_rate, "seed",
+                         tool_text(info.program.build, RTK_MAX_TEXT), "format",
+                         (int)recording->records.version, "tick_rate", (int)info.program.tick_rate, "seed",
                          info.program.seed > INT64_MAX ? json_string(seed)
                                                        : json_integer((json_int_t)info.program.seed),
                          "base", (json_int_t)info.base, "ticks", (json_int_t)info.end, "events",
