@@ -1,6 +1,7 @@
 /* Comparing two moments of a timeline, and changing one number of the present. */
 #include <retick/inspect.h>
 
+#include "base/float_mode.h"
 #include "state/place.h"
 #include "state/regions.h"
 #include "timeline/timeline.h"
@@ -57,7 +58,12 @@ bool rtk_timeline_set(rtk_timeline *timeline, const char *place, const char *val
         strlen(place) >= RTK_PLACE_TEXT)
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "a handle, a constant or a name of over %d bytes cannot be set", RTK_PLACE_TEXT - 1);
-    if (!parse_value(value, parsed.scalar, &number, error)) return false;
+
+    const rtk_float_mode callers = rtk_float_mode_enter();
+    const bool is_number = parse_value(value, parsed.scalar, &number, error);
+    rtk_float_mode_restore(callers);
+    if (!is_number) return false;
+
     rtk_setting setting = {.scalar = (uint8_t)number.scalar};
     memcpy(setting.value, &number.integer, sizeof setting.value);
     memcpy(setting.place, place, strlen(place) + 1);

@@ -1,5 +1,6 @@
 #include "inspect/condition.h"
 
+#include "base/float_mode.h"
 #include "base/support.h"
 #include "state/regions.h"
 
@@ -67,8 +68,11 @@ static bool parse_comparison(rtk_condition *condition, const rtk_sim *sim, const
         if (skip(text, operators[i].token)) comparison->accepts = operators[i].accepts;
     if (!comparison->accepts) return expected("one of < <= == != >= >", *text, error);
     if (!parse_operand(condition, sim, text, &sides[1], &typed[1], error)) return false;
+
+    const rtk_float_mode callers = rtk_float_mode_enter();
     for (int i = 0; i < 2; i++)
         if (sides[i].type == RTK_OPERAND_NUMBER) sides[i].number = fit_number(&typed[i], &sides[!i]);
+    rtk_float_mode_restore(callers);
     return true;
 }
 
@@ -119,7 +123,7 @@ static rtk_sample sample_of(const column *c, size_t row) {
                             start < c->region.size ? (const uint8_t *)c->region.data + start : NULL);
 }
 
-bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim) {
+static bool holds_in_some_row(rtk_condition *condition, const rtk_sim *sim) {
     column columns[RTK_MAX_COMPARISONS][2];
     const size_t count = condition->count;
     for (size_t i = 0; i < count; i++)
@@ -144,6 +148,14 @@ bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim) {
         if (holds) return true;
     }
     return false;
+}
+
+/* In the mode of rules, since the caller's may take a denormal for zero. */
+bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim) {
+    const rtk_float_mode callers = rtk_float_mode_enter();
+    const bool holds = holds_in_some_row(condition, sim);
+    rtk_float_mode_restore(callers);
+    return holds;
 }
 
 bool rtk_condition_place(const rtk_condition *condition, const rtk_sim *sim, rtk_place *place) {

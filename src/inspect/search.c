@@ -1,5 +1,6 @@
 /* Find and why. Time only runs forwards, so a search for the last of something goes back a checkpoint
  * at a time, and scans forwards from each. Ticks count from the base. */
+#include "base/float_mode.h"
 #include "inspect/condition.h"
 #include "inspect/trace.h"
 #include "state/regions.h"
@@ -149,9 +150,14 @@ bool rtk_search_run(rtk_search *search, int64_t ns, rtk_search_result *result, r
                         search->branch);
 
     const int64_t start = rtk_clock_now(&timeline->desc.clock), from = timeline->at.tick;
-    for (int64_t left = RTK_MAX(ns, 1); left > 0 && !search->result.done;
+    const rtk_float_mode callers = rtk_float_mode_enter(); /* or why might take a denormal for zero */
+    bool fine = true;
+    for (int64_t left = RTK_MAX(ns, 1); fine && left > 0 && !search->result.done;
          left = RTK_MAX(ns, 0) - (rtk_clock_now(&timeline->desc.clock) - start))
-        if (!advance(search, left, error)) return rtk_timeline_recover(timeline, from);
+        fine = advance(search, left, error);
+    rtk_float_mode_restore(callers);
+    if (!fine) return rtk_timeline_recover(timeline, from);
+
     timeline->travels++;
     search->result.progress =
         search->is_returning ? 1 : (float)RTK_MIN(search->scanned, search->span) / (float)search->span;

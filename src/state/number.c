@@ -4,6 +4,7 @@
 
 #include "base/support.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,8 +104,14 @@ static void take_reals(const numeral *n, rtk_number *number) {
     }
     snprintf(text + used, sizeof text - used, "%c%d", n->base == 2 ? 'p' : 'e',
              (int)RTK_CLAMP(n->exponent, -9999, 9999));
+
+    /* The mode of rules is not enough here: on x86, glibc rounds as the x87 unit is set to. */
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
     number->nearest_double = strtod(text, NULL);
     number->nearest_float = strtof(text, NULL);
+    fesetenv(&callers);
 }
 
 /* In either case of letters. A word that a place goes on from, as in `Inf.rank`, is a name. */

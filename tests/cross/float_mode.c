@@ -147,6 +147,41 @@ static float run_in_the_runner(unsigned mode) {
     return puck.speed;
 }
 
+static int64_t tick_found(rtk_timeline *timeline, rtk_search_desc desc) {
+    rtk_search *search;
+    rtk_search_result result = {0};
+    CHECK(rtk_search_create(timeline, &desc, &search, NULL));
+    while (!result.done) CHECK(rtk_search_run(search, RTK_SECOND, &result, NULL));
+    rtk_search_destroy(search);
+    return result.found ? result.tick : -1;
+}
+
+/* A number that is typed must round in one way, and a search must see the denormals that the rules see. */
+static void inspect(unsigned mode) {
+    Puck puck = {0};
+    const rtk_sim sim = {.state = &puck, .size = sizeof puck, .type = &Puck_type, .tick = tick};
+    rtk_timeline *timeline;
+    CHECK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim}, &timeline, NULL));
+
+    set_mode(mode);
+    CHECK(rtk_timeline_step(timeline, NULL) && rtk_timeline_set(timeline, "Puck.speed", "1e-40", NULL));
+    CHECK(rtk_timeline_step(timeline, NULL));
+    CHECK(tick_found(timeline, (rtk_search_desc){.why = "Puck.speed"}) == 2);
+    CHECK(tick_found(timeline, (rtk_search_desc){.condition = "Puck.speed > 0"}) == 1);
+    CHECK(tick_found(timeline, (rtk_search_desc){.condition = "Puck.speed == 1e-40"}) == 1);
+    CHECK(get_mode() == mode);
+    set_mode(USUAL);
+    CHECK(puck.speed == 1e-40f);
+
+#ifndef __wasm__
+    fesetround(FE_UPWARD); /* which on x86 also sets the x87 unit, whose mode strtof() follows */
+#endif
+    CHECK(rtk_timeline_set(timeline, "Puck.speed", "0.7", NULL));
+    fesetround(FE_TONEAREST);
+    CHECK(puck.speed == 0.7f);
+    rtk_timeline_destroy(timeline);
+}
+
 int main(void) {
     const uint64_t plain = run_plain_simulation(USUAL), world = run_world(USUAL, USUAL);
     for (size_t i = 0; i < sizeof unusual_modes / sizeof *unusual_modes; i++) {
@@ -154,6 +189,7 @@ int main(void) {
         CHECK(run_world(unusual_modes[i], USUAL) == world);
         CHECK(run_in_the_runner(unusual_modes[i]) == run_in_the_runner(USUAL));
         CHECK(run_world(USUAL, unusual_modes[i]) == world);
+        inspect(unusual_modes[i]);
     }
     return 0;
 }
