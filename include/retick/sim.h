@@ -124,6 +124,7 @@ typedef struct {
 
     /** @cond */
     uint64_t (*hash_region_)(void *state, uint32_t index); /* a world's quicker way to the same hash */
+    const struct rtk_rules_ *rules_;                       /* what a world was given to run */
     /** @endcond */
 } rtk_sim;
 

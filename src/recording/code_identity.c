@@ -4,6 +4,9 @@
 #include "base/support.h"
 #include "recording/modules.h"
 #include "state/regions.h"
+#include "state/rules.h"
+
+#include <stdlib.h>
 
 bool rtk_hash_file_range(FILE *file, uint64_t offset, uint64_t size, uint64_t *hash) {
     if (!rtk_file_seek(file, offset)) return false;
@@ -30,8 +33,18 @@ uint64_t rtk_modules_hash(const uintptr_t *entries, size_t entry_count) {
 }
 #endif
 
+/* One program may hold several sets of rules, so it also counts which functions these are, and what a world
+ * was told besides. */
 uint64_t rtk_code_identity(const rtk_sim *sim) {
-    /* One program may hold several sets of rules, so it also counts which functions these are. */
-    const uintptr_t entries[] = {(uintptr_t)sim->tick, (uintptr_t)sim->apply};
-    return rtk_modules_hash(entries, RTK_COUNT(entries));
+    const rtk_rules rules = sim->rules_ ? *sim->rules_ : (rtk_rules){0};
+    const uintptr_t own[] = {(uintptr_t)sim->tick, (uintptr_t)sim->apply};
+    const size_t count = RTK_COUNT(own) + rules.functions.count;
+    uintptr_t *entries = malloc(count * sizeof *entries);
+    if (!entries) return 0;
+
+    memcpy(entries, own, sizeof own);
+    rtk_copy(entries + RTK_COUNT(own), rules.functions.items, rules.functions.count * sizeof *entries);
+    const uint64_t code = rtk_modules_hash(entries, count);
+    free(entries);
+    return code ? code + rules.settings : 0;
 }

@@ -8,7 +8,7 @@
 
 #include <retick/sim.h>
 
-/* A hash of the code behind the simulation, or 0 where that cannot be known. */
+/* A hash of the code behind the simulation and of a world's settings, or 0 where that cannot be known. */
 uint64_t rtk_code_identity(const rtk_sim *sim);
 
 #endif

@@ -1,8 +1,7 @@
 /* The loaded modules on Linux.
  *
  * The system's modules are those in or below the folder of the dynamic loader, such as /usr/lib64. One of
- * them counts only if it holds an entry, uses Retick, or is needed by a module that counts. All other
- * modules count.
+ * them counts only if it holds an entry or is needed by a module that counts. All other modules count.
  *
  * A module of the system is known by its build ID, which is quick. Any other is known by the parts of its
  * file that were loaded. Memory would not do for that: relocation, the program and a debugger all change it.
@@ -131,12 +130,6 @@ static void find_system_folder(survey *all) {
     if (is_of_the_system(all, &all->modules[0])) all->system_folder[0] = 0;
 }
 
-/* The systems of a world always call into the library. */
-static bool uses_retick(const module *loaded) {
-    const size_t size = dynamic_value(loaded, DT_STRSZ);
-    return size && memmem(dynamic_string(loaded, 0), size, "rtk_task_", strlen("rtk_task_"));
-}
-
 static void count_with_needs(survey *all, module *loaded) {
     if (loaded->counts) return;
     loaded->counts = true;
@@ -155,7 +148,7 @@ static void choose_modules(survey *all) {
         bool has_entry = false;
         for (size_t entry = 0; entry < all->entry_count; entry++)
             has_entry |= contains(loaded, all->entries[entry]);
-        if (has_entry || !is_of_the_system(all, loaded) || uses_retick(loaded)) count_with_needs(all, loaded);
+        if (has_entry || !is_of_the_system(all, loaded)) count_with_needs(all, loaded);
     }
 }
 

@@ -8,6 +8,16 @@
 
 enum { MAX_ALIGNMENT = 16 };
 
+/* `owner` tells the setting from the same value elsewhere. */
+static void note_setting(rtk_world *world, const char *owner, const void *value, size_t size) {
+    const uint64_t so_far = rtk_hash_bytes(owner, strlen(owner), world->rules.settings);
+    world->rules.settings = rtk_hash_bytes(value, size, so_far);
+}
+
+static bool note_function(rtk_world *world, uintptr_t function) {
+    return rtk_array_push(&world->desc.allocator, &world->rules.functions, function);
+}
+
 bool rtk_world_create(const rtk_world_desc *desc, rtk_world **result, rtk_error *error) {
     *result = NULL;
     rtk_world *world = rtk_allocate_zeroed(&desc->allocator, sizeof *world);
@@ -15,6 +25,9 @@ bool rtk_world_create(const rtk_world_desc *desc, rtk_world **result, rtk_error 
     world->desc = *desc;
     world->header.seed = desc->seed;
     if (!desc->tick_rate) world->desc.tick_rate = RTK_DEFAULT_TICK_RATE;
+    note_setting(world, "tick rate", &world->desc.tick_rate, sizeof world->desc.tick_rate);
+    note_setting(world, "bounds", &desc->bounds, sizeof desc->bounds);
+
     if (!desc->jobs.run) {
         if (!rtk_pool_create(&(rtk_pool_desc){desc->threads, desc->allocator}, &world->pool, error)) {
             rtk_world_destroy(world);
@@ -56,6 +69,7 @@ void rtk_world_destroy(rtk_world *world) {
     rtk_array_free(allocator, &world->effects);
     rtk_array_free(allocator, &world->channels);
     rtk_array_free(allocator, &world->callables);
+    rtk_array_free(allocator, &world->rules.functions);
     rtk_array_free(allocator, &world->active);
     rtk_array_free(allocator, &world->editors);
     rtk_array_free(allocator, &world->kinds_by_type.places);
@@ -163,6 +177,7 @@ void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t max
     if (!kind) return;
     kind->has_maximum = true;
     kind->maximum = maximum;
+    note_setting(world, type->name, &maximum, sizeof maximum);
 }
 
 void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler) {
@@ -175,16 +190,21 @@ void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler) {
                  handler->message->name, other->name, handler->name);
         return;
     }
-    if (!rtk_messages_add_handler(world, kind, handler)) out_of_memory(world);
+    if (!note_function(world, (uintptr_t)handler->deliver) || !rtk_messages_add_handler(world, kind, handler))
+        out_of_memory(world);
 }
 
 void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell) {
     rtk_kind *kind = added_kind(world, type, "a grid");
+    if (!kind) return;
+    note_setting(world, type->name, &position, sizeof position);
+    note_setting(world, type->name, &cell, sizeof cell);
+
     /* The cells decide the order of neighbours, so their size must round as in a tick. */
     const rtk_float_mode callers = rtk_float_mode_enter();
-    if (kind && kind->grid)
+    if (kind->grid)
         rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s has a position already", type->name);
-    else if (kind)
+    else
         rtk_grid_create(world, kind, position, cell, &world->mistake);
     rtk_float_mode_restore(callers);
 }
@@ -209,6 +229,7 @@ void rtk_world_add_total_(rtk_world *world, const char *phase_name, const rtk_ty
     if (!kind) return;
     kind->is_total = true;
     kind->total_phase = rtk_hash_name(phase_name);
+    note_setting(world, type->name, &kind->total_phase, sizeof kind->total_phase);
 }
 
 static bool check_totals(rtk_world *world) {
@@ -247,7 +268,9 @@ void rtk_world_add_system_(rtk_world *world, const char *phase_name, const rtk_s
                      system->name);
             return;
         }
-    if (group &&
+
+    note_setting(world, "system", &rule.name_hash, sizeof rule.name_hash);
+    if (group && note_function(world, (uintptr_t)system->loop) &&
         rtk_array_push(&world->desc.allocator, &world->callables, ((rtk_callable){system->name, false})) &&
         rtk_array_push(&world->desc.allocator, &group->rules, rule))
         group->writes |= system->writes;
@@ -263,7 +286,8 @@ void rtk_world_add_event_(rtk_world *world, const rtk_event_handler_ *handler) {
                      handler->type->name, world->events.items[i]->name, handler->name);
             return;
         }
-    if (!rtk_array_push(&world->desc.allocator, &world->events, handler) ||
+    if (!note_function(world, (uintptr_t)handler->apply) ||
+        !rtk_array_push(&world->desc.allocator, &world->events, handler) ||
         !rtk_array_push(&world->desc.allocator, &world->event_types, handler->type))
         out_of_memory(world);
 }

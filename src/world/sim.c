@@ -194,5 +194,6 @@ rtk_sim rtk_world_sim(rtk_world *world) {
                      .attach = attach,
                      .detach = detach,
                      .before_restore = before_restore,
-                     .hash_region_ = hash_region};
+                     .hash_region_ = hash_region,
+                     .rules_ = &world->rules};
 }

@@ -2,6 +2,7 @@
 #ifndef RETICK_SRC_WORLD_H
 #define RETICK_SRC_WORLD_H
 
+#include "state/rules.h"
 #include "world/queue.h"
 
 #include <stdatomic.h>
@@ -116,6 +117,7 @@ struct rtk_world {
     RTK_ARRAY(rtk_world_region) regions;
     RTK_ARRAY(rtk_channel) channels;
     RTK_ARRAY(rtk_callable) callables;
+    rtk_rules rules;
     const rtk_probe *probe; /* optional */
 
     RTK_ARRAY(rtk_port_) ports;
