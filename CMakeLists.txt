@@ -9,6 +9,8 @@ set(RETICK_SDL3 AUTO CACHE STRING "Build the SDL3 runner: ON, OFF, or AUTO if SD
 set(RETICK_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO if cmocka is found")
 option(RETICK_RECORDING "Build recordings, which need zstd" ON)
 option(RETICK_NET "Build netplay, which needs recordings, ENet and libsodium" ON)
+option(RETICK_PLAYER "Build the player" ON)
+option(RETICK_DEBUGGER "Build the canvas, the debugger and the runner, which need the player and stb" ON)
 option(RETICK_TOOL "Build the retick tool, which needs recordings and jansson" ${PROJECT_IS_TOP_LEVEL})
 option(RETICK_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RETICK_BENCHMARKS "Build the benchmarks, which need EnTT and OpenMP" OFF)

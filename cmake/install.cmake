@@ -5,6 +5,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/retick)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+install(FILES src/canvas/font/LICENSE TYPE DOC RENAME LICENSE-font)
 
 # One export for each library, so that using one does not require the others' dependencies.
 foreach(library ${RETICK_LIBRARIES})

@@ -1,36 +1,21 @@
 /** @file
- * The runner: a whole main loop, with flags, pacing, input, a timeline and media controls.
+ * The runner: a whole program around a player and a debugger, with flags, a window, keys, a canvas and sound.
  *
- * All callbacks run on the thread that called rtk_app_run(), and those that get the `app` may call the
- * functions here.
+ * rtk_app_run() is the whole main loop. Where something else owns the loop, such as SDL3's callbacks or a
+ * browser, call rtk_app_create(), rtk_app_frame() and rtk_app_destroy().
+ *
+ * All callbacks run on the caller's thread, and those that get the `app` may call the functions here.
  */
 #ifndef RETICK_APP_H
 #define RETICK_APP_H
 
-#include <retick/branches.h>
+#include <retick/debugger.h>
+#include <retick/flags.h>
 #include <retick/platform.h>
-#include <retick/session.h>
-#include <retick/world.h>
 
 RTK_BEGIN_
 
-enum { RTK_MAX_FLAGS = 32 };
-
-/** What rtk_app_run() returns. */
-enum { RTK_EXIT_OK, RTK_EXIT_DIFFERENCE, RTK_EXIT_FAILURE };
-
 typedef struct rtk_app rtk_app;
-
-/** A command-line flag of the game's own. Set one of `on`, `number` and `text`; what it points to
- * keeps its value if the flag is not given. */
-typedef struct {
-    const char *name; /**< without the dashes */
-    const char *help;
-    bool *on;
-    int64_t *number;
-    int64_t low, high; /**< the range of `number`; default: any */
-    const char **text;
-} rtk_flag;
 
 typedef struct {
     const char *name;  /**< also tells its recordings from those of other programs */
@@ -46,8 +31,8 @@ typedef struct {
      * pixels. */
     rtk_box bounds;
 
-    /** For a game on a world: adds the rules and the first entities. If constants are made from the seed, a
-     * guest runs this, or `seed`, a second time, with the host's. */
+    /** For a game on a world: adds the rules and the first entities, or calls rtk_world_fail(). This or
+     * `seed` may run again, as rtk_player_desc says. */
     void (*setup)(rtk_world *world, void *user);
     /** For any other game: its simulation, and optionally what gives it its first state. */
     rtk_sim sim;
@@ -90,14 +75,43 @@ typedef struct {
     rtk_allocator allocator;
     rtk_clock clock;
     rtk_reporter reporter; /**< hears of warnings, and of the failure that ends a run */
+
+    rtk_options options; /**< what the flags set; under rtk_app_run(), their defaults */
+    rtk_font font;       /**< of the canvas and the debugger; default: the built-in one */
+    /** Optional: runs once the window is open, to load textures and the like. Returning false fails the
+     * start. */
+    bool (*start)(rtk_app *app, rtk_error *error);
+    /** Optional: runs before the window closes, unless the start failed. */
+    void (*stop)(rtk_app *app);
+    /** The caller gives input to rtk_app_handle(), as under SDL3's callbacks, and the platform is not polled.
+     */
+    bool input_is_pushed;
 } rtk_app_desc;
 
-/** Runs the game until it ends, and gives the exit status for main() to return. */
+/** Reads the flags, runs the game until it ends, and gives the exit status for main() to return. A game with
+ * a command line of its own fills in `options`, and passes 0 and NULL. */
 RTK_API int rtk_app_run(const rtk_app_desc *desc, int argc, char **argv);
 
+/** Sets the game up and opens its window. Fails as rtk_player_create() does, if there is no display, or if
+ * `start` does. */
+RTK_API bool rtk_app_create(const rtk_app_desc *desc, rtk_app **app, rtk_error *error);
+/** Takes input, runs the ticks that are due, and draws. It never sleeps. False once the run has ended. */
+RTK_API bool rtk_app_frame(rtk_app *app);
+/** Between frames, where nothing else paces them: sleeps for what is left of the display's period. */
+RTK_API void rtk_app_wait(rtk_app *app);
+/** Between frames: takes one input, as if the platform had given it. */
+RTK_API void rtk_app_handle(rtk_app *app, const rtk_input *input);
+/** Ends the run as rtk_player_finish() does, takes the screenshot, frees everything, and gives the exit
+ * status. NULL gives RTK_EXIT_FAILURE. */
+RTK_API int rtk_app_destroy(rtk_app *app);
+
+/** The runner's player, for what the calls below do not cover. */
+RTK_API rtk_player *rtk_app_get_player(const rtk_app *app);
+/** The runner's debugger; NULL when nothing is drawn. */
+RTK_API rtk_debugger *rtk_app_debugger(const rtk_app *app);
 /** The descriptor's `user`. */
 RTK_API void *rtk_app_user(const rtk_app *app);
-/** NULL for a game that is not on a world. */
+/** NULL for a game that is not on a world. It lasts until rtk_app_load(). */
 RTK_API rtk_world *rtk_app_world(const rtk_app *app);
 /** To read, and for branches, bookmarks and edits. A seek made on it directly blocks the frame. It lasts
  * until rtk_app_load(). */
@@ -105,7 +119,8 @@ RTK_API rtk_timeline *rtk_app_timeline(const rtk_app *app);
 /** What the platform's `open` made; NULL when headless. */
 RTK_API void *rtk_app_window(const rtk_app *app);
 
-/** Whether a key or button is down. In `input`, every press shows for at least one tick. */
+/** Whether a key or button is down. In `input`, every press shows for at least one tick. A key that the game
+ * asks about is the game's from then on, as after rtk_debugger_yield_key(). */
 RTK_API bool rtk_app_key(const rtk_app *app, rtk_key key);
 /** A gamepad's stick, with y pointing down. Its length is at most 1, and 0 near the centre or with no such
  * pad. */
@@ -115,6 +130,16 @@ RTK_API bool rtk_app_pointer(const rtk_app *app, rtk_vec2 *pointer);
 /** For `draw`: what the window shows, as `camera` or `bounds` gave it, or else in pixels. Place a score or a
  * menu in this, to keep it still. */
 RTK_API rtk_box rtk_app_view(const rtk_app *app);
+
+/** How the canvas maps the game onto the window: a point p is at the pixel `origin + p * scale`. */
+typedef struct {
+    rtk_box viewport; /**< the game's part of the window, in pixels */
+    rtk_vec2 origin;
+    float scale;
+} rtk_transform;
+
+/** For `draw`, in a game that draws with its platform's renderer. */
+RTK_API rtk_transform rtk_app_transform(const rtk_app *app);
 /** For `draw`: how far time has gone from the previous tick, 0, to the present one, 1. */
 RTK_API float rtk_app_fraction(const rtk_app *app);
 /** True while new ticks are being made; false when paused, in the past, or waiting for players. */

@@ -1,6 +1,6 @@
 /** @file
- * A list of shapes and text to draw, with a built-in font. The runner draws its own controls with
- * it, and a game may draw with it too, to need no window library's API.
+ * A list of shapes and text to draw, which comes out as triangles for any renderer. The debugger is drawn
+ * with it, and a game may draw with it too, to need no window library's API.
  *
  * Drawing calls cannot fail. If memory runs out, rtk_canvas_mesh() says so.
  */
@@ -35,6 +35,19 @@ RTK_API bool rtk_canvas_create(const rtk_allocator *allocator, rtk_canvas **canv
 /** NULL is fine. */
 RTK_API void rtk_canvas_destroy(rtk_canvas *canvas);
 
+/** The bytes of a TrueType or OpenType file. They must outlive whatever they are given to, and come from a
+ * source that you trust. With none, the built-in font is used. */
+typedef struct {
+    const void *data;
+    size_t size;
+} rtk_font;
+
+/** Draws all text in `font` from now on, and in the built-in font the characters that it lacks. Fails if it
+ * is no font, or memory runs out. */
+RTK_API bool rtk_canvas_set_font(rtk_canvas *canvas, rtk_font font, rtk_error *error);
+
+/** True if nothing was drawn since it was cleared. */
+RTK_API bool rtk_canvas_is_empty(const rtk_canvas *canvas);
 /** Empties the list, and makes the units pixels, with y pointing down. */
 RTK_API void rtk_canvas_clear(rtk_canvas *canvas);
 /** Says how many pixels the window has, so that shapes that reach far beyond it are cut down to it. Until
@@ -56,10 +69,14 @@ RTK_API void rtk_canvas_line(rtk_canvas *canvas, rtk_vec2 from, rtk_vec2 to, flo
 /** A filled triangle: the cheapest shape, for crowds. */
 RTK_API void rtk_canvas_triangle(rtk_canvas *canvas, rtk_vec2 a, rtk_vec2 b, rtk_vec2 c, rtk_color color);
 
-/** One line of up to 255 bytes, `size` high and centred on `at.y`. The font is monospaced, about
- * 0.55 of `size` wide, and covers ASCII; any other UTF-8 character is drawn as a box. */
+/** One line of up to 255 bytes of UTF-8, `size` high and centred on `at.y`. The built-in font is monospaced,
+ * a little over half of `size` wide, and has Latin, Greek and Cyrillic letters; any other is drawn as a box.
+ */
 RTK_API void rtk_canvas_text(rtk_canvas *canvas, rtk_vec2 at, float size, rtk_align align, rtk_color color,
                              const char *format, ...) RTK_PRINTF_(6, 7);
+
+/** How wide rtk_canvas_text() would draw `text`, in the present units. */
+RTK_API float rtk_canvas_text_width(const rtk_canvas *canvas, float size, const char *text);
 
 typedef struct {
     rtk_vec2 position; /**< in pixels */

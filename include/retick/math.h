@@ -17,6 +17,10 @@ typedef struct {
     float x, y;
 } rtk_vec2;
 
+typedef struct {
+    float x, y, z;
+} rtk_vec3;
+
 /** An axis-aligned box. Both edges belong to it. */
 typedef struct {
     rtk_vec2 low, high;

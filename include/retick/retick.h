@@ -6,7 +6,10 @@
 
 #include <retick/app.h>
 #include <retick/branches.h>
+#include <retick/debugger.h>
+#include <retick/flags.h>
 #include <retick/inspect.h>
+#include <retick/player.h>
 #include <retick/recording.h>
 #include <retick/session.h>
 #include <retick/snapshot.h>

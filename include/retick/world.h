@@ -43,6 +43,10 @@ RTK_API void rtk_world_destroy(rtk_world *world);
 /** Ends the adding of rules, and reports the first mistake so far. */
 RTK_API bool rtk_world_start(rtk_world *world, rtk_error *error);
 
+/** Notes a mistake of the game's own, such as a level that set-up cannot read, to be reported as any other
+ * is. */
+RTK_API void rtk_world_fail(rtk_world *world, const char *format, ...) RTK_PRINTF_(2, 3);
+
 /** Runs one tick of a world that has no timeline, and is refused if it has one. If the tick itself fails, it
  * may be partly applied; the world can still be read, changed and ticked. */
 RTK_API bool rtk_world_tick(rtk_world *world, rtk_error *error);

@@ -1,24 +1,9 @@
 #include "app/loops.h"
 
-#include "timeline/timeline.h"
-
-/* Where the active branch parts from another. */
-static rtk_position parting(const rtk_event_log *log, uint32_t branch) {
-    rtk_position shared = {INT64_MAX, 0};
-    const rtk_segment *a = rtk_log_active(log)->tip, *b = log->branches.items[branch].tip;
-    while (a != b) {
-        const rtk_segment **deeper = a->depth > b->depth ? &a : &b;
-        if (rtk_position_before((*deeper)->start, shared)) shared = (*deeper)->start;
-        *deeper = (*deeper)->parent;
-    }
-    return shared;
-}
+#include "timeline/operations.h"
 
 static bool is_on_active_branch(const rtk_cue *cue, const rtk_timeline *timeline) {
-    rtk_branch branch;
-    const rtk_position heard = {cue->tick - rtk_timeline_base(timeline), cue->events};
-    return rtk_timeline_branch(timeline, cue->branch, &branch) &&
-           !rtk_position_before(parting(&timeline->log, cue->branch), heard);
+    return rtk_timeline_shares(timeline, cue->branch, cue->tick, cue->events);
 }
 
 static bool is_before(const rtk_cue *a, const rtk_cue *b) {

@@ -12,7 +12,7 @@ static void disarm(char *text) {
     }
 }
 
-RTK_PRINTF_(2, 0) static rtk_error make_error(rtk_status status, const char *format, va_list arguments) {
+rtk_error rtk_make_error(rtk_status status, const char *format, va_list arguments) {
     rtk_error error = {.status = status};
     vsnprintf(error.message, sizeof error.message, format, arguments);
     disarm(error.message);
@@ -24,23 +24,29 @@ bool rtk_fail(rtk_error *error, rtk_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     /* Built aside, since an argument may be the old message. */
-    const rtk_error built = make_error(status, format, arguments);
+    const rtk_error built = rtk_make_error(status, format, arguments);
     va_end(arguments);
     *error = built;
     return false;
 }
 
+static void print_problem(void *name, const rtk_error *problem) {
+    fprintf(stderr, "%s: %s\n", (const char *)name, problem->message);
+}
+
+rtk_reporter rtk_reporter_or_printer(rtk_reporter reporter, const char *name) {
+    return reporter.report ? reporter : (rtk_reporter){print_problem, (void *)name};
+}
+
 void rtk_report(const rtk_reporter *reporter, const rtk_error *problem) {
-    if (reporter->report)
-        reporter->report(reporter->user, problem);
-    else
-        fprintf(stderr, "retick: %s\n", problem->message);
+    const rtk_reporter listener = rtk_reporter_or_printer(*reporter, "retick");
+    listener.report(listener.user, problem);
 }
 
 void rtk_tell(const rtk_reporter *reporter, rtk_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const rtk_error news = make_error(status, format, arguments);
+    const rtk_error news = rtk_make_error(status, format, arguments);
     va_end(arguments);
     rtk_report(reporter, &news);
 }

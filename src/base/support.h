@@ -6,6 +6,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <string.h>
 
 #define RTK_MIN(a, b) ((b) < (a) ? (b) : (a))
@@ -43,6 +44,9 @@ void *rtk_resize(const rtk_allocator *allocator, void *memory, size_t old_size, 
 void *rtk_allocate_zeroed(const rtk_allocator *allocator, size_t size);
 void rtk_free(const rtk_allocator *allocator, void *memory, size_t size);
 
+/* What rtk_fail() would give. */
+rtk_error rtk_make_error(rtk_status status, const char *format, va_list arguments) RTK_PRINTF_(2, 0);
+
 /* Always false. `purpose` completes "out of memory for ...". */
 static inline bool rtk_fail_memory(rtk_error *error, const char *purpose) {
     rtk_fail(error, RTK_ERROR_MEMORY, "out of memory for %s", purpose);
@@ -55,6 +59,9 @@ static inline bool rtk_fail_with(rtk_error *error, const rtk_error *cause) {
     return false;
 }
 
+/* `reporter` if it is set, and otherwise one that prints "NAME: message" on stderr. `name` must outlive it.
+ */
+rtk_reporter rtk_reporter_or_printer(rtk_reporter reporter, const char *name);
 void rtk_report(const rtk_reporter *reporter, const rtk_error *problem);
 /* The same, with a message that is made as rtk_fail() makes it. */
 void rtk_tell(const rtk_reporter *reporter, rtk_status status, const char *format, ...) RTK_PRINTF_(3, 4);

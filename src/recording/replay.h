@@ -34,4 +34,9 @@ bool rtk_replay_read_keyframe(rtk_replay *replay, const rtk_stamp *keyframe, rtk
 /* An observer's `leaving`. */
 void rtk_replay_check(void *user);
 
+/* Compares the present tick with the file, which otherwise happens only on leaving it. */
+static inline void rtk_recording_compare_present(const rtk_recording *recording) {
+    rtk_replay_check(recording->replay);
+}
+
 #endif

@@ -9,6 +9,15 @@ bool rtk_world_settle(rtk_world *world, rtk_error *error) {
     return false;
 }
 
+void rtk_world_fail(rtk_world *world, const char *format, ...) {
+    if (!rtk_world_outside_update(world)) return;
+    va_list arguments;
+    va_start(arguments, format);
+    const rtk_error mistake = rtk_make_error(RTK_ERROR_DATA, format, arguments);
+    va_end(arguments);
+    rtk_fail_with(rtk_world_mistake(world), &mistake);
+}
+
 bool rtk_world_outside_update(rtk_world *world) {
     if (world->updating) atomic_store(&world->changed_in_update, true);
     return !world->updating;

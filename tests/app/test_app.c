@@ -63,7 +63,7 @@ TEST(key_names_follow_the_layout) {
     s->desc.platform = &platform;
     s->desc.controls.keys[RTK_CONTROL_REWIND] = RTK_KEY_Q;
     PERFORM(s, QUIT(100));
-    assert_contains(s->text, "[A] hold to rewind  [F1] debugger");
+    assert_contains(s->text, "[A] hold to rewind  [Space] pause");
 }
 
 static void stall(stage *s) { s->now += 500 * RTK_MILLISECOND; }

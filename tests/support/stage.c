@@ -1,7 +1,8 @@
 #include "stage.h"
 
 #include "app/app.h"
-#include "app/canvas.h"
+#include "base/arguments.h"
+#include "canvas/canvas.h"
 
 RTK_TYPE(Pad, right);
 RTK_TYPE(Walker, tick, x, speed, marks);
@@ -94,7 +95,7 @@ static bool draw(void *window, const rtk_mesh *mesh, rtk_error *failure) {
     *record = (frame_record){record->began, s->walker.tick,           rtk_timeline_end(timeline),
                              s->walker.x,   rtk_app_fraction(s->app), rtk_app_is_live(s->app)};
     s->events = rtk_timeline_events_before(timeline, INT64_MAX);
-    const rtk_bytes *glyphs = &s->app->canvas->glyphs;
+    const rtk_bytes *glyphs = &s->app->window.canvas->texts;
     size_t length = 0;
     for (; length < glyphs->count && length + 1 < sizeof s->text; length++)
         s->text[length] = (char)(glyphs->items[length] ? glyphs->items[length] : '|');

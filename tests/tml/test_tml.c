@@ -1,7 +1,7 @@
 /* What tml_contract.c leaves to the wall clock, on a supplied one; and the built-in controls. */
 #include "support.h"
 
-#include "sdl/tml_loop.h"
+#include "tml/loop.h"
 
 /* At `ms`, a key goes down and up, or an SDL event of `type` arrives. */
 typedef struct {
@@ -116,7 +116,7 @@ TEST(a_window_exposed_while_paused_is_redrawn) {
 TEST(an_unchanged_program_gets_keyboard_controls_and_a_status_in_its_title) {
     run(program(100, (const cue[]){{1005, SDL_SCANCODE_F8},
                                    {1105, SDL_SCANCODE_R},
-                                   {1405, SDL_SCANCODE_SPACE},
+                                   {1407, SDL_SCANCODE_SPACE},
                                    {1505, SDL_SCANCODE_COMMA},
                                    {1605, SDL_SCANCODE_RETURN},
                                    {1710, .type = SDL_QUIT}}));

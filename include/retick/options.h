@@ -1,0 +1,56 @@
+/** @file
+ * The settings of one run: what to record, replay, check or join, and when to stop.
+ *
+ * Each member is the flag of the same name, as docs/runner.md lists them. Fill them in yourself, or from a
+ * command line with rtk_flags_parse().
+ */
+#ifndef RETICK_OPTIONS_H
+#define RETICK_OPTIONS_H
+
+#include <retick/base.h>
+
+/** Zero is a live game, with a random seed, that runs until it is stopped. */
+typedef struct {
+    bool headless; /**< one tick to a frame, as fast as possible */
+    bool autoplay; /**< the game's bot gives the held input */
+
+    bool has_ticks, has_seek,
+        has_seed;         /**< the next three count only with these, since 0 is a value of each */
+    int64_t ticks;        /**< the run is over after this tick */
+    int64_t seek;         /**< where to travel when it is over, or on opening a replay */
+    uint64_t seed;        /**< default: random, or 1 when headless */
+    uint32_t threads;     /**< default: all usable cores */
+    uint32_t history_mib; /**< the budget for checkpoints; default 256 */
+
+    /** @name Files
+     * @{ */
+    const char *record, *replay;
+    const char *load;       /**< a saved game to start from */
+    const char *save;       /**< a saved game to write at the end */
+    const char *screenshot; /**< a picture of the last frame, which the runner or your own loop writes */
+    bool force;             /**< lets `record`, `save` and `screenshot` replace a file */
+    bool verify;            /**< simulates all of `replay`, headless, and compares every stored hash */
+    /** @} */
+
+    /** @name Debugging
+     * @{ */
+    bool check;                   /**< runs each tick twice, to find what is not deterministic */
+    const char *find, *find_last; /**< a condition, for the first or last tick at which it holds */
+    bool inspect;                 /**< the debugger starts with its overlay open */
+    /** @} */
+
+    /** @name A match
+     * @{ */
+    const char *host, *join; /**< "[ADDRESS:]PORT" to listen on, or "ADDRESS:PORT" to connect to */
+    const char *key, *key_file;
+    uint32_t players, wait_for; /**< the host's: seats, and players to wait for before the first tick */
+    bool spectate;
+    uint32_t delay;     /**< ticks before this machine's input applies */
+    uint32_t lag, loss; /**< to try a bad link: milliseconds, and percent */
+    /** @} */
+
+    bool prints_results; /**< the lines `found=...` and `tick=N hash=H` go to stdout */
+    bool help;           /**< rtk_flags_parse() has printed the help, and the program should end */
+} rtk_options;
+
+#endif

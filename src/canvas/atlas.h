@@ -1,0 +1,30 @@
+/* Glyphs, discs and glows, each rasterised once per size into one texture. Sprites are packed from left to
+ * right on shelves, and the shelves from the top down. */
+#ifndef RETICK_SRC_ATLAS_H
+#define RETICK_SRC_ATLAS_H
+
+#include "canvas/typeface.h"
+
+/* A shape is a character, or one of these two numbers beyond Unicode. */
+enum { RTK_SPRITE_DISC = 0x110000, RTK_SPRITE_GLOW };
+enum { RTK_LARGEST_SPRITE = 160, RTK_SPRITE_SLOTS = 4096 };
+
+/* It has an empty pixel on every side, so that it can be drawn at any scale. */
+typedef struct {
+    uint32_t key;
+    uint16_t x, y, width, height; /* in the atlas */
+    int16_t left, top;            /* of a glyph, from the pen at the top of the line */
+} rtk_sprite;
+
+typedef struct {
+    uint8_t pixels[RTK_ATLAS_SIZE * RTK_ATLAS_SIZE];
+    rtk_sprite slots[RTK_SPRITE_SLOTS];
+    uint32_t count, shelf_x, shelf_y, shelf_height;
+    uint64_t revision;
+} rtk_atlas;
+
+void rtk_atlas_clear(rtk_atlas *atlas);
+/* `size` is a diameter or a line's height, from 1 to RTK_LARGEST_SPRITE. NULL if the atlas is full. */
+const rtk_sprite *rtk_atlas_sprite(rtk_atlas *atlas, const rtk_typeface *typeface, uint32_t shape, int size);
+
+#endif

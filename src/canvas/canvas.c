@@ -1,0 +1,134 @@
+/* Collecting draw commands. */
+#include "canvas/canvas.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* In pixels. The margin lets small shapes cross the window's edge without being cut. */
+enum { DEFAULT_SIZE = 8192, LARGEST_SIZE = 32768, MARGIN = 64 };
+
+bool rtk_canvas_create(const rtk_allocator *allocator, rtk_canvas **result, rtk_error *error) {
+    const rtk_allocator chosen = allocator ? *allocator : (rtk_allocator){0};
+    rtk_canvas *canvas = *result = rtk_allocate_zeroed(&chosen, sizeof *canvas);
+    if (!canvas) return rtk_fail_memory(error, "a canvas");
+    canvas->allocator = chosen;
+    canvas->scale = 1;
+    rtk_canvas_set_size(canvas, (rtk_vec2){DEFAULT_SIZE, DEFAULT_SIZE});
+    if (rtk_canvas_set_font(canvas, (rtk_font){0}, error)) return true;
+    rtk_canvas_destroy(canvas);
+    *result = NULL;
+    return false;
+}
+
+bool rtk_canvas_set_font(rtk_canvas *canvas, rtk_font font, rtk_error *error) {
+    rtk_typeface *typeface;
+    if (!rtk_typeface_create(font, &canvas->allocator, &typeface, error)) return false;
+    rtk_typeface_destroy(canvas->typeface);
+    canvas->typeface = typeface;
+    if (canvas->atlas.count) rtk_atlas_clear(&canvas->atlas);
+    return true;
+}
+
+bool rtk_canvas_is_empty(const rtk_canvas *canvas) { return canvas->commands.count == 0; }
+
+void rtk_canvas_set_size(rtk_canvas *canvas, rtk_vec2 size) {
+    canvas->reach =
+        (rtk_box){{-MARGIN, -MARGIN},
+                  {rtk_clamp(size.x, 0, LARGEST_SIZE) + MARGIN, rtk_clamp(size.y, 0, LARGEST_SIZE) + MARGIN}};
+}
+
+void rtk_canvas_destroy(rtk_canvas *canvas) {
+    if (!canvas) return;
+    rtk_typeface_destroy(canvas->typeface);
+    rtk_array_free(&canvas->allocator, &canvas->commands);
+    rtk_array_free(&canvas->allocator, &canvas->texts);
+    rtk_array_free(&canvas->allocator, &canvas->vertices);
+    rtk_array_free(&canvas->allocator, &canvas->batches);
+    rtk_free(&canvas->allocator, canvas, sizeof *canvas);
+}
+
+void rtk_canvas_clear(rtk_canvas *canvas) {
+    canvas->commands.count = canvas->texts.count = 0;
+    canvas->out_of_memory = false;
+    rtk_canvas_transform(canvas, (rtk_vec2){0, 0}, 1);
+}
+
+void rtk_canvas_transform(rtk_canvas *canvas, rtk_vec2 origin, float scale) {
+    canvas->origin = origin;
+    canvas->scale = scale;
+}
+
+static rtk_vec2 to_pixels(const rtk_canvas *canvas, rtk_vec2 at) {
+    return rtk_vec2_step(canvas->origin, at, canvas->scale);
+}
+
+static void add(rtk_canvas *canvas, rtk_command command) {
+    if (!rtk_array_push(&canvas->allocator, &canvas->commands, command)) canvas->out_of_memory = true;
+}
+
+static void add_box(rtk_canvas *canvas, rtk_box box, float radius, rtk_color top, rtk_color bottom) {
+    add(canvas, (rtk_command){.shape = RTK_SHAPE_BOX,
+                              .color = top,
+                              .box = {to_pixels(canvas, box.low), to_pixels(canvas, box.high)},
+                              .radius = radius * canvas->scale,
+                              .bottom = bottom});
+}
+
+void rtk_canvas_box(rtk_canvas *canvas, rtk_box box, float corner_radius, rtk_color color) {
+    add_box(canvas, box, corner_radius, color, color);
+}
+
+void rtk_canvas_gradient(rtk_canvas *canvas, rtk_box box, rtk_color top, rtk_color bottom) {
+    add_box(canvas, box, 0, top, bottom);
+}
+
+static void add_round(rtk_canvas *canvas, rtk_command_type shape, rtk_vec2 center, float radius,
+                      rtk_color color) {
+    add(canvas, (rtk_command){.shape = shape,
+                              .color = color,
+                              .at = to_pixels(canvas, center),
+                              .size = 2 * radius * canvas->scale});
+}
+
+void rtk_canvas_disc(rtk_canvas *canvas, rtk_vec2 center, float radius, rtk_color color) {
+    add_round(canvas, RTK_SHAPE_DISC, center, radius, color);
+}
+
+void rtk_canvas_glow(rtk_canvas *canvas, rtk_vec2 center, float radius, rtk_color color) {
+    add_round(canvas, RTK_SHAPE_GLOW, center, radius, color);
+}
+
+void rtk_canvas_triangle(rtk_canvas *canvas, rtk_vec2 a, rtk_vec2 b, rtk_vec2 c, rtk_color color) {
+    add(canvas, (rtk_command){.shape = RTK_SHAPE_TRIANGLE,
+                              .color = color,
+                              .corners = {to_pixels(canvas, a), to_pixels(canvas, b), to_pixels(canvas, c)}});
+}
+
+void rtk_canvas_line(rtk_canvas *canvas, rtk_vec2 from, rtk_vec2 to, float width, rtk_color color) {
+    const rtk_vec2 along = rtk_vec2_toward(from, to), side = {-along.y * width / 2, along.x * width / 2};
+    rtk_canvas_triangle(canvas, rtk_vec2_add(from, side), rtk_vec2_add(to, side), rtk_vec2_sub(to, side),
+                        color);
+    rtk_canvas_triangle(canvas, rtk_vec2_add(from, side), rtk_vec2_sub(to, side), rtk_vec2_sub(from, side),
+                        color);
+}
+
+void rtk_canvas_text(rtk_canvas *canvas, rtk_vec2 at, float size, rtk_align align, rtk_color color,
+                     const char *format, ...) {
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    const int written = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (written <= 0) return;
+
+    const uint32_t offset = (uint32_t)canvas->texts.count;
+    if (rtk_bytes_append(&canvas->allocator, &canvas->texts, text, strlen(text) + 1))
+        add(canvas, (rtk_command){.shape = RTK_SHAPE_TEXT,
+                                  .color = color,
+                                  .at = to_pixels(canvas, at),
+                                  .size = size * canvas->scale,
+                                  .align = align,
+                                  .text = offset});
+    else
+        canvas->out_of_memory = true;
+}

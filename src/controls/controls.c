@@ -1,0 +1,85 @@
+#include "controls/controls.h"
+
+#include "controls/actions.h"
+#include "controls/bar.h"
+
+static const rtk_vec2 nowhere = {-1, -1};
+
+void rtk_controls_init(rtk_controls *controls, rtk_player *player, const rtk_controls_desc *desc,
+                       uint32_t (*key_character)(rtk_key key)) {
+    *controls = (rtk_controls){.player = player,
+                               .is_hidden = desc->hidden && !rtk_player_get_status(player).is_replay,
+                               .is_shy = desc->hidden,
+                               .pointer = nowhere};
+    rtk_keymap_init(&controls->keymap, desc, key_character);
+}
+
+static bool shows_bar(const rtk_controls *controls) {
+    return !controls->is_hidden || controls->is_inspecting;
+}
+
+static bool leaves_key_to_game(const rtk_controls *controls, rtk_control control) {
+    if (control == RTK_CONTROL_HIDE || control == RTK_CONTROL_INSPECT) return false;
+    return rtk_player_get_status(controls->player).match ||
+           (controls->is_shy && !shows_bar(controls) && !controls->keymap.is_chosen[control]);
+}
+
+static bool press_key(rtk_controls *controls, const rtk_input *input) {
+    const rtk_control control = rtk_keymap_control(&controls->keymap, input->key);
+    if (control == RTK_CONTROL_COUNT || leaves_key_to_game(controls, control)) return false;
+    const bool repeats = control == RTK_CONTROL_STEP_BACK || control == RTK_CONTROL_STEP_FORWARD;
+    if (input->repeat && !repeats) return true;
+
+    if (control == RTK_CONTROL_HIDE) controls->is_hidden = !controls->is_hidden;
+    if (control == RTK_CONTROL_INSPECT) controls->is_inspecting = !controls->is_inspecting;
+    controls->holding[rtk_control_hold(control)] = input->key;
+    rtk_control_perform(control, controls->player);
+    return true;
+}
+
+/* By the key that began the hold, since the control may have moved to another since. */
+static void release_key(rtk_controls *controls, rtk_key key) {
+    for (rtk_hold hold = RTK_HOLD_REWIND; hold <= RTK_HOLD_SCRUB; hold++) {
+        if (controls->holding[hold] != key) continue;
+        controls->holding[hold] = RTK_KEY_DEFAULT;
+        rtk_player_hold(controls->player, hold, false);
+    }
+}
+
+static bool move_or_click(rtk_controls *controls, const rtk_input *input) {
+    controls->pointer = input->pointer;
+    const bool is_press = input->type == RTK_INPUT_KEY && input->down,
+               is_dragging = controls->holding[RTK_HOLD_SCRUB] == RTK_KEY_MOUSE_LEFT;
+    if (!shows_bar(controls) || !(is_press || is_dragging)) return false;
+
+    const rtk_bar bar = rtk_bar_layout(controls->window, controls->density);
+    const bool is_for_bar = rtk_bar_handle(&bar, controls->player, input);
+    if (is_for_bar && is_press) controls->holding[RTK_HOLD_SCRUB] = RTK_KEY_MOUSE_LEFT;
+    return is_for_bar;
+}
+
+bool rtk_controls_handle(rtk_controls *controls, const rtk_input *input) {
+    if (input->type == RTK_INPUT_LEAVE) controls->pointer = nowhere;
+    if (input->type == RTK_INPUT_MOTION) return move_or_click(controls, input);
+    if (input->type != RTK_INPUT_KEY) return false;
+
+    const bool is_taken = input->key == RTK_KEY_MOUSE_LEFT ? move_or_click(controls, input)
+                                                           : input->down && press_key(controls, input);
+    if (!input->down) release_key(controls, input->key);
+    return is_taken;
+}
+
+rtk_box rtk_controls_room(const rtk_controls *controls) {
+    rtk_box room = {{0, 0}, controls->window};
+    if (shows_bar(controls)) room.high.y = rtk_bar_layout(controls->window, controls->density).area.low.y;
+    return room;
+}
+
+void rtk_controls_draw(const rtk_controls *controls, rtk_canvas *canvas) {
+    if (!shows_bar(controls)) {
+        rtk_bar_draw_banner(controls->player, controls->window, controls->density, canvas);
+        return;
+    }
+    const rtk_bar bar = rtk_bar_layout(controls->window, controls->density);
+    rtk_bar_draw(&bar, controls->player, &controls->keymap, controls->pointer, canvas);
+}

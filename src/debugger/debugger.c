@@ -1,0 +1,174 @@
+/* The debugger as users see it: the controls, and an overlay that exists while they say that it is wanted. */
+#include <retick/debugger.h>
+
+#include "base/support.h"
+#include "debugger/overlay.h"
+#include "player/attachment.h"
+
+struct rtk_debugger {
+    const rtk_player_desc *game;
+    rtk_debugger_desc desc;
+    rtk_controls controls;
+    rtk_overlay *overlay; /* NULL while it is closed */
+
+    rtk_canvas
+        *canvas; /* for rtk_debugger_draw(); NULL until that is called, unless there is a font to check */
+    rtk_mesh mesh;
+    bool has_failed_to_draw;
+};
+
+/* Opens or closes the overlay to match the controls. One that cannot be opened is reported, and play goes on.
+ */
+static void tend_overlay(rtk_debugger *debugger) {
+    rtk_controls *controls = &debugger->controls;
+    rtk_error problem;
+    if (controls->is_inspecting && !debugger->overlay &&
+        !rtk_overlay_create(controls, debugger->desc.fills_view, &debugger->overlay, &problem)) {
+        rtk_report(&debugger->game->reporter, &problem);
+        controls->is_inspecting = false;
+    }
+    if (controls->is_inspecting) return;
+    rtk_overlay_destroy(debugger->overlay);
+    debugger->overlay = NULL;
+}
+
+void rtk_debugger_open(rtk_debugger *debugger, bool is_open) {
+    debugger->controls.is_inspecting = is_open;
+    tend_overlay(debugger);
+}
+
+bool rtk_debugger_is_open(const rtk_debugger *debugger) { return debugger->controls.is_inspecting; }
+
+/* It opens again, on the new timeline, at the next input or frame. */
+static void drop_overlay(void *user) {
+    rtk_debugger *debugger = user;
+    rtk_overlay_destroy(debugger->overlay);
+    debugger->overlay = NULL;
+}
+
+static void show_found_place(void *user, const char *place) {
+    rtk_debugger *debugger = user;
+    const rtk_options *options = &debugger->game->options;
+    /* In a run that ends here, only a screenshot is left, and that shows the overlay on request. */
+    if (!rtk_player_is_over(debugger->controls.player) || options->inspect) rtk_debugger_open(debugger, true);
+    if (debugger->overlay) rtk_overlay_show(debugger->overlay, place);
+}
+
+static void follow_options(rtk_debugger *debugger) {
+    bool wants_last;
+    const char *condition = rtk_player_take_search(debugger->controls.player, &wants_last);
+    rtk_debugger_open(debugger, debugger->game->options.inspect || condition);
+    if (condition && debugger->overlay) rtk_overlay_find(debugger->overlay, condition, wants_last);
+}
+
+static bool make_canvas(rtk_debugger *debugger, rtk_error *error) {
+    return debugger->canvas || (rtk_canvas_create(&debugger->game->allocator, &debugger->canvas, error) &&
+                                rtk_canvas_set_font(debugger->canvas, debugger->desc.font, error));
+}
+
+static void free_debugger(rtk_debugger *debugger) {
+    rtk_overlay_destroy(debugger->overlay);
+    rtk_canvas_destroy(debugger->canvas);
+    rtk_free(&debugger->game->allocator, debugger, sizeof *debugger);
+}
+
+bool rtk_debugger_create(rtk_player *player, const rtk_debugger_desc *desc, rtk_debugger **result,
+                         rtk_error *error) {
+    const rtk_player_desc *game = rtk_player_get_desc(player);
+    rtk_debugger *debugger = rtk_allocate_zeroed(&game->allocator, sizeof *debugger);
+    *result = NULL;
+    if (!debugger) return rtk_fail_memory(error, "the debugger");
+    debugger->game = game;
+    if (desc) debugger->desc = *desc;
+    rtk_controls_init(&debugger->controls, player, &debugger->desc.controls, debugger->desc.key_character);
+
+    const rtk_attachment attachment = {
+        .timeline_ends = drop_overlay, .found = show_found_place, .user = debugger};
+    if ((debugger->desc.font.data && !make_canvas(debugger, error)) ||
+        !rtk_player_attach(player, attachment, error)) {
+        free_debugger(debugger);
+        return false;
+    }
+    follow_options(debugger);
+    *result = debugger;
+    return true;
+}
+
+void rtk_debugger_destroy(rtk_debugger *debugger) {
+    if (!debugger) return;
+    rtk_player_detach(debugger->controls.player);
+    free_debugger(debugger);
+}
+
+/* Input. */
+
+static bool is_release(const rtk_input *input) { return input->type == RTK_INPUT_KEY && !input->down; }
+
+static bool give_to_overlay(rtk_debugger *debugger, const rtk_input *input) {
+    tend_overlay(debugger);
+    if (input->type == RTK_INPUT_KEY && input->key == RTK_KEY_MOUSE_LEFT)
+        debugger->controls.pointer = input->pointer;
+    return debugger->overlay && rtk_overlay_handle(debugger->overlay, input);
+}
+
+bool rtk_debugger_handle_overlay(rtk_debugger *debugger, const rtk_input *input) {
+    return !is_release(input) && give_to_overlay(debugger, input);
+}
+
+/* The overlay sees releases here, so that it gets them even where its caller has no reason to offer them. */
+bool rtk_debugger_handle_controls(rtk_debugger *debugger, const rtk_input *input) {
+    if (is_release(input)) give_to_overlay(debugger, input);
+    const bool is_taken = rtk_controls_handle(&debugger->controls, input);
+    tend_overlay(debugger);
+    return is_taken && !is_release(input);
+}
+
+bool rtk_debugger_handle(rtk_debugger *debugger, const rtk_input *input) {
+    return rtk_debugger_handle_overlay(debugger, input) || rtk_debugger_handle_controls(debugger, input);
+}
+
+void rtk_debugger_yield_key(rtk_debugger *debugger, rtk_key key) {
+    rtk_keymap_yield(&debugger->controls.keymap, key);
+}
+
+rtk_key rtk_debugger_key(const rtk_debugger *debugger, rtk_control control) {
+    return (uint32_t)control < RTK_CONTROL_COUNT ? debugger->controls.keymap.keys[control] : RTK_KEY_NONE;
+}
+
+bool rtk_debugger_wants_text(const rtk_debugger *debugger) {
+    return debugger->overlay && rtk_overlay_is_typing(debugger->overlay);
+}
+
+/* Drawing. */
+
+rtk_box rtk_debugger_game_area(rtk_debugger *debugger, const rtk_view *view) {
+    debugger->controls.window = view->size;
+    debugger->controls.density = view->density > 0 ? view->density : 1;
+    tend_overlay(debugger);
+    return debugger->overlay ? rtk_overlay_layout(debugger->overlay) : rtk_controls_room(&debugger->controls);
+}
+
+void rtk_debugger_draw_on(rtk_debugger *debugger, const rtk_view *view, rtk_canvas *canvas) {
+    rtk_debugger_game_area(debugger, view);
+    rtk_canvas_transform(canvas, (rtk_vec2){0, 0}, 1);
+    if (debugger->overlay) rtk_overlay_draw(debugger->overlay, view, canvas);
+    rtk_controls_draw(&debugger->controls, canvas);
+    if (debugger->overlay) rtk_overlay_work(debugger->overlay);
+}
+
+static bool make_mesh(rtk_debugger *debugger, const rtk_view *view, rtk_error *error) {
+    if (!make_canvas(debugger, error)) return false;
+    rtk_canvas_clear(debugger->canvas);
+    rtk_canvas_set_size(debugger->canvas, view->size);
+    rtk_debugger_draw_on(debugger, view, debugger->canvas);
+    return rtk_canvas_mesh(debugger->canvas, &debugger->mesh, error);
+}
+
+const rtk_mesh *rtk_debugger_draw(rtk_debugger *debugger, const rtk_view *view) {
+    rtk_error problem;
+    const bool is_drawn = make_mesh(debugger, view, &problem);
+    if (!is_drawn) debugger->mesh.batch_count = 0;
+    if (!is_drawn && !debugger->has_failed_to_draw) rtk_report(&debugger->game->reporter, &problem);
+    debugger->has_failed_to_draw = !is_drawn;
+    return &debugger->mesh;
+}

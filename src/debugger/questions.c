@@ -1,0 +1,121 @@
+#include "debugger/questions.h"
+
+#include "canvas/utf8.h"
+#include "player/attachment.h"
+
+#include <stdio.h>
+
+static rtk_timeline *timeline_of(const rtk_questions *questions) { return questions->selection->timeline; }
+
+static rtk_time present(const rtk_questions *questions) {
+    const rtk_timeline *timeline = timeline_of(questions);
+    return (rtk_time){rtk_timeline_active_branch(timeline), rtk_timeline_tick(timeline)};
+}
+
+static bool may_travel(rtk_questions *questions) {
+    return !rtk_player_get_status(questions->player).match ||
+           rtk_fail(&questions->answer, RTK_ERROR_MISUSE, "Travel and editing are off during a match.");
+}
+
+static bool has_field(rtk_questions *questions) {
+    return questions->selection->has_field ||
+           rtk_fail(&questions->answer, RTK_ERROR_ARGUMENT, "Select a field first.");
+}
+
+/* Searching. */
+
+void rtk_questions_stop_search(rtk_questions *questions) {
+    rtk_search_destroy(questions->search);
+    questions->search = NULL;
+}
+
+static void start_search(rtk_questions *questions, rtk_search_desc desc) {
+    rtk_questions_stop_search(questions);
+    if (!may_travel(questions) ||
+        !rtk_search_create(timeline_of(questions), &desc, &questions->search, &questions->answer))
+        return;
+    rtk_player_halt(questions->player);
+    questions->paused_at = present(questions);
+    questions->result = (rtk_search_result){0};
+    questions->is_why = desc.why != NULL;
+}
+
+void rtk_ask_find(rtk_questions *questions, const char *condition, bool wants_last) {
+    if (condition != questions->condition)
+        snprintf(questions->condition, sizeof questions->condition, "%s", condition);
+    start_search(questions, (rtk_search_desc){.condition = condition, .last = wants_last});
+}
+
+void rtk_ask_why(rtk_questions *questions) {
+    if (!has_field(questions)) return;
+    char place[RTK_PLACE_TEXT];
+    rtk_place_text(questions->selection->sim, &questions->selection->place, place);
+    start_search(questions, (rtk_search_desc){.why = place});
+}
+
+static void tell_result(rtk_questions *questions) {
+    const rtk_search_result *result = &questions->result;
+    rtk_error *answer = &questions->answer;
+    if (questions->is_why && result->found)
+        rtk_fail(answer, RTK_OK, "At tick %" PRId64 ", %s went from %s to %s by %s.", result->tick,
+                 result->place, result->cause.before, result->cause.after,
+                 result->cause.type ? result->cause.text : "something that did not happen again");
+    else if (questions->is_why)
+        rtk_fail(answer, RTK_OK, "%s has not changed since the start.", result->place);
+    else if (result->found)
+        rtk_fail(answer, RTK_OK, "It holds at tick %" PRId64 "%s%s.", result->tick,
+                 *result->place ? ", for " : "", result->place);
+    else
+        rtk_fail(answer, RTK_OK, "It holds at no tick of this branch.");
+    if (result->found) rtk_select_text(questions->selection, result->place);
+}
+
+static bool user_has_moved_on(const rtk_questions *questions) {
+    const rtk_player_status status = rtk_player_get_status(questions->player);
+    return status.mode != RTK_MODE_PAUSED || status.tick != questions->paused_at.tick ||
+           status.branch != questions->paused_at.branch;
+}
+
+void rtk_questions_search(rtk_questions *questions, int64_t ns) {
+    if (questions->search && user_has_moved_on(questions)) rtk_questions_stop_search(questions);
+    if (!questions->search) return;
+
+    const bool has_run = rtk_search_run(questions->search, ns, &questions->result, &questions->answer);
+    questions->paused_at = present(questions);
+    if (!has_run || questions->result.done) rtk_questions_stop_search(questions);
+    if (has_run && questions->result.done) tell_result(questions);
+}
+
+/* Typing. */
+
+void rtk_ask_for_a_value(rtk_questions *questions) {
+    if (!has_field(questions) || !may_travel(questions)) return;
+    rtk_player_play(questions->player, 0);
+    questions->value[0] = 0;
+    questions->typing = RTK_TYPING_VALUE;
+    questions->selection->is_field_news = true;
+}
+
+static void set_value(rtk_questions *questions) {
+    char place[RTK_PLACE_TEXT];
+    rtk_place_text(questions->selection->sim, &questions->selection->place, place);
+    if (rtk_player_set(questions->player, place, questions->value, &questions->answer))
+        rtk_fail(&questions->answer, RTK_OK, "Set %s to %s, as an event at tick %" PRId64 ".", place,
+                 questions->value, present(questions).tick);
+}
+
+void rtk_questions_type(rtk_questions *questions, const rtk_input *input) {
+    assert(questions->typing != RTK_TYPING_NOTHING);
+    const bool is_condition = questions->typing == RTK_TYPING_CONDITION;
+    char *text = is_condition ? questions->condition : questions->value;
+    const size_t length = strlen(text);
+    if (input->type == RTK_INPUT_TEXT && length + strlen(input->text) < RTK_PLACE_TEXT)
+        memcpy(text + length, input->text, strlen(input->text) + 1);
+    if (input->type != RTK_INPUT_KEY || !input->down) return;
+
+    if (input->key == RTK_KEY_BACKSPACE && length > 0) text[rtk_utf8_previous(text, length)] = 0;
+    if (input->key == RTK_KEY_DELETE) text[0] = 0;
+    if (input->key == RTK_KEY_ENTER || input->key == RTK_KEY_ESCAPE) questions->typing = RTK_TYPING_NOTHING;
+    if (input->key == RTK_KEY_ENTER && is_condition) rtk_ask_find(questions, text, false);
+    if (input->key == RTK_KEY_ENTER && !is_condition) set_value(questions);
+}

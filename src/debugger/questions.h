@@ -1,0 +1,42 @@
+/* What the user asks of the past: find, why, and setting a value. It holds the text that is being typed, the
+ * search in progress, and the last answer. */
+#ifndef RETICK_SRC_QUESTIONS_H
+#define RETICK_SRC_QUESTIONS_H
+
+#include <retick/input.h>
+#include <retick/inspect.h>
+#include <retick/player.h>
+
+#include "debugger/selection.h"
+
+typedef enum { RTK_TYPING_NOTHING, RTK_TYPING_CONDITION, RTK_TYPING_VALUE } rtk_typing;
+
+typedef struct {
+    rtk_player *player;
+    rtk_selection *selection;
+
+    rtk_typing typing;
+    char condition[RTK_PLACE_TEXT], value[RTK_PLACE_TEXT];
+
+    rtk_search *search; /* NULL unless one is in progress */
+    rtk_search_result result;
+    bool is_why;
+    rtk_time paused_at; /* where the search left the timeline; if it is elsewhere, the user has moved on */
+
+    rtk_error answer; /* or with a status, a complaint */
+} rtk_questions;
+
+void rtk_ask_find(rtk_questions *questions, const char *condition, bool wants_last);
+/* Of the selected field. */
+void rtk_ask_why(rtk_questions *questions);
+/* Pauses, and starts the typing of a value for the selected field. */
+void rtk_ask_for_a_value(rtk_questions *questions);
+
+/* Takes a key or text while something is being typed. Enter acts on it. */
+void rtk_questions_type(rtk_questions *questions, const rtk_input *input);
+
+/* Searches for about `ns`. A search that finds a place selects it. */
+void rtk_questions_search(rtk_questions *questions, int64_t ns);
+void rtk_questions_stop_search(rtk_questions *questions);
+
+#endif

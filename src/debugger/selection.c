@@ -1,0 +1,127 @@
+#include "debugger/selection.h"
+
+#include "state/leaves.h"
+#include "state/regions.h"
+#include "timeline/operations.h"
+
+static rtk_region selected_region(const rtk_selection *selection) {
+    return rtk_sim_region(selection->sim, selection->place.region);
+}
+
+static void choose(rtk_selection *selection, rtk_place place, bool has_field) {
+    const rtk_place *old = &selection->place;
+    const bool is_same_row =
+        old->region == place.region && old->row == place.row && rtk_place_is_of(old, place.entity);
+    if (is_same_row && has_field && selection->has_field && old->offset == place.offset) return;
+
+    if (!is_same_row || !selection->old_row.count) rtk_selection_forget_row(selection);
+    selection->place = place;
+    selection->has_field = has_field;
+    rtk_series_stop(&selection->series);
+    if (has_field) rtk_series_start(&selection->series, selection->timeline, place);
+}
+
+/* The largest kind is the likeliest to be wanted. */
+static uint32_t largest_region(const rtk_sim *sim) {
+    uint32_t largest = 0;
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+        const rtk_region region = rtk_sim_region(sim, i);
+        if (!region.constant && !rtk_region_is_bookkeeping(&region) &&
+            region.size > rtk_sim_region(sim, largest).size)
+            largest = i;
+    }
+    return largest;
+}
+
+void rtk_selection_init(rtk_selection *selection, rtk_timeline *timeline, const rtk_allocator *allocator) {
+    selection->timeline = timeline;
+    selection->sim = rtk_timeline_sim(timeline);
+    selection->allocator = allocator;
+    selection->place = rtk_place_in(selection->sim, largest_region(selection->sim));
+    rtk_place_bind(selection->sim, &selection->place, 0);
+    rtk_selection_forget_row(selection);
+}
+
+void rtk_selection_free(rtk_selection *selection) {
+    rtk_series_stop(&selection->series);
+    rtk_array_free(selection->allocator, &selection->old_row);
+}
+
+void rtk_select_row(rtk_selection *selection, uint32_t region, size_t row) {
+    const bool is_same_region = region == selection->place.region;
+    rtk_place place = is_same_region ? selection->place : rtk_place_in(selection->sim, region);
+    rtk_place_bind(selection->sim, &place, row);
+    choose(selection, place, is_same_region && selection->has_field);
+    selection->is_row_news = true;
+}
+
+void rtk_select_leaf(rtk_selection *selection, rtk_leaf leaf) {
+    rtk_place place = selection->place;
+    place.offset = leaf.offset;
+    place.scalar = leaf.scalar;
+    choose(selection, place, true);
+}
+
+size_t rtk_selection_field_count(const rtk_selection *selection) {
+    const rtk_region region = selected_region(selection);
+    return rtk_type_is_opaque(region.type) ? region.size : rtk_type_leaf_count(region.type);
+}
+
+size_t rtk_selection_field_index(const rtk_selection *selection) {
+    const rtk_type *type = selected_region(selection).type;
+    size_t index;
+    RTK_BISECT(index, rtk_selection_field_count(selection),
+               rtk_type_leaf(type, index).offset < selection->place.offset);
+    return index;
+}
+
+void rtk_select_next_field(rtk_selection *selection, int steps) {
+    const int64_t last = (int64_t)rtk_selection_field_count(selection) - 1,
+                  wanted = selection->has_field ? (int64_t)rtk_selection_field_index(selection) + steps : 0;
+    if (last < 0) return;
+    rtk_select_leaf(selection,
+                    rtk_type_leaf(selected_region(selection).type, (size_t)RTK_CLAMP(wanted, 0, last)));
+    selection->is_field_news = true;
+}
+
+bool rtk_select_text(rtk_selection *selection, const char *text) {
+    rtk_place place;
+    if (!rtk_place_parse(selection->sim, &text, &place, NULL)) return false;
+    selection->is_row_news = rtk_place_row(selection->sim, &place) != NULL;
+    selection->is_field_news = true;
+    choose(selection, place, true);
+    return true;
+}
+
+bool rtk_selection_has_changed(rtk_selection *selection, rtk_leaf leaf) {
+    if (selection->old_tick != rtk_timeline_tick(selection->timeline) - 1) return false;
+    const rtk_place field = {.offset = leaf.offset, .scalar = leaf.scalar};
+    const uint8_t *old_row = leaf.offset < selection->old_row.count ? selection->old_row.items : NULL;
+    return !rtk_samples_equal(rtk_place_in_row(&field, rtk_place_row(selection->sim, &selection->place)),
+                              rtk_place_in_row(&field, old_row));
+}
+
+void rtk_selection_forget_row(rtk_selection *selection) { selection->old_tick = INT64_MIN; }
+
+void rtk_selection_remember_row(rtk_selection *selection) {
+    rtk_selection_forget_row(selection);
+    if (!rtk_sim_before_capture(selection->sim, NULL)) return;
+
+    const rtk_region region = selected_region(selection);
+    const uint8_t *row = rtk_place_row(selection->sim, &selection->place);
+    selection->old_row.count = 0;
+    if (!row || rtk_bytes_append(selection->allocator, &selection->old_row, row, rtk_row_size(&region)))
+        selection->old_tick = rtk_timeline_tick(selection->timeline);
+}
+
+bool rtk_selection_look_back(rtk_selection *selection, int64_t ns, rtk_error *error) {
+    rtk_timeline *timeline = selection->timeline;
+    const int64_t wanted = rtk_timeline_tick(timeline) - 1;
+    if (wanted < rtk_timeline_base(timeline) || selection->old_tick == wanted) return true;
+
+    rtk_detour detour;
+    if (!rtk_detour_begin(&detour, timeline, error)) return false;
+    const bool has_moved = rtk_timeline_visit(timeline, wanted, ns, error);
+    if (has_moved && rtk_timeline_tick(timeline) == wanted) rtk_selection_remember_row(selection);
+    return rtk_detour_end(&detour, has_moved, error);
+}

@@ -1,0 +1,68 @@
+#include "inspect/profile.h"
+
+#include "world/probe.h"
+
+/* An average gives about this many ticks the weight of one. */
+enum { AVERAGED_TICKS = 30 };
+
+typedef struct {
+    _Atomic int64_t recent_ns;
+    double average_ns;
+} timing;
+
+struct rtk_profile {
+    rtk_allocator allocator;
+    rtk_world *world;
+    rtk_probe probe;
+    size_t count;
+    timing timings[]; /* by callable */
+};
+
+static size_t size_for(size_t count) { return sizeof(rtk_profile) + count * sizeof(timing); }
+
+static void start_clock(void *user, rtk_call *call) {
+    (void)user;
+    call->note = rtk_clock_now(NULL);
+}
+
+static void stop_clock(void *user, rtk_call *call) {
+    rtk_profile *profile = user;
+    atomic_fetch_add(&profile->timings[call->callable].recent_ns, rtk_clock_now(NULL) - call->note);
+}
+
+bool rtk_profile_create(const rtk_sim *sim, const rtk_allocator *allocator, rtk_profile **result,
+                        rtk_error *error) {
+    rtk_world *world = rtk_world_of(sim);
+    const size_t count = world ? world->callables.count : 0;
+    rtk_profile *profile = *result = rtk_allocate_zeroed(allocator, size_for(count));
+    if (!profile) return rtk_fail_memory(error, "a profile");
+
+    profile->allocator = *allocator;
+    profile->world = world;
+    profile->count = count;
+    profile->probe = (rtk_probe){.before = start_clock, .after = stop_clock, .user = profile};
+    if (world) world->probe = &profile->probe;
+    return true;
+}
+
+void rtk_profile_destroy(rtk_profile *profile) {
+    if (!profile) return;
+    if (profile->world) profile->world->probe = NULL;
+    rtk_free(&profile->allocator, profile, size_for(profile->count));
+}
+
+void rtk_profile_update(rtk_profile *profile, int64_t ticks) {
+    for (timing *each = profile->timings; ticks > 0 && each < profile->timings + profile->count; each++) {
+        const double recent = (double)atomic_exchange(&each->recent_ns, 0) / (double)ticks,
+                     weight = each->average_ns > 0 ? (double)ticks / (double)(ticks + AVERAGED_TICKS) : 1;
+        each->average_ns += (recent - each->average_ns) * weight;
+    }
+}
+
+size_t rtk_profile_count(const rtk_profile *profile) { return profile->count; }
+
+rtk_profile_entry rtk_profile_at(const rtk_profile *profile, size_t index) {
+    assert(index < profile->count);
+    return (rtk_profile_entry){profile->world->callables.items[index].name,
+                               profile->timings[index].average_ns};
+}

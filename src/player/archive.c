@@ -1,0 +1,74 @@
+#include "player/archive.h"
+
+#include "base/path.h"
+#include "base/support.h"
+
+bool rtk_archive_record(rtk_archive *archive, rtk_timeline *timeline, const char *path, bool replace,
+                        rtk_error *error) {
+    assert(!archive->recorder);
+    const rtk_file_desc file = {
+        .path = path, .program = archive->program, .replace = replace, .only_final = archive->is_match};
+    if (!rtk_recorder_start(timeline, &file, &archive->recorder, error)) return false;
+    snprintf(archive->path, sizeof archive->path, "%s", path);
+    return true;
+}
+
+/* The game plays on, and the exit status tells of the loss. */
+static void lose_recording(rtk_archive *archive, const rtk_error *cause) {
+    rtk_report(&archive->reporter, cause);
+    archive->has_lost_a_recording = true;
+}
+
+void rtk_archive_close(rtk_archive *archive) {
+    rtk_error problem;
+    if (archive->recorder && !rtk_recorder_finish(archive->recorder, &problem))
+        lose_recording(archive, &problem);
+    archive->recorder = NULL;
+}
+
+/* PROGRAM-PURPOSE-N.rtk with an N that no file has, beside the recording or else in the working folder. */
+static void make_up_path(const rtk_archive *archive, const char *purpose, char path[RTK_PATH_SIZE]) {
+    enum { MOST_FILES = 1000 };
+    const int folder_length = (int)(rtk_path_name(archive->path) - archive->path);
+    int number = 0;
+    do {
+        snprintf(path, RTK_PATH_SIZE, "%.*s%.100s-%s-%d.rtk", RTK_MIN(folder_length, RTK_PATH_SIZE - 150),
+                 archive->path, archive->program.name, purpose, ++number);
+        for (char *at = path + folder_length; (at = strpbrk(at, "/\\:")) != NULL;) *at = '-';
+    } while (number < MOST_FILES && rtk_file_is_same(path, path));
+}
+
+void rtk_archive_record_again(rtk_archive *archive, rtk_timeline *timeline) {
+    if (!*archive->path) return;
+    char path[RTK_PATH_SIZE];
+    make_up_path(archive, "loaded", path);
+
+    rtk_error problem;
+    if (rtk_archive_record(archive, timeline, path, false, &problem))
+        rtk_tell(&archive->reporter, RTK_OK, "the recording goes on in %s", path);
+    else
+        lose_recording(archive, &problem);
+}
+
+void rtk_archive_keep_evidence(const rtk_archive *archive, rtk_timeline *timeline, rtk_evidence evidence) {
+    /* The checker finds things in ticks that a match has not yet confirmed, and so has not recorded. */
+    const bool is_unconfirmed = archive->is_match && evidence == RTK_EVIDENCE_CHECK,
+               is_recorded = archive->recorder && !is_unconfirmed;
+    char path[RTK_PATH_SIZE];
+    make_up_path(archive, evidence == RTK_EVIDENCE_CHECK ? "check" : "desync", path);
+    const rtk_file_desc file = {.path = is_recorded ? archive->path : path,
+                                .program = archive->program,
+                                .only_final = archive->is_match && !is_unconfirmed};
+
+    rtk_error problem;
+    if (is_recorded || rtk_timeline_save(timeline, &file, &problem))
+        rtk_tell(&archive->reporter, RTK_OK, "a recording that leads there is in %s", file.path);
+    else
+        rtk_report(&archive->reporter, &problem);
+}
+
+bool rtk_archive_save(const rtk_archive *archive, const rtk_timeline *timeline, const char *path,
+                      bool replace, rtk_error *error) {
+    const rtk_file_desc file = {.path = path, .program = archive->program, .replace = replace};
+    return rtk_sim_save(rtk_timeline_sim(timeline), rtk_timeline_tick(timeline), &file, error);
+}

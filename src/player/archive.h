@@ -1,0 +1,34 @@
+/* The files that a run writes: its recording, saved games, and the evidence of what went wrong. */
+#ifndef RETICK_SRC_ARCHIVE_H
+#define RETICK_SRC_ARCHIVE_H
+
+#include <retick/recording.h>
+
+#include "base/file.h"
+
+typedef struct {
+    rtk_program program;
+    rtk_reporter reporter;
+    bool is_match; /* a recording then has only the confirmed ticks */
+
+    rtk_recorder *recorder;
+    char path[RTK_PATH_SIZE]; /* of the latest recording; empty if there was none */
+    bool has_lost_a_recording;
+} rtk_archive;
+
+typedef enum { RTK_EVIDENCE_CHECK, RTK_EVIDENCE_DESYNC } rtk_evidence;
+
+bool rtk_archive_record(rtk_archive *archive, rtk_timeline *timeline, const char *path, bool replace,
+                        rtk_error *error);
+/* Completes the recording, if there is one. A failure is reported, and sets `has_lost_a_recording`. */
+void rtk_archive_close(rtk_archive *archive);
+/* A file holds one timeline, so after a load the recording goes on in a new one. It fails as closing does. */
+void rtk_archive_record_again(rtk_archive *archive, rtk_timeline *timeline);
+
+/* Makes sure that there is a recording up to here, and reports where. */
+void rtk_archive_keep_evidence(const rtk_archive *archive, rtk_timeline *timeline, rtk_evidence evidence);
+/* Writes the present state as a saved game. */
+bool rtk_archive_save(const rtk_archive *archive, const rtk_timeline *timeline, const char *path,
+                      bool replace, rtk_error *error);
+
+#endif

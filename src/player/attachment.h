@@ -1,0 +1,33 @@
+/* What a debugger needs of its player, beyond the public functions. */
+#ifndef RETICK_SRC_ATTACHMENT_H
+#define RETICK_SRC_ATTACHMENT_H
+
+#include <retick/player.h>
+
+typedef struct {
+    /* The timeline is about to be destroyed, since a saved game replaces it. */
+    void (*timeline_ends)(void *user);
+    /* The option `find` or `find_last` has stopped at a tick. `place` is where its condition holds, and may
+     * be empty. */
+    void (*found)(void *user, const char *place);
+    void *user;
+} rtk_attachment;
+
+/* Fails if the player has one already. */
+bool rtk_player_attach(rtk_player *player, rtk_attachment attachment, rtk_error *error);
+void rtk_player_detach(rtk_player *player);
+
+/* With every default filled in. */
+const rtk_player_desc *rtk_player_get_desc(const rtk_player *player);
+
+/* A replay that someone watches has a past to search at once. Gives the condition of `find` or `find_last`,
+ * which the player then leaves to the caller, or NULL. */
+const char *rtk_player_take_search(rtk_player *player, bool *wants_last);
+
+/* Pauses where the timeline is, and forgets any seek and hold, so that the caller may move the timeline
+ * itself. */
+void rtk_player_halt(rtk_player *player);
+/* As rtk_timeline_set(), and what follows is no longer a replay. */
+bool rtk_player_set(rtk_player *player, const char *place, const char *value, rtk_error *error);
+
+#endif

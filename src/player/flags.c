@@ -1,0 +1,192 @@
+/* A command line as options: one table says what each flag is called, what it takes, and where that goes. */
+#include <retick/jobs.h>
+#include <retick/session.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/support.h"
+#include "player/options.h"
+#include "state/number.h"
+
+#include <stdio.h>
+
+/* A flag as games have them, or one that sets an option of another type. */
+typedef struct {
+    rtk_flag flag;
+    uint32_t *count;
+    uint64_t *bits;
+    bool *is_given;
+} entry;
+
+enum { MOST_ENTRIES = RTK_MAX_FLAGS + 32 };
+
+typedef struct {
+    entry entries[MOST_ENTRIES];
+    size_t count;
+} flag_table;
+
+#define SWITCH(name, member, help) \
+    { \
+        .flag = { name, help, .on = &options->member } \
+    }
+#define TEXT(name, member, help) \
+    { \
+        .flag = { name, help, .text = &options->member } \
+    }
+#define COUNT(name, member, least, most, help) \
+    { .flag = {name, help, .low = (least), .high = (most)}, .count = &options->member }
+#define TICK(name, member, help) \
+    { \
+        .flag = {name, help, .number = &options->member, .high = INT64_MAX}, \
+        .is_given = &options->has_##member \
+    }
+
+static void add_common_flags(flag_table *table, rtk_options *options) {
+    const int64_t most_mib = (int64_t)RTK_MIN(SIZE_MAX >> 21, (size_t)UINT32_MAX);
+    const entry common[] = {
+        SWITCH("headless", headless, "run with no window, as fast as possible"),
+        TICK("ticks", ticks, "stop after tick N, and print the state's hash"),
+        TICK("seek", seek, "after --ticks, or on opening a replay, travel to tick N"),
+        COUNT("threads", threads, 1, RTK_MAX_THREADS, "default: all usable cores"),
+        {.flag = {"seed", .help = "default: random in a window, 1 when headless"},
+         .bits = &options->seed,
+         .is_given = &options->has_seed},
+        COUNT("history-mib", history_mib, 1, most_mib, "memory for checkpoints; default 256"),
+        SWITCH("autoplay", autoplay, "let the game's own bot play"),
+        TEXT("screenshot", screenshot, "save the last frame as a PNG file"),
+        TEXT("record", record, "write a recording to this file"),
+        TEXT("replay", replay, "play this recording"),
+        SWITCH("verify", verify, "with --replay: simulate it all, and compare every stored hash"),
+        TEXT("load", load, "start from this saved game"),
+        TEXT("save", save, "at the end, write a saved game to this file"),
+        SWITCH("force", force, "let --record, --save and --screenshot replace a file"),
+        SWITCH("check", check, "run each tick twice, to find what is not deterministic"),
+        TEXT("find", find, "stop at the first tick where this holds, as in 'Ball.position.x > 80'"),
+        TEXT("find-last", find_last, "at the end, travel to the last tick where this holds"),
+        SWITCH("inspect", inspect, "start with the debugger open"),
+        TEXT("host", host, "host a match at [ADDRESS:]PORT; the default address is 127.0.0.1"),
+        TEXT("join", join, "join the match at ADDRESS:PORT"),
+        TEXT("key", key, "the match's key. A host that others can reach makes one if need be"),
+        TEXT("key-file", key_file, "read the key from this file, to keep it out of the process list"),
+        COUNT("players", players, 2, RTK_MAX_PLAYERS, "the host's: seats; default: all that the game has"),
+        COUNT("wait-for", wait_for, 1, RTK_MAX_PLAYERS, "the host's: players to start with; default 2"),
+        SWITCH("spectate", spectate, "host or join with no player"),
+        COUNT("delay", delay, 0, RTK_MAX_INPUT_DELAY, "ticks before this player's input applies"),
+        COUNT("lag", lag, 0, 2000, "delay what this peer sends, in milliseconds"),
+        COUNT("loss", loss, 0, 90, "lose this percentage of what it sends"),
+        SWITCH("help", help, "print this and exit")};
+    static_assert(RTK_MAX_FLAGS + RTK_COUNT(common) <= MOST_ENTRIES, "the table holds every flag");
+
+    /* A game's own flag has the name first, so that a new common flag never breaks a game. */
+    const size_t games_count = table->count;
+    for (const entry *next = common; next < common + RTK_COUNT(common); next++) {
+        size_t i = 0;
+        while (i < games_count && strcmp(table->entries[i].flag.name, next->flag.name) != 0) i++;
+        if (i == games_count) table->entries[table->count++] = *next;
+    }
+}
+
+static const entry *find_entry(const flag_table *table, const char *name, size_t length) {
+    for (const entry *each = table->entries; each < table->entries + table->count; each++)
+        if (strlen(each->flag.name) == length && strncmp(each->flag.name, name, length) == 0) return each;
+    return NULL;
+}
+
+static bool add_games_flags(flag_table *table, const rtk_usage *usage, rtk_error *error) {
+    if (usage->flag_count > RTK_MAX_FLAGS)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a game cannot have more than %d flags", RTK_MAX_FLAGS);
+    for (size_t i = 0; i < usage->flag_count; i++) {
+        const rtk_flag *flag = &usage->flags[i];
+        if (!flag->name || !!flag->on + !!flag->number + !!flag->text != 1)
+            return rtk_fail(error, RTK_ERROR_ARGUMENT, "a flag needs a name, and one of on, number and text");
+        if (find_entry(table, flag->name, strlen(flag->name)))
+            return rtk_fail(error, RTK_ERROR_ARGUMENT, "there are two flags named --%s", flag->name);
+        table->entries[table->count++] = (entry){.flag = *flag};
+    }
+    return true;
+}
+
+static void print_help(const rtk_usage *usage, const flag_table *table) {
+    enum { HELP_COLUMN = 24 };
+    printf("Usage: %s [FLAGS]\n\n", usage->name ? usage->name : "game");
+    if (usage->about) printf("%s\n\n", usage->about);
+    for (size_t i = 0; i < table->count; i++) {
+        const rtk_flag *flag = &table->entries[i].flag;
+        const int width = printf("  --%s%s", flag->name, flag->on ? "" : flag->text ? " TEXT" : " N");
+        printf("%*s%s\n", RTK_MAX(HELP_COLUMN - width, 2), "", flag->help ? flag->help : "");
+    }
+}
+
+static bool set_number(const entry *target, const char *value, rtk_error *error) {
+    const rtk_flag *flag = &target->flag;
+    if (target->bits)
+        return rtk_unsigned_parse(value, target->bits) ||
+               rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "--%s takes a whole number from 0 to %" PRIu64 ", not \"%s\"", flag->name, UINT64_MAX,
+                        value);
+
+    const bool is_any = !flag->low && !flag->high;
+    const int64_t low = is_any ? INT64_MIN : flag->low, high = is_any ? INT64_MAX : flag->high;
+    int64_t number;
+    if (!rtk_integer_parse(value, low, high, &number))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not \"%s\"", flag->name,
+                        low, high, value);
+    if (flag->number) *flag->number = number;
+    if (target->count) *target->count = (uint32_t)number;
+    return true;
+}
+
+/* `value` is NULL if there was none. */
+static bool set_entry(const entry *target, const char *value, rtk_error *error) {
+    const rtk_flag *flag = &target->flag;
+    if (flag->on && value) return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s takes no value", flag->name);
+    if (!flag->on && (!value || !*value))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s needs a value", flag->name);
+
+    if (target->is_given) *target->is_given = true;
+    if (flag->on) *flag->on = true;
+    if (flag->text) *flag->text = value;
+    return flag->on || flag->text || set_number(target, value, error);
+}
+
+static bool looks_like_a_flag(const char *argument) { return strncmp(argument, "--", 2) == 0; }
+
+static bool read_arguments(const flag_table *table, int argc, char **argv, rtk_error *error) {
+    for (int i = 1; i < argc; i++) {
+        const char *argument = argv[i], *equals = strchr(argument, '='), *value = equals ? equals + 1 : NULL;
+        const entry *target =
+            looks_like_a_flag(argument) ? find_entry(table, argument + 2, strcspn(argument + 2, "=")) : NULL;
+        if (!target)
+            return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                            *argument == '-' ? "there is no flag %s; try --help"
+                                             : "\"%s\" is not a flag; try --help",
+                            argument);
+
+        if (!target->flag.on && !value && i + 1 < argc) {
+            value = argv[++i];
+            if (looks_like_a_flag(value))
+                return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                                "%s needs a value, and %s looks like a flag. If it is the value, write %s=%s",
+                                argument, value, argument, value);
+        }
+        if (!set_entry(target, value, error)) return false;
+    }
+    return true;
+}
+
+bool rtk_flags_read(rtk_options *options, const rtk_usage *usage, int argc, char **argv, rtk_error *error) {
+    flag_table table = {.count = 0};
+    if (!add_games_flags(&table, usage, error)) return false;
+    add_common_flags(&table, options);
+    if (!read_arguments(&table, argc, argv, error)) return false;
+
+    options->headless |= options->verify;
+    options->prints_results |= argc > 0;
+    if (options->help) print_help(usage, &table);
+    return true;
+}
+
+bool rtk_flags_parse(rtk_options *options, const rtk_usage *usage, int argc, char **argv, rtk_error *error) {
+    return rtk_flags_read(options, usage, argc, rtk_utf8_arguments(argc, argv), error);
+}

@@ -1,0 +1,53 @@
+#include "player/held_input.h"
+
+#include "base/support.h"
+#include "state/layout.h"
+
+static size_t values_size(const rtk_player_desc *game) {
+    return (game->local_players + 2) * game->held_input->size;
+}
+
+bool rtk_held_input_init(rtk_held_input *held, const rtk_player_desc *game, const rtk_sim *sim,
+                         rtk_error *error) {
+    *held = (rtk_held_input){.game = game};
+    if (!game->input && !game->autoplay) return true;
+
+    held->event_type = rtk_sim_event_(sim, game->held_input, 0, NULL).type;
+    if (held->event_type >= sim->event_type_count)
+        return rtk_fail(error, RTK_ERROR_MISUSE, "the held_input %s is not one of the simulation's events",
+                        game->held_input->name);
+    held->values = rtk_allocate_zeroed(&game->allocator, values_size(game));
+    return held->values || rtk_fail_memory(error, "the players' input");
+}
+
+void rtk_held_input_free(rtk_held_input *held) {
+    if (held->values) rtk_free(&held->game->allocator, held->values, values_size(held->game));
+    held->values = NULL;
+}
+
+bool rtk_held_input_sample(rtk_held_input *held, uint32_t local_player, uint32_t source, uint64_t seed,
+                           int64_t tick, rtk_event *event) {
+    const rtk_player_desc *game = held->game;
+    if (!held->values) return false;
+    assert(local_player < game->local_players);
+    const size_t size = game->held_input->size;
+    uint8_t *value = held->values + local_player * size, *filled = held->values + game->local_players * size,
+            *canonical = filled + size;
+
+    memset(filled, 0, size);
+    if (game->options.autoplay)
+        game->autoplay(seed, source, tick, filled);
+    else if (game->input)
+        game->input(game->user, local_player, filled);
+
+    /* Padding must not count as a change. */
+    rtk_copy_canonical(game->held_input, canonical, filled, size);
+    if (held->is_in_force[local_player] && memcmp(value, canonical, size) == 0) return false;
+
+    memcpy(value, canonical, size);
+    held->is_in_force[local_player] = true;
+    *event = (rtk_event){.type = held->event_type, .source = source, .data = value, .size = size};
+    return true;
+}
+
+void rtk_held_input_forget(rtk_held_input *held) { memset(held->is_in_force, 0, sizeof held->is_in_force); }

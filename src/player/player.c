@@ -1,0 +1,187 @@
+#include "player/player.h"
+
+#include "base/support.h"
+#include "timeline/operations.h"
+
+void rtk_player_end_at_divergence(rtk_player *player, const rtk_error *finding) {
+    rtk_report(&player->desc.reporter, finding);
+    player->has_diverged = true;
+    player->last_tick = rtk_player_tick(player);
+    player->final_seek = RTK_NO_TICK;
+}
+
+bool rtk_player_heed_finding(rtk_player *player, const rtk_error *finding, rtk_error *error) {
+    rtk_checker_destroy(player->checker);
+    player->checker = NULL;
+    if (finding->status != RTK_ERROR_DIVERGENCE) return rtk_fail_with(error, finding);
+
+    rtk_player_end_at_divergence(player, finding);
+    player->is_stopped = true;
+    rtk_timeline_note_divergence(player->timeline);
+    rtk_archive_keep_evidence(&player->archive, player->timeline, RTK_EVIDENCE_CHECK);
+    return true;
+}
+
+bool rtk_player_make_checker(const rtk_player *player, rtk_timeline *timeline, rtk_checker **checker,
+                             rtk_error *error) {
+    *checker = NULL;
+    return !player->desc.options.check ||
+           rtk_checker_create(timeline, &(rtk_checker_desc){.allow_nan = player->desc.allow_nan}, checker,
+                              error);
+}
+
+void rtk_player_mark_position(rtk_player *player) {
+    player->seen_at = (rtk_time){rtk_timeline_active_branch(player->timeline), rtk_player_tick(player)};
+}
+
+void rtk_player_notice_travel(rtk_player *player) {
+    const uint64_t travels = rtk_timeline_get_stats(player->timeline).travels;
+    if (travels == player->seen_travels) return;
+    player->seen_travels = travels;
+    rtk_held_input_forget(&player->held_input);
+
+    const rtk_time before = player->seen_at;
+    rtk_player_mark_position(player);
+    const bool has_moved = before.tick != player->seen_at.tick || before.branch != player->seen_at.branch;
+    if (has_moved && player->left_at == RTK_NO_TICK) player->left_at = before.tick;
+}
+
+bool rtk_player_record_here(rtk_player *player, rtk_event event, rtk_error *error) {
+    if (player->match.session) return rtk_match_record(&player->match, event, error);
+    const bool is_final = rtk_timeline_is_final(player->timeline, rtk_player_tick(player));
+    return (!is_final || rtk_timeline_resume(player->timeline, error)) &&
+           rtk_timeline_record(player->timeline, event, error);
+}
+
+bool rtk_player_record_held_input(rtk_player *player, rtk_error *error) {
+    assert(!player->match.session);
+    rtk_player_notice_travel(player);
+    rtk_event event;
+    for (uint32_t i = 0; i < player->desc.local_players; i++) {
+        if (!rtk_held_input_sample(&player->held_input, i, i, player->simulation.seed,
+                                   rtk_player_tick(player), &event) ||
+            rtk_player_record_here(player, event, error))
+            continue;
+        rtk_held_input_forget(&player->held_input);
+        return false;
+    }
+    return true;
+}
+
+/* Reading. */
+
+rtk_world *rtk_player_world(const rtk_player *player) { return player->simulation.world; }
+rtk_timeline *rtk_player_timeline(const rtk_player *player) { return player->timeline; }
+const rtk_player_desc *rtk_player_get_desc(const rtk_player *player) { return &player->desc; }
+
+bool rtk_player_is_over(const rtk_player *player) {
+    return player->is_stopped || rtk_player_is_at_last_tick(player);
+}
+
+float rtk_player_fraction(const rtk_player *player) {
+    if (player->match.session) return player->match.stats.fraction;
+    return player->paced == RTK_FORWARD ? rtk_pacer_fraction(&player->pacer) : 1;
+}
+
+int64_t rtk_player_next_tick_time(const rtk_player *player) {
+    const rtk_playhead *playhead = &player->playhead;
+    const rtk_direction motion = rtk_playhead_motion(playhead);
+    const bool has_wishes = playhead->target != RTK_NO_TICK || playhead->new_ticks > 0;
+    if (player->match.session) return rtk_clock_now(&player->desc.clock) + RTK_MILLISECOND;
+    if (has_wishes || motion != player->paced || player->desc.options.headless)
+        return rtk_clock_now(&player->desc.clock);
+    return motion == RTK_STILL ? INT64_MAX : rtk_pacer_deadline(&player->pacer, playhead->speed);
+}
+
+static rtk_mode mode_of(const rtk_player *player) {
+    if (player->match.session)
+        return player->match.stats.phase == RTK_SESSION_PLAYING ? RTK_MODE_LIVE : RTK_MODE_PAUSED;
+    if (rtk_playhead_is_live(&player->playhead)) return RTK_MODE_LIVE;
+    const rtk_direction motion = rtk_playhead_motion(&player->playhead);
+    return motion == RTK_FORWARD    ? RTK_MODE_PLAYBACK
+           : motion == RTK_BACKWARD ? RTK_MODE_REVERSE
+                                    : RTK_MODE_PAUSED;
+}
+
+static float seek_progress(const rtk_player *player) {
+    const int64_t began = player->playhead.seek_began, target = player->playhead.target;
+    if (began == RTK_NO_TICK || target <= began) return 0;
+    return rtk_clamp((float)(rtk_player_tick(player) - began) / (float)(target - began), 0, 1);
+}
+
+rtk_player_status rtk_player_get_status(const rtk_player *player) {
+    const rtk_playhead *playhead = &player->playhead;
+    const rtk_match *match = &player->match;
+    const int64_t destination = rtk_playhead_destination(playhead);
+    return (rtk_player_status){
+        .mode = mode_of(player),
+        .speed = (float)playhead->speed / RTK_NORMAL_SPEED,
+        .tick = destination,
+        .branch = playhead->wants_branch ? playhead->branch : rtk_timeline_active_branch(player->timeline),
+        .is_seeking = playhead->wants_branch || destination != rtk_player_tick(player),
+        .seek_progress = seek_progress(player),
+        .hold = playhead->hold,
+        .resumes_after_hold = playhead->resumes_after_hold,
+        .is_replay = player->replay != NULL,
+        .loads = player->loads,
+        .tick_rate = player->desc.tick_rate,
+        .seed = player->simulation.seed,
+        .seat = match->session ? match->stats.player : 0,
+        .match = match->session ? &match->stats : NULL,
+        .is_held_up = match->is_held_up};
+}
+
+/* Wishes. */
+
+void rtk_player_stop(rtk_player *player) { player->is_stopped = true; }
+
+void rtk_player_set_speed(rtk_player *player, float speed) {
+    if (player->playhead.is_locked) return;
+    player->playhead.speed = (int)rtk_clamp(fabsf(speed) * RTK_NORMAL_SPEED + 0.5f, RTK_SLOWEST, RTK_FASTEST);
+}
+
+void rtk_player_play(rtk_player *player, float speed) {
+    const rtk_direction direction = speed > 0 ? RTK_FORWARD : speed < 0 ? RTK_BACKWARD : RTK_STILL;
+    rtk_playhead_play(&player->playhead, direction);
+    if (direction != RTK_STILL) rtk_player_set_speed(player, speed);
+}
+
+void rtk_player_seek(rtk_player *player, int64_t tick) { rtk_playhead_seek(&player->playhead, tick); }
+void rtk_player_step(rtk_player *player, int32_t ticks) { rtk_playhead_step(&player->playhead, ticks); }
+void rtk_player_resume(rtk_player *player) { rtk_playhead_resume(&player->playhead); }
+void rtk_player_halt(rtk_player *player) { rtk_playhead_halt(&player->playhead); }
+
+void rtk_player_switch(rtk_player *player, uint32_t branch, int64_t tick) {
+    rtk_playhead_switch(&player->playhead, branch, tick);
+}
+
+void rtk_player_hold(rtk_player *player, rtk_hold hold, bool is_held) {
+    rtk_playhead_hold(&player->playhead, hold, is_held);
+}
+
+/* For a debugger. */
+
+bool rtk_player_attach(rtk_player *player, rtk_attachment attachment, rtk_error *error) {
+    if (player->attachment.user)
+        return rtk_fail(error, RTK_ERROR_MISUSE, "a player can have only one debugger");
+    player->attachment = attachment;
+    return true;
+}
+
+void rtk_player_detach(rtk_player *player) { player->attachment = (rtk_attachment){0}; }
+
+const char *rtk_player_take_search(rtk_player *player, bool *wants_last) {
+    const char *condition = player->replay && player->last_tick == RTK_NO_TICK ? player->finder.text : NULL;
+    *wants_last = player->finder.wants_last;
+    if (condition) player->finder.text = NULL;
+    return condition;
+}
+
+bool rtk_player_set(rtk_player *player, const char *place, const char *value, rtk_error *error) {
+    const bool is_final = rtk_timeline_is_final(player->timeline, rtk_player_tick(player));
+    if ((is_final && !rtk_timeline_resume(player->timeline, error)) ||
+        !rtk_timeline_set(player->timeline, place, value, error))
+        return false;
+    rtk_playhead_take_over(&player->playhead);
+    return true;
+}

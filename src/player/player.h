@@ -1,0 +1,77 @@
+/* The inside of a player. It owns its parts and calls them; none of them knows it.
+ *
+ *   start.c  frame.c  saves.c  finish.c    the steps of its life
+ *   player.c                               what those steps share, and the calls that only read or note a
+ * wish playhead, pacer, simulation, held_input, finder, archive, match    the parts */
+#ifndef RETICK_SRC_PLAYER_H
+#define RETICK_SRC_PLAYER_H
+
+#include "player/archive.h"
+#include "player/attachment.h"
+#include "player/finder.h"
+#include "player/held_input.h"
+#include "player/match.h"
+#include "player/playhead.h"
+#include "player/simulation.h"
+
+struct rtk_player {
+    rtk_player_desc desc; /* with every default filled in */
+    rtk_simulation simulation;
+    rtk_timeline *timeline; /* in a match, the session's */
+    uint32_t loads;
+
+    rtk_playhead playhead;
+    rtk_pacer pacer;
+    rtk_direction paced; /* the motion that the pacer's debt is for */
+    rtk_held_input held_input;
+
+    /* Anyone may move the timeline, so a travel is noticed by comparing it with these. */
+    rtk_time seen_at;
+    uint64_t seen_travels;
+    int64_t left_at; /* the tick from which the user went travelling, or RTK_NO_TICK */
+
+    rtk_recording *replay; /* NULL unless the timeline came from one */
+    int64_t replay_end;    /* its last tick, or past a crash if it is incomplete; or RTK_NO_TICK */
+    rtk_archive archive;
+    rtk_checker *checker; /* NULL unless it is checking */
+    rtk_finder finder;
+    rtk_match match;
+    rtk_attachment attachment;
+
+    int64_t last_tick;  /* at which the run is over, or RTK_NO_TICK */
+    int64_t final_seek; /* where to travel then, or RTK_NO_TICK */
+    bool is_in_frame;
+    rtk_error input_failure; /* of recording held input in a match, whose callback cannot fail */
+    bool is_stopped, is_finished;
+    bool has_failed;
+    bool has_diverged; /* other than as the present timeline's stats tell */
+};
+
+static inline int64_t rtk_player_tick(const rtk_player *player) {
+    return rtk_timeline_tick(player->timeline);
+}
+
+static inline bool rtk_player_is_at_last_tick(const rtk_player *player) {
+    return player->last_tick != RTK_NO_TICK && rtk_player_tick(player) >= player->last_tick;
+}
+
+/* Makes the run over where it is, with no final seek, as a divergence does. */
+void rtk_player_end_at_divergence(rtk_player *player, const rtk_error *finding);
+/* Deals with what the checker has said: a divergence ends the run and keeps evidence, and anything else
+ * fails. */
+bool rtk_player_heed_finding(rtk_player *player, const rtk_error *finding, rtk_error *error);
+/* Makes a checker for `timeline` if the options ask for one, and otherwise gives NULL. */
+bool rtk_player_make_checker(const rtk_player *player, rtk_timeline *timeline, rtk_checker **checker,
+                             rtk_error *error);
+
+/* Takes the timeline's place as the one that no travel has led to. */
+void rtk_player_mark_position(rtk_player *player);
+/* Notices whether anyone has moved or edited the timeline since then. */
+void rtk_player_notice_travel(rtk_player *player);
+
+/* In the past, it starts a new future even at a tick that is final. */
+bool rtk_player_record_here(rtk_player *player, rtk_event event, rtk_error *error);
+/* Records the held input of everyone at this machine, where it has changed. Not in a match. */
+bool rtk_player_record_held_input(rtk_player *player, rtk_error *error);
+
+#endif

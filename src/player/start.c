@@ -1,0 +1,217 @@
+/* Making a player: choose the seed, make the simulation, and give it a timeline from a match, a replay, a
+ * saved game or nothing. */
+#include "player/player.h"
+
+#include "base/support.h"
+#include "player/options.h"
+#include "timeline/operations.h"
+
+#include <time.h>
+
+static void fill_in_defaults(rtk_player_desc *desc) {
+    if (!desc->name) desc->name = "game";
+    if (!desc->tick_rate) desc->tick_rate = RTK_DEFAULT_TICK_RATE;
+    if (!desc->local_players) desc->local_players = 1;
+    if (!desc->max_players) desc->max_players = RTK_MAX_PLAYERS;
+    desc->reporter = rtk_reporter_or_printer(desc->reporter, desc->name);
+    desc->options.headless |= desc->options.verify;
+}
+
+static bool check_desc(const rtk_player_desc *desc, rtk_error *error) {
+    if (!desc->setup == !desc->sim.tick)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the game needs either a setup function or a simulation");
+    if (desc->tick_rate > RTK_MAX_TICK_RATE)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "%" PRIu32 " ticks a second are over the limit of %d",
+                        desc->tick_rate, RTK_MAX_TICK_RATE);
+    if (desc->local_players > RTK_MAX_PLAYERS || desc->max_players > RTK_MAX_PLAYERS)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a game cannot have more than %d players", RTK_MAX_PLAYERS);
+    if ((desc->input || desc->autoplay) && (!desc->held_input || !desc->held_input->size))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "a game with held input needs a held_input");
+    if (desc->options.autoplay && !desc->autoplay)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "this game has no bot for --autoplay");
+    return rtk_options_check(&desc->options, error);
+}
+
+/* `file` is the replay or the saved game, if there is one. */
+static uint64_t choose_seed(const rtk_options *options, const rtk_recording *file) {
+    if (file) return rtk_recording_get_info(file).program.seed;
+    if (options->has_seed) return options->seed;
+    return options->headless ? 1 : rtk_rng_split((uint64_t)time(NULL), (uint64_t)rtk_clock_now(NULL)) >> 32;
+}
+
+/* A match. */
+
+static void record_input_of_seat(void *user, uint32_t seat, int64_t tick) {
+    rtk_player *player = user;
+    rtk_event event;
+    if (rtk_held_input_sample(&player->held_input, 0, seat, player->simulation.seed, tick, &event))
+        rtk_match_record(&player->match, event, &player->input_failure);
+}
+
+static bool open_match(rtk_player *player, int64_t base_tick, rtk_error *error) {
+    rtk_timeline_desc desc = rtk_simulation_timeline_desc(&player->simulation, &player->desc);
+    desc.base_tick = base_tick;
+    player->match = (rtk_match){.input = record_input_of_seat, .user = player};
+    return rtk_match_open(&player->match, &player->desc, &desc, player->simulation.seed, error);
+}
+
+/* A guest learns the seed only from the host, and a level that was made from another one will not do. */
+static bool open_with_the_hosts_seed(rtk_player *player, rtk_error *error) {
+    const uint64_t seed = player->match.stats.seed;
+    if (!rtk_match_constants_differ(&player->match) || seed == player->simulation.seed) return false;
+    rtk_match_close(&player->match);
+    rtk_simulation_free(&player->simulation);
+    return rtk_simulation_make(&player->simulation, &player->desc, seed, error) &&
+           open_match(player, 0, error);
+}
+
+static bool begin_match(rtk_player *player, int64_t base_tick, rtk_error *error) {
+    if (!open_match(player, base_tick, error) && !open_with_the_hosts_seed(player, error)) return false;
+    player->timeline = rtk_session_timeline(player->match.session);
+    player->simulation.seed = player->match.stats.seed;
+    player->last_tick = RTK_NO_TICK; /* the session ends itself */
+    return true;
+}
+
+/* A replay. */
+
+/* Where a replay that nobody watches ends, and where one that someone does opens. */
+static void aim_replay(rtk_player *player, const rtk_recording_info *info) {
+    const rtk_options *options = &player->desc.options;
+    rtk_playhead *playhead = &player->playhead;
+    player->replay_end =
+        info->end + (info->complete ? 0 : RTK_SECONDS_PAST_A_CRASH * (int64_t)info->program.tick_rate);
+    playhead->replay_end = player->replay_end;
+    if (options->has_ticks) return;
+
+    if (options->headless || options->screenshot) {
+        player->last_tick = options->has_seek && !options->verify ? info->base : player->replay_end;
+        return;
+    }
+    playhead->stops_at_replay_end = true;
+    if (options->has_seek || !info->complete)
+        rtk_playhead_seek(playhead, options->has_seek ? options->seek : info->safe);
+    player->final_seek = RTK_NO_TICK;
+}
+
+static bool verify_replay(rtk_player *player, rtk_error *error) {
+    rtk_error outcome;
+    if (!rtk_recording_verify(player->replay, &outcome)) {
+        if (outcome.status != RTK_ERROR_DIVERGENCE) return rtk_fail_with(error, &outcome);
+        rtk_player_end_at_divergence(player, &outcome);
+    }
+    const int64_t base = rtk_timeline_base(player->timeline), end = rtk_timeline_end(player->timeline);
+    return rtk_timeline_seek(player->timeline, RTK_CLAMP(player->last_tick, base, end), error);
+}
+
+static bool start_replay(rtk_player *player, rtk_error *error) {
+    const rtk_options *options = &player->desc.options;
+    const rtk_recording_info info = rtk_recording_get_info(player->replay);
+    if (options->has_seek && !options->has_ticks &&
+        !rtk_timeline_check_reach(player->timeline, options->seek, "seek to", error))
+        return false;
+    if (!info.complete)
+        rtk_tell(&player->desc.reporter, RTK_ERROR_DATA,
+                 "%s is incomplete: it was cut short, or its program crashed, after tick %" PRId64,
+                 options->replay, info.end);
+
+    /* What the first run made final is not owed again, only played back. */
+    if (player->desc.final_effect_count) rtk_timeline_assume_final(player->timeline, info.end - 1);
+    aim_replay(player, &info);
+    return !options->verify || verify_replay(player, error);
+}
+
+/* Any run. */
+
+static bool make_timeline(rtk_player *player, rtk_recording *saved_game, rtk_error *error) {
+    const rtk_player_desc *game = &player->desc;
+    rtk_timeline_desc desc = rtk_simulation_timeline_desc(&player->simulation, game);
+    if (player->replay)
+        return rtk_recording_replay(player->replay, game->name, &desc, &player->timeline, error);
+
+    if (saved_game) {
+        rtk_recording_configure(saved_game, &(rtk_load_desc){.reporter = game->reporter});
+        if (!rtk_recording_load(saved_game, game->name, &desc.sim, error)) return false;
+        desc.base_tick = rtk_recording_get_info(saved_game).base;
+    }
+    return game->options.host || game->options.join ? begin_match(player, desc.base_tick, error)
+                                                    : rtk_timeline_create(&desc, &player->timeline, error);
+}
+
+static bool make_simulation_and_timeline(rtk_player *player, rtk_error *error) {
+    const rtk_player_desc *game = &player->desc;
+    const char *path = game->options.replay ? game->options.replay : game->options.load;
+    rtk_recording *file = NULL;
+    if (path && !rtk_recording_open(path, &game->allocator, &file, error)) return false;
+    rtk_recording *saved_game = game->options.load ? file : NULL;
+    if (game->options.replay) player->replay = file;
+
+    const bool is_made =
+        rtk_simulation_make(&player->simulation, game, choose_seed(&game->options, file), error) &&
+        rtk_held_input_init(&player->held_input, game, &player->simulation.sim, error) &&
+        make_timeline(player, saved_game, error);
+    rtk_recording_close(saved_game);
+    return is_made;
+}
+
+/* So that a game has one way to learn of its players, in a match or not. */
+static bool seat_local_players(rtk_player *player, rtk_error *error) {
+    rtk_event event =
+        rtk_sim_event(&player->simulation.sim, rtk_presence, 0, &(rtk_presence){.joined = true});
+    if (player->match.session || player->replay || player->desc.options.load ||
+        event.type >= RTK_MAX_EVENT_TYPES)
+        return true;
+    for (; event.source < player->desc.local_players; event.source++)
+        if (!rtk_timeline_record(player->timeline, event, error)) return false;
+    return true;
+}
+
+static bool open_run(rtk_player *player, rtk_error *error) {
+    const rtk_player_desc *desc = &player->desc;
+    const rtk_options *options = &desc->options;
+    if (!make_simulation_and_timeline(player, error)) return false;
+
+    player->playhead = rtk_playhead_on(player->timeline);
+    player->playhead.is_locked = player->match.session != NULL;
+    player->pacer = (rtk_pacer){.rate = desc->tick_rate, .evens_out_jitter = !desc->sleeps_between_ticks};
+    player->archive.program =
+        (rtk_program){desc->name, desc->build, desc->tick_rate, player->simulation.seed};
+    player->archive.is_match = player->match.session != NULL;
+    if (!rtk_finder_init(&player->finder, options, &player->simulation.sim, error) ||
+        !rtk_player_make_checker(player, player->timeline, &player->checker, error) ||
+        (player->replay && !start_replay(player, error)))
+        return false;
+    rtk_player_mark_position(player);
+    return true;
+}
+
+static bool allocate(const rtk_player_desc *given, rtk_player **result, rtk_error *error) {
+    rtk_player_desc desc = *given;
+    fill_in_defaults(&desc);
+    *result = NULL;
+    if (!check_desc(&desc, error)) return false;
+
+    rtk_player *player = *result = rtk_allocate_zeroed(&desc.allocator, sizeof *player);
+    if (!player) return rtk_fail_memory(error, "a player");
+    player->desc = desc;
+    player->archive.reporter = desc.reporter;
+    player->left_at = player->replay_end = RTK_NO_TICK;
+    player->last_tick = desc.options.has_ticks ? desc.options.ticks : RTK_NO_TICK;
+    player->final_seek = desc.options.has_seek ? desc.options.seek : RTK_NO_TICK;
+    return true;
+}
+
+static bool begin_recording(rtk_player *player, rtk_error *error) {
+    const rtk_options *options = &player->desc.options;
+    return (!options->record ||
+            rtk_archive_record(&player->archive, player->timeline, options->record, options->force, error)) &&
+           seat_local_players(player, error);
+}
+
+bool rtk_player_create(const rtk_player_desc *desc, rtk_player **player, rtk_error *error) {
+    if (allocate(desc, player, error) && open_run(*player, error) && begin_recording(*player, error))
+        return true;
+    rtk_player_destroy(*player);
+    *player = NULL;
+    return false;
+}
