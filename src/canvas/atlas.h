@@ -3,24 +3,29 @@
 #ifndef RETICK_SRC_ATLAS_H
 #define RETICK_SRC_ATLAS_H
 
+#include "base/table.h"
 #include "canvas/typeface.h"
 
 /* A shape is a character, or one of these two numbers beyond Unicode. */
 enum { RTK_SPRITE_DISC = 0x110000, RTK_SPRITE_GLOW };
-enum { RTK_LARGEST_SPRITE = 160, RTK_SPRITE_SLOTS = 4096 };
+enum { RTK_LARGEST_SPRITE = 160, RTK_MAX_SPRITES = 2048 };
 
 /* It has an empty pixel on every side, so that it can be drawn at any scale. */
 typedef struct {
-    uint32_t key;
     uint16_t x, y, width, height; /* in the atlas */
     int16_t left, top;            /* of a glyph, from the pen at the top of the line */
 } rtk_sprite;
 
+/* Zeroed, it is empty. */
 typedef struct {
     uint8_t pixels[RTK_ATLAS_SIZE * RTK_ATLAS_SIZE];
-    rtk_sprite slots[RTK_SPRITE_SLOTS];
-    uint32_t count, shelf_x, shelf_y, shelf_height;
-    uint64_t revision;
+    uint64_t revision;                       /* rises whenever the pixels change */
+    uint32_t shelf_x, shelf_y, shelf_height; /* where the next sprite goes, and the tallest beside it */
+
+    rtk_sprite sprites[RTK_MAX_SPRITES];
+    uint32_t count;
+    rtk_table by_key; /* from a shape and a size to its sprite */
+    rtk_table_entry entries[2 * RTK_MAX_SPRITES];
 } rtk_atlas;
 
 void rtk_atlas_clear(rtk_atlas *atlas);
