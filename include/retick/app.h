@@ -86,6 +86,7 @@ typedef struct {
     /** The caller gives input to rtk_app_handle(), as under SDL3's callbacks, and the platform is not polled.
      */
     bool input_is_pushed;
+    bool allow_other_constants; /**< a saved game loads even if its level has been patched since */
 } rtk_app_desc;
 
 /** Reads the flags, runs the game until it ends, and gives the exit status for main() to return. A game with

@@ -68,7 +68,8 @@ typedef struct {
 
     /** The loop sleeps until rtk_player_next_tick_time(), and is not paced by a display. */
     bool sleeps_between_ticks;
-    bool allow_nan; /**< the option `check` does not report a NaN in the state */
+    bool allow_other_constants; /**< a saved game loads even if its level has been patched since */
+    bool allow_nan;             /**< the option `check` does not report a NaN in the state */
     rtk_allocator allocator;
     rtk_clock clock;
     rtk_reporter reporter; /**< hears warnings, findings and news. The default prints them after `name` */
@@ -145,6 +146,8 @@ typedef struct {
         seat; /**< the source of this machine's first player: 0, or in a match its seat. -1 if it has none */
     /** How the match stands, or NULL if there is none. It lasts as long as the player. */
     const rtk_session_stats *match;
+    /** The latest problem that was reported or that failed a frame, for a few seconds; otherwise NULL. */
+    const char *problem;
     bool is_held_up; /**< the match has waited for someone's input for over half a second */
 } rtk_player_status;
 

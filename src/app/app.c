@@ -58,6 +58,7 @@ static bool create_player(rtk_app *app, rtk_error *error) {
                                   .effect = game->effect ? hear_effect : NULL,
                                   .final_effects = game->final_effects,
                                   .final_effect_count = game->final_effect_count,
+                                  .allow_other_constants = game->allow_other_constants,
                                   .allow_nan = game->allow_nan,
                                   .allocator = game->allocator,
                                   .clock = game->clock,
@@ -151,7 +152,7 @@ static void take_input(rtk_app *app) {
                     window->platform->poll(window->handle, &input);
          i++)
         rtk_app_handle(app, &input);
-    if (!rtk_app_is_live(app)) rtk_devices_forget_taps(&app->devices);
+    if (rtk_player_get_status(app->player).mode != RTK_MODE_LIVE) rtk_devices_forget_taps(&app->devices);
 }
 
 /* Drawing. */
@@ -270,7 +271,7 @@ int rtk_app_run(const rtk_app_desc *given, int argc, char **argv) {
     }
     if (!app) return RTK_EXIT_OK;
 
-    if (app->desc.options.headless && rtk_app_match(app))
+    if (app->desc.options.headless && rtk_player_get_status(app->player).match)
         play_until_interrupted(app);
     else
         while (rtk_app_frame(app)) rtk_app_wait(app);

@@ -47,7 +47,7 @@ static void add_common_flags(flag_table *table, rtk_options *options) {
         SWITCH("headless", headless, "run with no window, as fast as possible"),
         TICK("ticks", ticks, "stop after tick N, and print the state's hash"),
         TICK("seek", seek, "after --ticks, or on opening a replay, travel to tick N"),
-        COUNT("threads", threads, 1, RTK_MAX_THREADS, "default: all usable cores"),
+        COUNT("threads", threads, 1, RTK_MAX_THREADS, "default: all usable cores, within a CPU quota"),
         {.flag = {"seed", .help = "default: random in a window, 1 when headless"},
          .bits = &options->seed,
          .is_given = &options->has_seed},

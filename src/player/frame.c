@@ -205,25 +205,30 @@ static bool play_match(rtk_player *player, rtk_error *error) {
 }
 
 /* With nobody to look at what went wrong, the run is over. Always false. */
-static bool pause_after_failure(rtk_player *player) {
+static bool pause_after_failure(rtk_player *player, const rtk_error *cause, rtk_error *error) {
+    rtk_notices_keep(&player->notices, cause);
     rtk_playhead_halt(&player->playhead);
     player->paced = RTK_STILL;
     player->has_failed = true;
     player->is_stopped |= player->desc.options.headless;
-    return false;
+    return rtk_fail_with(error, cause);
+}
+
+static bool play(rtk_player *player, rtk_error *error) {
+    /* The checker is asked first too, in case drawing has changed the state. */
+    if (!heed_checker(player, error)) return false;
+    if (rtk_player_is_over(player)) return true;
+    return (player->match.session ? play_match : play_alone)(player, error) && heed_checker(player, error);
 }
 
 bool rtk_player_frame(rtk_player *player, rtk_error *error) {
     if (player->is_in_frame)
         return rtk_fail(error, RTK_ERROR_MISUSE, "a player's callback cannot run a frame");
+    rtk_error failure;
     player->is_in_frame = true;
-    /* The checker is asked first too, in case drawing has changed the state. */
-    const bool succeeded =
-        heed_checker(player, error) &&
-        (rtk_player_is_over(player) || (player->match.session ? play_match : play_alone)(player, error)) &&
-        heed_checker(player, error);
+    const bool succeeded = play(player, &failure);
     player->is_in_frame = false;
-    return succeeded || pause_after_failure(player);
+    return succeeded || pause_after_failure(player, &failure, error);
 }
 
 void rtk_player_idle(rtk_player *player, int64_t ns) {
@@ -238,7 +243,8 @@ void rtk_player_idle(rtk_player *player, int64_t ns) {
 bool rtk_player_arrive(rtk_player *player, rtk_error *error) {
     if (player->match.session) return true;
     if (!rtk_timeline_may_change(player->timeline, error)) return false;
-    if (!approach_target(player, INT64_MAX, error)) return pause_after_failure(player);
+    rtk_error failure;
+    if (!approach_target(player, INT64_MAX, &failure)) return pause_after_failure(player, &failure, error);
     return !player->playhead.wants_resume || rtk_timeline_resume(player->timeline, error);
 }
 

@@ -128,6 +128,7 @@ rtk_player_status rtk_player_get_status(const rtk_player *player) {
         .seed = player->simulation.seed,
         .seat = match->session ? match->stats.player : 0,
         .match = match->session ? &match->stats : NULL,
+        .problem = rtk_notices_problem(&player->notices),
         .is_held_up = match->is_held_up};
 }
 

@@ -2,7 +2,7 @@
  *
  *   start.c  frame.c  saves.c  finish.c    the steps of its life
  *   player.c                               what those steps share, and the calls that only read or note a
- * wish playhead, pacer, simulation, held_input, finder, archive, match    the parts */
+ * wish playhead, pacer, simulation, held_input, finder, archive, match, notices    the parts */
 #ifndef RETICK_SRC_PLAYER_H
 #define RETICK_SRC_PLAYER_H
 
@@ -11,11 +11,13 @@
 #include "player/finder.h"
 #include "player/held_input.h"
 #include "player/match.h"
+#include "player/notices.h"
 #include "player/playhead.h"
 #include "player/simulation.h"
 
 struct rtk_player {
     rtk_player_desc desc; /* with every default filled in */
+    rtk_notices notices;  /* the reporter in `desc` leads here */
     rtk_simulation simulation;
     rtk_timeline *timeline; /* in a match, the session's */
     uint32_t loads;

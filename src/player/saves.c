@@ -21,6 +21,10 @@ static bool is_between_frames(const rtk_player *player, rtk_error *error) {
 }
 
 bool rtk_player_save(rtk_player *player, const char *path, rtk_error *error) {
+    const char *replay = player->desc.options.replay;
+    if (replay && rtk_file_is_same(path, replay))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "a saved game cannot replace %s, which is being replayed",
+                        path);
     return is_between_frames(player, error) &&
            rtk_archive_save(&player->archive, player->timeline, path, true, error);
 }
@@ -36,8 +40,7 @@ static bool begin_from(const rtk_player *player, rtk_recording *file, beginning 
 
     rtk_timeline_desc desc = rtk_simulation_timeline_desc(&fresh->simulation, game);
     desc.base_tick = info.base;
-    rtk_recording_configure(file, &(rtk_load_desc){.reporter = game->reporter});
-    return rtk_recording_load(file, game->name, &desc.sim, error) &&
+    return rtk_simulation_load(&fresh->simulation, game, file, error) &&
            rtk_snapshot_create(&game->allocator, &fresh->state, error) &&
            rtk_snapshot_capture(fresh->state, &desc.sim, error) &&
            rtk_timeline_create(&desc, &fresh->timeline, error) &&

@@ -40,6 +40,14 @@ void rtk_simulation_free(rtk_simulation *simulation) {
     simulation->world = NULL;
 }
 
+bool rtk_simulation_load(const rtk_simulation *simulation, const rtk_player_desc *game, rtk_recording *file,
+                         rtk_error *error) {
+    const rtk_load_desc desc = {.reporter = game->reporter,
+                                .allow_other_constants = game->allow_other_constants};
+    rtk_recording_configure(file, &desc);
+    return rtk_recording_load(file, game->name, &simulation->sim, error);
+}
+
 rtk_timeline_desc rtk_simulation_timeline_desc(const rtk_simulation *simulation,
                                                const rtk_player_desc *game) {
     return (rtk_timeline_desc){.sim = simulation->sim,

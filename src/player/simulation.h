@@ -3,6 +3,7 @@
 #define RETICK_SRC_SIMULATION_H
 
 #include <retick/player.h>
+#include <retick/recording.h>
 
 typedef struct {
     rtk_sim sim;
@@ -14,6 +15,10 @@ typedef struct {
 bool rtk_simulation_make(rtk_simulation *simulation, const rtk_player_desc *game, uint64_t seed,
                          rtk_error *error);
 void rtk_simulation_free(rtk_simulation *simulation);
+
+/* Gives it the state of a saved game. */
+bool rtk_simulation_load(const rtk_simulation *simulation, const rtk_player_desc *game, rtk_recording *file,
+                         rtk_error *error);
 
 /* Whether another seed can give another simulation. */
 static inline bool rtk_game_takes_a_seed(const rtk_player_desc *game) { return game->setup || game->seed; }

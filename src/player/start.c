@@ -75,6 +75,14 @@ static bool begin_match(rtk_player *player, int64_t base_tick, rtk_error *error)
 
 /* A replay. */
 
+/* A search has to give its answer, so it does not play on into the crash. */
+static void stop_short_of_the_crash(rtk_player *player, const rtk_recording_info *info) {
+    player->last_tick = info->safe;
+    rtk_tell(&player->desc.reporter, RTK_OK,
+             "the search ends at tick %" PRId64 ", since what follows may crash again; --ticks goes further",
+             info->safe);
+}
+
 /* Where a replay that nobody watches ends, and where one that someone does opens. */
 static void aim_replay(rtk_player *player, const rtk_recording_info *info) {
     const rtk_options *options = &player->desc.options;
@@ -85,6 +93,10 @@ static void aim_replay(rtk_player *player, const rtk_recording_info *info) {
     if (options->has_ticks) return;
 
     if (options->headless || options->screenshot) {
+        if ((options->find || options->find_last) && !options->verify && !info->complete) {
+            stop_short_of_the_crash(player, info);
+            return;
+        }
         player->last_tick = options->has_seek && !options->verify ? info->base : player->replay_end;
         return;
     }
@@ -130,8 +142,7 @@ static bool make_timeline(rtk_player *player, rtk_recording *saved_game, rtk_err
         return rtk_recording_replay(player->replay, game->name, &desc, &player->timeline, error);
 
     if (saved_game) {
-        rtk_recording_configure(saved_game, &(rtk_load_desc){.reporter = game->reporter});
-        if (!rtk_recording_load(saved_game, game->name, &desc.sim, error)) return false;
+        if (!rtk_simulation_load(&player->simulation, game, saved_game, error)) return false;
         desc.base_tick = rtk_recording_get_info(saved_game).base;
     }
     return game->options.host || game->options.join ? begin_match(player, desc.base_tick, error)
@@ -194,7 +205,8 @@ static bool allocate(const rtk_player_desc *given, rtk_player **result, rtk_erro
     rtk_player *player = *result = rtk_allocate_zeroed(&desc.allocator, sizeof *player);
     if (!player) return rtk_fail_memory(error, "a player");
     player->desc = desc;
-    player->archive.reporter = desc.reporter;
+    player->notices = (rtk_notices){.listener = desc.reporter, .clock = desc.clock};
+    player->desc.reporter = player->archive.reporter = rtk_notices_reporter(&player->notices);
     player->left_at = player->replay_end = RTK_NO_TICK;
     player->last_tick = desc.options.has_ticks ? desc.options.ticks : RTK_NO_TICK;
     player->final_seek = desc.options.has_seek ? desc.options.seek : RTK_NO_TICK;

@@ -1,5 +1,5 @@
 /* What tml_contract.c leaves to the wall clock, on a supplied one; and the built-in controls. */
-#include "support.h"
+#include "files.h"
 
 #include "tml/loop.h"
 
@@ -18,11 +18,20 @@ static struct {
     int waits, idle_calls, travel_draws;
     SDL_Window *window;
     char paused_title[256];
+    int going; /* ticks a frame that the mouse has asked for */
+    int most_windows;
 } t;
+
+static int count_windows(void) {
+    int count = 0;
+    for (Uint32 id = 1; id < 100; id++) count += SDL_GetWindowFromID(id) != NULL;
+    return count;
+}
 
 static void wait_for_cue(void *user, int64_t ns) {
     (void)user;
     t.waits++;
+    t.most_windows = MAX(t.most_windows, count_windows());
     t.now = MAX(t.now, MIN(t.now + ns, t.script->ms * RTK_MILLISECOND));
     if (t.now < t.script->ms * RTK_MILLISECOND) return;
     const cue *next = t.script++;
@@ -136,6 +145,56 @@ TEST(reverse_play_of_slow_ticks_is_capped) {
     assert_int_equal(t.longest_stride, 1);
 }
 
+TEST(an_unchanged_program_gets_the_debugger_in_a_second_window) {
+    run(program(100, (const cue[]){{1005, SDL_SCANCODE_F8},
+                                   {1105, SDL_SCANCODE_F1},
+                                   {1205, SDL_SCANCODE_COMMA},
+                                   {1305, SDL_SCANCODE_F1},
+                                   {1400, .type = SDL_QUIT}}));
+    assert_true(t.tick == 99 && t.most_windows == 2 && count_windows() == 1);
+
+    rtk_tml_program searching = program(100, (const cue[]){{3000, .type = SDL_QUIT}});
+    searching.options = "--find state[0]==77";
+    run(searching);
+    assert_true(t.tick == 77 && t.most_windows == 2);
+}
+
+/* As TML's own controls: a click sets time going backwards, and each idle call then takes a step. */
+static int travel_by_mouse(SDL_Event *event, int max, int cur, int *ret) {
+    (void)max;
+    if (event && event->type == SDL_MOUSEBUTTONDOWN) t.going = -1;
+    *ret = cur + t.going;
+    return !event && t.going ? TML_RET_TRV : TML_RET_NONE;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+static int resume_at_once(SDL_Event *event, int max, int cur, int *ret) {
+    (void)event, (void)max, (void)cur, (void)ret;
+    return TML_RET_REC;
+}
+
+static void replay_with(rtk_tml_traveller *traveller, const cue *script) {
+    char options[128];
+    snprintf(options, sizeof options, "--replay '%s'", scratch(0));
+    rtk_tml_program watching = program(100, script);
+    watching.options = options;
+    watching.travel = traveller;
+    run(watching);
+}
+
+TEST(a_programs_mouse_controls_work_in_a_replay_and_nothing_else_of_it_takes_over) {
+    char options[128];
+    snprintf(options, sizeof options, "--headless --ticks 100 --record '%s'", scratch(0));
+    rtk_tml_program recording = program(100, NULL);
+    recording.options = options;
+    run(recording);
+
+    replay_with(travel_by_mouse, (const cue[]){{505, .type = SDL_MOUSEBUTTONDOWN}, {705, .type = SDL_QUIT}});
+    assert_in_range(t.tick, 30, 31);
+    replay_with(resume_at_once, (const cue[]){{505, .type = SDL_WINDOWEVENT}, {3000, .type = SDL_QUIT}});
+    assert_int_equal(t.tick, 100);
+}
+
 TEST(options_come_from_a_string) {
     rtk_tml_program headless = program(60, NULL);
     headless.options = " --headless  --ticks='300'\t--seek \"137\" ";
@@ -162,5 +221,7 @@ TEST(bad_arguments_return_without_a_callback) {
 RUN_TESTS(CASE(any_rate_holds_with_no_drift), CASE(a_pause_sleeps_and_calls_cb_trv_once_a_frame),
           CASE(no_burst_follows_a_resume), CASE(a_window_exposed_while_paused_is_redrawn),
           CASE(an_unchanged_program_gets_keyboard_controls_and_a_status_in_its_title),
-          CASE(reverse_play_of_slow_ticks_is_capped), CASE(options_come_from_a_string),
-          CASE(bad_arguments_return_without_a_callback))
+          CASE(reverse_play_of_slow_ticks_is_capped),
+          CASE(an_unchanged_program_gets_the_debugger_in_a_second_window),
+          FILE_CASE(a_programs_mouse_controls_work_in_a_replay_and_nothing_else_of_it_takes_over),
+          CASE(options_come_from_a_string), CASE(bad_arguments_return_without_a_callback))

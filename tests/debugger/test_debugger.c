@@ -1,0 +1,295 @@
+/* The debugger in a game's own loop. These tests only give it input and look at its triangles. */
+#include "files.h"
+#include "screen.h"
+
+typedef struct {
+    float position[3];
+    int32_t heat;
+} Moth;
+RTK_TYPE(Moth, position, heat);
+
+enum { MOTHS = 5, TICK_RATE = 100 };
+
+/* Moth n flies along z, at x = n, and is warmed once, in tick 10 (n + 1). */
+static void fly(rtk_ctx *ctx, const Moth *self, Moth *next) {
+    (void)ctx;
+    next->position[2] = self->position[2] + 1;
+}
+RTK_SYSTEM(fly, Moth);
+
+static void warm(rtk_ctx *ctx, const Moth *self, Moth *next) {
+    if (rtk_tick(ctx) == 10 * ((int)self->position[0] + 1)) next->heat = self->heat + 7;
+}
+RTK_SYSTEM(warm, Moth);
+
+static void setup(rtk_world *world, void *user) {
+    (void)user;
+    rtk_world_add_kind(world, Moth);
+    rtk_world_add_system(world, "move", fly);
+    rtk_world_add_system(world, "feel", warm);
+    for (int i = 0; i < MOTHS; i++) rtk_world_spawn(world, Moth, NULL)->position[0] = (float)i;
+}
+
+static struct {
+    rtk_player *player;
+    rtk_debugger *debugger;
+    int64_t now;
+    test_heap heap;
+    test_reports reports;
+    const rtk_mesh *mesh;
+    screen seen;
+} game;
+
+/* A camera from the side, with the last moth behind it. */
+static bool project(void *user, rtk_vec3 position, rtk_vec2 *pixel) {
+    (void)user;
+    *pixel = (rtk_vec2){100 + 3 * position.z, 100 + 80 * position.x};
+    return position.x < MOTHS - 1;
+}
+
+static const rtk_view view = {.size = {1280, 720}, .project = project};
+
+static void frames(int count) {
+    while (count-- > 0) {
+        game.now += RTK_SECOND / TICK_RATE;
+        OK(rtk_player_frame(game.player, &error));
+        game.mesh = rtk_debugger_draw(game.debugger, &view);
+    }
+    read_screen(&game.seen, game.mesh);
+}
+
+static bool give(rtk_input input) { return rtk_debugger_handle(game.debugger, &input); }
+
+/* True if the debugger took the press. */
+static bool tap_at(rtk_key key, rtk_vec2 pointer) {
+    const bool is_taken = give((rtk_input){RTK_INPUT_KEY, key, .down = true, .pointer = pointer});
+    assert_false(give((rtk_input){RTK_INPUT_KEY, key, .pointer = pointer}));
+    frames(3);
+    return is_taken;
+}
+
+static bool tap(rtk_key key) { return tap_at(key, (rtk_vec2){0, 0}); }
+static void click(const char *text) {
+    assert_true(tap_at(RTK_KEY_MOUSE_LEFT, point_at_text(&game.seen, text)));
+}
+static void type(const char *text) { assert_true(give((rtk_input){RTK_INPUT_TEXT, .text = text})); }
+static int64_t tick(void) { return rtk_timeline_tick(rtk_player_timeline(game.player)); }
+static rtk_vec2 pixel_of_moth(int moth) {
+    return (rtk_vec2){100 + 3 * (float)tick(), 100 + 80 * (float)moth};
+}
+
+#define SHOWS(part) assert_contains(game.seen.text, part)
+#define HIDES(part) assert_null(strstr(game.seen.text, part))
+
+static int start_at_tick_60(void **state) {
+    (void)state;
+    memset(&game, 0, sizeof game);
+    const rtk_player_desc desc = {.tick_rate = TICK_RATE,
+                                  .options.threads = 1,
+                                  .setup = setup,
+                                  .allocator = heap_allocator(&game.heap),
+                                  .clock = clock_at(&game.now),
+                                  .reporter = reporter_into(&game.reports)};
+    OK(rtk_player_create(&desc, &game.player, &error));
+    OK(rtk_debugger_create(game.player, NULL, &game.debugger, &error));
+    frames(60);
+    return 0;
+}
+
+static int finish(void **state) {
+    assert_int_equal(rtk_player_finish(game.player), RTK_EXIT_OK);
+    rtk_debugger_destroy(game.debugger);
+    rtk_player_destroy(game.player);
+    assert_int_equal(game.heap.live, 0);
+    return remove_scratch(state);
+}
+
+static void pause_and_open(void) {
+    assert_true(tap(RTK_KEY_SPACE) && tap(RTK_KEY_F1));
+    assert_int_equal(tick(), 60);
+}
+
+TEST(the_bar_tells_the_mode_the_tick_and_the_keys) {
+    SHOWS("|Live|");
+    SHOWS("tick 60|");
+    SHOWS("[Left] hold to rewind  [Space] pause  [F1] debugger");
+    assert_true(tap(RTK_KEY_SPACE) && tap(RTK_KEY_COMMA));
+    SHOWS("|Paused|");
+    SHOWS("0:00.59 / 0:00.60  tick 59|");
+    assert_false(tap(RTK_KEY_Q));
+
+    click("Paused");
+    SHOWS("|Live|");
+    SHOWS("branch 1");
+}
+
+TEST(a_key_that_the_game_uses_moves_its_control_and_the_bar_says_where) {
+    rtk_debugger_yield_key(game.debugger, RTK_KEY_LEFT);
+    rtk_debugger_yield_key(game.debugger, RTK_KEY_SPACE);
+    assert_false(tap(RTK_KEY_SPACE) || tap(RTK_KEY_LEFT));
+    SHOWS("[Backspace] hold to rewind  [F5] pause");
+    assert_true(tap(RTK_KEY_F5));
+    SHOWS("|Paused|");
+}
+
+TEST(whatever_keys_the_game_uses_no_two_controls_share_one_and_the_overlay_stays_in_reach) {
+    rtk_rng rng = 1;
+    bool is_games[RTK_KEY_MOUSE_LEFT] = {0};
+    for (int i = 0; i < 2000; i++) {
+        const rtk_key used = (rtk_key)rtk_rng_int(&rng, RTK_KEY_A, RTK_KEY_UP);
+        is_games[used] = true;
+        rtk_debugger_yield_key(game.debugger, used);
+        for (rtk_control control = 0; control < RTK_CONTROL_COUNT; control++) {
+            const rtk_key key = rtk_debugger_key(game.debugger, control);
+            assert_true(control >= RTK_CONTROL_HIDE ? key != RTK_KEY_NONE : !is_games[key]);
+            for (rtk_control other = 0; other < control && key != RTK_KEY_NONE; other++)
+                assert_int_not_equal(rtk_debugger_key(game.debugger, other), key);
+        }
+    }
+}
+
+/* Whether some plain triangle has a corner about a ring's radius from there. */
+static bool has_ring_at(rtk_vec2 center) {
+    for (size_t i = 0; i < game.mesh->batch_count; i++)
+        for (size_t j = 0; j < game.mesh->batches[i].count; j++)
+            if (fabsf(rtk_vec2_distance(game.mesh->batches[i].vertices[j].position, center) - 13) < 3)
+                return true;
+    return false;
+}
+
+TEST(a_click_picks_through_the_games_projection_and_why_names_the_system) {
+    pause_and_open();
+    assert_false(has_ring_at(pixel_of_moth(2)));
+    assert_true(tap_at(RTK_KEY_MOUSE_LEFT, rtk_vec2_add(pixel_of_moth(2), (rtk_vec2){5, -5})));
+    SHOWS("|Moth#2|");
+    assert_true(has_ring_at(pixel_of_moth(2)));
+
+    click("heat");
+    click("Why?");
+    assert_int_equal(tick(), 30);
+    SHOWS("Moth#2.heat went from 0 to 7");
+    SHOWS("warm");
+    assert_true(has_ring_at(pixel_of_moth(2)));
+}
+
+TEST(what_is_behind_the_camera_is_not_picked_and_in_live_play_a_click_is_the_games) {
+    assert_true(tap(RTK_KEY_F1));
+    assert_false(tap_at(RTK_KEY_MOUSE_LEFT, pixel_of_moth(1)));
+    assert_true(tap(RTK_KEY_SPACE) && tap_at(RTK_KEY_MOUSE_LEFT, pixel_of_moth(MOTHS - 1)));
+    SHOWS("|Moth#0|");
+}
+
+TEST(find_takes_typed_text_and_complains_of_a_bad_condition) {
+    pause_and_open();
+    assert_false(rtk_debugger_wants_text(game.debugger));
+    click("Find, as in");
+    assert_true(rtk_debugger_wants_text(game.debugger));
+    type("Moth.hat > 0");
+    assert_true(tap(RTK_KEY_SPACE) && tap(RTK_KEY_ENTER));
+    SHOWS("hat");
+    assert_int_equal(tick(), 60);
+
+    assert_true(tap(RTK_KEY_F) && tap(RTK_KEY_DELETE));
+    type("Moth.heat > 0 && Moth.position[0] == 3");
+    assert_true(tap(RTK_KEY_ENTER));
+    assert_int_equal(tick(), 40);
+    SHOWS("|Moth#3|");
+}
+
+TEST(an_edit_shows_in_the_diff_against_a_pinned_tick) {
+    pause_and_open();
+    assert_true(tap(RTK_KEY_P));
+    click("State");
+    click("heat");
+    click("Edit");
+    type("-41");
+    assert_true(tap(RTK_KEY_ENTER));
+    assert_int_equal(rtk_world_rows(rtk_player_world(game.player), Moth)[0].heat, -41);
+
+    click("Diff");
+    SHOWS("Moth#0.heat");
+    SHOWS("-41");
+    HIDES("Moth#1");
+}
+
+TEST(stats_name_each_system_and_help_names_the_present_keys) {
+    rtk_debugger_yield_key(game.debugger, RTK_KEY_R);
+    assert_true(tap(RTK_KEY_F1));
+    click("Stats");
+    SHOWS("|fly|");
+    SHOWS("|warm|");
+    click("Help");
+    SHOWS("|F3|play backwards|");
+}
+
+TEST(dragging_the_track_goes_to_the_tick_under_the_pointer) {
+    const float row = 720 - 41, left = 14, width = 1280 - 2 * 14;
+    assert_true(give(
+        (rtk_input){RTK_INPUT_KEY, RTK_KEY_MOUSE_LEFT, .down = true, .pointer = {left + width / 2, row}}));
+    frames(2);
+    assert_int_equal(tick(), 30);
+    assert_true(give((rtk_input){RTK_INPUT_MOTION, .pointer = {left + width / 4, 5}}));
+    frames(2);
+    assert_int_equal(tick(), 15);
+    SHOWS("let go to resume from here");
+}
+
+TEST(a_closed_overlay_takes_no_memory_and_leaves_the_game_its_room) {
+    pause_and_open();
+    const rtk_box beside_overlay = rtk_debugger_game_area(game.debugger, &view);
+    const size_t with_overlay = game.heap.live;
+    rtk_debugger_open(game.debugger, false);
+    const rtk_box above_bar = rtk_debugger_game_area(game.debugger, &view);
+    assert_true(beside_overlay.high.x < 1280 && above_bar.high.x == 1280 &&
+                above_bar.high.y > beside_overlay.high.y);
+
+    const size_t closed = game.heap.live;
+    assert_true(closed < with_overlay);
+    rtk_debugger_open(game.debugger, true);
+    rtk_debugger_open(game.debugger, false);
+    assert_int_equal(game.heap.live, closed);
+
+    assert_true(tap(RTK_KEY_F2));
+    const size_t calls = game.heap.calls;
+    frames(10);
+    assert_true(game.mesh->batch_count == 0 && game.heap.calls == calls);
+}
+
+TEST(a_problem_shows_for_a_few_seconds) {
+    assert_true(tap(RTK_KEY_SPACE));
+    game.heap.fail_at = game.heap.calls + 1;
+    assert_true(tap(RTK_KEY_B));
+    SHOWS("out of memory for a bookmark");
+    game.now += 10 * RTK_SECOND;
+    frames(1);
+    HIDES("out of memory");
+}
+
+TEST(an_open_overlay_follows_a_load_and_a_player_has_one_debugger) {
+    OK(rtk_player_save(game.player, scratch(0), &error));
+    pause_and_open();
+    OK(rtk_player_load(game.player, scratch(0), &error));
+    frames(5);
+    SHOWS("|Moth#0|");
+    SHOWS("|Live|");
+
+    rtk_debugger *second;
+    FAILS(rtk_debugger_create(game.player, NULL, &second, &error), RTK_ERROR_MISUSE, "only one");
+    const rtk_debugger_desc bad_font = {.font = {"not a font at all", 17}};
+    FAILS(rtk_debugger_create(game.player, &bad_font, &second, &error), RTK_ERROR_DATA, "font");
+}
+
+#define GAME_CASE(name) cmocka_unit_test_setup_teardown(name, start_at_tick_60, finish)
+
+RUN_TESTS(GAME_CASE(the_bar_tells_the_mode_the_tick_and_the_keys),
+          GAME_CASE(a_key_that_the_game_uses_moves_its_control_and_the_bar_says_where),
+          GAME_CASE(whatever_keys_the_game_uses_no_two_controls_share_one_and_the_overlay_stays_in_reach),
+          GAME_CASE(a_click_picks_through_the_games_projection_and_why_names_the_system),
+          GAME_CASE(what_is_behind_the_camera_is_not_picked_and_in_live_play_a_click_is_the_games),
+          GAME_CASE(find_takes_typed_text_and_complains_of_a_bad_condition),
+          GAME_CASE(an_edit_shows_in_the_diff_against_a_pinned_tick),
+          GAME_CASE(stats_name_each_system_and_help_names_the_present_keys),
+          GAME_CASE(dragging_the_track_goes_to_the_tick_under_the_pointer),
+          GAME_CASE(a_closed_overlay_takes_no_memory_and_leaves_the_game_its_room),
+          GAME_CASE(a_problem_shows_for_a_few_seconds),
+          GAME_CASE(an_open_overlay_follows_a_load_and_a_player_has_one_debugger))
