@@ -144,8 +144,7 @@ static uint32_t draw_branches(const picture *scene, rtk_box *box, const branch_l
 }
 
 static rtk_bucket plotted_range(const rtk_selection *selection, int64_t first, int64_t last) {
-    const int64_t base = rtk_timeline_base(selection->timeline);
-    return rtk_series_range(&selection->series, first - base, last - base);
+    return rtk_series_range(&selection->series, first, last);
 }
 
 /* Each column spans the values of its ticks, and of those just before, so that the columns join up. */
@@ -247,8 +246,7 @@ void rtk_time_panel_draw(rtk_time_panel *panel, const rtk_ui *ui, rtk_box box, r
 
 bool rtk_time_panel_fill_plot(const rtk_time_panel *panel, rtk_selection *selection, int64_t ns,
                               rtk_error *error) {
-    const int64_t base = rtk_timeline_base(selection->timeline);
     const int64_t last = panel->span > 0 ? (int64_t)(panel->first + panel->span) + 1 : INT64_MAX;
     return !selection->has_field ||
-           rtk_series_fill(&selection->series, (int64_t)panel->first - base, last - base, ns, error);
+           rtk_series_fill(&selection->series, (int64_t)panel->first, last, ns, error);
 }

@@ -121,17 +121,18 @@ static void run_twice(rtk_checker *checker, const rtk_event *event, const rtk_st
 
 static void check_outside(rtk_checker *checker, int64_t tick) {
     rtk_difference_summary summary;
-    if (checker->restores == checker->timeline->restores && summarize(checker, &checker->before, &summary))
+    if (checker->restores == rtk_timeline_get_status(checker->timeline).restores &&
+        summarize(checker, &checker->before, &summary))
         rtk_fail(&checker->finding, RTK_ERROR_DIVERGENCE,
                  "after tick %" PRId64 ", %s went from %s to %s outside any tick or event, as in drawing%s",
                  tick, summary.first.place, summary.first.first, summary.first.second, summary.others);
-    if (rtk_sim_hash_regions(checker->sim, true) != checker->timeline->constant_hash)
+    if (rtk_sim_hash_regions(checker->sim, true) != rtk_timeline_constant_hash(checker->timeline))
         rtk_fail(rtk_checker_finding(checker), RTK_ERROR_DIVERGENCE,
                  "by tick %" PRId64 ", a constant region has changed", tick);
 }
 
 static bool capture(rtk_checker *checker, rtk_error *error) {
-    checker->restores = checker->timeline->restores;
+    checker->restores = rtk_timeline_get_status(checker->timeline).restores;
     return rtk_snapshot_capture(&checker->before, checker->sim, error);
 }
 
@@ -169,7 +170,8 @@ static uint64_t key_of(const rtk_checker *checker, const rtk_event *event, int64
 static bool look(rtk_checker *checker, int64_t tick) {
     if (rtk_checker_finding(checker)) check_outside(checker, tick);
     return rtk_checker_finding(checker) &&
-           (checker->restores == checker->timeline->restores || capture(checker, &checker->finding));
+           (checker->restores == rtk_timeline_get_status(checker->timeline).restores ||
+            capture(checker, &checker->finding));
 }
 
 static void check_step(void *user, const rtk_event *event, const rtk_step *step) {
@@ -202,34 +204,35 @@ static void check_step(void *user, const rtk_event *event, const rtk_step *step)
 
 bool rtk_checker_create(rtk_timeline *timeline, const rtk_checker_desc *desc, rtk_checker **result,
                         rtk_error *error) {
-    const rtk_allocator *allocator = &timeline->desc.allocator;
+    const rtk_allocator *allocator = &rtk_timeline_get_desc(timeline)->allocator;
     *result = NULL;
     if (!rtk_timeline_enter(timeline, error)) return false;
-    if (timeline->stepper.step)
-        return rtk_fail(error, RTK_ERROR_MISUSE, "the timeline has a checker already");
     rtk_checker *checker = rtk_allocate_zeroed(allocator, sizeof *checker);
     if (!checker) return rtk_fail_memory(error, "the checker");
     const rtk_snapshot empty = {.allocator = *allocator};
     *checker = (rtk_checker){.timeline = timeline,
-                             .sim = &timeline->desc.sim,
+                             .sim = rtk_timeline_sim(timeline),
                              .desc = *desc,
                              .allocator = *allocator,
                              .before = empty,
                              .trial = empty,
                              .view = empty,
-                             .world = rtk_world_of(&timeline->desc.sim)};
+                             .world = rtk_world_of(rtk_timeline_sim(timeline))};
+    if (!rtk_timeline_set_stepper(timeline, (rtk_stepper){check_step, checker})) {
+        rtk_free(allocator, checker, sizeof *checker);
+        return rtk_fail(error, RTK_ERROR_MISUSE, "the timeline has a checker already");
+    }
     if (!capture(checker, error) || (checker->world && !rtk_checker_watch_world(checker, error))) {
         rtk_checker_destroy(checker);
         return false;
     }
-    timeline->stepper = (rtk_stepper){check_step, checker};
     *result = checker;
     return true;
 }
 
 void rtk_checker_destroy(rtk_checker *checker) {
     if (!checker) return;
-    checker->timeline->stepper = (rtk_stepper){0};
+    rtk_timeline_set_stepper(checker->timeline, (rtk_stepper){0});
     rtk_checker_leave_world(checker);
     rtk_snapshot_free(&checker->before);
     rtk_snapshot_free(&checker->trial);
@@ -239,7 +242,8 @@ void rtk_checker_destroy(rtk_checker *checker) {
 }
 
 bool rtk_checker_passed(rtk_checker *checker, rtk_error *error) {
-    if (checker->timeline->sound) look(checker, rtk_timeline_tick(checker->timeline));
+    if (rtk_timeline_get_status(checker->timeline).state_is_valid)
+        look(checker, rtk_timeline_tick(checker->timeline));
     return checker->finding.status == RTK_OK || rtk_fail_with(error, &checker->finding);
 }
 
@@ -247,25 +251,27 @@ bool rtk_checker_passed(rtk_checker *checker, rtk_error *error) {
 static bool run_backwards(rtk_checker *checker, int64_t end, rtk_error *error) {
     enum { MOST_STRETCHES = 64, STRETCH = 4 };
     rtk_timeline *timeline = checker->timeline;
-    for (int64_t tick = end - 1; tick > 0 && rtk_checker_finding(checker);) {
-        timeline->sound = false;
-        if (!rtk_timeline_travel(timeline, tick, 0, error)) return false;
-        tick = RTK_MIN(timeline->at.tick - 1, tick - end / MOST_STRETCHES);
-        if (!rtk_timeline_run_to(timeline, RTK_MIN(timeline->at.tick + STRETCH, end), error)) return false;
+    const int64_t base = rtk_timeline_base(timeline);
+    for (int64_t tick = end - 1; tick > base && rtk_checker_finding(checker);) {
+        rtk_timeline_invalidate(timeline);
+        if (!rtk_timeline_visit(timeline, tick, 0, error)) return false;
+        tick = RTK_MIN(rtk_timeline_tick(timeline) - 1, tick - (end - base) / MOST_STRETCHES);
+        if (!rtk_timeline_run_to(timeline, RTK_MIN(rtk_timeline_tick(timeline) + STRETCH, end), error))
+            return false;
     }
     return true;
 }
 
 /* Goes on to the end after a finding, to have a field to name. */
 static bool run_again(rtk_checker *checker, const rtk_detour *detour, rtk_error *error) {
-    if (!run_backwards(checker, detour->at.tick, error) ||
+    if (!run_backwards(checker, detour->start.tick, error) ||
         (rtk_checker_finding(checker) && !rtk_timeline_restart(checker->timeline, error)) ||
-        !rtk_timeline_run_to(checker->timeline, detour->at.tick, error))
+        !rtk_timeline_run_to(checker->timeline, detour->start.tick, error))
         return false;
     rtk_difference_summary summary;
     rtk_error finding = checker->finding;
     checker->finding.status = RTK_OK;
-    if (summarize(checker, &detour->state, &summary))
+    if (summarize(checker, &detour->start.state, &summary))
         rtk_fail(&finding, RTK_ERROR_DIVERGENCE,
                  "%s; by tick %" PRId64 ", %s was %s in one run and %s in another%s",
                  finding.status == RTK_OK ? "something outside the simulation changed the state"
@@ -282,8 +288,7 @@ bool rtk_checker_finish(rtk_checker *checker, rtk_error *error) {
     if (!rtk_checker_passed(checker, error) || !rtk_detour_begin(&detour, timeline, error)) return false;
     while (time(NULL) == checker->last_second) rtk_thread_sleep(10 * RTK_MILLISECOND);
     /* The finding is more exact than what the timeline would say. */
-    timeline->skips_comparing = true;
+    rtk_detour_skip_comparing(&detour);
     const bool ran = run_again(checker, &detour, error);
-    timeline->skips_comparing = false;
     return rtk_detour_end(&detour, ran, error) && rtk_checker_passed(checker, error);
 }

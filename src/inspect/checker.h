@@ -4,7 +4,7 @@
 #define RETICK_SRC_CHECKER_H
 
 #include "inspect/trace.h"
-#include "timeline/timeline.h"
+#include "timeline/operations.h"
 #include "world/probe.h"
 
 #include <time.h>

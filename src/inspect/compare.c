@@ -4,28 +4,21 @@
 #include "base/float_mode.h"
 #include "state/place.h"
 #include "state/regions.h"
-#include "timeline/timeline.h"
+#include "timeline/operations.h"
 
 #include <stdio.h>
 
-static bool go_to(rtk_timeline *timeline, rtk_time time, rtk_error *error) {
-    rtk_branch unused;
-    if (!rtk_timeline_branch(timeline, time.branch, &unused))
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no branch %" PRIu32, time.branch);
-    if (!rtk_timeline_check_tick(timeline, &timeline->log.branches.items[time.branch], time.tick, "compare",
-                                 error))
-        return false;
-    if (time.branch != timeline->log.active) rtk_timeline_follow(timeline, time.branch);
-    return rtk_timeline_travel(timeline, time.tick - timeline->desc.base_tick, RTK_NO_DEADLINE, error);
+static bool capture_at(rtk_detour *detour, rtk_time time, rtk_snapshot *state, rtk_error *error) {
+    return rtk_detour_visit(detour, time.branch, time.tick, "compare", error) &&
+           rtk_snapshot_capture(state, rtk_timeline_sim(detour->timeline), error);
 }
 
 bool rtk_timeline_diff(rtk_timeline *timeline, rtk_time first, rtk_time second, rtk_difference_visitor *visit,
                        void *user, rtk_error *error) {
-    rtk_snapshot a = {.allocator = timeline->desc.allocator}, b = a;
+    rtk_snapshot a = {.allocator = rtk_timeline_get_desc(timeline)->allocator}, b = a;
     rtk_detour detour;
     if (!rtk_detour_begin(&detour, timeline, error)) return false;
-    bool fine = go_to(timeline, first, error) && rtk_snapshot_capture(&a, &timeline->desc.sim, error) &&
-                go_to(timeline, second, error) && rtk_snapshot_capture(&b, &timeline->desc.sim, error);
+    bool fine = capture_at(&detour, first, &a, error) && capture_at(&detour, second, &b, error);
     fine = rtk_detour_end(&detour, fine, error) && rtk_snapshot_diff(&a, &b, visit, user, error);
     rtk_snapshot_free(&a);
     rtk_snapshot_free(&b);
@@ -46,7 +39,7 @@ static bool parse_value(const char *text, rtk_scalar scalar, rtk_value *value, r
 }
 
 bool rtk_timeline_set(rtk_timeline *timeline, const char *place, const char *value, rtk_error *error) {
-    const rtk_sim *sim = &timeline->desc.sim;
+    const rtk_sim *sim = rtk_timeline_sim(timeline);
     rtk_place parsed;
     rtk_value number = {0};
     if (!rtk_timeline_enter(timeline, error) || !rtk_sim_before_capture(sim, error) ||

@@ -8,13 +8,23 @@ static rtk_bucket joined(rtk_bucket a, rtk_bucket b) {
     return (rtk_bucket){rtk_minf(a.low, b.low), rtk_maxf(a.high, b.high), a.known + b.known};
 }
 
+static int64_t bucket_of(const rtk_series *series, int64_t tick) {
+    assert(tick >= series->base);
+    return (tick - series->base) >> series->shift;
+}
+
+/* The tick that the bucket takes next. */
+static int64_t known_until(const rtk_series *series, int64_t bucket) {
+    return series->base + (bucket << series->shift) + series->buckets[bucket].known;
+}
+
 static void forget_from(rtk_series *series, int64_t tick) {
-    for (int64_t i = tick >> series->shift; i < RTK_SERIES_BUCKETS; i++) series->buckets[i] = empty;
-    if (series->progress_at.tick >= tick) series->progress_at.tick = -1;
+    for (int64_t i = bucket_of(series, tick); i < RTK_SERIES_BUCKETS; i++) series->buckets[i] = empty;
+    if (series->progress.tick >= tick) series->progress.tick = -1;
 }
 
 static void make_room(rtk_series *series, int64_t tick) {
-    for (; tick >> series->shift >= RTK_SERIES_BUCKETS; series->shift++)
+    for (; bucket_of(series, tick) >= RTK_SERIES_BUCKETS; series->shift++)
         for (size_t i = 0; i < RTK_SERIES_BUCKETS; i++) {
             const rtk_bucket *pair = series->buckets + 2 * i % RTK_SERIES_BUCKETS;
             series->buckets[i] = 2 * i >= RTK_SERIES_BUCKETS    ? empty
@@ -26,82 +36,85 @@ static void make_room(rtk_series *series, int64_t tick) {
 static void learn(void *user) {
     rtk_series *series = user;
     rtk_timeline *timeline = series->timeline;
-    const int64_t tick = timeline->at.tick;
-    make_room(series, tick);
-    rtk_bucket *bucket = &series->buckets[tick >> series->shift];
-    if (timeline->log.active != series->branch ||
-        bucket->known != (tick & ((INT64_C(1) << series->shift) - 1)) || !rtk_timeline_may_read(timeline))
+    const rtk_timeline_status status = rtk_timeline_get_status(timeline);
+    make_room(series, status.tick);
+    const int64_t index = bucket_of(series, status.tick);
+    if (status.branch != series->branch || known_until(series, index) != status.tick ||
+        !rtk_timeline_may_read(timeline))
         return;
+
+    rtk_bucket *bucket = &series->buckets[index];
     const rtk_sample sample =
-        rtk_place_in_row(&series->place, rtk_place_row(&timeline->desc.sim, &series->place));
+        rtk_place_in_row(&series->place, rtk_place_row(rtk_timeline_sim(timeline), &series->place));
     const float value = sample.is_present ? (float)rtk_value_real(sample.value) : NAN;
     *bucket = joined(*bucket, isfinite(value) ? (rtk_bucket){value, value, 1}
                                               : (rtk_bucket){empty.low, empty.high, 1});
 }
 
+/* Whether a bucket or the progress depends on the events of `tick`. */
+static bool has_used(const rtk_series *series, int64_t tick) {
+    const int64_t bucket = RTK_MIN(bucket_of(series, tick), (int64_t)RTK_SERIES_BUCKETS - 1);
+    return known_until(series, bucket) > tick || series->progress.tick >= tick;
+}
+
 static void changed(void *user, const rtk_operation *operation, int64_t reached) {
     (void)reached;
     rtk_series *series = user;
-    const int64_t bucket = RTK_MIN(operation->tick >> series->shift, (int64_t)RTK_SERIES_BUCKETS - 1);
-    const bool is_known = (bucket << series->shift) + series->buckets[bucket].known > operation->tick;
-    series->branch = series->timeline->log.active;
+    series->branch = rtk_timeline_active_branch(series->timeline);
     if (operation->type == RTK_OP_FORK ||
-        (operation->type == RTK_OP_EVENT && (is_known || series->progress_at.tick >= operation->tick)))
+        (operation->type == RTK_OP_EVENT && has_used(series, operation->tick)))
         forget_from(series, operation->tick);
     else if (operation->type == RTK_OP_SWITCH || operation->type == RTK_OP_UNFORK)
-        forget_from(series, 0);
+        forget_from(series, series->base);
 }
 
 void rtk_series_start(rtk_series *series, rtk_timeline *timeline, rtk_place place) {
     series->timeline = timeline;
     series->observer = (rtk_observer){.changed = changed, .leaving = learn, .user = series};
     series->place = place;
-    series->branch = timeline->log.active;
+    series->branch = rtk_timeline_active_branch(timeline);
     series->shift = 0;
-    series->progress = (rtk_snapshot){.allocator = timeline->desc.allocator};
-    series->progress_at.tick = 0;
-    forget_from(series, 0);
-    rtk_log_observe(&timeline->log, &series->observer);
+    series->base = rtk_timeline_base(timeline);
+    series->progress =
+        (rtk_waypoint){.state.allocator = rtk_timeline_get_desc(timeline)->allocator, .tick = -1};
+    forget_from(series, series->base);
+    rtk_timeline_observe(timeline, &series->observer);
 }
 
 void rtk_series_stop(rtk_series *series) {
     if (!series->timeline) return;
-    rtk_log_forget_observer(&series->timeline->log, &series->observer);
-    rtk_snapshot_free(&series->progress);
+    rtk_timeline_unobserve(series->timeline, &series->observer);
+    rtk_snapshot_free(&series->progress.state);
     series->timeline = NULL;
 }
 
 static int64_t first_unknown(const rtk_series *series, int64_t first, int64_t last) {
-    int64_t bucket = first >> series->shift;
-    while (bucket < last >> series->shift && series->buckets[bucket].known >> series->shift) bucket++;
-    return (bucket << series->shift) + series->buckets[bucket].known;
+    int64_t bucket = bucket_of(series, first);
+    while (bucket < bucket_of(series, last) && series->buckets[bucket].known >> series->shift) bucket++;
+    return known_until(series, bucket);
 }
 
 static bool simulate(rtk_series *series, int64_t from, int64_t last, int64_t ns, rtk_error *error) {
     rtk_timeline *timeline = series->timeline;
     const int64_t deadline = rtk_timeline_deadline(timeline, ns);
-    if (series->progress_at.tick >= 0 && series->progress_at.tick <= from) {
-        timeline->sound = rtk_snapshot_restore(&series->progress, &timeline->desc.sim, error);
-        timeline->at = series->progress_at;
-        timeline->restores++;
-        if (!timeline->sound) return false;
-    }
-    if (!rtk_timeline_travel(timeline, from, ns, error)) return false;
+    const bool can_go_on = series->progress.tick >= 0 && series->progress.tick <= from;
+    if (can_go_on && !rtk_waypoint_restore(&series->progress, timeline, error)) return false;
+    if (!rtk_timeline_visit(timeline, from, ns, error)) return false;
     /* A tick that cannot be read would stay unknown, and be tried again in every call. */
-    if (!rtk_sim_before_capture(&timeline->desc.sim, error)) return false;
-    for (bool has_time = timeline->at.tick == from; has_time && timeline->at.tick < last;
-         has_time = rtk_clock_now(&timeline->desc.clock) < deadline)
-        if (!rtk_timeline_run_to(timeline, timeline->at.tick + 1, error)) return false;
+    if (!rtk_sim_before_capture(rtk_timeline_sim(timeline), error)) return false;
+    for (bool has_time = rtk_timeline_tick(timeline) == from; has_time && rtk_timeline_tick(timeline) < last;
+         has_time = rtk_clock_now(&rtk_timeline_get_desc(timeline)->clock) < deadline)
+        if (!rtk_timeline_run_to(timeline, rtk_timeline_tick(timeline) + 1, error)) return false;
     learn(series);
-    const bool kept = rtk_snapshot_capture(&series->progress, &timeline->desc.sim, error);
-    series->progress_at = kept ? timeline->at : (rtk_position){.tick = -1};
+    const bool kept = rtk_waypoint_capture(&series->progress, timeline, error);
+    if (!kept) series->progress.tick = -1;
     return kept;
 }
 
 bool rtk_series_fill(rtk_series *series, int64_t first, int64_t last, int64_t ns, rtk_error *error) {
     rtk_timeline *timeline = series->timeline;
     if (!rtk_timeline_enter(timeline, error)) return false;
-    first = RTK_MAX(first, 0);
+    first = RTK_MAX(first, series->base);
     last = RTK_MIN(last, rtk_timeline_tried_end(timeline));
     if (first > last) return true;
     make_room(series, last);
@@ -115,8 +128,11 @@ bool rtk_series_fill(rtk_series *series, int64_t first, int64_t last, int64_t ns
 }
 
 rtk_bucket rtk_series_range(const rtk_series *series, int64_t first, int64_t last) {
+    first = RTK_MAX(first, series->base);
+    if (last < series->base) return empty;
+
     rtk_bucket range = empty;
-    for (int64_t i = first >> series->shift; i <= last >> series->shift && i < RTK_SERIES_BUCKETS; i++)
+    for (int64_t i = bucket_of(series, first); i <= bucket_of(series, last) && i < RTK_SERIES_BUCKETS; i++)
         range = joined(range, series->buckets[i]);
     return range;
 }

@@ -1,10 +1,10 @@
 /* One number over the active branch's time, for a plot. It learns from every tick that anyone simulates.
- * Ticks count from the base. */
+ */
 #ifndef RETICK_SRC_SERIES_H
 #define RETICK_SRC_SERIES_H
 
 #include "state/place.h"
-#include "timeline/timeline.h"
+#include "timeline/operations.h"
 
 enum { RTK_SERIES_BUCKETS = 1 << 14 };
 
@@ -19,10 +19,10 @@ typedef struct {
     rtk_observer observer;
     rtk_place place;
     uint32_t branch;
-    int shift; /* log2 of the ticks in a bucket */
+    int64_t base; /* the first tick of the first bucket */
+    int shift;    /* log2 of the ticks in a bucket */
     rtk_bucket buckets[RTK_SERIES_BUCKETS];
-    rtk_snapshot progress; /* where filling has got to, if `progress_at.tick` is not -1 */
-    rtk_position progress_at;
+    rtk_waypoint progress; /* where filling has got to, if its tick is not -1 */
 } rtk_series;
 
 /* It must stay in place until it is stopped. */

@@ -43,7 +43,7 @@ bool rtk_desync_hear_hashes(rtk_session *session, rtk_link *link, rtk_unpacker *
     rtk_snapshot state = {.allocator = *session->allocator};
     rtk_link_set_state(session, link, RTK_LINK_DESYNCED);
     /* Its own check of the same thing would only say less. */
-    session->timeline->diverged = true;
+    rtk_timeline_note_divergence(session->timeline);
     send_state(session, link, tick, &state);
     rtk_snapshot_free(&state);
     return true;

@@ -187,12 +187,12 @@ bool rtk_session_play(rtk_session *session, int64_t elapsed) {
 bool rtk_session_capture(rtk_session *session, int64_t tick, rtk_snapshot *state) {
     rtk_timeline *timeline = session->timeline;
     rtk_error *error = rtk_session_error(session);
-    const int64_t own = tick - timeline->desc.base_tick;
     rtk_detour detour;
     return rtk_detour_begin(&detour, timeline, error) &&
            rtk_detour_end(&detour,
-                          (own < 0 ? rtk_timeline_restore_base(timeline, error)
-                                   : rtk_timeline_travel(timeline, own, RTK_NO_DEADLINE, error)) &&
+                          (tick < rtk_timeline_base(timeline)
+                               ? rtk_timeline_restore_base(timeline, error)
+                               : rtk_timeline_visit(timeline, tick, RTK_NO_DEADLINE, error)) &&
                               rtk_snapshot_capture(state, session->sim, error),
                           error);
 }

@@ -45,7 +45,7 @@ bool rtk_session_begin(rtk_session *session, int64_t base_tick, int64_t through)
     through += rtk_timeline_base(session->timeline) - base_tick;
     base_tick = session->desc.timeline.base_tick = rtk_timeline_base(session->timeline);
     session->observer = (rtk_observer){.leaving = rtk_session_hash_tick, .user = session};
-    rtk_log_observe(&session->timeline->log, &session->observer);
+    rtk_timeline_observe(session->timeline, &session->observer);
     for (size_t i = 0; i < RTK_MAX_PLAYERS; i++)
         session->streams[i].through = session->streams[i].kept_after = through;
     session->closed = session->settled = session->stats.confirmed = through;
@@ -132,7 +132,7 @@ bool rtk_session_leave(rtk_session *session, rtk_error *error) {
     session->stats.phase = RTK_SESSION_ENDED;
     close_links(session);
     if (!session->timeline) return true;
-    rtk_log_forget_observer(&session->timeline->log, &session->observer);
+    rtk_timeline_unobserve(session->timeline, &session->observer);
     return rtk_timeline_seek(session->timeline,
                              RTK_MAX(session->settled, rtk_timeline_base(session->timeline)), error);
 }

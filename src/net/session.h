@@ -4,7 +4,7 @@
 
 #include "net/seal.h"
 #include "net/stream.h"
-#include "timeline/timeline.h"
+#include "timeline/operations.h"
 
 #define RTK_GREETING_NS (10 * RTK_SECOND)
 #define RTK_SILENCE_NS (15 * RTK_SECOND)

@@ -9,7 +9,6 @@
 typedef struct {
     rtk_recording *recording;
     const rtk_sim *sim;
-    rtk_journal_reader journal;
     RTK_ARRAY(uint32_t) type_numbers; /* this build's number for each of the file's */
     rtk_bytes payload;                /* of the event in hand, once converted */
     rtk_losses *losses;
@@ -88,7 +87,8 @@ static bool convert_payload(log_import *import, rtk_event *event, const rtk_type
     return true;
 }
 
-static bool convert_event(log_import *import, rtk_event *event) {
+static bool convert_event(void *user, rtk_event *event, rtk_error *error) {
+    log_import *import = user;
     const rtk_type *saved_type = NULL;
     if (event->type < import->type_numbers.count) {
         saved_type = import->recording->schema.event_types.items[event->type];
@@ -102,26 +102,15 @@ static bool convert_event(log_import *import, rtk_event *event) {
     rtk_error cause = {0};
     return convert_payload(import, event, saved_type, rtk_sim_event_type(import->sim, event->type)) &&
            (rtk_sim_check_event(import->sim, event, &cause) ||
-            rtk_recording_does_not_fit(import->recording, &cause, import->error));
+            rtk_recording_does_not_fit(import->recording, &cause, error));
 }
 
-static bool import_operation(void *user, const rtk_operation *operation) {
-    log_import *import = user;
-    if (operation->type != RTK_OP_EVENT)
-        return rtk_journal_apply(&import->journal, operation, NULL, import->error);
-
-    rtk_operation converted = *operation;
-    return convert_event(import, &converted.event) &&
-           rtk_journal_apply(&import->journal, &converted,
-                             rtk_sim_event_type(import->sim, converted.event.type), import->error);
-}
-
-bool rtk_recording_import_log(rtk_recording *recording, const rtk_sim *sim, rtk_event_log *log,
-                              rtk_losses *losses, rtk_error *error) {
+bool rtk_recording_import_log(rtk_recording *recording, rtk_timeline *timeline, rtk_losses *losses,
+                              rtk_error *error) {
     log_import import = {
-        .recording = recording, .sim = sim, .journal = {.log = log}, .losses = losses, .error = error};
-    const bool imported =
-        match_event_types(&import) && rtk_journal_export(&recording->log, import_operation, &import);
+        .recording = recording, .sim = rtk_timeline_sim(timeline), .losses = losses, .error = error};
+    const bool imported = match_event_types(&import) &&
+                          rtk_timeline_import(timeline, recording->journal, convert_event, &import, error);
     rtk_array_free(&recording->allocator, &import.type_numbers);
     rtk_array_free(&recording->allocator, &import.payload);
     return imported;

@@ -22,23 +22,24 @@ static bool renew(rtk_lineage *lineage, uint32_t branch, int64_t tick) {
     return true;
 }
 
-bool rtk_lineage_follow(rtk_lineage *lineage, const rtk_event_log *log, const rtk_operation *operation) {
+bool rtk_lineage_follow(rtk_lineage *lineage, const rtk_journal *journal, const rtk_operation *operation) {
+    const rtk_journal_status log = rtk_journal_get_status(journal);
     uint32_t *of_branch = lineage->of_branch.items;
     if (operation->type == RTK_OP_FORK) {
-        const uint32_t inherited = of_branch[rtk_log_active(log)->parent];
+        const uint32_t inherited = of_branch[log.parent];
         return rtk_array_push(&lineage->allocator, &lineage->of_branch, inherited) &&
-               renew(lineage, log->active, operation->tick);
+               renew(lineage, log.branch, operation->tick);
     }
     if (operation->type == RTK_OP_SKIP) return rtk_array_push(&lineage->allocator, &lineage->of_branch, 0);
-    if (operation->type == RTK_OP_REPLACE) of_branch[log->active] = of_branch[log->branches.count];
-    lineage->of_branch.count = log->branches.count;
+    if (operation->type == RTK_OP_REPLACE) of_branch[log.branch] = of_branch[log.branch_count];
+    lineage->of_branch.count = log.branch_count;
     return operation->type != RTK_OP_EVENT ||
-           operation->tick > lineage->versions.items[of_branch[log->active]].stamped ||
-           renew(lineage, log->active, operation->tick);
+           operation->tick > lineage->versions.items[of_branch[log.branch]].stamped ||
+           renew(lineage, log.branch, operation->tick);
 }
 
-bool rtk_lineage_add(rtk_lineage *lineage, const rtk_event_log *log, rtk_stamps *stamps, rtk_stamp stamp) {
-    stamp.version = lineage->of_branch.items[log->active];
+bool rtk_lineage_add(rtk_lineage *lineage, const rtk_journal *journal, rtk_stamps *stamps, rtk_stamp stamp) {
+    stamp.version = lineage->of_branch.items[rtk_journal_get_status(journal).branch];
     rtk_version *version = &lineage->versions.items[stamp.version];
     version->stamped = RTK_MAX(version->stamped, stamp.tick);
     return rtk_array_push(&lineage->allocator, stamps, stamp);
@@ -57,9 +58,10 @@ static void keep_true(const rtk_lineage *lineage, rtk_stamps *stamps) {
     stamps->count = kept;
 }
 
-void rtk_lineage_settle(rtk_lineage *lineage, const rtk_event_log *log) {
+void rtk_lineage_settle(rtk_lineage *lineage, const rtk_journal *journal) {
     int64_t limit = INT64_MAX;
-    for (uint32_t at = lineage->of_branch.items[log->active];; at = lineage->versions.items[at].parent) {
+    for (uint32_t at = lineage->of_branch.items[rtk_journal_get_status(journal).branch];;
+         at = lineage->versions.items[at].parent) {
         lineage->versions.items[at].limit = limit;
         limit = RTK_MIN(limit, lineage->versions.items[at].begins);
         if (!at) break;

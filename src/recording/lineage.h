@@ -5,7 +5,7 @@
 #ifndef RETICK_SRC_LINEAGE_H
 #define RETICK_SRC_LINEAGE_H
 
-#include "timeline/log.h"
+#include "timeline/operations.h"
 
 typedef struct {
     uint32_t version;
@@ -33,12 +33,12 @@ typedef struct {
 
 /* These are false if memory runs out. */
 bool rtk_lineage_init(rtk_lineage *lineage, const rtk_allocator *allocator);
-/* After the log has taken the operation. */
-bool rtk_lineage_follow(rtk_lineage *lineage, const rtk_event_log *log, const rtk_operation *operation);
-bool rtk_lineage_add(rtk_lineage *lineage, const rtk_event_log *log, rtk_stamps *stamps, rtk_stamp stamp);
+/* After the journal has taken the operation. */
+bool rtk_lineage_follow(rtk_lineage *lineage, const rtk_journal *journal, const rtk_operation *operation);
+bool rtk_lineage_add(rtk_lineage *lineage, const rtk_journal *journal, rtk_stamps *stamps, rtk_stamp stamp);
 
 /* Drops what is not true of the active branch. */
-void rtk_lineage_settle(rtk_lineage *lineage, const rtk_event_log *log);
+void rtk_lineage_settle(rtk_lineage *lineage, const rtk_journal *journal);
 void rtk_lineage_free(rtk_lineage *lineage);
 
 /* How many of the stamps end before `tick`. */

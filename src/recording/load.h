@@ -21,8 +21,8 @@ bool rtk_recording_does_not_fit(const rtk_recording *recording, const rtk_error 
 
 /* import.c */
 
-/* Builds the file's events, branches and bookmarks in an empty log, in the simulation's event types. */
-bool rtk_recording_import_log(rtk_recording *recording, const rtk_sim *sim, rtk_event_log *log,
-                              rtk_losses *losses, rtk_error *error);
+/* Builds the file's events, branches and bookmarks in a new timeline, in its simulation's event types. */
+bool rtk_recording_import_log(rtk_recording *recording, rtk_timeline *timeline, rtk_losses *losses,
+                              rtk_error *error);
 
 #endif

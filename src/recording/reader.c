@@ -2,7 +2,6 @@
 #include "recording/recording.h"
 #include "recording/writer.h"
 #include "state/image.h"
-#include "timeline/timeline.h"
 
 enum { LARGE_KEYFRAME = 1 << 20 };
 
@@ -18,23 +17,30 @@ static bool take_header(rtk_recording *recording, rtk_unpacker in, rtk_error *er
     recording->seed = rtk_get_fixed(&in, 8);
     recording->tick_rate = (uint32_t)rtk_get_number(&in, RTK_MAX_FILE_TICK_RATE);
     recording->base_tick = (int64_t)rtk_get_number(&in, RTK_MAX_BASE_TICK);
-    return recording->tick_rate && !in.failed
-               ? rtk_schema_read(&recording->schema, in, &recording->allocator, error)
-               : malformed(error);
+    if (!recording->tick_rate || in.failed) return malformed(error);
+
+    recording->journal = rtk_journal_create(&recording->allocator, recording->base_tick, RTK_JOURNAL_WHOLE);
+    if (!recording->journal) return rtk_fail_memory(error, "a recording");
+    return rtk_schema_read(&recording->schema, in, &recording->allocator, error);
+}
+
+/* A file counts ticks from its base. */
+static int64_t get_tick(const rtk_recording *recording, rtk_unpacker *in) {
+    return recording->base_tick + (int64_t)rtk_get_number(in, UINT32_MAX);
 }
 
 static bool take_operation(rtk_recording *recording, const rtk_operation *operation, rtk_error *error) {
-    if (recording->log.effort > RTK_MOST_EFFORT + recording->records.size)
+    if (rtk_journal_effort(recording->journal) > RTK_MOST_EFFORT + recording->records.size)
         return rtk_fail(error, RTK_ERROR_DATA, "it moves among too many branches too often");
     if (operation->type != RTK_OP_EVENT)
         recording->is_editing = operation->type == RTK_OP_FORK && operation->end > operation->tick;
-    return rtk_journal_apply(&recording->journal, operation, NULL, error) &&
-           (rtk_lineage_follow(&recording->lineage, &recording->log, operation) ||
+    return rtk_journal_apply(recording->journal, operation, error) &&
+           (rtk_lineage_follow(&recording->lineage, recording->journal, operation) ||
             rtk_fail_memory(error, "a recording"));
 }
 
 static bool take_event(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
-    rtk_operation operation = {.type = RTK_OP_EVENT, .tick = (int64_t)rtk_get_number(&in, UINT32_MAX)};
+    rtk_operation operation = {.type = RTK_OP_EVENT, .tick = get_tick(recording, &in)};
     rtk_event *event = &operation.event;
     event->type = (uint32_t)rtk_get_number(&in, UINT16_MAX);
     event->source = (uint32_t)rtk_get_number(&in, RTK_MAX_SOURCES - 1);
@@ -54,6 +60,7 @@ static bool take_change(rtk_recording *recording, rtk_unpacker in, rtk_error *er
     operation.number = rtk_get_number(&in, INT64_MAX);
     operation.end = (int64_t)rtk_get_number(&in, UINT32_MAX);
     operation.name = rtk_get_text(&in, RTK_NAME_SIZE);
+    rtk_operation_shift(&operation, recording->base_tick);
     return rtk_unpacked_all(&in) && operation.type != RTK_OP_EVENT
                ? take_operation(recording, &operation, error)
                : malformed(error);
@@ -61,16 +68,16 @@ static bool take_change(rtk_recording *recording, rtk_unpacker in, rtk_error *er
 
 static bool take_stamp(rtk_recording *recording, rtk_stamps *stamps, rtk_stamp stamp, rtk_error *error) {
     return take_operation(recording, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = stamp.tick}, error) &&
-           (rtk_lineage_add(&recording->lineage, &recording->log, stamps, stamp) ||
+           (rtk_lineage_add(&recording->lineage, recording->journal, stamps, stamp) ||
             rtk_fail_memory(error, "a recording"));
 }
 
 static bool take_ticks(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
     rtk_lineage *lineage = &recording->lineage;
-    rtk_stamp stamp = {.tick = (int64_t)rtk_get_number(&in, UINT32_MAX), .shorts = lineage->shorts.count};
+    rtk_stamp stamp = {.tick = get_tick(recording, &in), .shorts = lineage->shorts.count};
     stamp.value = rtk_get_fixed(&in, 8);
     stamp.first = stamp.tick - (int64_t)(in.left / 2);
-    if (in.failed || in.left % 2 || stamp.first < 0) return malformed(error);
+    if (in.failed || in.left % 2 || stamp.first < recording->base_tick) return malformed(error);
     if (!rtk_array_reserve(&lineage->allocator, &lineage->shorts, lineage->shorts.count + in.left / 2 + 1))
         return rtk_fail_memory(error, "a recording's hashes");
     rtk_copy(lineage->shorts.items + lineage->shorts.count, in.at, in.left);
@@ -101,7 +108,7 @@ static bool take_record(rtk_recording *recording, const rtk_record *record, rtk_
     case RTK_RECORD_CHANGE: return take_change(recording, in, error);
     case RTK_RECORD_TICKS: return take_ticks(recording, in, error);
     case RTK_RECORD_KEYFRAME: {
-        const int64_t tick = (int64_t)rtk_get_number(&in, UINT32_MAX);
+        const int64_t tick = get_tick(recording, &in);
         return in.failed ? malformed(error) : take_keyframe(recording, tick, record->offset, error);
     }
     case RTK_RECORD_INDEX: return true;
@@ -131,7 +138,7 @@ static bool scan(rtk_recording *recording, const rtk_reading *how, const rtk_ind
         if (entry && entry->size >= LARGE_KEYFRAME && may_follow(RTK_RECORD_KEYFRAME, previous)) {
             if (!rtk_record_skip(&recording->records, entry, &record, error) ||
                 !rtk_record_remember(&recording->records, &record, error) ||
-                !take_keyframe(recording, entry->tick, entry->offset, error))
+                !take_keyframe(recording, recording->base_tick + entry->tick, entry->offset, error))
                 return false;
             continue;
         }
@@ -164,12 +171,10 @@ bool rtk_recording_read(const char *path, const rtk_allocator *allocator, const 
     rtk_recording *recording = rtk_allocate_zeroed(&chosen, sizeof *recording);
     *result = NULL;
     if (!recording) return rtk_fail_memory(error, "a recording");
-    recording->allocator = recording->log.allocator = chosen;
-    recording->journal.log = &recording->log;
+    recording->allocator = chosen;
     rtk_index index = {0};
     bool fine = rtk_records_open(&recording->records, path, &chosen, error) &&
-                ((rtk_log_init(&recording->log) && rtk_lineage_init(&recording->lineage, &chosen)) ||
-                 rtk_fail_memory(error, "a recording"));
+                (rtk_lineage_init(&recording->lineage, &chosen) || rtk_fail_memory(error, "a recording"));
     if (fine && !how->every_byte) rtk_records_read_index(&recording->records, &index);
     if (fine) {
         /* A change explains whatever else went wrong. */
@@ -181,7 +186,7 @@ bool rtk_recording_read(const char *path, const rtk_allocator *allocator, const 
         rtk_recording_close(recording);
         return false;
     }
-    rtk_lineage_settle(&recording->lineage, &recording->log);
+    rtk_lineage_settle(&recording->lineage, recording->journal);
     *result = recording;
     return true;
 }
@@ -195,28 +200,30 @@ void rtk_recording_close(rtk_recording *recording) {
     if (!recording) return;
     rtk_replay_free(recording->replay);
     rtk_lineage_free(&recording->lineage);
-    rtk_log_free(&recording->log);
+    rtk_journal_destroy(recording->journal);
     rtk_schema_free(&recording->schema);
     rtk_records_release(&recording->records);
     rtk_free(&recording->allocator, recording, sizeof *recording);
 }
 
 rtk_recording_info rtk_recording_get_info(const rtk_recording *recording) {
-    const rtk_event_log *log = &recording->log;
-    const int64_t end = rtk_log_active(log)->end;
-    int64_t suspect = rtk_log_count_before(log, end) < rtk_log_count(log) ? end : end + 1;
-    if (recording->is_editing) suspect = rtk_log_active(log)->fork;
+    const rtk_journal_status log = rtk_journal_get_status(recording->journal);
+    const bool ends_with_events = rtk_journal_events_before(recording->journal, log.end) < log.events;
+    int64_t suspect = ends_with_events ? log.end : log.end + 1;
+    if (recording->is_editing) suspect = log.fork;
     rtk_recording_info info = {
         .program = {recording->name, recording->build, recording->tick_rate, recording->seed},
         .base = recording->base_tick,
-        .end = recording->base_tick + end,
-        .safe = recording->base_tick + (recording->complete ? end : RTK_MAX(suspect - 1, 0)),
-        .events = rtk_log_count(log),
-        .bookmarks = log->bookmarks.count,
+        .end = log.end,
+        .safe = recording->complete ? log.end : RTK_MAX(suspect - 1, recording->base_tick),
+        .events = log.events,
+        .bookmarks = log.bookmarks,
         .keyframes = recording->lineage.keyframes.count,
         .bytes = recording->records.size,
         .complete = recording->complete};
-    for (size_t i = 0; i < log->branches.count; i++) info.branches += log->branches.items[i].tip != NULL;
+    rtk_branch branch;
+    for (uint32_t i = 0; i < log.branch_count; i++)
+        info.branches += rtk_journal_branch(recording->journal, i, &branch);
     return info;
 }
 

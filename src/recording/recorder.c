@@ -3,7 +3,6 @@
 
 #include "recording/replay.h"
 #include "state/regions.h"
-#include "timeline/journal.h"
 
 /* A state that is not cheap is hashed as often as costs this share of the ticks. */
 #define HASH_SHARE 0.02
@@ -13,13 +12,15 @@
 #define SYNC_INTERVAL_NS (2 * RTK_SECOND)
 enum { MOST_STOPS = 64 };
 
-static int64_t now(const rtk_recorder *recorder) { return rtk_clock_now(&recorder->timeline->desc.clock); }
+static int64_t now(const rtk_recorder *recorder) {
+    return rtk_clock_now(&rtk_timeline_get_desc(recorder->timeline)->clock);
+}
 static bool is_fine(const rtk_recorder *recorder) { return rtk_records_are_fine(&recorder->writer.records); }
 
 void rtk_recorder_report(rtk_recorder *recorder) {
     if (is_fine(recorder) || recorder->reported) return;
     const rtk_error *cause = &recorder->writer.records.error;
-    rtk_tell(&recorder->timeline->desc.reporter, cause->status,
+    rtk_tell(&rtk_timeline_get_desc(recorder->timeline)->reporter, cause->status,
              "the recording stopped at tick %" PRId64 ": %s", rtk_timeline_tick(recorder->timeline),
              cause->message);
     recorder->reported = true;
@@ -28,12 +29,11 @@ void rtk_recorder_report(rtk_recorder *recorder) {
 typedef enum { NOTE_IF_DUE, NOTE_HASH, NOTE_KEYFRAME } urgency;
 
 /* With the state at the end of a tick. */
-static void note_state(rtk_recorder *recorder, urgency how) {
-    const rtk_timeline *timeline = recorder->timeline;
+static void note_state(rtk_recorder *recorder, const rtk_timeline_status *status, urgency how) {
     rtk_writer *writer = &recorder->writer;
-    const int64_t tick = timeline->at.tick - recorder->origin, since = tick - recorder->hashed_tick;
-    const double tick_ns = timeline->cache.policy.tick_ns;
-    const size_t size = rtk_sim_size(&timeline->desc.sim);
+    const int64_t tick = status->tick, since = tick - recorder->hashed_tick;
+    const double tick_ns = status->tick_ns;
+    const size_t size = rtk_sim_size(recorder->sim);
     const bool is_keyframe =
         rtk_writer_wants_keyframe(writer, tick, size,
                                   tick_ns * (double)RTK_MAX(tick - recorder->visited_tick, 0)) ||
@@ -44,8 +44,7 @@ static void note_state(rtk_recorder *recorder, urgency how) {
         (double)since * tick_ns * HASH_SHARE < recorder->hash_ns)
         return;
     const int64_t start = size > RTK_CHEAP_STATE ? now(recorder) : 0;
-    if (!is_fine(recorder) ||
-        !rtk_snapshot_view(&recorder->view, &timeline->desc.sim, &writer->records.error))
+    if (!is_fine(recorder) || !rtk_snapshot_view(&recorder->view, recorder->sim, &writer->records.error))
         return;
     const uint64_t hash = rtk_snapshot_hash(&recorder->view);
     if (size > RTK_CHEAP_STATE) recorder->hash_ns = (double)(now(recorder) - start);
@@ -53,20 +52,24 @@ static void note_state(rtk_recorder *recorder, urgency how) {
     if (is_keyframe) rtk_writer_keyframe(writer, tick, &recorder->view);
 }
 
-/* The last tick that belongs in the file; -1 if none is final yet. */
+static void note_present(rtk_recorder *recorder, urgency how) {
+    const rtk_timeline_status status = rtk_timeline_get_status(recorder->timeline);
+    note_state(recorder, &status, how);
+}
+
+/* The last tick that belongs in the file; the one before the base if none is final yet. */
 static int64_t end_of(const rtk_timeline *timeline, bool only_final) {
-    const rtk_log_branch *branch = rtk_log_active(&timeline->log);
-    return only_final ? branch->final : branch->end;
+    const rtk_timeline_status status = rtk_timeline_get_status(timeline);
+    return only_final ? status.final : status.end;
 }
 
 static void leaving(void *user) {
     rtk_recorder *recorder = user;
-    const rtk_timeline *timeline = recorder->timeline;
-    const bool is_new =
-        timeline->at.tick == rtk_log_active(&timeline->log)->end ||
-        (!recorder->has_branched && !timeline->detours && timeline->at.tick > recorder->visited_tick);
-    if (!is_new || timeline->log.active != recorder->branch || recorder->reported) return;
-    note_state(recorder, NOTE_IF_DUE);
+    const rtk_timeline_status status = rtk_timeline_get_status(recorder->timeline);
+    const bool is_new = status.tick == status.end || (!recorder->has_branched && !status.is_on_detour &&
+                                                      status.tick > recorder->visited_tick);
+    if (!is_new || status.branch != recorder->branch || recorder->reported) return;
+    note_state(recorder, &status, NOTE_IF_DUE);
     rtk_recorder_report(recorder);
 }
 
@@ -74,7 +77,7 @@ static void changed(void *user, const rtk_operation *operation, int64_t reached)
     rtk_recorder *recorder = user;
     /* An event says its own tick, and a pop follows an event. */
     if (operation->type > RTK_OP_POP) rtk_writer_extend(&recorder->writer, reached);
-    recorder->branch = recorder->timeline->log.active;
+    recorder->branch = rtk_timeline_active_branch(recorder->timeline);
     recorder->has_branched |= operation->type == RTK_OP_FORK || operation->type == RTK_OP_SWITCH;
     rtk_writer_operation(&recorder->writer, operation);
     rtk_recorder_report(recorder);
@@ -101,22 +104,22 @@ static bool note_past(rtk_recorder *recorder, rtk_error *error) {
     rtk_timeline *timeline = recorder->timeline;
     const int64_t end = RTK_MIN(end_of(timeline, recorder->only_final), rtk_timeline_tried_end(timeline)),
                   deadline = now(recorder) + RESIMULATION_NS;
-    rtk_replay *replay = timeline->seeds.user;
-    if (!recorder->origin && replay && replay->same_executable && replay->tables == RTK_TABLES_SAME &&
-        rtk_timeline_seeded_until(timeline) > end)
+    rtk_replay *replay = rtk_timeline_keyframe_source(timeline).user;
+    if (recorder->origin == rtk_timeline_base(timeline) && replay && replay->same_executable &&
+        replay->tables == RTK_TABLES_SAME && rtk_timeline_keyframe_limit(timeline) > end)
         return copy_past(recorder, replay, end + 1, error);
-    if (!rtk_timeline_apply_events(timeline, false, error)) return false;
-    while (timeline->at.tick < end && is_fine(recorder)) {
-        note_state(recorder, NOTE_IF_DUE);
+    if (!rtk_timeline_finish_tick(timeline, error)) return false;
+    while (rtk_timeline_tick(timeline) < end && is_fine(recorder)) {
+        note_present(recorder, NOTE_IF_DUE);
         if (now(recorder) > deadline) break;
-        if (!rtk_timeline_run_to(timeline, timeline->at.tick + 1, error)) return false;
+        if (!rtk_timeline_run_to(timeline, rtk_timeline_tick(timeline) + 1, error)) return false;
     }
-    const int64_t from = timeline->at.tick;
+    const int64_t from = rtk_timeline_tick(timeline);
     for (int64_t stop = 1, last = from; stop <= MOST_STOPS && from < end && is_fine(recorder); stop++) {
-        if (!rtk_timeline_travel(timeline, from + (end - 1 - from) * stop / MOST_STOPS, 0, error))
+        if (!rtk_timeline_visit(timeline, from + (end - 1 - from) * stop / MOST_STOPS, 0, error))
             return false;
-        if (timeline->at.tick > last) note_state(recorder, NOTE_HASH);
-        last = RTK_MAX(last, timeline->at.tick);
+        if (rtk_timeline_tick(timeline) > last) note_present(recorder, NOTE_HASH);
+        last = RTK_MAX(last, rtk_timeline_tick(timeline));
     }
     return true;
 }
@@ -126,7 +129,7 @@ static bool note_past(rtk_recorder *recorder, rtk_error *error) {
 static bool note_past_that_runs(rtk_recorder *recorder, int64_t present, rtk_error *error) {
     rtk_error problem = {0};
     return note_past(recorder, &problem) ||
-           (problem.status == RTK_ERROR_GAME && recorder->timeline->at.tick > present) ||
+           (problem.status == RTK_ERROR_GAME && rtk_timeline_tick(recorder->timeline) > present) ||
            rtk_fail_with(error, &problem);
 }
 
@@ -134,19 +137,19 @@ static bool write_past(rtk_recorder *recorder, const rtk_file_desc *desc, rtk_er
     rtk_timeline *timeline = recorder->timeline;
     rtk_writer *writer = &recorder->writer;
     const int64_t origin = recorder->origin;
+    const int64_t end = end_of(timeline, recorder->only_final);
+    const bool omits_start = origin > rtk_timeline_base(timeline);
     rtk_detour detour;
     if (!rtk_detour_begin(&detour, timeline, error)) return false;
-    bool fine = origin ? rtk_timeline_travel(timeline, origin, RTK_NO_DEADLINE, error)
-                       : rtk_timeline_restore_base(timeline, error);
+    bool fine = omits_start ? rtk_timeline_visit(timeline, origin, RTK_NO_DEADLINE, error)
+                            : rtk_timeline_restore_base(timeline, error);
     if (fine &&
-        rtk_writer_open(writer, desc, &timeline->desc.sim, timeline->desc.base_tick + origin,
-                        &timeline->desc.allocator) &&
-        (origin || recorder->only_final
-             ? rtk_journal_export_span(&timeline->log, origin, end_of(timeline, recorder->only_final),
-                                       rtk_writer_operation, writer)
-             : rtk_journal_export(&timeline->log, rtk_writer_operation, writer)))
-        fine = note_past_that_runs(recorder, detour.at.tick, error);
-    recorder->written_end = end_of(timeline, recorder->only_final);
+        rtk_writer_open(writer, desc, recorder->sim, origin, &rtk_timeline_get_desc(timeline)->allocator) &&
+        (omits_start || recorder->only_final
+             ? rtk_timeline_export_span(timeline, origin, end, rtk_writer_operation, writer)
+             : rtk_timeline_export(timeline, rtk_writer_operation, writer)))
+        fine = note_past_that_runs(recorder, detour.start.tick, error);
+    recorder->written_end = end;
     return rtk_detour_end(&detour, fine, error) &&
            (is_fine(recorder) || rtk_fail_with(error, &writer->records.error));
 }
@@ -155,23 +158,26 @@ static bool release(rtk_recorder *recorder, rtk_error *error) {
     const bool fine = rtk_writer_close(&recorder->writer, error);
     rtk_snapshot_free(&recorder->view);
     rtk_snapshot_free(&recorder->keyframe);
-    rtk_free(&recorder->timeline->desc.allocator, recorder, sizeof *recorder);
+    rtk_free(&rtk_timeline_get_desc(recorder->timeline)->allocator, recorder, sizeof *recorder);
     return fine;
 }
 
 static rtk_recorder *begin(rtk_timeline *timeline, const rtk_file_desc *desc, int64_t origin,
                            rtk_error *error) {
-    rtk_recorder *recorder = rtk_allocate_zeroed(&timeline->desc.allocator, sizeof *recorder);
+    rtk_recorder *recorder =
+        rtk_allocate_zeroed(&rtk_timeline_get_desc(timeline)->allocator, sizeof *recorder);
     if (!recorder) {
         rtk_fail_memory(error, "a recorder");
         return NULL;
     }
     recorder->timeline = timeline;
+    recorder->sim = rtk_timeline_sim(timeline);
     recorder->origin = origin;
-    recorder->view.allocator = recorder->keyframe.allocator = timeline->desc.allocator;
+    recorder->hashed_tick = recorder->visited_tick = recorder->shared_tick = origin;
+    recorder->view.allocator = recorder->keyframe.allocator = rtk_timeline_get_desc(timeline)->allocator;
     recorder->only_final = desc->only_final;
     recorder->held_keyframe = -1;
-    recorder->branch = recorder->written_branch = timeline->log.active;
+    recorder->branch = recorder->written_branch = rtk_timeline_active_branch(timeline);
     recorder->observer = desc->only_final
                              ? (rtk_observer){.changed = rtk_recorder_revise,
                                               .leaving = rtk_recorder_hold,
@@ -188,11 +194,11 @@ bool rtk_recorder_start(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_r
     *result = NULL;
     if (desc->last_ticks)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "last_ticks is only for rtk_timeline_save()");
-    rtk_recorder *recorder = begin(timeline, desc, 0, error);
+    rtk_recorder *recorder = begin(timeline, desc, rtk_timeline_base(timeline), error);
     if (!recorder) return false;
     if (!rtk_records_publish(&recorder->writer.records)) return release(recorder, error);
     rtk_output_keep_synced(&recorder->writer.records.output, SYNC_INTERVAL_NS);
-    rtk_log_observe(&timeline->log, &recorder->observer);
+    rtk_timeline_observe(timeline, &recorder->observer);
     *result = recorder;
     return true;
 }
@@ -201,10 +207,11 @@ bool rtk_recorder_finish(rtk_recorder *recorder, rtk_error *error) {
     if (!recorder) return true;
     rtk_timeline *timeline = recorder->timeline;
     const int64_t end = end_of(timeline, recorder->only_final);
-    rtk_log_forget_observer(&timeline->log, &recorder->observer);
+    rtk_timeline_unobserve(timeline, &recorder->observer);
     if (recorder->only_final) rtk_recorder_release(recorder);
-    if (timeline->sound && timeline->at.tick == end) note_state(recorder, NOTE_KEYFRAME);
-    rtk_writer_extend(&recorder->writer, end - recorder->origin);
+    if (rtk_timeline_get_status(timeline).state_is_valid && rtk_timeline_tick(timeline) == end)
+        note_present(recorder, NOTE_KEYFRAME);
+    rtk_writer_extend(&recorder->writer, end);
     rtk_writer_flush(&recorder->writer);
     rtk_records_complete(&recorder->writer.records);
     rtk_records_publish(&recorder->writer.records);
@@ -213,8 +220,9 @@ bool rtk_recorder_finish(rtk_recorder *recorder, rtk_error *error) {
 
 bool rtk_timeline_save(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_error *error) {
     const int64_t end = end_of(timeline, desc->only_final);
-    rtk_recorder *recorder =
-        begin(timeline, desc, desc->last_ticks > 0 ? RTK_MAX(end - desc->last_ticks, 0) : 0, error);
+    const int64_t base = rtk_timeline_base(timeline);
+    const int64_t origin = desc->last_ticks > 0 ? RTK_MAX(end - desc->last_ticks, base) : base;
+    rtk_recorder *recorder = begin(timeline, desc, origin, error);
     return recorder && rtk_recorder_finish(recorder, error);
 }
 

@@ -3,7 +3,7 @@
 #define RETICK_SRC_RECORDER_H
 
 #include "recording/writer.h"
-#include "timeline/timeline.h"
+#include "timeline/operations.h"
 
 enum { RTK_MOST_HELD = 512 };
 
@@ -15,10 +15,11 @@ typedef struct {
 
 struct rtk_recorder {
     rtk_timeline *timeline;
+    const rtk_sim *sim;
     rtk_writer writer;
     rtk_observer observer;
     rtk_snapshot view;
-    int64_t origin;  /* the timeline's tick that is the file's 0 */
+    int64_t origin;  /* the file's base */
     uint32_t branch; /* the active one, as observers were told; a switch or a detour may be trying another */
     int64_t hashed_tick, visited_tick;
     bool has_branched; /* otherwise every tick after `visited_tick` is new to the file */
@@ -26,7 +27,7 @@ struct rtk_recorder {
     bool reported;
 
     bool only_final;
-    int64_t written_end;     /* the last final tick in the file, or -1 */
+    int64_t written_end;     /* the last final tick in the file, or the one before its base */
     uint32_t written_branch; /* whose ticks those are */
     int64_t shared_tick;     /* between that and the active branch, if it is another */
     rtk_held_hash held[RTK_MOST_HELD];

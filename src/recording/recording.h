@@ -1,4 +1,4 @@
-/* The inside of an opened recording. Ticks count from its base. */
+/* The inside of an opened recording. */
 #ifndef RETICK_SRC_RECORDING_H
 #define RETICK_SRC_RECORDING_H
 
@@ -7,7 +7,7 @@
 #include "recording/lineage.h"
 #include "recording/records.h"
 #include "state/schema.h"
-#include "timeline/journal.h"
+#include "timeline/operations.h"
 
 typedef struct rtk_replay rtk_replay;
 
@@ -20,8 +20,7 @@ struct rtk_recording {
     int64_t base_tick;
     rtk_schema schema;
     uint64_t base_offset;
-    rtk_event_log log;
-    rtk_journal_reader journal;
+    rtk_journal *journal; /* NULL until the header is read */
     rtk_lineage lineage;
     bool complete;
     bool is_editing; /* the last records are an edit, which may not have finished */

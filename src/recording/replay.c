@@ -42,11 +42,8 @@ bool rtk_replay_read_keyframe(rtk_replay *replay, const rtk_stamp *keyframe, rtk
 static bool load_keyframe(void *user, int64_t tick, rtk_error *error) {
     rtk_replay *replay = user;
     const rtk_stamps *keyframes = &replay->recording->lineage.keyframes;
-    const bool loaded =
-        rtk_replay_read_keyframe(replay, &keyframes->items[rtk_stamps_before(keyframes, tick)], error) &&
-        rtk_snapshot_install(&replay->converted, &replay->timeline->desc.sim, error);
-    if (!loaded) replay->timeline->seeds.limit = 0; /* so that recovering does without */
-    return loaded;
+    return rtk_replay_read_keyframe(replay, &keyframes->items[rtk_stamps_before(keyframes, tick)], error) &&
+           rtk_snapshot_install(&replay->converted, rtk_timeline_sim(replay->timeline), error);
 }
 
 static bool create_replay(rtk_recording *recording, rtk_timeline *timeline, rtk_error *error) {
@@ -65,7 +62,7 @@ static bool create_replay(rtk_recording *recording, rtk_timeline *timeline, rtk_
                            .agreed = -1,
                            .differs = -1};
 
-    if (!rtk_snapshot_view(&replay->shape, &timeline->desc.sim, error)) return false;
+    if (!rtk_snapshot_view(&replay->shape, rtk_timeline_sim(timeline), error)) return false;
     for (size_t i = 0; i < replay->shape.regions.count; i++) replay->shape.regions.items[i].data = NULL;
     return true;
 }
@@ -74,19 +71,20 @@ static bool create_replay(rtk_recording *recording, rtk_timeline *timeline, rtk_
 static void compare_builds(rtk_replay *replay, const rtk_losses *losses) {
     const rtk_recording *recording = replay->recording;
     const rtk_timeline *timeline = replay->timeline;
-    const rtk_reporter *reporter =
-        recording->load.reporter.report ? &recording->load.reporter : &timeline->desc.reporter;
+    const rtk_reporter *reporter = recording->load.reporter.report
+                                       ? &recording->load.reporter
+                                       : &rtk_timeline_get_desc(timeline)->reporter;
     rtk_losses_tell(losses, recording->records.name, reporter);
 
-    const bool same_constants = recording->constants == timeline->constant_hash;
-    if (!same_constants) rtk_recording_tell_of_constants(recording, &timeline->desc.sim, reporter);
+    const bool same_constants = recording->constants == rtk_timeline_constant_hash(timeline);
+    if (!same_constants) rtk_recording_tell_of_constants(recording, rtk_timeline_sim(timeline), reporter);
     replay->same_executable = same_constants && recording->executable &&
-                              recording->executable == rtk_code_identity(&timeline->desc.sim);
+                              recording->executable == rtk_code_identity(rtk_timeline_sim(timeline));
 
     const char *lacking = "";
     replay->tables = compare_tables(&replay->shape, &recording->schema.shape, &lacking);
     if (replay->tables == RTK_TABLES_LACK) {
-        rtk_tell(&timeline->desc.reporter, RTK_ERROR_DATA,
+        rtk_tell(&rtk_timeline_get_desc(timeline)->reporter, RTK_ERROR_DATA,
                  "this build lacks some of %s in %s, so only that file's keyframes can be compared", lacking,
                  recording->records.name);
     }
@@ -94,19 +92,17 @@ static void compare_builds(rtk_replay *replay, const rtk_losses *losses) {
 
 static bool attach(rtk_recording *recording, rtk_timeline *timeline, rtk_losses *losses, rtk_error *error) {
     if (!create_replay(recording, timeline, error) ||
-        !rtk_recording_import_log(recording, &timeline->desc.sim, &timeline->log, losses, error))
+        !rtk_recording_import_log(recording, timeline, losses, error))
         return false;
     rtk_replay *replay = recording->replay;
     compare_builds(replay, losses);
 
-    const rtk_log_branch *branch = rtk_log_active(&timeline->log);
-    timeline->seeds =
-        (rtk_seeds){nearest_keyframe, load_keyframe, replay, timeline->log.active, branch->end + 1};
-    if (!recording->complete)
-        timeline->untried = rtk_recording_get_info(recording).safe - recording->base_tick + 1;
+    const int64_t safe_end = recording->complete ? INT64_MAX : rtk_recording_get_info(recording).safe;
+    rtk_timeline_set_keyframe_source(timeline, (rtk_keyframe_source){nearest_keyframe, load_keyframe, replay},
+                                     safe_end);
 
-    rtk_log_observe(&timeline->log, &replay->observer);
-    return rtk_timeline_apply_events(timeline, false, error);
+    rtk_timeline_observe(timeline, &replay->observer);
+    return rtk_timeline_finish_tick(timeline, error);
 }
 
 bool rtk_recording_replay(rtk_recording *recording, const char *program_name, const rtk_timeline_desc *desc,

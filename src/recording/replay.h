@@ -1,9 +1,9 @@
-/* A recording that is attached to a timeline. Ticks count from the base. */
+/* A recording that is attached to a timeline. */
 #ifndef RETICK_SRC_REPLAY_H
 #define RETICK_SRC_REPLAY_H
 
 #include "recording/recording.h"
-#include "timeline/timeline.h"
+#include "timeline/operations.h"
 
 typedef enum {
     RTK_TABLES_SAME,

@@ -5,16 +5,15 @@
 #include "state/convert.h"
 
 static void note_difference(rtk_replay *replay, int64_t tick) {
-    const int64_t base = replay->recording->base_tick;
     char since[80] = "";
     if (replay->agreed + 1 < tick && replay->agreed >= 0)
         snprintf(since, sizeof since, " (it last agreed %" PRId64 " ticks before)", tick - replay->agreed);
 
     replay->differs = tick;
     replay->same_executable = false;
-    replay->timeline->diverged = true;
+    rtk_timeline_note_divergence(replay->timeline);
     rtk_fail(&replay->finding, RTK_ERROR_DIVERGENCE,
-             "the replay differs from the recording at tick %" PRId64 "%s", base + tick, since);
+             "the replay differs from the recording at tick %" PRId64 "%s", tick, since);
 }
 
 static bool check_hash(rtk_replay *replay, int64_t tick, rtk_stored_hash stored, rtk_error *error) {
@@ -73,7 +72,7 @@ static bool compare_tick(rtk_replay *replay, int64_t tick, rtk_error *error) {
     const bool can_use_hash = stored.known && replay->differs < 0 && replay->tables != RTK_TABLES_LACK;
     if (!can_use_hash && !keyframe) return true;
 
-    if (!rtk_snapshot_view(&replay->view, &replay->timeline->desc.sim, error)) return false;
+    if (!rtk_snapshot_view(&replay->view, rtk_timeline_sim(replay->timeline), error)) return false;
     if (can_use_hash && !check_hash(replay, tick, stored, error)) return false;
 
     /* Playback spares itself a keyframe whose hash has just agreed. */
@@ -84,8 +83,8 @@ static bool compare_tick(rtk_replay *replay, int64_t tick, rtk_error *error) {
 void rtk_replay_check(void *user) {
     rtk_replay *replay = user;
     rtk_timeline *timeline = replay->timeline;
-    const int64_t tick = timeline->at.tick;
-    if (tick <= replay->checked || replay->is_explained || tick >= rtk_timeline_seeded_until(timeline))
+    const int64_t tick = rtk_timeline_tick(timeline);
+    if (tick <= replay->checked || replay->is_explained || tick >= rtk_timeline_keyframe_limit(timeline))
         return;
     replay->checked = tick;
 
@@ -96,7 +95,8 @@ void rtk_replay_check(void *user) {
     }
 
     const bool has_news = replay->is_explained || replay->differs == tick;
-    if (has_news && !replay->verifying) rtk_report(&timeline->desc.reporter, &replay->finding);
+    if (has_news && !replay->verifying)
+        rtk_report(&rtk_timeline_get_desc(timeline)->reporter, &replay->finding);
 }
 
 /* Runs from the base to the end, or until nothing more can be learnt of a difference. */
@@ -104,11 +104,12 @@ static bool run_through(rtk_replay *replay, rtk_error *error) {
     enum { STRIDE = 16 };
     rtk_timeline *timeline = replay->timeline;
     const rtk_stamps *keyframes = &replay->recording->lineage.keyframes;
-    const int64_t end = rtk_log_active(&timeline->log)->end;
+    const int64_t end = rtk_timeline_end(timeline);
     if (!rtk_timeline_restart(timeline, error)) return false;
 
-    while (timeline->at.tick < end && !replay->is_explained) {
-        if (!rtk_timeline_run_to(timeline, RTK_MIN(end, timeline->at.tick + STRIDE), error)) return false;
+    while (rtk_timeline_tick(timeline) < end && !replay->is_explained) {
+        if (!rtk_timeline_run_to(timeline, RTK_MIN(end, rtk_timeline_tick(timeline) + STRIDE), error))
+            return false;
         if (replay->differs >= 0 && rtk_stamps_before(keyframes, replay->differs) == keyframes->count) break;
     }
     rtk_replay_check(replay);
@@ -118,9 +119,9 @@ static bool run_through(rtk_replay *replay, rtk_error *error) {
 /* Tells of an end that the file cannot vouch for, and steps on into a crash. */
 static bool finish(const rtk_replay *replay, rtk_error *error) {
     const rtk_recording_info info = rtk_recording_get_info(replay->recording);
-    const int64_t agreed = info.base + replay->agreed, rate = info.program.tick_rate;
+    const int64_t agreed = RTK_MAX(replay->agreed, info.base - 1), rate = info.program.tick_rate;
     if (info.end - agreed > rate) {
-        rtk_tell(&replay->timeline->desc.reporter, RTK_ERROR_DATA,
+        rtk_tell(&rtk_timeline_get_desc(replay->timeline)->reporter, RTK_ERROR_DATA,
                  "the last %" PRId64 " ticks ran, but the file has nothing to compare them with",
                  info.end - agreed);
     }
@@ -135,9 +136,9 @@ bool rtk_recording_verify(rtk_recording *recording, rtk_error *error) {
     if (!replay)
         return rtk_fail(error, RTK_ERROR_MISUSE, "a recording must be replayed before it is verified");
     rtk_timeline *timeline = replay->timeline;
-    const int64_t from = timeline->at.tick;
+    const int64_t from = rtk_timeline_tick(timeline);
     if (!rtk_timeline_may_change(timeline, error)) return false;
-    if (rtk_timeline_seeded_until(timeline) <= rtk_log_active(&recording->log)->end)
+    if (rtk_timeline_keyframe_limit(timeline) <= rtk_journal_get_status(recording->journal).end)
         return rtk_fail(error, RTK_ERROR_MISUSE, "the active branch is no longer the recording's");
     if (replay->tables == RTK_TABLES_LACK && !recording->lineage.keyframes.count)
         return rtk_fail(error, RTK_ERROR_DATA,
@@ -151,9 +152,8 @@ bool rtk_recording_verify(rtk_recording *recording, rtk_error *error) {
     replay->verifying = true;
     const bool ran = run_through(replay, error);
     replay->verifying = false;
-    timeline->travels++;
+    rtk_timeline_end_travel(timeline, from, ran);
 
-    if (!ran) rtk_timeline_recover(timeline, from);
     if (replay->finding.status != RTK_OK) return rtk_fail_with(error, &replay->finding);
     return ran && finish(replay, error);
 }

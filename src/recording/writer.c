@@ -5,7 +5,6 @@
 #include "state/image.h"
 #include "state/regions.h"
 #include "state/schema.h"
-#include "timeline/timeline.h"
 
 enum { SMALL_STATE = 64 << 10, SMALL_STATE_SECONDS = 10 };
 
@@ -44,35 +43,42 @@ static bool end_with_image(rtk_writer *writer, const rtk_snapshot *state) {
     return written;
 }
 
+static bool create_outline(rtk_writer *writer, const rtk_allocator *allocator) {
+    writer->outline = rtk_journal_create(allocator, writer->base_tick, RTK_JOURNAL_OUTLINE);
+    return writer->outline || rtk_fail_memory(&writer->records.error, "a recorder");
+}
+
 bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_sim *sim, int64_t base_tick,
                      const rtk_allocator *allocator) {
     *writer =
         (rtk_writer){.tick_rate = desc->program.tick_rate ? desc->program.tick_rate : RTK_DEFAULT_TICK_RATE,
-                     .keyframe_cap = desc->keyframe_cap ? desc->keyframe_cap : RTK_DEFAULT_KEYFRAME_CAP};
-    writer->outline = (rtk_event_log){.allocator = *allocator, .is_outline = true};
-    writer->journal.log = &writer->outline;
+                     .keyframe_cap = desc->keyframe_cap ? desc->keyframe_cap : RTK_DEFAULT_KEYFRAME_CAP,
+                     .base_tick = base_tick,
+                     .most_effort = RTK_MOST_EFFORT,
+                     .run_end = base_tick,
+                     .written_tick = base_tick,
+                     .keyframe_tick = base_tick};
 
     rtk_record_writer *records = &writer->records;
     rtk_snapshot state = {.allocator = *allocator};
-    const bool opened = check_program(&desc->program, &records->error) &&
-                        rtk_check_base_tick(base_tick, &records->error) &&
-                        (rtk_log_init(&writer->outline) || rtk_fail_memory(&records->error, "a recorder")) &&
-                        rtk_snapshot_view(&state, sim, &records->error) &&
-                        rtk_records_create(records, desc->path, desc->replace, allocator) &&
-                        write_header(writer, &desc->program, sim, base_tick) &&
-                        rtk_record_begin(records, RTK_RECORD_BASE) && end_with_image(writer, &state);
+    const bool opened =
+        check_program(&desc->program, &records->error) && rtk_check_base_tick(base_tick, &records->error) &&
+        create_outline(writer, allocator) && rtk_snapshot_view(&state, sim, &records->error) &&
+        rtk_records_create(records, desc->path, desc->replace, allocator) &&
+        write_header(writer, &desc->program, sim, base_tick) && rtk_record_begin(records, RTK_RECORD_BASE) &&
+        end_with_image(writer, &state);
     rtk_snapshot_free(&state);
     return opened;
 }
 
 bool rtk_writer_close(rtk_writer *writer, rtk_error *error) {
-    rtk_log_free(&writer->outline);
+    rtk_journal_destroy(writer->outline);
     return rtk_records_close(&writer->records, error);
 }
 
 void rtk_writer_run(rtk_writer *writer, int64_t tick, uint64_t hash, const uint16_t *earlier, size_t count) {
     rtk_packer *out = rtk_record_begin(&writer->records, RTK_RECORD_TICKS);
-    rtk_put(out, (uint64_t)tick);
+    rtk_put(out, (uint64_t)(tick - writer->base_tick));
     rtk_put_fixed(out, hash, 8);
     rtk_put_bytes(out, earlier, count * sizeof *earlier);
     rtk_record_end(&writer->records);
@@ -101,8 +107,8 @@ static bool is_readable(rtk_writer *writer, const rtk_operation *operation) {
     if (!rtk_records_are_fine(&writer->records)) return false;
     if (operation->event.size > RTK_MAX_PAYLOAD)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a recorded event may have %d bytes", RTK_MAX_PAYLOAD);
-    return rtk_journal_apply(&writer->journal, operation, NULL, error) &&
-           (writer->outline.effort <= RTK_MOST_EFFORT + writer->records.offset ||
+    return rtk_journal_apply(writer->outline, operation, error) &&
+           (rtk_journal_effort(writer->outline) <= writer->most_effort + writer->records.offset ||
             rtk_fail(error, RTK_ERROR_LIMIT, "a recording cannot move among so many branches so often"));
 }
 
@@ -115,8 +121,10 @@ bool rtk_writer_operation(void *user, const rtk_operation *operation) {
         rtk_writer_flush(writer);
     if (!is_readable(writer, operation)) return false;
 
+    rtk_operation from_base = *operation;
+    rtk_operation_shift(&from_base, -writer->base_tick);
     rtk_packer *out = rtk_record_begin(&writer->records, is_event ? RTK_RECORD_EVENT : RTK_RECORD_CHANGE);
-    rtk_put(out, (uint64_t)operation->tick);
+    rtk_put(out, (uint64_t)from_base.tick);
     if (is_event) {
         rtk_put(out, operation->event.type);
         rtk_put(out, operation->event.source);
@@ -124,14 +132,14 @@ bool rtk_writer_operation(void *user, const rtk_operation *operation) {
     } else {
         rtk_put(out, operation->type);
         rtk_put(out, operation->number);
-        rtk_put(out, (uint64_t)operation->end);
+        rtk_put(out, (uint64_t)from_base.end);
         rtk_put_text(out, operation->name);
     }
     return rtk_record_end(&writer->records);
 }
 
 void rtk_writer_extend(rtk_writer *writer, int64_t end) {
-    if (end > rtk_log_active(&writer->outline)->end)
+    if (end > rtk_journal_get_status(writer->outline).end)
         rtk_writer_operation(writer, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = end});
 }
 
@@ -143,14 +151,15 @@ bool rtk_writer_wants_keyframe(rtk_writer *writer, int64_t tick, size_t state_si
     int64_t grid = 1;
     while (4 * grid <= tick - writer->keyframe_tick) grid *= 2;
     /* A small state gets them more often than seeks need, to name the fields that a changed rule affects. */
-    return ((writer->keyframe_debt_ns >= KEYFRAME_NS && (tick % grid == 0 || ns >= KEYFRAME_NS)) ||
+    return ((writer->keyframe_debt_ns >= KEYFRAME_NS &&
+             ((tick - writer->base_tick) % grid == 0 || ns >= KEYFRAME_NS)) ||
             (state_size <= SMALL_STATE && seconds >= SMALL_STATE_SECONDS)) &&
            (double)writer->keyframe_bytes <= (double)writer->keyframe_cap * seconds / 60;
 }
 
 void rtk_writer_keyframe(rtk_writer *writer, int64_t tick, const rtk_snapshot *state) {
     rtk_writer_flush(writer);
-    rtk_put(rtk_record_begin(&writer->records, RTK_RECORD_KEYFRAME), (uint64_t)tick);
+    rtk_put(rtk_record_begin(&writer->records, RTK_RECORD_KEYFRAME), (uint64_t)(tick - writer->base_tick));
     end_with_image(writer, state);
     writer->keyframe_tick = tick;
     writer->keyframe_debt_ns = 0;

@@ -1,4 +1,4 @@
-/* What goes into each record, and how often keyframes do. Ticks count from the file's base. */
+/* What goes into each record, and how often keyframes do. Ticks are the user's until they are packed. */
 #ifndef RETICK_SRC_WRITER_H
 #define RETICK_SRC_WRITER_H
 
@@ -6,7 +6,7 @@
 
 #include "recording/records.h"
 #include "state/snapshot.h"
-#include "timeline/journal.h"
+#include "timeline/operations.h"
 
 enum { RTK_MAX_RUN = 1024, RTK_MAX_FILE_TICK_RATE = 100000 };
 
@@ -17,12 +17,13 @@ enum { RTK_MAX_RUN = 1024, RTK_MAX_FILE_TICK_RATE = 100000 };
 /* A failure sticks in `records`. */
 typedef struct {
     rtk_record_writer records;
+    int64_t base_tick;
     uint32_t tick_rate;
     size_t keyframe_cap;
 
     /* The log that a reader will build, but for payloads. What it cannot take is not written. */
-    rtk_event_log outline;
-    rtk_journal_reader journal;
+    rtk_journal *outline;
+    uint64_t most_effort; /* RTK_MOST_EFFORT, unless a test lowers it */
 
     /* Hashes of consecutive ticks that are not written yet. */
     uint16_t run[RTK_MAX_RUN];
@@ -44,7 +45,7 @@ bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_si
 /* False if anything has failed. What was never published is removed. */
 bool rtk_writer_close(rtk_writer *writer, rtk_error *error);
 
-/* A journal's sink. */
+/* An rtk_operation_sink. */
 bool rtk_writer_operation(void *writer, const rtk_operation *operation);
 /* Makes the active branch run to `end`, unless it does already. */
 void rtk_writer_extend(rtk_writer *writer, int64_t end);

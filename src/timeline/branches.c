@@ -1,9 +1,9 @@
 /* Branches and bookmarks, as users see them. */
 #include "timeline/timeline.h"
 
-static rtk_log_branch *find_branch(const rtk_timeline *timeline, uint32_t number, rtk_error *error) {
+rtk_log_branch *rtk_timeline_find_branch(const rtk_timeline *timeline, uint32_t number, rtk_error *error) {
     const rtk_event_log *log = &timeline->log;
-    if (number < log->branches.count && log->branches.items[number].tip) return &log->branches.items[number];
+    if (rtk_log_has_branch(log, number)) return &log->branches.items[number];
     rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no branch %" PRIu32, number);
     return NULL;
 }
@@ -14,25 +14,20 @@ uint32_t rtk_timeline_branch_count(const rtk_timeline *timeline) {
 uint32_t rtk_timeline_active_branch(const rtk_timeline *timeline) { return timeline->log.active; }
 
 bool rtk_timeline_branch(const rtk_timeline *timeline, uint32_t number, rtk_branch *result) {
-    const rtk_log_branch *branch = find_branch(timeline, number, NULL);
-    if (!branch) return false;
-    const int64_t base = timeline->desc.base_tick;
-    *result = (rtk_branch){.parent = branch->parent, .fork = base + branch->fork, .end = base + branch->end};
-    memcpy(result->name, branch->name, RTK_NAME_SIZE);
-    return true;
+    return rtk_log_describe_branch(&timeline->log, number, result);
 }
 
 int64_t rtk_timeline_follow(rtk_timeline *timeline, uint32_t number) {
     const int64_t shared = rtk_log_shared_tick(&timeline->log, timeline->log.active, number);
     rtk_log_follow(&timeline->log, number);
     rtk_cache_drop_rungs_after(&timeline->cache, shared);
-    timeline->sound &= timeline->at.tick < shared;
+    timeline->state_is_valid &= timeline->at.tick < shared;
     return shared;
 }
 
 bool rtk_timeline_switch(rtk_timeline *timeline, uint32_t number, int64_t tick, rtk_error *error) {
     const rtk_log_branch *branch =
-        rtk_timeline_may_change(timeline, error) ? find_branch(timeline, number, error) : NULL;
+        rtk_timeline_may_change(timeline, error) ? rtk_timeline_find_branch(timeline, number, error) : NULL;
     if (!branch || !rtk_timeline_check_tick(timeline, branch, tick, "seek to", error)) return false;
     const uint32_t previous = timeline->log.active;
     const int64_t from = timeline->at.tick;
@@ -50,16 +45,17 @@ bool rtk_timeline_switch(rtk_timeline *timeline, uint32_t number, int64_t tick, 
 }
 
 bool rtk_timeline_name_branch(rtk_timeline *timeline, uint32_t number, const char *name, rtk_error *error) {
-    return rtk_timeline_may_change(timeline, error) && find_branch(timeline, number, error) &&
+    return rtk_timeline_may_change(timeline, error) && rtk_timeline_find_branch(timeline, number, error) &&
            rtk_log_name(&timeline->log, number, name, error);
 }
 
 bool rtk_timeline_remove_branch(rtk_timeline *timeline, uint32_t number, rtk_error *error) {
-    if (!rtk_timeline_may_change(timeline, error) || !find_branch(timeline, number, error)) return false;
+    if (!rtk_timeline_may_change(timeline, error) || !rtk_timeline_find_branch(timeline, number, error))
+        return false;
     if (number == timeline->log.active)
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "branch %" PRIu32 " is active; switch to another before deleting it", number);
-    if (number == timeline->seeds.branch) timeline->seeds.limit = 0;
+    if (number == timeline->keyframes.branch) timeline->keyframes.limit = 0;
     rtk_log_delete(&timeline->log, number, NULL);
     return true;
 }

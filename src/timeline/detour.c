@@ -1,29 +1,59 @@
-/* Visiting other ticks and branches, and then putting everything back as it was. */
+/* Visiting other ticks and branches, and then putting everything back as it was. The way back is a waypoint:
+ * a copy of the state, with its place in the log. */
 #include "timeline/timeline.h"
 
+bool rtk_waypoint_capture(rtk_waypoint *waypoint, const rtk_timeline *timeline, rtk_error *error) {
+    assert(timeline->state_is_valid);
+    waypoint->tick = timeline->desc.base_tick + timeline->at.tick;
+    waypoint->events = timeline->at.events;
+    waypoint->agreed = timeline->desc.base_tick + timeline->agreed;
+    return rtk_snapshot_capture(&waypoint->state, &timeline->desc.sim, error);
+}
+
+bool rtk_waypoint_restore(const rtk_waypoint *waypoint, rtk_timeline *timeline, rtk_error *error) {
+    assert(waypoint->tick >= timeline->desc.base_tick && waypoint->events <= rtk_log_count(&timeline->log));
+    timeline->state_is_valid = rtk_snapshot_restore(&waypoint->state, &timeline->desc.sim, error);
+    timeline->at = (rtk_position){waypoint->tick - timeline->desc.base_tick, waypoint->events};
+    timeline->agreed = waypoint->agreed - timeline->desc.base_tick;
+    timeline->restores++;
+    return timeline->state_is_valid;
+}
+
 bool rtk_detour_begin(rtk_detour *detour, rtk_timeline *timeline, rtk_error *error) {
-    *detour = (rtk_detour){.state = {.allocator = timeline->desc.allocator}};
-    if (!rtk_timeline_enter(timeline, error) ||
-        !rtk_snapshot_capture(&detour->state, &timeline->desc.sim, error)) {
-        rtk_snapshot_free(&detour->state);
+    *detour = (rtk_detour){.timeline = timeline,
+                           .start.state.allocator = timeline->desc.allocator,
+                           .branch = timeline->log.active};
+    if (!rtk_timeline_enter(timeline, error) || !rtk_waypoint_capture(&detour->start, timeline, error)) {
+        rtk_snapshot_free(&detour->start.state);
         return false;
     }
     timeline->detours++;
-    detour->timeline = timeline;
-    detour->at = timeline->at;
-    detour->agreed = timeline->agreed;
-    detour->branch = timeline->log.active;
     return true;
+}
+
+bool rtk_detour_visit(rtk_detour *detour, uint32_t branch, int64_t tick, const char *verb, rtk_error *error) {
+    rtk_timeline *timeline = detour->timeline;
+    assert(timeline->detours > 0);
+    const rtk_log_branch *found = rtk_timeline_find_branch(timeline, branch, error);
+    if (!found || !rtk_timeline_check_tick(timeline, found, tick, verb, error)) return false;
+
+    if (branch != timeline->log.active) rtk_timeline_follow(timeline, branch);
+    return rtk_timeline_travel(timeline, tick - timeline->desc.base_tick, RTK_NO_DEADLINE, error);
+}
+
+void rtk_detour_skip_comparing(rtk_detour *detour) {
+    detour->skips_comparing = true;
+    detour->timeline->skips_comparing = true;
 }
 
 bool rtk_detour_end(rtk_detour *detour, bool succeeded, rtk_error *error) {
     rtk_timeline *timeline = detour->timeline;
+    assert(timeline->detours > 0);
     if (timeline->log.active != detour->branch) rtk_timeline_follow(timeline, detour->branch);
-    timeline->sound = rtk_snapshot_restore(&detour->state, &timeline->desc.sim, succeeded ? error : NULL);
-    timeline->at = detour->at;
-    timeline->agreed = detour->agreed;
+    const bool is_back = rtk_waypoint_restore(&detour->start, timeline, succeeded ? error : NULL);
+
     timeline->detours--;
-    timeline->restores++;
-    rtk_snapshot_free(&detour->state);
-    return timeline->sound ? succeeded : rtk_timeline_recover(timeline, detour->at.tick);
+    if (detour->skips_comparing) timeline->skips_comparing = false;
+    rtk_snapshot_free(&detour->start.state);
+    return is_back ? succeeded : rtk_timeline_recover(timeline, timeline->at.tick);
 }

@@ -79,7 +79,7 @@ static bool merge(const rtk_timeline *timeline, const placed_list *changes, plac
 
 static bool resimulate(rtk_timeline *timeline, int64_t tick, rtk_moment changed, rtk_error *error) {
     rtk_effects_rehearse(&timeline->effects, changed, tick);
-    timeline->sound = false;
+    timeline->state_is_valid = false;
     const bool arrived = rtk_timeline_travel(timeline, tick, RTK_NO_DEADLINE, error);
     return rtk_timeline_settle_effects(timeline, arrived, error);
 }
@@ -117,8 +117,8 @@ static bool rewrite(rtk_timeline *timeline, const placed_list *changes, const pl
         return written && rtk_timeline_recover(timeline, tick);
     }
     if (mode == RTK_EDIT_IN_PLACE) rtk_log_replace(log);
-    if (log->active == original && original == timeline->seeds.branch)
-        timeline->seeds.limit = RTK_MIN(timeline->seeds.limit, from.tick);
+    if (log->active == original && original == timeline->keyframes.branch)
+        timeline->keyframes.limit = RTK_MIN(timeline->keyframes.limit, from.tick);
     timeline->travels++;
     if (from.tick <= tick)
         rtk_timeline_deliver_effects(timeline);

@@ -38,7 +38,7 @@ static bool run_ahead(rtk_timeline *timeline, int64_t here, rtk_error *error) {
     enum { MOST_TICKS_AHEAD = 64 };
     const int64_t last = RTK_MIN(here, timeline->at.tick + MOST_TICKS_AHEAD);
     while (timeline->at.tick < last && rtk_effects_may_wait(&timeline->effects))
-        if (!rtk_timeline_run_to(timeline, timeline->at.tick + 1, error)) return false;
+        if (!rtk_timeline_run_to(timeline, rtk_timeline_tick(timeline) + 1, error)) return false;
     return true;
 }
 
@@ -56,7 +56,8 @@ static bool catch_up(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
     bool fine = from < 0 || rtk_timeline_travel(timeline, from, RTK_NO_DEADLINE, error);
     effects->catching_up = effects->is_gapless = true;
     fine = fine && (from >= 0 || rtk_timeline_restart(timeline, error)) &&
-           rtk_timeline_run_to(timeline, tick, error) && run_ahead(timeline, here, error);
+           rtk_timeline_run_to(timeline, timeline->desc.base_tick + tick, error) &&
+           run_ahead(timeline, here, error);
     effects->catching_up = false;
     if (!rtk_timeline_settle_effects(timeline, fine, error)) return rtk_timeline_recover(timeline, here);
     rtk_effects_catch_up(effects, present(timeline));

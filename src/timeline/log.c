@@ -14,8 +14,10 @@ void rtk_log_forget_observer(rtk_event_log *log, const rtk_observer *observer) {
 }
 
 void rtk_log_tell(const rtk_event_log *log, rtk_operation operation, int64_t reached) {
+    if (!log->observers) return;
+    rtk_operation_shift(&operation, log->base);
     for (const rtk_observer *observer = log->observers; observer; observer = observer->next)
-        if (observer->changed) observer->changed(observer->user, &operation, reached);
+        if (observer->changed) observer->changed(observer->user, &operation, log->base + reached);
 }
 
 static void tell(const rtk_event_log *log, rtk_operation operation) {
@@ -130,6 +132,31 @@ int64_t rtk_log_shared_tick(const rtk_event_log *log, uint32_t first, uint32_t s
         *deeper = (*deeper)->parent;
     }
     return shared;
+}
+
+bool rtk_log_shares(const rtk_event_log *log, uint32_t branch, rtk_position through) {
+    const rtk_segment *ours = rtk_log_active(log)->tip, *theirs = log->branches.items[branch].tip;
+    while (ours != theirs) {
+        const rtk_segment **deeper = ours->depth > theirs->depth ? &ours : &theirs;
+        if (rtk_position_before((*deeper)->start, through)) return false;
+        *deeper = (*deeper)->parent;
+    }
+    return true;
+}
+
+bool rtk_log_describe_event(const rtk_event_log *log, size_t index, rtk_event *event, int64_t *tick) {
+    if (index >= rtk_log_count(log)) return false;
+    *tick = log->base + rtk_log_read(log, index, event);
+    return true;
+}
+
+bool rtk_log_describe_branch(const rtk_event_log *log, uint32_t number, rtk_branch *result) {
+    if (!rtk_log_has_branch(log, number)) return false;
+    const rtk_log_branch *branch = &log->branches.items[number];
+    *result = (rtk_branch){
+        .parent = branch->parent, .fork = log->base + branch->fork, .end = log->base + branch->end};
+    memcpy(result->name, branch->name, RTK_NAME_SIZE);
+    return true;
 }
 
 /* The child that leaves last, other than `except`. NULL if there is none. */

@@ -1,9 +1,10 @@
 /* The event log: a tree of segments, whose paths from the root are branches.
- * Ticks here count from the timeline's base. */
+ * Ticks here count from the base, except where a comment says that they are the user's. */
 #ifndef RETICK_SRC_LOG_H
 #define RETICK_SRC_LOG_H
 
 #include "timeline/bookmarks.h"
+#include "timeline/operations.h"
 
 /* A place on a branch: during `tick`, with `events` applied since the base. */
 typedef struct {
@@ -60,45 +61,9 @@ typedef struct {
     char name[RTK_NAME_SIZE];
 } rtk_log_branch;
 
-/* These numbers are in files. */
-typedef enum {
-    RTK_OP_EVENT,  /* at `tick` */
-    RTK_OP_EXTEND, /* to `tick` */
-    RTK_OP_POP,
-    RTK_OP_FORK, /* in `tick`, after `number` events; the new branch runs to `end` */
-    RTK_OP_UNFORK,
-    RTK_OP_REPLACE,
-    RTK_OP_SWITCH, /* to the branch `number` */
-    RTK_OP_DELETE, /* the branch `number`; unless `end` is 0, the branch `end` - 1 gets its marks to `tick` */
-    RTK_OP_NAME,
-    RTK_OP_MARK,   /* `tick` on the branch `number` */
-    RTK_OP_UNMARK, /* the bookmark `number` */
-    RTK_OP_SKIP,   /* uses up a number, for a branch that was deleted before the file began */
-    RTK_OP_ORIGIN  /* the active branch was first made from the branch `number`, at `tick` */
-} rtk_operation_type;
-
-/* One change to the log, named after the function below that makes it. */
-typedef struct {
-    rtk_operation_type type;
-    int64_t tick, end;
-    uint64_t number;
-    const char *name;
-    rtk_event event;
-} rtk_operation;
-
-/* Any function may be NULL. */
-typedef struct rtk_observer {
-    /* `reached` was the end of the active branch just before. Steps, which extend it, are not told. */
-    void (*changed)(void *user, const rtk_operation *operation, int64_t reached);
-    /* Before any tick runs, in a seek too. The state is still that of the tick before. */
-    void (*leaving)(void *user);
-    void (*finalized)(void *user);
-    void *user;
-    struct rtk_observer *next;
-} rtk_observer;
-
 typedef struct {
     rtk_allocator allocator;
+    int64_t base; /* the user's number for tick 0 */
     rtk_observer *observers;
     bool is_outline; /* it has room for no payloads, and only counts their bytes */
     rtk_bookmarks bookmarks;
@@ -121,6 +86,9 @@ void rtk_log_free(rtk_event_log *log);
 static inline rtk_log_branch *rtk_log_active(const rtk_event_log *log) {
     return &log->branches.items[log->active];
 }
+static inline bool rtk_log_has_branch(const rtk_event_log *log, uint64_t number) {
+    return number < log->branches.count && log->branches.items[number].tip;
+}
 static inline size_t rtk_log_count(const rtk_event_log *log) {
     const rtk_segment *tip = rtk_log_active(log)->tip;
     return tip->start.events + tip->entries.count;
@@ -131,6 +99,14 @@ static inline bool rtk_log_on_path(const rtk_event_log *log, const rtk_segment *
 
 /* The last tick that both branches ran with the same past. They may differ in its events. */
 int64_t rtk_log_shared_tick(const rtk_event_log *log, uint32_t first, uint32_t second);
+
+/* Whether the active branch and `branch` have the same past up to `through`. */
+bool rtk_log_shares(const rtk_event_log *log, uint32_t branch, rtk_position through);
+
+/* For timelines and journals to answer with, so these ticks are the user's. False if there is no such thing.
+ */
+bool rtk_log_describe_event(const rtk_event_log *log, size_t index, rtk_event *event, int64_t *tick);
+bool rtk_log_describe_branch(const rtk_event_log *log, uint32_t number, rtk_branch *result);
 
 void rtk_log_observe(rtk_event_log *log, rtk_observer *observer);
 void rtk_log_forget_observer(rtk_event_log *log, const rtk_observer *observer);
@@ -164,6 +140,7 @@ void rtk_log_replace(rtk_event_log *log);
 void rtk_log_switch(rtk_event_log *log, uint32_t branch);
 /* A switch that observers do not hear of, for a caller that switches back or tells them itself. */
 void rtk_log_follow(rtk_event_log *log, uint32_t branch);
+/* Observers hear it in the user's ticks. */
 void rtk_log_tell(const rtk_event_log *log, rtk_operation operation, int64_t reached);
 
 /* Who gets the bookmarks of a deleted branch. Those after `last_tick` are deleted with it. */

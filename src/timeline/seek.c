@@ -107,10 +107,11 @@ bool rtk_timeline_idle(rtk_timeline *timeline, int64_t ns, rtk_error *error) {
 
     const bool fine = refill_idly(timeline, start, ns, error);
 
-    timeline->sound = rtk_store_restore(&cache->store, present, &timeline->desc.sim, fine ? error : NULL);
+    timeline->state_is_valid =
+        rtk_store_restore(&cache->store, present, &timeline->desc.sim, fine ? error : NULL);
     timeline->at = at;
     timeline->agreed = agreed;
     timeline->restores++;
     rtk_cache_unpin(cache, present);
-    return timeline->sound ? fine : rtk_timeline_recover(timeline, at.tick);
+    return timeline->state_is_valid ? fine : rtk_timeline_recover(timeline, at.tick);
 }

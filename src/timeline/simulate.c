@@ -29,8 +29,8 @@ static bool call(rtk_timeline *timeline, const rtk_event *event, bool shown, rtk
     else
         rtk_sim_step(&timeline->desc.sim, event, &step);
     timeline->busy = false;
-    timeline->sound = outcome.status == RTK_OK;
-    return timeline->sound || rtk_fail_with(error, &outcome);
+    timeline->state_is_valid = outcome.status == RTK_OK;
+    return timeline->state_is_valid || rtk_fail_with(error, &outcome);
 }
 
 static bool run_tick(rtk_timeline *timeline, bool shown, rtk_error *error) {
@@ -52,12 +52,12 @@ bool rtk_timeline_apply_events(rtk_timeline *timeline, bool shown, rtk_error *er
 }
 
 static bool restore_before_events(rtk_timeline *timeline, rtk_checkpoint checkpoint, rtk_error *error) {
-    timeline->sound =
+    timeline->state_is_valid =
         rtk_store_restore(&timeline->cache.store, checkpoint.snapshot, &timeline->desc.sim, error);
     timeline->at = (rtk_position){checkpoint.tick, rtk_log_count_before(&timeline->log, checkpoint.tick)};
     timeline->agreed = checkpoint.source;
     timeline->restores++;
-    return timeline->sound;
+    return timeline->state_is_valid;
 }
 
 static bool restore(rtk_timeline *timeline, rtk_checkpoint checkpoint, rtk_error *error) {
@@ -177,34 +177,47 @@ static bool run_until(rtk_timeline *timeline, int64_t tick, int64_t deadline, pu
     return true;
 }
 
-int64_t rtk_timeline_seeded_until(const rtk_timeline *timeline) {
+int64_t rtk_timeline_keyframe_limit(const rtk_timeline *timeline) {
     const rtk_event_log *log = &timeline->log;
-    const rtk_seeds *seeds = &timeline->seeds;
-    return !seeds->limit || log->active == seeds->branch
-               ? seeds->limit
-               : RTK_MIN(seeds->limit, rtk_log_shared_tick(log, log->active, seeds->branch));
+    const uint32_t branch = timeline->keyframes.branch;
+    int64_t limit = timeline->keyframes.limit;
+    if (limit && log->active != branch) limit = RTK_MIN(limit, rtk_log_shared_tick(log, log->active, branch));
+    return timeline->desc.base_tick + limit;
 }
 
-static bool load_seed(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
-    timeline->sound = timeline->seeds.load(timeline->seeds.user, tick, error);
+/* The latest at or before `tick` that is true of the active branch. Negative if there is none. */
+static int64_t nearest_keyframe(const rtk_timeline *timeline, int64_t tick) {
+    const rtk_keyframe_source *source = &timeline->keyframes.source;
+    const int64_t base = timeline->desc.base_tick;
+    return source->nearest(source->user, RTK_MIN(base + tick, rtk_timeline_keyframe_limit(timeline) - 1)) -
+           base;
+}
+
+static bool load_keyframe(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
+    const rtk_keyframe_source *source = &timeline->keyframes.source;
+    timeline->state_is_valid = source->load(source->user, timeline->desc.base_tick + tick, error);
+    if (!timeline->state_is_valid) timeline->keyframes.limit = 0; /* so that recovering does without */
+
     timeline->at = (rtk_position){tick, rtk_log_count_before(&timeline->log, tick + 1)};
     timeline->agreed = tick;
     timeline->restores++;
-    return timeline->sound;
+    return timeline->state_is_valid;
 }
 
-/* Starts from the state in hand if no checkpoint is nearer, nor a seed by enough to pay for reading it. */
+/* Starts from the state in hand if no checkpoint is nearer, nor a keyframe by enough to pay for reading it.
+ */
 static bool approach(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
-    enum { SEED_TICKS = 32 };
+    enum { TICKS_PER_KEYFRAME_LOAD = 32 };
     const rtk_checkpoint nearest = rtk_cache_nearest(&timeline->cache, tick);
-    const bool stays = timeline->sound && timeline->at.tick <= tick && timeline->at.tick >= nearest.tick;
-    const int64_t from = stays ? timeline->at.tick : nearest.tick,
-                  seed = timeline->seeds.limit && tick > from + SEED_TICKS
-                             ? timeline->seeds.nearest(timeline->seeds.user,
-                                                       RTK_MIN(tick, rtk_timeline_seeded_until(timeline) - 1))
-                             : -1;
-    return seed > from + SEED_TICKS ? load_seed(timeline, seed, error)
-                                    : stays || restore(timeline, nearest, error);
+    const bool stays =
+        timeline->state_is_valid && timeline->at.tick <= tick && timeline->at.tick >= nearest.tick;
+
+    const int64_t break_even = (stays ? timeline->at.tick : nearest.tick) + TICKS_PER_KEYFRAME_LOAD;
+    if (timeline->keyframes.limit && tick > break_even) {
+        const int64_t keyframe = nearest_keyframe(timeline, tick);
+        if (keyframe > break_even) return load_keyframe(timeline, keyframe, error);
+    }
+    return stays || restore(timeline, nearest, error);
 }
 
 int64_t rtk_timeline_deadline(const rtk_timeline *timeline, int64_t ns) {
@@ -225,7 +238,8 @@ static int64_t end_of_refill(const rtk_timeline *timeline, int64_t rung, int64_t
     const int64_t next = rung + spacing;
     const bool is_due =
         !rtk_policy_captures_are_slow(&timeline->cache.policy) || rtk_is_multiple(next, SLOW_CHECK_SHIFT);
-    if (from + quota < rung || !is_due || timeline->diverged || next > rtk_timeline_tried_end(timeline) ||
+    if (from + quota < rung || !is_due || timeline->diverged ||
+        timeline->desc.base_tick + next > rtk_timeline_tried_end(timeline) ||
         rtk_cache_nearest(&timeline->cache, next).tick != next)
         return RTK_MIN(rung, from + quota);
     return from + quota >= next || from >= rung - spacing ? next : rung - spacing;
@@ -247,7 +261,7 @@ bool rtk_timeline_refill(rtk_timeline *timeline, rtk_refill *refill, int64_t run
 }
 
 bool rtk_timeline_recover(rtk_timeline *timeline, int64_t tick) {
-    timeline->sound = false;
+    timeline->state_is_valid = false;
     if (!rtk_timeline_travel(timeline, tick, RTK_NO_DEADLINE, NULL)) timeline->at.tick = tick;
     return false;
 }
@@ -261,7 +275,7 @@ bool rtk_timeline_may_change(const rtk_timeline *timeline, rtk_error *error) {
 bool rtk_timeline_enter(rtk_timeline *timeline, rtk_error *error) {
     if (!rtk_timeline_may_change(timeline, error)) return false;
     const int64_t tick = timeline->at.tick;
-    if (timeline->sound || rtk_timeline_travel(timeline, tick, RTK_NO_DEADLINE, error)) return true;
+    if (timeline->state_is_valid || rtk_timeline_travel(timeline, tick, RTK_NO_DEADLINE, error)) return true;
     timeline->at.tick = tick;
     return false;
 }
@@ -275,5 +289,7 @@ bool rtk_timeline_restart(rtk_timeline *timeline, rtk_error *error) {
 }
 
 bool rtk_timeline_run_to(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
-    return run_until(timeline, tick, RTK_NO_DEADLINE, (purpose){.focus = tick}, error);
+    assert(timeline->state_is_valid);
+    const int64_t last = tick - timeline->desc.base_tick;
+    return run_until(timeline, last, RTK_NO_DEADLINE, (purpose){.focus = last}, error);
 }

@@ -12,13 +12,14 @@ static void *resize_log_memory(void *user, void *memory, size_t old_size, size_t
 static bool start(rtk_timeline *timeline, rtk_error *error) {
     const rtk_timeline_desc *desc = &timeline->desc;
     timeline->log = (rtk_event_log){.allocator = {resize_log_memory, timeline},
+                                    .base = desc->base_tick,
                                     .forget = rtk_cache_forget,
                                     .hand_over = rtk_cache_hand_over,
                                     .user = &timeline->cache};
     timeline->cache.sim = &desc->sim;
     timeline->cache.log = &timeline->log;
     timeline->constant_hash = rtk_sim_hash_regions(&desc->sim, true);
-    timeline->sound = true;
+    timeline->state_is_valid = true;
     timeline->untried = INT64_MAX;
     if (!rtk_log_init(&timeline->log)) return rtk_fail_memory(error, "the event log");
     const int64_t before = rtk_clock_now(&desc->clock);
@@ -104,8 +105,8 @@ bool rtk_timeline_check_open(const rtk_timeline *timeline, int64_t tick, rtk_err
 
 bool rtk_timeline_append(rtk_timeline *timeline, int64_t tick, const rtk_event *event, rtk_error *error) {
     const rtk_sim *sim = &timeline->desc.sim;
-    if (timeline->log.active == timeline->seeds.branch)
-        timeline->seeds.limit = RTK_MIN(timeline->seeds.limit, tick);
+    if (timeline->log.active == timeline->keyframes.branch)
+        timeline->keyframes.limit = RTK_MIN(timeline->keyframes.limit, tick);
     return rtk_log_append(&timeline->log, tick, event, rtk_sim_event_type(sim, event->type), error);
 }
 
@@ -179,7 +180,5 @@ size_t rtk_timeline_events_before(const rtk_timeline *timeline, int64_t tick) {
 }
 
 bool rtk_timeline_event(const rtk_timeline *timeline, size_t index, rtk_event *event, int64_t *tick) {
-    if (index >= rtk_log_count(&timeline->log)) return false;
-    *tick = timeline->desc.base_tick + rtk_log_read(&timeline->log, index, event);
-    return true;
+    return rtk_log_describe_event(&timeline->log, index, event, tick);
 }

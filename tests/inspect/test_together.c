@@ -117,9 +117,9 @@ static void check_why(void) {
 
 static void check_series(void) {
     const int64_t first = any(0, *tried());
-    OK(rtk_series_fill(&t.series, first, INT64_MAX, INT64_MAX, &error));
+    OK(rtk_series_fill(&t.series, t.base + first, INT64_MAX, INT64_MAX, &error));
     for (int64_t at = 0; at <= end(); at++) {
-        const rtk_bucket bucket = rtk_series_range(&t.series, at, at);
+        const rtk_bucket bucket = rtk_series_range(&t.series, t.base + at, t.base + at);
         assert_true(bucket.known ? bucket.high == (float)t.truth[at].gifts : at < first || at > *tried());
     }
 }

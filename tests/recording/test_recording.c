@@ -218,7 +218,7 @@ TEST(a_recorder_stops_before_a_switch_that_would_cost_a_reader_too_much) {
 
     /* As if there had been a million switches already. */
     const uint64_t spent = RTK_MOST_EFFORT - 1000;
-    recorder->writer.outline.effort += spent;
+    recorder->writer.most_effort -= spent;
     for (int i = 0; i < 1000; i++) OK(rtk_timeline_switch(timeline, i % 2 ? 200 : 0, 0, &error));
     assert_int_equal(game.reports.count, 1);
     FAILS(rtk_recorder_finish(recorder, &error), RTK_ERROR_LIMIT, "so many branches so often");
@@ -227,7 +227,7 @@ TEST(a_recorder_stops_before_a_switch_that_would_cost_a_reader_too_much) {
     rtk_recording *recording;
     OK(rtk_recording_open(file.path, NULL, &recording, &error));
     const uint64_t allowed = RTK_MOST_EFFORT + rtk_recording_get_info(recording).bytes;
-    assert_in_range(recording->log.effort + spent, allowed - 300, allowed);
+    assert_in_range(rtk_journal_effort(recording->journal) + spent, allowed - 300, allowed);
     rtk_recording_close(recording);
 }
 

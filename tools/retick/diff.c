@@ -1,4 +1,4 @@
-/* diff: where two recordings part. Ticks here are the user's. */
+/* diff: where two recordings part. */
 #include "tool.h"
 
 #include "state/convert.h"
@@ -24,17 +24,17 @@ static json_t *unless_equal(json_t *first, json_t *second) {
 
 /* A later base already has its tick's events in it. */
 static size_t first_shared_event(const rtk_recording *own, const rtk_recording *other) {
-    return own->base_tick < other->base_tick
-               ? rtk_log_count_before(&own->log, other->base_tick - own->base_tick + 1)
-               : 0;
+    return own->base_tick < other->base_tick ? rtk_journal_events_before(own->journal, other->base_tick + 1)
+                                             : 0;
 }
 
 static json_t *first_differing_event(const rtk_recording *a, const rtk_recording *b) {
+    const size_t count_a = rtk_journal_get_status(a->journal).events;
+    const size_t count_b = rtk_journal_get_status(b->journal).events;
     json_t *found = NULL;
     for (size_t i = first_shared_event(a, b), j = first_shared_event(b, a);
-         !found && (i < rtk_log_count(&a->log) || j < rtk_log_count(&b->log)); i++, j++)
-        found = unless_equal(i < rtk_log_count(&a->log) ? tool_event(a, i) : NULL,
-                             j < rtk_log_count(&b->log) ? tool_event(b, j) : NULL);
+         !found && (i < count_a || j < count_b); i++, j++)
+        found = unless_equal(tool_event(a, i), tool_event(b, j));
     return found;
 }
 
@@ -52,9 +52,8 @@ static json_t *first_differing_hash(const rtk_recording *a, const rtk_recording 
         for (int64_t tick = a->lineage.hashes.items[i].first; tick <= a->lineage.hashes.items[i].tick;
              tick++) {
             const rtk_stored_hash x = rtk_lineage_hash(&a->lineage, tick),
-                                  y = rtk_lineage_hash(&b->lineage, tick + a->base_tick - b->base_tick);
-            if ((x.value ^ y.value) & x.known & y.known)
-                return json_pack("{sI}", "tick", (json_int_t)a->base_tick + tick);
+                                  y = rtk_lineage_hash(&b->lineage, tick);
+            if ((x.value ^ y.value) & x.known & y.known) return json_pack("{sI}", "tick", (json_int_t)tick);
         }
     return NULL;
 }
@@ -89,9 +88,9 @@ static bool find_differing_state(rtk_recording *const files[2], json_t *findings
         a->base_tick != b->base_tick ||
         compare_states(files, (uint64_t[]){a->base_offset, b->base_offset}, a->base_tick, findings, error);
     for (size_t i = 0; fine && i < ours->count && !json_object_get(findings, "state"); i++) {
-        const int64_t tick = a->base_tick + ours->items[i].tick;
-        const size_t j = rtk_stamps_before(theirs, tick - b->base_tick);
-        if (j < theirs->count && b->base_tick + theirs->items[j].tick == tick) {
+        const int64_t tick = ours->items[i].tick;
+        const size_t j = rtk_stamps_before(theirs, tick);
+        if (j < theirs->count && theirs->items[j].tick == tick) {
             fine = compare_states(files, (uint64_t[]){ours->items[i].value, theirs->items[j].value}, tick,
                                   findings, error);
             shared = tick;

@@ -98,7 +98,8 @@ json_t *tool_value(const rtk_type *type, const void *data, size_t size) {
 
 json_t *tool_event(const rtk_recording *recording, size_t index) {
     rtk_event event;
-    const int64_t tick = recording->base_tick + rtk_log_read(&recording->log, index, &event);
+    int64_t tick;
+    if (!rtk_journal_event(recording->journal, index, &event, &tick)) return NULL;
     const rtk_type *type = event.type < recording->schema.event_types.count
                                ? recording->schema.event_types.items[event.type]
                                : NULL;

@@ -13,24 +13,24 @@ static void print(const tool_job *job, json_t *value) {
 
 static json_t *list_branches(const rtk_recording *recording) {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < recording->log.branches.count; i++) {
-        const rtk_log_branch *branch = &recording->log.branches.items[i];
-        if (branch->tip)
+    const rtk_journal_status log = rtk_journal_get_status(recording->journal);
+    for (uint32_t i = 0; i < log.branch_count; i++) {
+        rtk_branch branch;
+        if (rtk_journal_branch(recording->journal, i, &branch))
             json_array_append_new(list,
-                                  json_pack("{so sI sI sb}", "name", tool_text(branch->name, RTK_NAME_SIZE),
-                                            "fork", (json_int_t)recording->base_tick + branch->fork, "end",
-                                            (json_int_t)recording->base_tick + branch->end, "active",
-                                            i == recording->log.active));
+                                  json_pack("{so sI sI sb}", "name", tool_text(branch.name, RTK_NAME_SIZE),
+                                            "fork", (json_int_t)branch.fork, "end", (json_int_t)branch.end,
+                                            "active", i == log.branch));
     }
     return list;
 }
 
 static json_t *list_bookmarks(const rtk_recording *recording) {
     json_t *list = json_array();
-    for (size_t i = 0; i < recording->log.bookmarks.count; i++) {
-        const rtk_bookmark mark = rtk_log_bookmark(&recording->log, i);
+    rtk_bookmark mark;
+    for (size_t i = 0; rtk_journal_bookmark(recording->journal, i, &mark); i++) {
         json_array_append_new(list, json_pack("{so sI}", "name", tool_text(mark.name, RTK_NAME_SIZE), "tick",
-                                              (json_int_t)recording->base_tick + mark.tick));
+                                              (json_int_t)mark.tick));
     }
     return list;
 }
@@ -70,7 +70,8 @@ int tool_events(tool_job *job) {
     rtk_recording *recording = tool_open(job, job->paths[0], (rtk_reading){0});
     if (!recording) return RTK_EXIT_FAILURE;
     if (job->json) printf("[");
-    for (size_t i = 0; i < rtk_log_count(&recording->log) && !ferror(stdout); i++) {
+    const size_t count = rtk_journal_get_status(recording->journal).events;
+    for (size_t i = 0; i < count && !ferror(stdout); i++) {
         if (job->json) printf("%s\n", i ? "," : "");
         (job->json ? tool_print_inline : print_event_line)(tool_event(recording, i));
     }
@@ -130,11 +131,11 @@ int tool_state(tool_job *job) {
                 rtk_fail(&job->error, RTK_ERROR_ARGUMENT,
                          "there is no tick %" PRId64 ": the recording runs from %" PRId64 " to %" PRId64,
                          tick, info.base, info.end);
-    const size_t count = fine ? rtk_stamps_before(keyframes, tick - info.base + 1) : 0;
+    const size_t count = fine ? rtk_stamps_before(keyframes, tick + 1) : 0;
     fine = fine && rtk_recording_read_state(
                        recording, count ? keyframes->items[count - 1].value : recording->base_offset, &state,
                        &job->error);
-    if (fine) print_state(job, &state, info.base + (count ? keyframes->items[count - 1].tick : 0));
+    if (fine) print_state(job, &state, count ? keyframes->items[count - 1].tick : info.base);
     rtk_snapshot_free(&state);
     rtk_recording_close(recording);
     return fine ? RTK_EXIT_OK : RTK_EXIT_FAILURE;

@@ -31,6 +31,7 @@ void tool_warn(const rtk_error *problem);
 json_t *tool_text(const char *text, size_t size);
 /* One struct by its fields, an array of several, or the bytes in hex if there is no table. */
 json_t *tool_value(const rtk_type *type, const void *data, size_t size);
+/* NULL if there is none at `index`. */
 json_t *tool_event(const rtk_recording *recording, size_t index);
 
 /* These take over the value, and print only ASCII. */
