@@ -143,17 +143,21 @@ void rtk_writer_extend(rtk_writer *writer, int64_t end) {
         rtk_writer_operation(writer, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = end});
 }
 
+/* Keyframes fall on round ticks, so that two runs of one game have some in common. */
+static bool is_round_tick(const rtk_writer *writer, int64_t tick) {
+    int64_t grid = 1;
+    while (4 * grid <= tick - writer->keyframe_tick) grid *= 2;
+    return (tick - writer->base_tick) % grid == 0;
+}
+
 bool rtk_writer_wants_keyframe(rtk_writer *writer, int64_t tick, size_t state_size, double ns) {
     writer->keyframe_debt_ns += ns;
     writer->keyframe_tick = RTK_MIN(writer->keyframe_tick, tick);
     const double seconds = (double)(tick - writer->keyframe_tick) / writer->tick_rate;
-    /* At round ticks, so that two runs of one game have some in common. */
-    int64_t grid = 1;
-    while (4 * grid <= tick - writer->keyframe_tick) grid *= 2;
+    const bool is_slow_to_seek =
+        writer->keyframe_debt_ns >= KEYFRAME_NS && (ns >= KEYFRAME_NS || is_round_tick(writer, tick));
     /* A small state gets them more often than seeks need, to name the fields that a changed rule affects. */
-    return ((writer->keyframe_debt_ns >= KEYFRAME_NS &&
-             ((tick - writer->base_tick) % grid == 0 || ns >= KEYFRAME_NS)) ||
-            (state_size <= SMALL_STATE && seconds >= SMALL_STATE_SECONDS)) &&
+    return (is_slow_to_seek || (state_size <= SMALL_STATE && seconds >= SMALL_STATE_SECONDS)) &&
            (double)writer->keyframe_bytes <= (double)writer->keyframe_cap * seconds / 60;
 }
 

@@ -185,12 +185,6 @@ int64_t rtk_log_tick_of(const rtk_event_log *log, size_t index) {
     return index < rtk_log_count(log) ? rtk_log_read(log, index, &event) : INT64_MAX;
 }
 
-size_t rtk_log_count_before(const rtk_event_log *log, int64_t tick) {
-    size_t count;
-    RTK_BISECT(count, rtk_log_count(log), rtk_log_tick_of(log, count) < tick);
-    return count;
-}
-
 /* The first segment of the path that reaches `at`. */
 static size_t depth_reaching(const rtk_event_log *log, rtk_position at) {
     size_t after;
@@ -200,6 +194,14 @@ static size_t depth_reaching(const rtk_event_log *log, rtk_position at) {
 
 size_t rtk_log_depth_at(const rtk_event_log *log, int64_t tick) {
     return depth_reaching(log, (rtk_position){tick, 0});
+}
+
+size_t rtk_log_count_before(const rtk_event_log *log, int64_t tick) {
+    /* Earlier segments have only earlier events, and later ones have none. */
+    const rtk_segment *segment = log->path.items[rtk_log_depth_at(log, tick)];
+    size_t count;
+    RTK_BISECT(count, segment->entries.count, segment->entries.items[count].tick < tick);
+    return segment->start.events + count;
 }
 
 /* Enough for any struct of this size, with or without a flexible tail. */
