@@ -16,6 +16,7 @@ typedef enum {
     WALK_LIST,
     SEARCH,
     CHANGE_DIRECTLY,
+    FAIL_DIRECTLY,
     SPAWN,
     SPAWN_GLOBAL,
     DESTROY_GLOBAL,
@@ -45,6 +46,7 @@ static void blunder(rtk_ctx *ctx, const Thing *self, Thing *next) {
         RTK_EACH_NEAR (ctx, Thing, other, self->position, 1) next->position = other->position;
         break;
     case CHANGE_DIRECTLY: rtk_world_spawn(smuggled, Thing, NULL)->value = 1; break;
+    case FAIL_DIRECTLY: rtk_world_fail(smuggled, "not from here"); break;
     case SPAWN: rtk_spawn(ctx, Stranger)->value = 1; break;
     case SPAWN_GLOBAL: rtk_spawn(ctx, Law)->value = 1; break;
     case DESTROY_GLOBAL: rtk_destroy(ctx, rtk_global_entity(ctx, Law)); break;
@@ -84,6 +86,7 @@ TEST(a_mistake_in_an_update_fails_the_tick) {
         [WALK_LIST] = "blunder reads Stranger as a kind",
         [SEARCH] = "blunder searches for Thing by place",
         [CHANGE_DIRECTLY] = "an update called an rtk_world_ function",
+        [FAIL_DIRECTLY] = "an update called an rtk_world_ function",
         [SPAWN] = "blunder spawns Stranger, which was not added as a kind",
         [SPAWN_GLOBAL] = "blunder spawns Law, which was not added as a kind",
         [DESTROY_GLOBAL] = "Thing destroys Law, which is a global",
@@ -155,5 +158,49 @@ TEST(a_world_must_be_started_and_then_takes_no_more_rules) {
     rtk_world_destroy(world);
 }
 
+TEST(the_first_mistake_of_the_games_own_stops_the_start) {
+    REFUSED_AT_START((rtk_world_fail(world, "level %d is %s", 3, "missing"), rtk_world_fail(world, "later")),
+                     RTK_ERROR_DATA, "level 3 is missing");
+}
+
+TEST(a_mistake_of_the_games_own_fails_only_the_next_tick) {
+    rtk_world *world = thing_world();
+    run_ticks(world, 1);
+    const uint64_t before = rtk_world_rng(world, 0);
+
+    rtk_world_fail(world, "no such door");
+    FAILS(rtk_world_tick(world, &error), RTK_ERROR_DATA, "no such door");
+    assert_true(rtk_world_rng(world, 0) == before); /* it follows the tick */
+
+    run_ticks(world, 1);
+    assert_true(rtk_world_rng(world, 0) != before);
+    rtk_world_destroy(world);
+}
+
+static void enforce(rtk_world *world, uint32_t source, const Law *law) {
+    (void)source;
+    if (law->value < 0) rtk_world_fail(world, "there is no law %d", (int)law->value);
+}
+RTK_EVENT(enforce, Law);
+
+TEST(a_mistake_of_the_games_own_fails_its_event) {
+    rtk_world *world = thing_world();
+    rtk_world_add_event(world, enforce);
+    run_ticks(world, 0);
+
+    rtk_error outcome = {0};
+    const rtk_sim sim = rtk_world_sim(world);
+    const rtk_event event = {.data = &(Law){.value = -1}};
+    sim.apply(sim.state, &event, &(rtk_step){.error = &outcome, .shown = true});
+    assert_int_equal(outcome.status, RTK_ERROR_DATA);
+    assert_string_equal(outcome.message, "there is no law -1");
+
+    run_ticks(world, 1);
+    rtk_world_destroy(world);
+}
+
 RUN_TESTS(CASE(a_mistake_in_an_update_fails_the_tick), CASE(a_mistake_in_set_up_is_reported_by_start),
-          CASE(a_world_must_be_started_and_then_takes_no_more_rules))
+          CASE(a_world_must_be_started_and_then_takes_no_more_rules),
+          CASE(the_first_mistake_of_the_games_own_stops_the_start),
+          CASE(a_mistake_of_the_games_own_fails_only_the_next_tick),
+          CASE(a_mistake_of_the_games_own_fails_its_event))
