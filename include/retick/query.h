@@ -1,16 +1,23 @@
 /** @file
  * Spatial queries, for use inside an update, on any kind that has a position.
  *
- * They see the frozen world and never yield the entity that asks. Their order is a function of the
- * state and the grid's cell size. A position of NaN matches nothing. They may be
- * nested, and `break`, `continue` and `return` work in their loops.
+ *     RTK_EACH_NEAR (ctx, Boid, other, self->position, 2) next->crowding++;
+ *
+ * They see the frozen world and never yield the entity that asks. Their order is a function of the state and
+ * the grid's cell size. A position of NaN matches nothing. They may be nested, and `break`, `continue` and
+ * `return` work in their loops.
+ *
+ * What they yield belongs to the world, and lasts until the update returns; rtk_entity_of() gives its handle.
+ * A query from a handler, or on a kind with no position, finds nothing and fails the tick.
  */
 #ifndef RETICK_QUERY_H
 #define RETICK_QUERY_H
 
+#include <retick/detail/query.h>
 #include <retick/system.h>
 
-enum { RTK_MAX_NEIGHBOURS = 128 };
+/** The greatest `limit` of RTK_EACH_NEAR_UP_TO: 128. */
+enum { RTK_MAX_NEIGHBOURS = RTK_SAMPLE_LIMIT_ };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 
@@ -19,7 +26,7 @@ enum { RTK_MAX_NEIGHBOURS = 128 };
     RTK_EACH_HIT_(T, name, rtk_find_near_(ctx, &T##_type, &name##_query_, point, radius))
 
 /** As RTK_EACH_NEAR, but where there are more than `limit`, an even sample of exactly `limit`. That
- * bounds the cost in a crowd. `limit` is at most RTK_MAX_NEIGHBOURS. */
+ * bounds the cost in a crowd. A `limit` above RTK_MAX_NEIGHBOURS fails the tick. */
 #define RTK_EACH_NEAR_UP_TO(ctx, T, name, point, radius, limit) \
     RTK_EACH_HIT_(T, name, rtk_find_sample_(ctx, &T##_type, &name##_query_, point, radius, limit))
 
@@ -31,102 +38,6 @@ enum { RTK_MAX_NEIGHBOURS = 128 };
  * near, the one in the earliest row. */
 #define rtk_nearest(ctx, T, point, radius) ((const T *)rtk_find_nearest_(ctx, &T##_type, point, radius))
 
-/** @cond */
-/* The innermost loop has no call in it. A `break` leaves it early, which ends the other two. */
-#define RTK_EACH_HIT_(T, name, find) \
-    for (rtk_query_ name##_query_, *name##_open_ = (find, &name##_query_); name##_open_; \
-         name##_open_ = NULL) \
-        for (rtk_cursor_ name##_cursor_ = rtk_cursor_begin_(&name##_query_); name##_cursor_.at; \
-             rtk_cursor_refill_(&name##_cursor_, &name##_query_)) \
-            for (const T *name; \
-                 name##_cursor_.at != name##_cursor_.end && \
-                 (name = (const T *)name##_cursor_.rows + rtk_hit_(name##_cursor_.at), (void)name, true); \
-                 name##_cursor_.at++)
-
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-RTK_BEGIN_
-
-enum { RTK_BATCH_ = 4 * RTK_MAX_NEIGHBOURS, RTK_BATCH_SLACK_ = 32 };
-
-/* Lives on the update's stack, and is filled a batch at a time. */
-typedef struct {
-    const rtk_grid_ *grid;
-    const void *rows; /* the grid's sorted copy, which hits and candidates index */
-    rtk_box box;
-    bool is_box;
-    bool is_dense; /* it has too many hits for the tree to help */
-    rtk_vec2 point;
-    float radius_squared;
-    uint32_t self;
-    uint32_t at, end;           /* the candidates left in this line of cells */
-    uint32_t cell, span, lines; /* the next line's first cell; cells in a line; lines left */
-    uint32_t count;
-    bool more;
-    uint32_t hits[RTK_BATCH_ + RTK_BATCH_SLACK_];
-} rtk_query_;
-
-typedef struct {
-    const void *rows;
-    const uint32_t *at, *end;
-} rtk_cursor_;
-
-/* With no grid, these find nothing. Points go as two floats, which clang handles better. */
-RTK_API void rtk_query_near_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, float x, float y,
-                             float radius);
-RTK_API void rtk_query_sample_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, float x, float y,
-                               float radius, uint32_t limit, uint64_t salt);
-RTK_API void rtk_query_box_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box box);
-RTK_API const void *rtk_query_nearest_(const rtk_grid_ *grid, uint32_t self, float x, float y, float radius);
-RTK_API void rtk_query_continue_(rtk_query_ *query);
-
-RTK_INLINE const rtk_grid_ *rtk_grid_of_(rtk_ctx *ctx, const rtk_type *type) {
-    const rtk_port_ *port = rtk_port_of_(ctx, type);
-    if (!rtk_require_(ctx, !ctx->in_handler_, RTK_MISUSE_HANDLER_READ_, type)) return NULL;
-    return rtk_require_(ctx, port->as_located == type, RTK_MISUSE_NO_POSITION_, type) ? port->grid : NULL;
-}
-RTK_INLINE uint32_t rtk_self_in_(const rtk_ctx *ctx, const rtk_type *type) {
-    return ctx->kind_ == type ? (uint32_t)ctx->index_ : UINT32_MAX;
-}
-RTK_INLINE void rtk_find_near_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 point,
-                               float radius) {
-    rtk_query_near_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius);
-}
-RTK_INLINE void rtk_find_sample_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 point,
-                                 float radius, uint32_t limit) {
-    const bool fine = rtk_require_(ctx, limit <= RTK_MAX_NEIGHBOURS, RTK_MISUSE_NEIGHBOUR_LIMIT_, type);
-    rtk_query_sample_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius,
-                      fine ? limit : 0, ctx->key_ + ctx->index_);
-}
-
-RTK_INLINE void rtk_find_in_box_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_box box) {
-    rtk_query_box_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), box);
-}
-RTK_INLINE const void *rtk_find_nearest_(rtk_ctx *ctx, const rtk_type *type, rtk_vec2 point, float radius) {
-    return rtk_query_nearest_(rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius);
-}
-
-/* Hidden from the optimiser, since gcc would vectorise the short loop over hits into slow gathers. */
-RTK_INLINE size_t rtk_hit_(const uint32_t *at) {
-    size_t hit = *at;
-#ifdef __GNUC__
-    __asm__("" : "+r"(hit));
-#endif
-    return hit;
-}
-RTK_INLINE rtk_cursor_ rtk_cursor_begin_(const rtk_query_ *query) {
-    const rtk_cursor_ cursor = {query->rows, query->hits, query->hits + query->count};
-    return cursor;
-}
-RTK_INLINE void rtk_cursor_refill_(rtk_cursor_ *cursor, rtk_query_ *query) {
-    if (RTK_RARE_(query->more && cursor->at == cursor->end)) {
-        rtk_query_continue_(query);
-        *cursor = rtk_cursor_begin_(query);
-    } else {
-        cursor->at = NULL;
-    }
-}
-
-RTK_END_
-/** @endcond */
 #endif

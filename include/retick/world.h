@@ -2,7 +2,17 @@
  * The world: entities of named kinds, updated in parallel phases with the same result on any
  * number of threads.
  *
- * Create it, add its rules, start it, and then tick it yourself or hand it to a timeline.
+ * Create it, add its rules, start it, and then tick it yourself or hand it to a timeline:
+ *
+ *     rtk_world *world;
+ *     if (!rtk_world_create(&(rtk_world_desc){.seed = 1}, &world, &error)) return false;
+ *     rtk_world_add_kind(world, Stone);
+ *     rtk_world_add_system(world, "move", fall);
+ *     rtk_world_spawn(world, Stone, NULL)->speed = 2;
+ *     const bool ran = rtk_world_start(world, &error) && rtk_world_tick(world, &error);
+ *     rtk_world_destroy(world);
+ *
+ * One thread at a time may use a world. The world owns its entities, and whatever a pointer from it leads to.
  *
  * The `add` macros and the direct changes return no status. The first mistake sticks, and is
  * reported by rtk_world_start(), or by the tick or event that the game runs next. Seeks, hashes, saves and
@@ -11,6 +21,7 @@
 #ifndef RETICK_WORLD_H
 #define RETICK_WORLD_H
 
+#include <retick/detail/world.h>
 #include <retick/jobs.h>
 #include <retick/query.h>
 #include <retick/request.h>
@@ -18,33 +29,36 @@
 RTK_BEGIN_
 
 enum {
-    RTK_MAX_TYPES = 256,
+    RTK_MAX_TYPES = 256,        /**< kinds, globals, constants, parts, messages and effects in one world */
     RTK_MAX_ENTITIES = 1 << 24, /**< of one kind */
     RTK_MAX_CELLS = 1 << 24     /**< in one grid */
 };
 
+/** How to make a world. Zero is a good default for each field, but a grid needs `bounds`. */
 typedef struct {
     uint64_t seed;      /**< part of the state */
     uint32_t tick_rate; /**< ticks per second, for rtk_dt(); default 60 */
     rtk_box bounds;     /**< what grids cover. Entities outside it are found too, at a few times the cost */
-    uint32_t threads;   /**< default: all usable cores */
+    uint32_t threads;   /**< with the caller's; default: all usable cores, within a container's CPU quota */
     rtk_jobs jobs;      /**< a job system to use instead of threads of the world's own */
     rtk_allocator allocator;
     rtk_listener effects;  /**< for rtk_world_tick(). With a timeline, the timeline's is used */
     rtk_reporter reporter; /**< hears when a kind first overflows its maximum */
 } rtk_world_desc;
 
-/** Makes an empty world, and starts its threads. Fails on a bad descriptor, or if the system refuses. */
+/** Makes an empty world, and starts its threads. The descriptor is copied, and the caller destroys the world.
+ * Fails on a bad descriptor, or if the system refuses; `*world` is then NULL. */
 RTK_API bool rtk_world_create(const rtk_world_desc *desc, rtk_world **world, rtk_error *error);
 
 /** Frees the world. NULL is fine. Destroy its timeline first. */
 RTK_API void rtk_world_destroy(rtk_world *world);
 
-/** Ends the adding of rules, and reports the first mistake so far. */
+/** Ends the adding of rules, and reports the first mistake so far. A world that fails to start never runs,
+ * and is only fit to be destroyed. */
 RTK_API bool rtk_world_start(rtk_world *world, rtk_error *error);
 
-/** Notes a mistake of the game's own, such as a level that set-up cannot read, to be reported as any other
- * is. */
+/** Notes a mistake of the game's own, such as a level that set-up cannot read. It is reported as any other
+ * is, with RTK_ERROR_DATA and this printf-style message. From an event, it fails that event. */
 RTK_API void rtk_world_fail(rtk_world *world, const char *format, ...) RTK_PRINTF_(2, 3);
 
 /** Runs one tick of a world that has no timeline, and is refused if it has one. If the tick itself fails, it
@@ -140,38 +154,7 @@ RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 #define rtk_world_previous(world, T) ((const T *)rtk_world_previous_(world, &T##_type))
 /** @} */
 
-/** @cond */
-#define RTK_POSITION_(T, field) (offsetof(T, field) + 0 * sizeof(*RTK_EXPECT_(rtk_vec2 *, &((T *)0)->field)))
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-typedef struct {
-    const void *rows;
-    const rtk_entity *entities;
-    uint32_t count;
-    uint64_t overflow;
-} rtk_view_;
-
-RTK_API void rtk_world_add_kind_(rtk_world *world, const rtk_type *type);
-RTK_API void rtk_world_add_global_(rtk_world *world, const rtk_type *type);
-RTK_API void rtk_world_add_total_(rtk_world *world, const char *phase, const rtk_type *type);
-RTK_API void rtk_world_add_constant_(rtk_world *world, const rtk_type *type, const void *rows, size_t count);
-RTK_API void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part);
-RTK_API void rtk_world_add_effect_(rtk_world *world, const rtk_type *type);
-RTK_API void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t maximum);
-RTK_API void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler);
-RTK_API void rtk_world_emit_(rtk_world *world, const rtk_type *type, uint64_t key, const void *value);
-RTK_API void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell);
-RTK_API void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type);
-RTK_API void rtk_world_add_system_(rtk_world *world, const char *phase, const rtk_system_ *system);
-RTK_API void rtk_world_add_event_(rtk_world *world, const rtk_event_handler_ *handler);
-RTK_API void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entity);
-RTK_API void *rtk_world_edit_(rtk_world *world, const rtk_type *type, rtk_entity entity);
-RTK_API void *rtk_world_edit_global_(rtk_world *world, const rtk_type *type);
-RTK_API const void *rtk_world_global_(rtk_world *world, const rtk_type *type);
-RTK_API const void *rtk_world_get_(rtk_world *world, const rtk_type *type, rtk_entity entity);
-RTK_API const void *rtk_world_previous_(rtk_world *world, const rtk_type *type);
-RTK_API rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type);
-/** @endcond */
 
 RTK_END_
 #endif

@@ -1,5 +1,10 @@
+/* One copy of the scan for each instruction set. Each brings its own test of a group of candidates, and its
+ * own way to turn a mask into hits. */
+#include "world/filter.h"
+
 #include "world/scan.h"
 
+/* Defines scan_NAME and near_NAME from test_NAME. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): attributes */
 #define DEFINE_FILTER(name, attributes, expand) \
     attributes static void scan_##name(rtk_query_ *query) { rtk_scan(query, test_##name, expand); } \
@@ -14,7 +19,7 @@ static inline uint32_t test_portable(const rtk_query_ *query, uint32_t first, ui
 }
 DEFINE_FILTER(portable, RTK_FLATTEN_, rtk_expand_by_table)
 
-static bool always(void) { return true; }
+static bool is_always_supported(void) { return true; }
 
 /* gcc for Windows cannot align the stack for 32-byte vectors. */
 #if defined(__x86_64__) && defined(__GNUC__) && (!defined(_WIN32) || defined(__clang__))
@@ -27,16 +32,18 @@ static bool always(void) { return true; }
 /* These test a whole group whatever `count` is, which is cheaper than mispredicting it. */
 AVX2 static inline uint32_t test_avx2(const rtk_query_ *query, uint32_t first, uint32_t count) {
     (void)count;
-    const float *xs = query->grid->xs + first, *ys = query->grid->ys + first;
-    const __m256 x = _mm256_set1_ps(query->point.x), y = _mm256_set1_ps(query->point.y);
+    const float *xs = query->grid->xs + first;
+    const float *ys = query->grid->ys + first;
+    const __m256 x = _mm256_set1_ps(query->point.x);
+    const __m256 y = _mm256_set1_ps(query->point.y);
+
     uint32_t mask = 0;
-    for (uint32_t i = 0; i < RTK_GROUP; i += 8) {
-        const __m256 dx = _mm256_sub_ps(_mm256_loadu_ps(xs + i), x),
-                     dy = _mm256_sub_ps(_mm256_loadu_ps(ys + i), y);
+    for (uint32_t i = 0; i < RTK_TEST_GROUP; i += 8) {
+        const __m256 dx = _mm256_sub_ps(_mm256_loadu_ps(xs + i), x);
+        const __m256 dy = _mm256_sub_ps(_mm256_loadu_ps(ys + i), y);
         const __m256 squared = _mm256_add_ps(_mm256_mul_ps(dx, dx), _mm256_mul_ps(dy, dy));
-        mask |= (uint32_t)_mm256_movemask_ps(
-                    _mm256_cmp_ps(squared, _mm256_set1_ps(query->radius_squared), _CMP_LE_OQ))
-                << i;
+        const __m256 is_within = _mm256_cmp_ps(squared, _mm256_set1_ps(query->radius_squared), _CMP_LE_OQ);
+        mask |= (uint32_t)_mm256_movemask_ps(is_within) << i;
     }
     return mask;
 }
@@ -45,12 +52,15 @@ DEFINE_FILTER(avx2, AVX2 RTK_FLATTEN_, rtk_expand_by_table)
 
 AVX512 static inline uint32_t test_avx512(const rtk_query_ *query, uint32_t first, uint32_t count) {
     (void)count;
-    const float *xs = query->grid->xs + first, *ys = query->grid->ys + first;
-    const __m512 x = _mm512_set1_ps(query->point.x), y = _mm512_set1_ps(query->point.y);
+    const float *xs = query->grid->xs + first;
+    const float *ys = query->grid->ys + first;
+    const __m512 x = _mm512_set1_ps(query->point.x);
+    const __m512 y = _mm512_set1_ps(query->point.y);
+
     uint32_t mask = 0;
-    for (uint32_t i = 0; i < RTK_GROUP; i += 16) {
-        const __m512 dx = _mm512_sub_ps(_mm512_loadu_ps(xs + i), x),
-                     dy = _mm512_sub_ps(_mm512_loadu_ps(ys + i), y);
+    for (uint32_t i = 0; i < RTK_TEST_GROUP; i += 16) {
+        const __m512 dx = _mm512_sub_ps(_mm512_loadu_ps(xs + i), x);
+        const __m512 dy = _mm512_sub_ps(_mm512_loadu_ps(ys + i), y);
         const __m512 squared = _mm512_add_ps(_mm512_mul_ps(dx, dx), _mm512_mul_ps(dy, dy));
         mask |= (uint32_t)_mm512_cmp_ps_mask(squared, _mm512_set1_ps(query->radius_squared), _CMP_LE_OQ) << i;
     }
@@ -59,7 +69,7 @@ AVX512 static inline uint32_t test_avx512(const rtk_query_ *query, uint32_t firs
 
 AVX512 static inline uint32_t *expand_avx512(uint32_t *hits, rtk_group_of_hits group) {
     const __m512i lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    for (uint32_t i = 0; i < RTK_GROUP; i += 16) {
+    for (uint32_t i = 0; i < RTK_TEST_GROUP; i += 16) {
         const __m512i indices = _mm512_add_epi32(lanes, _mm512_set1_epi32((int32_t)(group.first + i)));
         /* Into a register first: compressing straight to memory is very slow on Zen 4. */
         _mm512_storeu_si512(hits, _mm512_mask_compress_epi32(indices, (__mmask16)(group.mask >> i), indices));
@@ -70,6 +80,7 @@ AVX512 static inline uint32_t *expand_avx512(uint32_t *hits, rtk_group_of_hits g
 DEFINE_FILTER(avx512, AVX512 RTK_FLATTEN_, expand_avx512)
 
 static bool has_avx2(void) { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
+
 static bool has_avx512(void) {
     return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl");
 }
@@ -80,7 +91,7 @@ const rtk_filter rtk_filters[] = {
     {"avx512", has_avx512, scan_avx512, near_avx512},
     {"avx2", has_avx2, scan_avx2, near_avx2},
 #endif
-    {"portable", always, scan_portable, near_portable}};
+    {"portable", is_always_supported, scan_portable, near_portable}};
 const size_t rtk_filter_count = RTK_COUNT(rtk_filters);
 
 const rtk_filter *rtk_best_filter(void) {

@@ -1,11 +1,11 @@
-/* A kind's spatial index: a copy of its rows, sorted by cell and then by row. It is scratch, rebuilt
- * before a phase if the rows have changed. */
-#ifndef RETICK_SRC_GRID_H
-#define RETICK_SRC_GRID_H
+/* A kind's spatial index: a copy of its rows, sorted by cell and then by row. So the entities of a line of
+ * adjacent cells lie side by side, and a query reads a few runs of memory. It is no part of the state, and is
+ * rebuilt before a phase if the rows have changed. */
+#ifndef RETICK_SRC_WORLD_GRID_H
+#define RETICK_SRC_WORLD_GRID_H
 
-#include "world/filter.h"
-#include "world/kind.h"
 #include "world/tree.h"
+#include "world/world.h"
 
 #if defined(__x86_64__)
 #include <emmintrin.h>
@@ -13,34 +13,39 @@
 
 enum { RTK_GRID_JOBS = 64 };
 
+typedef struct rtk_filter rtk_filter;
+
 typedef struct {
     uint32_t cell, row;
-} rtk_placed;
+} rtk_placed_row;
 
 struct rtk_grid_ {
     const rtk_kind *kind;
     size_t position; /* the field's offset */
     const rtk_filter *filter;
-    float low[4], last_cell[4]; /* x, y, x, y */
-    float inverse_cell;
+
+    /* The cells. The arrays are x, y, x, y, to serve both corners of a box at once. */
+    float origin[4], last_cell[4];
+    float inverse_cell_size;
     uint32_t width, height;
 
-    uint32_t *starts; /* of each cell, and one more */
-    /* In sorted order. The coordinates may be read RTK_BATCH_SLACK_ past the end. */
+    /* The sorted copy. The coordinates may be read RTK_BATCH_SLACK_ past the end. */
+    uint32_t *starts; /* the first index of each cell, and one more */
     char *rows;
-    uint32_t *order;
+    uint32_t *order; /* the row that each came from */
     float *xs, *ys;
     rtk_tree *tree;
 
     /* For building. A band is a run of cells, and a chunk a run of rows. */
-    uint32_t *cells;    /* by row */
-    rtk_placed *placed; /* by band */
+    uint32_t *cells;        /* by row */
+    rtk_placed_row *placed; /* by band */
     uint32_t chunk_count, band_count, band_shift;
     uint32_t band_starts[RTK_GRID_JOBS + 1];
     uint32_t cursors[RTK_GRID_JOBS][RTK_GRID_JOBS]; /* by chunk, then band */
-    size_t capacity;
+    size_t capacity;                                /* of the arrays by entity */
 };
 
+/* A rectangle of cells. All four sides belong to it. */
 typedef struct {
     uint32_t left, top, right, bottom;
 } rtk_cells;
@@ -50,37 +55,42 @@ typedef struct {
 RTK_INLINE rtk_cells rtk_grid_cells(const rtk_grid_ *grid, rtk_box box) {
 #if defined(__x86_64__)
     const __m128 corners = _mm_setr_ps(box.low.x, box.low.y, box.high.x, box.high.y);
-    const __m128 scaled =
-        _mm_mul_ps(_mm_sub_ps(corners, _mm_loadu_ps(grid->low)), _mm_set1_ps(grid->inverse_cell));
-    const __m128i cells =
-        _mm_cvttps_epi32(_mm_min_ps(_mm_max_ps(scaled, _mm_setzero_ps()), _mm_loadu_ps(grid->last_cell)));
-    const uint64_t low = (uint64_t)_mm_cvtsi128_si64(cells),
-                   high = (uint64_t)_mm_cvtsi128_si64(_mm_unpackhi_epi64(cells, cells));
+    const __m128 from_origin = _mm_sub_ps(corners, _mm_loadu_ps(grid->origin));
+    const __m128 scaled = _mm_mul_ps(from_origin, _mm_set1_ps(grid->inverse_cell_size));
+    const __m128 clamped = _mm_min_ps(_mm_max_ps(scaled, _mm_setzero_ps()), _mm_loadu_ps(grid->last_cell));
+    const __m128i cells = _mm_cvttps_epi32(clamped);
+
+    const uint64_t low = (uint64_t)_mm_cvtsi128_si64(cells);
+    const uint64_t high = (uint64_t)_mm_cvtsi128_si64(_mm_unpackhi_epi64(cells, cells));
     return (rtk_cells){(uint32_t)low, (uint32_t)(low >> 32), (uint32_t)high, (uint32_t)(high >> 32)};
 #else
     const float corners[4] = {box.low.x, box.low.y, box.high.x, box.high.y};
     uint32_t cells[4];
-    for (int i = 0; i < 4; i++)
-        cells[i] = (uint32_t)(int32_t)rtk_clamp((corners[i] - grid->low[i]) * grid->inverse_cell, 0,
-                                                grid->last_cell[i]);
+    for (int i = 0; i < 4; i++) {
+        const float scaled = (corners[i] - grid->origin[i]) * grid->inverse_cell_size;
+        cells[i] = (uint32_t)(int32_t)rtk_clamp(scaled, 0, grid->last_cell[i]);
+    }
     return (rtk_cells){cells[0], cells[1], cells[2], cells[3]};
 #endif
 }
 
-/* Takes the entity at `hit` in the sorted copy, if it is the nearest so far. */
-RTK_INLINE void rtk_grid_offer(const rtk_grid_ *grid, rtk_nearest_search *search, uint32_t hit,
-                               float squared) {
-    if (!(squared <= search->squared) || !rtk_is_nearer(search, squared, grid->order[hit])) return;
-    search->squared = squared;
-    search->hit = hit;
-    search->row = grid->order[hit];
+/* Whether the box covers a cell that also holds what lies outside the bounds. */
+static inline bool rtk_grid_touches_edge(const rtk_grid_ *grid, rtk_box box) {
+    const rtk_cells cells = rtk_grid_cells(grid, box);
+    return !cells.left || !cells.top || cells.right == grid->width - 1 || cells.bottom == grid->height - 1;
 }
 
-bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, float cell, rtk_error *error);
+/* Sets `kind->grid`, which must be destroyed even if this fails. A `cell_size` of INFINITY makes a single
+ * cell. */
+bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, float cell_size,
+                     const rtk_filter *filter, rtk_error *error);
+/* NULL is fine. */
 void rtk_grid_destroy(const rtk_allocator *allocator, rtk_grid_ *grid);
-/* Loses the contents. */
+
+/* Moves the sorted copy to a new address, and loses its contents. False if memory runs out. */
 bool rtk_grid_relocate(const rtk_allocator *allocator, rtk_grid_ *grid);
-/* Does nothing for a kind that has no grid or has not moved. False if memory runs out. */
+
+/* Rebuilds the kind's grid if that is stale. False if memory runs out. */
 bool rtk_grid_refresh(const rtk_world *world, rtk_kind *kind);
 
 #endif

@@ -1,56 +1,75 @@
-/* Messages and claims. A receiving kind's slots are cut into buckets. Each sender sorts its messages
- * by bucket while they are still in its cache, and one task then delivers all of a bucket's, so
- * handlers need no lock and work on rows that are close together. */
-#ifndef RETICK_SRC_MESSAGES_H
-#define RETICK_SRC_MESSAGES_H
+/* Where messages and claims go. A route leads from a message type to one kind's handler, and a kind's
+ * mailroom holds its routes.
+ *
+ * A receiving kind's slots are cut into buckets. Each sender sorts its messages by bucket while they are
+ * still in its cache (message_sort.c), and one task then delivers all of a bucket's (deliver.c). So handlers
+ * need no lock, and work on rows that are close together. */
+#ifndef RETICK_SRC_WORLD_MESSAGES_H
+#define RETICK_SRC_WORLD_MESSAGES_H
 
 #include "world/world.h"
 
+/* A type that has a handler. */
 struct rtk_message {
     const rtk_type *type;
     uint16_t send_channel, claim_channel;
-    uint16_t
-        routes[RTK_MAX_TYPES]; /* by kind: which of its mailroom's, counting from 1; 0 if it has no handler */
+    /* By kind: the route in its mailroom, counting from 1; or 0 if it has no handler for this type. */
+    uint16_t routes[RTK_MAX_TYPES];
 };
 
-/* One sender's records for a route: bucket b runs from starts[b] to starts[b + 1]. */
+/* One sender's records for a route: bucket b runs from the offset starts[b] to starts[b + 1]. */
 typedef struct {
-    const char *records;
+    char *records;
     const uint32_t *starts;
 } rtk_mail;
 
 /* In the order of the senders. */
 typedef RTK_ARRAY(rtk_mail) rtk_inbox;
 
-/* The way from a message type to one kind's handler. */
-struct rtk_route {
+typedef struct rtk_route {
     const rtk_handler_ *handler;
     rtk_message *message;
     rtk_mailroom *mailroom;
-    uint64_t name_hash;
-    uint32_t callable;
+    uint64_t name_hash;      /* of the handler's name */
+    uint32_t callable;       /* an index into the world's callables */
     rtk_inbox sends, claims; /* of this round */
-};
+} rtk_route;
 
-/* A kind's side of it. */
 struct rtk_mailroom {
     rtk_kind *kind;
     RTK_ARRAY(rtk_route) routes; /* in the order in which the handlers were added */
-    uint32_t bucket_shift, bucket_count;
-    rtk_tasks rounds[RTK_MAX_ROUNDS];
+    uint32_t bucket_shift;       /* a slot's bucket is slot >> bucket_shift */
+    uint32_t bucket_count;
+    rtk_tasks rounds[RTK_MAX_ROUNDS]; /* for each round, a task for each bucket */
 };
+
+typedef struct {
+    char *begin, *end;
+} rtk_record_span;
+
+/* What one sender has for one bucket. */
+static inline rtk_record_span rtk_inbox_records(const rtk_inbox *inbox, size_t sender, uint32_t bucket) {
+    const rtk_mail *mail = &inbox->items[sender];
+    return (rtk_record_span){mail->records + mail->starts[bucket], mail->records + mail->starts[bucket + 1]};
+}
+
+/* How many records all senders have for the buckets from `first_bucket` to before `end_bucket`. */
+static inline size_t rtk_inbox_count(const rtk_inbox *inbox, const rtk_channel *channel,
+                                     uint32_t first_bucket, uint32_t end_bucket) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < inbox->count; i++)
+        bytes += inbox->items[i].starts[end_bucket] - inbox->items[i].starts[first_bucket];
+    return bytes ? bytes / channel->record_size : 0;
+}
 
 /* False if memory runs out. */
 bool rtk_messages_add_handler(rtk_world *world, rtk_kind *kind, const rtk_handler_ *handler);
-/* As the world starts, once its kinds have their numbers. */
+/* Fills in each message's routes. For when the world starts, once its kinds have their numbers. */
 void rtk_messages_connect(const rtk_world *world);
-void rtk_messages_free(rtk_world *world);
 
-/* Before a phase: cuts the buckets. */
-void rtk_messages_plan(rtk_mailroom *mailroom);
-/* As a task ends. */
-void rtk_messages_sort(rtk_task_ *task, const rtk_channel *channel, rtk_queue *queue);
-/* Delivers what the active tasks sent, and what that causes. The delivering tasks become active too. */
-bool rtk_messages_deliver(rtk_world *world, const rtk_phase *phase, rtk_error *error);
+/* Before a phase: cuts the kind's slots into buckets. */
+void rtk_mailroom_cut_buckets(rtk_mailroom *mailroom);
+/* The tasks of its rounds must have been freed. */
+void rtk_mailroom_destroy(const rtk_allocator *allocator, rtk_mailroom *mailroom);
 
 #endif

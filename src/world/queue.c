@@ -1,7 +1,17 @@
-#include "world/messages.h"
-#include "world/probe.h"
+/* A queue's records lie in a chain of blocks. A full block is not moved, since an update may still point into
+ * it; one of twice the size is put in front. The blocks are merged when the task ends, so the next tick
+ * starts with one that is large enough. */
+#include "world/queue.h"
 
-enum { FIRST_RECORDS = 16, FIRST_PLACES = 32 };
+/* The first block has room for FIRST_RECORDS records, or for one if that is larger than LARGE_RECORD bytes.
+ */
+enum { FIRST_RECORDS = 16, LARGE_RECORD = 4096 };
+
+/* Offsets into a queue have 32 bits. */
+#define BLOCK_LIMIT (UINT32_MAX / 2)
+
+/* With a cache line to spare, since other threads write whatever lies behind it. */
+#define QUEUE_SIZE (sizeof(rtk_queue) + RTK_CACHE_LINE)
 
 struct rtk_block {
     rtk_block *older; /* which is full */
@@ -9,49 +19,125 @@ struct rtk_block {
     _Alignas(16) char records[];
 };
 
-/* With a cache line to spare, since other threads write whatever lies behind it. */
-#define QUEUE_SIZE (sizeof(rtk_queue) + RTK_CACHE_LINE)
+static void fail_for_memory(rtk_task_ *task) {
+    rtk_fail(rtk_task_error(task), RTK_ERROR_MEMORY, "out of memory for the requests of %s", task->running);
+}
+
+/* Blocks. */
+
+/* NULL after noting that memory ran out. */
+static rtk_block *new_block(rtk_task_ *task, size_t size, rtk_block *older) {
+    rtk_block *block = NULL;
+    if (size < BLOCK_LIMIT) block = rtk_resize(&task->world->desc.allocator, NULL, 0, sizeof *block + size);
+    if (!block) {
+        fail_for_memory(task);
+        return NULL;
+    }
+
+    block->older = older;
+    block->size = size;
+    return block;
+}
 
 static void free_blocks(const rtk_allocator *allocator, rtk_block *block) {
-    for (rtk_block *older; block; block = older) {
-        older = block->older;
+    while (block) {
+        rtk_block *older = block->older;
         rtk_free(allocator, block, sizeof *block + block->size);
+        block = older;
     }
 }
 
-void rtk_queues_free(rtk_task_ *task) {
-    const rtk_allocator *allocator = &task->world->desc.allocator;
-    for (rtk_queue *queue = task->first_queue, *next; queue; queue = next) {
-        next = queue->next_of_task;
-        free_blocks(allocator, queue->block);
-        rtk_array_free(allocator, &queue->copy);
-        rtk_array_free(allocator, &queue->starts);
-        rtk_array_free(allocator, &queue->parcels);
-        rtk_array_free(allocator, &queue->pending);
-        rtk_free(allocator, queue, QUEUE_SIZE);
-    }
+static rtk_outbox_ outbox_of(rtk_block *empty) {
+    return (rtk_outbox_){empty->records, empty->records + empty->size};
 }
+
+/* Leaves one block, with room for as much again. If that fails, so does the tick, and records are lost. */
+static void merge_blocks(rtk_task_ *task, rtk_queue *queue) {
+    const rtk_allocator *allocator = &task->world->desc.allocator;
+    rtk_block *newest = queue->block;
+    const size_t newest_bytes = (size_t)(queue->end - newest->records);
+    size_t total_bytes = newest_bytes;
+    for (const rtk_block *block = newest->older; block; block = block->older) total_bytes += block->size;
+
+    rtk_block *merged = new_block(task, 2 * total_bytes, NULL);
+    if (!merged) {
+        free_blocks(allocator, newest->older);
+        newest->older = NULL;
+        return;
+    }
+
+    /* The chain runs from the newest to the oldest, so fill from the back. */
+    queue->end = merged->records + total_bytes;
+    char *destination = queue->end;
+    for (const rtk_block *block = newest; block; block = block->older) {
+        const size_t bytes = block == newest ? newest_bytes : block->size;
+        destination -= bytes;
+        memcpy(destination, block->records, bytes);
+    }
+
+    free_blocks(allocator, newest);
+    queue->block = merged;
+}
+
+/* A task's queues. */
 
 void rtk_queues_open(rtk_task_ *task, rtk_desk *desk) {
     task->outboxes = desk->outboxes;
     task->queues = desk->queues;
     task->parcels = desk->parcels;
+
     for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task) {
-        rtk_block *block = queue->block;
-        queue->visited = 0;
+        assert(!desk->queues[queue->channel]);
+        queue->visited_bytes = 0;
         desk->queues[queue->channel] = queue;
-        if (block)
-            desk->outboxes[queue->channel] = (rtk_outbox_){block->records, block->records + block->size};
+        if (queue->block) desk->outboxes[queue->channel] = outbox_of(queue->block);
     }
 }
 
-static void fail_for_memory(rtk_task_ *task) {
-    rtk_fail(rtk_task_error(task), RTK_ERROR_MEMORY, "out of memory for the requests of %s", task->running);
+static void close_queue(rtk_task_ *task, rtk_queue *queue) {
+    queue->end = task->outboxes[queue->channel].at;
+    task->outboxes[queue->channel] = (rtk_outbox_){0};
+    task->queues[queue->channel] = NULL;
+
+    if (queue->block && queue->block->older) merge_blocks(task, queue);
+    queue->begin = queue->block ? queue->block->records : NULL;
+
+    if (queue->records_by_key.count) rtk_table_clear(&queue->records_by_key);
+    queue->parcels.count = 0;
 }
 
-/* Makes it if need be. NULL if memory runs out. */
-static rtk_queue *queue_for(rtk_task_ *task, uint16_t channel) {
-    if (task->queues[channel]) return task->queues[channel];
+void rtk_queues_close(rtk_task_ *task) {
+    task->has_requests = false;
+    task->has_messages = false;
+
+    for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task) {
+        close_queue(task, queue);
+        if (queue->begin == queue->end) continue;
+
+        if (rtk_world_channel(task->world, queue->channel)->message)
+            task->has_messages = true;
+        else
+            task->has_requests = true;
+    }
+}
+
+void rtk_queues_free(rtk_task_ *task) {
+    const rtk_allocator *allocator = &task->world->desc.allocator;
+    while (task->first_queue) {
+        rtk_queue *queue = task->first_queue;
+        task->first_queue = queue->next_of_task;
+
+        free_blocks(allocator, queue->block);
+        rtk_array_free(allocator, &queue->scratch);
+        rtk_array_free(allocator, &queue->starts);
+        rtk_array_free(allocator, &queue->parcels);
+        rtk_table_free(allocator, &queue->records_by_key);
+        rtk_free(allocator, queue, QUEUE_SIZE);
+    }
+}
+
+/* NULL after noting that memory ran out. */
+static rtk_queue *add_queue(rtk_task_ *task, uint16_t channel) {
     rtk_queue *queue = rtk_allocate_zeroed(&task->world->desc.allocator, QUEUE_SIZE);
     if (!queue) {
         fail_for_memory(task);
@@ -61,151 +147,98 @@ static rtk_queue *queue_for(rtk_task_ *task, uint16_t channel) {
     rtk_queue **link = &task->first_queue;
     while (*link && (*link)->channel < channel) link = &(*link)->next_of_task;
     *queue = (rtk_queue){.channel = channel, .next_of_task = *link, .requester = task->kind};
-    return *link = task->queues[channel] = queue;
+    *link = queue;
+
+    task->queues[channel] = queue;
+    return queue;
 }
 
-static rtk_block *new_block(rtk_task_ *task, size_t size, rtk_block *older) {
-    rtk_block *block = size < UINT32_MAX / 2
-                           ? rtk_resize(&task->world->desc.allocator, NULL, 0, sizeof *block + size)
-                           : NULL;
-    if (block) {
-        block->older = older;
-        block->size = size;
-    } else {
-        fail_for_memory(task);
-    }
-    return block;
+static rtk_queue *find_or_add_queue(rtk_task_ *task, uint16_t channel) {
+    return task->queues[channel] ? task->queues[channel] : add_queue(task, channel);
 }
 
-char *rtk_outbox_grow_(rtk_task_ *task, rtk_outbox_ *outbox, const rtk_type *type, rtk_request_ request) {
-    static const char *const complaints[RTK_REQUESTS_][2] = {
+/* Records. */
+
+static void fail_for_no_channel(rtk_task_ *task, const rtk_type *type, rtk_request_ request) {
+    static const rtk_complaint complaints[RTK_REQUESTS_] = {
         [RTK_SPAWN_] = {"spawns", "which was not added as a kind"},
         [RTK_SEND_] = {"sends", "which nothing handles"},
         [RTK_CLAIM_] = {"claims with", "which nothing handles"},
         [RTK_EDIT_] = {"edits", "which was not added as a part of its kind"},
         [RTK_TOTAL_] = {"adds up in", "which was not added as a global or a total"},
         [RTK_EMIT_] = {"emits", "which was not added as an effect"}};
+    rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s %s %s, %s", task->running,
+             complaints[request].before_type, type->name, complaints[request].after_type);
+}
+
+char *rtk_outbox_grow_(rtk_task_ *task, rtk_outbox_ *outbox, const rtk_type *type, rtk_request_ request) {
     const uint16_t channel = (uint16_t)(outbox - task->outboxes);
     if (channel == RTK_NO_CHANNEL) {
-        rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s %s %s, %s", task->running,
-                 complaints[request][0], type->name, complaints[request][1]);
+        fail_for_no_channel(task, type, request);
         return NULL;
     }
-    rtk_queue *queue = queue_for(task, channel);
+    rtk_queue *queue = find_or_add_queue(task, channel);
     if (!queue) return NULL;
-    const size_t record_size = task->world->channels.items[channel].record_size;
-    const size_t first_size = record_size > 4096 ? record_size : FIRST_RECORDS * record_size;
+
+    const size_t record_size = rtk_world_channel(task->world, channel)->record_size;
+    const size_t first_size = record_size > LARGE_RECORD ? record_size : FIRST_RECORDS * record_size;
     rtk_block *block = new_block(task, queue->block ? 2 * queue->block->size : first_size, queue->block);
     if (!block) return NULL;
+
     queue->block = block;
-    *outbox = (rtk_outbox_){block->records, block->records + block->size};
+    *outbox = outbox_of(block);
     return outbox->at;
 }
 
 char *rtk_queue_push(rtk_task_ *task, uint16_t channel, const rtk_type *type, rtk_request_ request) {
     rtk_outbox_ *outbox = &task->outboxes[channel];
     char *record = outbox->at != outbox->end ? outbox->at : rtk_outbox_grow_(task, outbox, type, request);
-    if (record) outbox->at = record + task->world->channels.items[channel].record_size;
+    if (record) outbox->at = record + rtk_world_channel(task->world, channel)->record_size;
     return record;
 }
 
-static rtk_pending *place_of(const rtk_queue *queue, uint64_t key) {
-    for (size_t at = (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32);; at++) {
-        rtk_pending *place = &queue->pending.items[at & (queue->pending.count - 1)];
-        if (!place->record || place->key == key) return place;
-    }
-}
-
-static bool grow_pending(const rtk_allocator *allocator, rtk_queue *queue) {
-    rtk_queue old = *queue;
-    const size_t count = RTK_MAX(2 * old.pending.count, (size_t)FIRST_PLACES);
-    rtk_pending *places = rtk_allocate_zeroed(allocator, count * sizeof *places);
-    if (!places) return false;
-    queue->pending.items = places;
-    queue->pending.count = queue->pending.capacity = count;
-    for (size_t i = 0; i < old.pending.count; i++)
-        if (old.pending.items[i].record) *place_of(queue, old.pending.items[i].key) = old.pending.items[i];
-    rtk_array_free(allocator, &old.pending);
-    return true;
-}
-
-char **rtk_queue_find(rtk_task_ *task, uint16_t channel, uint64_t key) {
-    rtk_queue *queue = queue_for(task, channel);
+rtk_table_value *rtk_queue_entry(rtk_task_ *task, uint16_t channel, uint64_t key) {
+    rtk_queue *queue = find_or_add_queue(task, channel);
     if (!queue) return NULL;
-    if (2 * queue->pending_used == queue->pending.count &&
-        !grow_pending(&task->world->desc.allocator, queue)) {
-        fail_for_memory(task);
-        return NULL;
-    }
-    rtk_pending *place = place_of(queue, key);
-    place->key = key;
-    queue->pending_used += !place->record;
-    return &place->record;
+
+    rtk_table_value *entry = rtk_table_put(&task->world->desc.allocator, &queue->records_by_key, key);
+    if (!entry) fail_for_memory(task);
+    return entry;
 }
 
-const char *rtk_queue_record(rtk_queue *const *entry, uint64_t key) {
-    const rtk_queue *queue = *entry;
-    return queue && queue->pending_used ? place_of(queue, key)->record : NULL;
+/* For probes. */
+
+const char *rtk_queue_record(rtk_queue *const *on_desk, uint64_t key) {
+    const rtk_queue *queue = *on_desk;
+    return queue ? rtk_table_get(&queue->records_by_key, key).pointer : NULL;
 }
 
-/* Leaves one block, with room for as much again. If that fails, so does the tick, and records are lost. */
-static void merge_blocks(rtk_task_ *task, rtk_queue *queue, char **end) {
-    rtk_block *latest = queue->block;
-    const size_t last = (size_t)(*end - latest->records);
-    size_t used = last;
-    for (const rtk_block *block = latest->older; block; block = block->older) used += block->size;
-    rtk_block *merged = new_block(task, 2 * used, NULL);
-    if (!merged) {
-        free_blocks(&task->world->desc.allocator, latest->older);
-        latest->older = NULL;
-        return;
-    }
-    *end = merged->records + used;
-    for (const rtk_block *block = latest; block; block = block->older) {
-        const size_t size = block == latest ? last : block->size;
-        used -= size;
-        memcpy(merged->records + used, block->records, size);
-    }
-    free_blocks(&task->world->desc.allocator, latest);
-    queue->block = merged;
-}
+typedef struct {
+    const rtk_channel *channel;
+    size_t skipped_bytes; /* counted from the start of the oldest block */
+    rtk_request_visitor *visit;
+    void *user;
+} queue_visit;
 
-void rtk_queues_close(rtk_task_ *task) {
-    task->has_requests = task->has_messages = false;
-    for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task) {
-        const rtk_channel *channel = &task->world->channels.items[queue->channel];
-        queue->end = task->outboxes[queue->channel].at;
-        task->outboxes[queue->channel] = (rtk_outbox_){0};
-        task->queues[queue->channel] = NULL;
-
-        if (queue->block && queue->block->older) merge_blocks(task, queue, &queue->end);
-        queue->begin = queue->block ? queue->block->records : NULL;
-        if (queue->pending_used) memset(queue->pending.items, 0, queue->pending.count * sizeof(rtk_pending));
-        queue->pending_used = queue->parcels.count = 0;
-        if (!queue->begin || queue->begin == queue->end) continue;
-        if (channel->message) rtk_messages_sort(task, channel, queue);
-        *(channel->message ? &task->has_messages : &task->has_requests) = true;
-    }
-}
-
-/* Gives the bytes up to `end`, in this block and the older ones. */
-static size_t visit_block(const rtk_block *block, const char *end, size_t skipped, const rtk_channel *channel,
-                          rtk_request_visitor *visit, void *user) {
+/* Visits the older blocks, and then this one up to `end`. Gives the bytes of all that. */
+static size_t visit_blocks(const queue_visit *walk, const rtk_block *block, const char *end) {
     const rtk_block *older = block->older;
-    const size_t before =
-                     older ? visit_block(older, older->records + older->size, skipped, channel, visit, user)
-                           : 0,
-                 size = (size_t)(end - block->records);
-    for (size_t at = skipped > before ? skipped - before : 0; at < size; at += channel->record_size)
-        visit(user, channel, block->records + at);
-    return before + size;
+    const size_t older_bytes = older ? visit_blocks(walk, older, older->records + older->size) : 0;
+
+    const size_t bytes = (size_t)(end - block->records);
+    const size_t first = walk->skipped_bytes > older_bytes ? walk->skipped_bytes - older_bytes : 0;
+    for (size_t offset = first; offset < bytes; offset += walk->channel->record_size)
+        walk->visit(walk->user, walk->channel, block->records + offset);
+    return older_bytes + bytes;
 }
 
 void rtk_task_visit_requests(rtk_task_ *task, rtk_request_visitor *visit, void *user) {
-    for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task)
-        if (queue->block)
-            queue->visited = visit_block(queue->block, task->outboxes[queue->channel].at, queue->visited,
-                                         &task->world->channels.items[queue->channel], visit, user);
+    for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task) {
+        if (!queue->block) continue;
+        const queue_visit walk = {rtk_world_channel(task->world, queue->channel), queue->visited_bytes, visit,
+                                  user};
+        queue->visited_bytes = visit_blocks(&walk, queue->block, task->outboxes[queue->channel].at);
+    }
 }
 
 void rtk_queues_poison(const rtk_task_ *task, uint8_t byte) {

@@ -1,26 +1,38 @@
-/* Walking a query's cells. A query covers a rectangle of them, and each line of the rectangle is one
- * run of the sorted copy. All of this is inline, so that each instruction set gets its own copy. */
-#ifndef RETICK_SRC_SCAN_H
-#define RETICK_SRC_SCAN_H
+/* Walking a query's cells. A query covers a rectangle of them, and each line of the rectangle is one run of
+ * the grid's sorted copy. The entities in those runs are its candidates, and those that pass its test are its
+ * hits. Both are indices into the sorted copy. All of this is inline, so that each instruction set gets its
+ * own copy. */
+#ifndef RETICK_SRC_WORLD_SCAN_H
+#define RETICK_SRC_WORLD_SCAN_H
 
 #include "world/grid.h"
 
+enum {
+    RTK_MANY_CANDIDATES = 4 * RTK_BATCH_, /* from which it is worth asking a tree that is built already */
+    RTK_TESTS_PER_BATCH = 64 /* candidates tested one by one that cost as much as a scanned batch */
+};
+
+/* Opening a query. */
+
+/* Makes it a query with no hits. */
 RTK_INLINE void rtk_scan_nothing(rtk_query_ *query) {
     query->rows = NULL;
     query->count = 0;
     query->more = query->is_box = query->is_dense = false;
 }
 
+/* Places it before the first of the cells that `box` covers. */
 RTK_INLINE void rtk_scan_open(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box box) {
     /* For the high corner, NaN must fall in the last cell. */
     box.high = (rtk_vec2){rtk_minf(INFINITY, box.high.x), rtk_minf(INFINITY, box.high.y)};
     const rtk_cells cells = rtk_grid_cells(grid, box);
+
     query->grid = grid;
     query->rows = grid->rows;
     query->self = self;
-    query->cell = cells.top * grid->width + cells.left;
-    query->span = cells.right - cells.left + 1;
-    query->lines = cells.bottom - cells.top + 1;
+    query->next_cell = cells.top * grid->width + cells.left;
+    query->cells_per_line = cells.right - cells.left + 1;
+    query->lines_left = cells.bottom - cells.top + 1;
     query->at = query->end = 0;
 }
 
@@ -29,27 +41,62 @@ RTK_INLINE bool rtk_scan_open_circle(rtk_query_ *query, const rtk_grid_ *grid, u
                                      float y, float radius) {
     rtk_scan_nothing(query);
     if (!grid || !(radius >= 0) || isunordered(x, y)) return false;
+
     query->point = (rtk_vec2){x, y};
     query->radius_squared = radius * radius;
+
     /* Covers whatever the test can let in through rounding, underflow or overflow. */
     const float reach = query->radius_squared < INFINITY ? radius * 1.000001f + 1e-18f : INFINITY;
     rtk_scan_open(query, grid, self, (rtk_box){{x - reach, y - reach}, {x + reach, y + reach}});
     return true;
 }
 
-/* Counting from the next line that is still to be scanned. */
-RTK_INLINE rtk_run_of_rows rtk_scan_line(const rtk_query_ *query, uint32_t line) {
-    const uint32_t *starts = query->grid->starts + query->cell + (size_t)line * query->grid->width;
-    return (rtk_run_of_rows){starts[0], starts[query->span]};
+/* Looking ahead. */
+
+typedef struct {
+    uint32_t first, end;
+} rtk_candidate_run;
+
+/* The candidates of one line, counting from the next line that is still to be scanned. */
+RTK_INLINE rtk_candidate_run rtk_scan_line(const rtk_query_ *query, uint32_t line) {
+    const uint32_t *starts = query->grid->starts + query->next_cell + (size_t)line * query->grid->width;
+    return (rtk_candidate_run){starts[0], starts[query->cells_per_line]};
 }
+
+/* How many candidates before the index `end` lie in the lines that are still to be scanned. */
+static inline uint32_t rtk_scan_candidates_before(const rtk_query_ *query, uint32_t end) {
+    uint32_t count = 0;
+    for (uint32_t line = 0; line < query->lines_left; line++) {
+        const rtk_candidate_run run = rtk_scan_line(query, line);
+        if (run.first >= end) break;
+        count += RTK_MIN(run.end, end) - run.first;
+    }
+    return count;
+}
+
+static inline uint32_t rtk_scan_candidates(const rtk_query_ *query) {
+    return rtk_scan_candidates_before(query, UINT32_MAX);
+}
+
+static inline bool rtk_scan_touches_edge(const rtk_query_ *query) {
+    if (query->is_box) return rtk_grid_touches_edge(query->grid, query->box);
+
+    const float radius = sqrtf(query->radius_squared);
+    const rtk_vec2 reach = {radius, radius};
+    const rtk_box around = {rtk_vec2_sub(query->point, reach), rtk_vec2_add(query->point, reach)};
+    return rtk_grid_touches_edge(query->grid, around);
+}
+
+/* Scanning a batch. */
 
 /* Candidates are tested a group at a time into a mask, and only then are the masks turned into hits.
  * Storing a hit has an address that depends on the test, and on processors that may not load past such
  * a store, mixing the two makes every test wait for the one before. */
-enum { RTK_GROUP = 32, RTK_GROUPS_PER_BATCH = RTK_BATCH_ / RTK_GROUP };
+enum { RTK_TEST_GROUP = 32, RTK_GROUPS_PER_BATCH = RTK_BATCH_ / RTK_TEST_GROUP };
 
 typedef struct {
-    uint32_t first, mask;
+    uint32_t first; /* the candidate that the lowest bit stands for */
+    uint32_t mask;
 } rtk_group_of_hits;
 
 /* A bit for each of the `count` candidates from `first` on that matches. Higher bits may be anything. */
@@ -59,42 +106,54 @@ typedef uint32_t *rtk_expand(uint32_t *hits, rtk_group_of_hits group);
 
 /* Tests up to a batch of groups, and gives their end. */
 RTK_INLINE rtk_group_of_hits *rtk_scan_groups(rtk_query_ *query, rtk_group_of_hits *groups, rtk_test *test) {
-    const uint32_t *starts = query->grid->starts, width = query->grid->width, span = query->span,
-                   self = query->self;
-    uint32_t cell = query->cell, lines = query->lines, at = query->at, end = query->end;
+    const uint32_t *starts = query->grid->starts;
+    const uint32_t width = query->grid->width;
+    const uint32_t cells_per_line = query->cells_per_line;
+    const uint32_t self = query->self;
+    uint32_t next_cell = query->next_cell;
+    uint32_t lines_left = query->lines_left;
+    uint32_t at = query->at;
+    uint32_t end = query->end;
+
     for (const rtk_group_of_hits *full = groups + RTK_GROUPS_PER_BATCH; groups != full; groups++) {
         if (at == end) {
-            if (!lines) break;
-            at = starts[cell];
-            end = starts[cell + span];
-            cell += width;
-            lines--;
+            if (!lines_left) break;
+            at = starts[next_cell];
+            end = starts[next_cell + cells_per_line];
+            next_cell += width;
+            lines_left--;
         }
-        const uint32_t count = RTK_MIN(end - at, (uint32_t)RTK_GROUP);
-        const uint64_t others =
-            ((UINT64_C(1) << count) - 1) & ~(UINT64_C(1) << RTK_MIN(self - at, (uint32_t)RTK_GROUP));
+
+        const uint32_t count = RTK_MIN(end - at, (uint32_t)RTK_TEST_GROUP);
+        const uint64_t in_line = (UINT64_C(1) << count) - 1;
+        const uint64_t others = in_line & ~(UINT64_C(1) << RTK_MIN(self - at, (uint32_t)RTK_TEST_GROUP));
         *groups = (rtk_group_of_hits){at, test(query, at, count) & (uint32_t)others};
         at += count;
     }
-    query->more = at < end || lines;
+
+    query->more = at < end || lines_left;
     query->at = at;
     query->end = end;
-    query->cell = cell;
-    query->lines = lines;
+    query->next_cell = next_cell;
+    query->lines_left = lines_left;
     return groups;
 }
 
+/* Fills the query with its next batch of hits. */
 RTK_INLINE void rtk_scan(rtk_query_ *query, rtk_test *test, rtk_expand *expand) {
     rtk_group_of_hits groups[RTK_GROUPS_PER_BATCH];
     const rtk_group_of_hits *end = rtk_scan_groups(query, groups, test);
+
     uint32_t *hits = query->hits;
     for (const rtk_group_of_hits *group = groups; group != end; group++) hits = expand(hits, *group);
     query->count = (uint32_t)(hits - query->hits);
 }
 
+/* The portable test and expansion. */
+
 RTK_INLINE bool rtk_is_in_circle(const rtk_query_ *query, uint32_t candidate) {
-    const float dx = query->grid->xs[candidate] - query->point.x,
-                dy = query->grid->ys[candidate] - query->point.y;
+    const float dx = query->grid->xs[candidate] - query->point.x;
+    const float dy = query->grid->ys[candidate] - query->point.y;
     return dx * dx + dy * dy <= query->radius_squared;
 }
 
@@ -106,12 +165,13 @@ RTK_INLINE uint32_t rtk_test_each(const rtk_query_ *query, uint32_t first, uint3
     return mask;
 }
 
-/* Four bits at a time, with no branch. */
+/* Four bits at a time, with no branch: it always writes four indices, and keeps as many as bits are set. */
 RTK_INLINE uint32_t *rtk_expand_by_table(uint32_t *hits, rtk_group_of_hits group) {
     static const uint32_t set_bits[16][4] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
                                              {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
                                              {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
-    for (uint32_t i = 0; i < RTK_GROUP; i += 4) {
+
+    for (uint32_t i = 0; i < RTK_TEST_GROUP; i += 4) {
         const uint32_t bits = group.mask >> i & 15;
         uint32_t four[4];
         for (int j = 0; j < 4; j++) four[j] = group.first + i + set_bits[bits][j];

@@ -1,129 +1,116 @@
 /* A tick: for each phase, index the frozen world, run the updates, and apply what they wrote. */
-#include "base/float_mode.h"
+#include "world/tick.h"
+
+#include "world/commit.h"
 #include "world/grid.h"
 #include "world/messages.h"
-#include "world/probe.h"
+#include "world/ports.h"
+#include "world/previous.h"
+#include "world/probe_hooks.h"
+#include "world/rebuild.h"
+#include "world/schedule.h"
+#include "world/update.h"
 
-/* A kind is split into at most this many tasks, of at least this many entities. Both are part of
- * the determinism contract, since they fix the order in which requests are merged. */
-enum { MAX_TASKS = 128, SMALLEST_TASK = 256 };
-enum { COPY_JOBS = 32 };
+/* A kind is split into at most MAX_TASKS tasks. Each but the last has at least SMALLEST_TASK entities, and a
+ * multiple of TASK_UNIT. This is part of the determinism contract, since it fixes how totals are rounded and
+ * the order in which requests are merged. */
+enum { MAX_TASKS = 128, SMALLEST_TASK = 256, TASK_UNIT = 64 };
 
-typedef struct {
-    rtk_job *job;
-    void *data;
-} dispatch;
-
-/* A game's own job system may run its threads in any floating-point mode. */
-static void run_in_rules_mode(void *data, uint32_t index) {
-    const dispatch *call = data;
-    const rtk_float_mode own = rtk_float_mode_enter();
-    call->job(call->data, index);
-    rtk_float_mode_restore(own);
-}
-
-void rtk_world_run(const rtk_world *world, rtk_job *job, void *data, uint32_t count, size_t work) {
-    const rtk_probe *probe = world->probe;
-    const rtk_jobs *jobs = probe && probe->jobs.run ? &probe->jobs : &world->desc.jobs;
-    if (count < 2 || !work || (work < RTK_SMALL_WORK && jobs == &world->desc.jobs) ||
-        (probe && probe->one_by_one)) {
-        for (uint32_t i = 0; i < count; i++) job(data, i);
-        return;
+/* Brings what updates see of the changed kinds up to date. False if memory runs out. */
+static bool index_changed_kinds(rtk_world *world) {
+    for (uint32_t number; rtk_set_take(&world->changed, &number);) {
+        rtk_kind *kind = world->kinds.items[number];
+        if (kind->grid && !rtk_grid_refresh(world, kind)) return false;
+        rtk_ports_refresh(world, kind);
+        if (kind->mailroom) rtk_mailroom_cut_buckets(kind->mailroom);
     }
-    dispatch call = {.job = job, .data = data};
-    jobs->run(jobs->user, run_in_rules_mode, &call, count);
-}
-
-static void copy_previous(void *data, uint32_t index) {
-    const rtk_kind *kind = data;
-    const size_t first = kind->rows.count * index / COPY_JOBS,
-                 end = kind->rows.count * (index + 1) / COPY_JOBS;
-    memcpy(rtk_column_at(&kind->previous, first), rtk_column_at(&kind->rows, first),
-           (end - first) * kind->type->size);
-}
-
-static bool keep_previous(const rtk_world *world, rtk_kind *kind, bool shown, rtk_error *error) {
-    kind->has_previous = false;
-    kind->first_newcomer = SIZE_MAX;
-    if (!kind->keeps_previous || !shown || !kind->rows.count) return true;
-    if (!rtk_column_reserve(&world->desc.allocator, &kind->previous, kind->rows.count))
-        return rtk_fail_memory(error, "the previous tick");
-    kind->previous.count = kind->rows.count;
-    kind->has_previous = true;
-    rtk_world_run(world, copy_previous, kind, COPY_JOBS, kind->rows.count / 64);
     return true;
 }
 
+/* Splits the group's entities into active tasks. False if memory runs out. */
 static bool plan_group(rtk_world *world, rtk_group *group) {
-    const rtk_allocator *allocator = &world->desc.allocator;
     const size_t rows = group->kind->rows.count;
-    const size_t each = RTK_MAX(rtk_round_up((rows + MAX_TASKS - 1) / MAX_TASKS, 64), (size_t)SMALLEST_TASK);
-    const size_t count = (rows + each - 1) / each;
-    if (group->writes && !rtk_column_reserve(allocator, &group->kind->back, rows)) return false;
-    if (!rtk_world_activate(world, &group->tasks, count, group->kind)) return false;
-    for (size_t i = 0; i < count; i++) {
+    const size_t even_share = rtk_round_up((rows + MAX_TASKS - 1) / MAX_TASKS, TASK_UNIT);
+    const size_t rows_per_task = RTK_MAX(even_share, (size_t)SMALLEST_TASK);
+    const size_t task_count = (rows + rows_per_task - 1) / rows_per_task;
+
+    if (group->writes && !rtk_column_reserve(&world->desc.allocator, &group->kind->back, rows)) return false;
+    if (!rtk_tasks_activate(world, &group->tasks, task_count, group->kind)) return false;
+
+    for (size_t i = 0; i < task_count; i++) {
         rtk_task_ *task = &group->tasks.items[i];
         task->group = group;
-        task->first = (uint32_t)(i * each);
-        task->count = (uint32_t)RTK_MIN(each, rows - i * each);
+        task->first = (uint32_t)(i * rows_per_task);
+        task->count = (uint32_t)RTK_MIN(rows_per_task, rows - task->first);
     }
-    for (size_t i = 0; i < group->rules.count; i++)
-        group->rules.items[i].key = rtk_rng_split(world->tick_key, group->rules.items[i].name_hash);
+
+    for (size_t i = 0; i < group->systems.count; i++) {
+        rtk_phase_system *entry = &group->systems.items[i];
+        entry->key = rtk_rng_split(world->tick_key, entry->name_hash);
+    }
     return true;
 }
 
-static void flip(rtk_world *world, rtk_kind *kind) {
+static bool run_updates(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
+    size_t work = 0;
+    world->active.count = 0;
+    for (size_t i = 0; i < phase->groups.count; i++) {
+        rtk_group *group = &phase->groups.items[i];
+        if (!plan_group(world, group)) return rtk_fail_memory(error, "a phase");
+        work += group->kind->rows.count;
+    }
+
+    rtk_probe_stage(world, phase, RTK_INDEXED);
+    if (!rtk_tasks_run(world, rtk_task_update, 0, work, error)) return false;
+    rtk_probe_stage(world, phase, RTK_UPDATED);
+    return true;
+}
+
+/* What the updates wrote becomes the kind's rows. */
+static void swap_buffers(rtk_world *world, rtk_kind *kind) {
     const rtk_column written = kind->back;
     kind->back = kind->rows;
     kind->rows.items = written.items;
     kind->rows.capacity = written.capacity;
+
     rtk_world_note_change(world, kind);
-    rtk_ports_refresh(world, kind);
+    rtk_ports_refresh(world, kind); /* for the handlers */
 }
 
-/* Brings what updates see of the changed kinds up to date. */
-static bool prepare_kinds(rtk_world *world) {
-    for (uint32_t number; rtk_set_take(&world->changed, &number);) {
-        rtk_kind *kind = world->kinds.items[number];
-        if (!rtk_grid_refresh(world, kind)) return false;
-        rtk_ports_refresh(world, kind);
-        if (kind->mailroom) rtk_messages_plan(kind->mailroom);
-    }
-    return true;
-}
-
-static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
-    if (!prepare_kinds(world)) return rtk_fail_memory(error, "a spatial index");
-    size_t work = 0;
-    world->active.count = 0;
-    for (size_t i = 0; i < phase->groups.count; i++) {
-        if (!plan_group(world, &phase->groups.items[i])) return rtk_fail_memory(error, "a phase");
-        work += phase->groups.items[i].kind->rows.count;
-    }
-    rtk_probe_stage(world, phase, RTK_INDEXED);
-    if (!rtk_world_run_tasks(world, rtk_task_update, 0, work, error)) return false;
-    rtk_probe_stage(world, phase, RTK_UPDATED);
-    for (size_t i = 0; i < phase->groups.count; i++)
-        if (phase->groups.items[i].writes && phase->groups.items[i].kind->rows.count)
-            flip(world, phase->groups.items[i].kind);
-    if (rtk_world_commit(world, phase, error)) {
-        rtk_probe_stage(world, phase, RTK_SPAWNED);
-        return true;
-    }
-    /* Brings back the entities that handlers had marked as destroyed. It has all the memory it needs. */
+/* After a failed write step: brings back the entities that handlers had marked as destroyed. The rebuild has
+ * all the memory that it needs. */
+static void revive_marked_entities(rtk_world *world) {
     for (size_t i = 0; i < world->kinds.count; i++) {
         rtk_kind_pack_free_list(world->kinds.items[i]);
         rtk_kind_rebuild(&world->desc.allocator, world->kinds.items[i], NULL);
     }
-    return false;
+}
+
+static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
+    if (!index_changed_kinds(world)) return rtk_fail_memory(error, "a spatial index");
+    if (!run_updates(world, phase, error)) return false;
+
+    for (size_t i = 0; i < phase->groups.count; i++) {
+        const rtk_group *group = &phase->groups.items[i];
+        if (group->writes && group->kind->rows.count) swap_buffers(world, group->kind);
+    }
+
+    if (!rtk_world_commit(world, phase, error)) {
+        revive_marked_entities(world);
+        return false;
+    }
+    rtk_probe_stage(world, phase, RTK_SPAWNED);
+    return true;
 }
 
 bool rtk_world_advance(rtk_world *world, const rtk_step *step) {
     world->tick_key = rtk_rng_split(rtk_mix(world->header.seed), (uint64_t)world->header.tick);
+
     for (size_t i = 0; i < world->kinds.count; i++) {
         rtk_set_add(&world->changed, (uint32_t)i); /* anything may have happened since the last tick */
-        if (!keep_previous(world, world->kinds.items[i], step->shown, step->error)) return false;
+        if (!rtk_previous_capture(world, world->kinds.items[i], step->shown, step->error)) return false;
     }
+
     for (size_t i = 0; i < world->phases.count; i++) {
         const rtk_phase *phase = &world->phases.items[i];
         rtk_error cause;

@@ -2,7 +2,7 @@
  * edge cells, and then by row. Recordings depend on that order, and on which neighbours a sample takes. */
 #include "support.h"
 
-#include "world/grid.h"
+#include "world/filter.h"
 #include "world/world.h"
 
 enum { CELL = 10, CELLS = 8, DOTS = 6000, ASKERS = 120 };

@@ -1,7 +1,7 @@
 /* Spatial queries against brute force. Each prober asks both ways and keeps both answers. */
 #include "support.h"
 
-#include "world/grid.h"
+#include "world/filter.h"
 #include "world/world.h"
 
 typedef struct {

@@ -3,8 +3,8 @@
  * Two things keep a system's loop vectorisable. The context is a local whose address never reaches
  * the library, so it lives in registers. And reads make no call, not even to report misuse: they
  * set a flag, which the library looks into once the loop is over. */
-#ifndef RETICK_WORLD_PLUMBING_H
-#define RETICK_WORLD_PLUMBING_H
+#ifndef RETICK_DETAIL_CONTEXT_H
+#define RETICK_DETAIL_CONTEXT_H
 
 #include <retick/random.h>
 #include <retick/sim.h>
@@ -18,6 +18,7 @@ typedef struct rtk_ctx rtk_ctx;
 typedef struct rtk_task_ rtk_task_;
 typedef struct rtk_grid_ rtk_grid_;
 
+/* What an inline read can find wrong. */
 typedef enum {
     RTK_MISUSE_NONE_,
     RTK_MISUSE_NOT_GLOBAL_,
@@ -28,6 +29,7 @@ typedef enum {
     RTK_MISUSE_LINK_
 } rtk_misuse_;
 
+/* The sorts of request that have a type. */
 typedef enum {
     RTK_SPAWN_,
     RTK_SEND_,
@@ -60,29 +62,32 @@ typedef struct {
     const rtk_entity *entities;
     const rtk_slot_ *slots;
     const rtk_grid_ *grid;
-    uint32_t count, slot_count, first_index;
+    uint32_t count, slot_count;
+    uint32_t first_index; /* the `index` of a handle to slot 0 */
 } rtk_port_;
 
+/* Each call of an update or a handler gets a copy of its own. */
 struct rtk_ctx {
     rtk_task_ *task_;
     const rtk_port_ *ports_;
-    uint64_t multiplier_;
+    uint64_t multiplier_; /* with `shift_`, the hash that finds a port */
     uint32_t shift_;
     const rtk_type *kind_;
-    const rtk_entity *entities_;
-    const uint32_t *order_; /* the rows in visiting order; NULL if that is their own order */
-    size_t index_;          /* in visiting order */
-    rtk_rng key_;           /* from the seed, the tick and the system's name */
+    const rtk_entity *entities_; /* of the kind, by row */
+    const uint32_t *order_;      /* the rows in visiting order; NULL if that is their own order */
+    size_t index_;               /* in visiting order */
+    rtk_rng key_;                /* from the seed, the tick and the system's name */
     int64_t tick_;
     float dt_;
-    uint32_t draws_;
-    uint32_t misuse_; /* an rtk_misuse_ */
-    const rtk_type *misused_;
+    uint32_t draws_;          /* random numbers that this update has drawn */
+    uint32_t misuse_;         /* an rtk_misuse_ */
+    const rtk_type *misused_; /* the type that it was about */
     rtk_outbox_ *outboxes_;
     const void *next_; /* what the update or handler writes, if anything */
     bool in_handler_;
 };
 
+/* What RTK_SYSTEM and RTK_READER define. */
 typedef struct {
     const char *name;
     const rtk_type *kind;
@@ -93,12 +98,14 @@ typedef struct {
     void (*one)(rtk_ctx *ctx, const void *self, void *next);
 } rtk_system_;
 
+/* What RTK_HANDLER defines. */
 typedef struct {
     const char *name;
     const rtk_type *kind, *message;
     void (*deliver)(const rtk_ctx *base, const rtk_port_ *receivers, const char *records, const char *end);
 } rtk_handler_;
 
+/* What RTK_EVENT defines. */
 typedef struct {
     const char *name;
     const rtk_type *type;
@@ -109,48 +116,31 @@ RTK_API void rtk_task_misused_(rtk_task_ *task, uint32_t misuse, const rtk_type 
 RTK_API uint32_t rtk_handler_draw_(rtk_task_ *task, rtk_entity self);
 RTK_API rtk_entity rtk_entity_of_(rtk_task_ *task, const void *row);
 
+/* For a type that the world does not know, this is an empty port or another type's. */
 RTK_INLINE const rtk_port_ *rtk_port_of_(const rtk_ctx *ctx, const rtk_type *type) {
     return &ctx->ports_[(uint64_t)(uintptr_t)type * ctx->multiplier_ >> ctx->shift_];
 }
 
-RTK_INLINE bool rtk_require_(rtk_ctx *ctx, bool fine, rtk_misuse_ misuse, const rtk_type *type) {
-    ctx->misuse_ = fine ? ctx->misuse_ : (uint32_t)misuse;
-    ctx->misused_ = fine ? ctx->misused_ : type;
-    return fine;
+/* Gives `is_allowed`, and flags the misuse if that is false, with no branch. */
+RTK_INLINE bool rtk_require_(rtk_ctx *ctx, bool is_allowed, rtk_misuse_ misuse, const rtk_type *type) {
+    ctx->misuse_ = is_allowed ? ctx->misuse_ : (uint32_t)misuse;
+    ctx->misused_ = is_allowed ? ctx->misused_ : type;
+    return is_allowed;
 }
 
+/* RTK_NO_ROW_ or more if the entity does not live in these slots. */
 RTK_INLINE uint32_t rtk_row_of_(const rtk_slot_ *slots, uint32_t slot_count, uint32_t first_index,
                                 rtk_entity entity) {
     const uint32_t slot = entity.index - first_index;
     return slot < slot_count && slots[slot].generation == entity.generation ? slots[slot].row : RTK_NO_ROW_;
 }
 
+RTK_INLINE uint32_t rtk_row_(const rtk_ctx *ctx) {
+    return ctx->order_ ? ctx->order_[ctx->index_] : (uint32_t)ctx->index_;
+}
+
+RTK_INLINE rtk_entity rtk_self_(const rtk_ctx *ctx) { return ctx->entities_[rtk_row_(ctx)]; }
+
 RTK_END_
 
-/* Locals end in an underscore, so that they cannot hide the function that the user names. */
-/* A macro argument that is a type cannot be put in parentheses. */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-
-#define RTK_ENTER_(i, written, is_handler) \
-    rtk_ctx ctx_ = base_; \
-    ctx_.index_ = base_.index_ + (i); \
-    ctx_.next_ = written; \
-    ctx_.in_handler_ = is_handler; \
-    ctx_.draws_ = ctx_.misuse_ = 0
-
-/* gcc vectorises this only if `next` is a local that is stored once. */
-#define RTK_UPDATE_LOOP_(fn, T, source) \
-    for (size_t i_ = 0; i_ < count_; i_++) { \
-        T next_ = ((const T *)(source))[i_]; \
-        RTK_ENTER_(i_, &next_, false); \
-        fn(&ctx_, (const T *)in_ + i_, &next_); \
-        ((T *)out_)[i_] = next_; \
-        misuse_ |= ctx_.misuse_; \
-    }
-
-#define RTK_LOOP_OF_(fn) \
-    static RTK_FLATTEN_ uint32_t fn##_loop_(const rtk_ctx *shared_, const void *__restrict in_, \
-                                            void *__restrict out_, size_t count_, bool filled_)
-
-/* NOLINTEND(bugprone-macro-parentheses) */
 #endif

@@ -1,0 +1,143 @@
+/* The code behind <retick/request.h>. A request is a record, which inline code appends to an outbox of the
+ * running task. The library is called only when that is full. Nothing here is API. */
+#ifndef RETICK_DETAIL_REQUEST_H
+#define RETICK_DETAIL_REQUEST_H
+
+#include <retick/detail/system.h>
+
+/* A macro argument that is a type cannot be put in parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+
+/* Defines the loop over a run of messages, and the rtk_handler_ that names it. */
+#define RTK_HANDLER_(fn, T, M) \
+    static RTK_FLATTEN_ void fn##_deliver_(const rtk_ctx *shared_, const rtk_port_ *receivers_, \
+                                           const char *at_, const char *end_) { \
+        typedef void (*signature_)(rtk_ctx *, T *, const M *); \
+        const rtk_ctx base_ = *shared_; \
+        const rtk_port_ port_ = *receivers_; \
+        for (; at_ != end_; at_ += rtk_record_size_(sizeof(rtk_entity), RTK_LAYOUT_(M))) { \
+            const uint32_t row_ = rtk_row_of_(port_.slots, port_.slot_count, port_.first_index, \
+                                              *(const rtk_entity *)(const void *)at_); \
+            if (row_ >= RTK_NO_ROW_) continue; \
+            T *self_ = (T *)port_.rows + row_; \
+            RTK_ENTER_(0, self_, true); \
+            ctx_.index_ = row_; \
+            ctx_.order_ = NULL; \
+            RTK_EXPECT_(signature_, &fn) \
+            (&ctx_, self_, \
+             (const M *)(const void *)(at_ + rtk_padded_size_(sizeof(rtk_entity), RTK_ALIGNOF_(M)))); \
+            if (RTK_RARE_(ctx_.misuse_)) rtk_task_misused_(base_.task_, ctx_.misuse_, ctx_.misused_); \
+        } \
+    } \
+    static const rtk_handler_ fn##_handler_ = {#fn, &T##_type, &M##_type, fn##_deliver_}
+
+/* As constants, so that filling a record is inlined. */
+#define RTK_LAYOUT_(T) sizeof(T), RTK_ALIGNOF_(T)
+
+/* A field may be indexed at run time, so its offset is taken from its address in the scrap value. The product
+ * in `sizeof` refuses a field that is not a number. */
+#define RTK_TARGET_(T, field) \
+    &T##_type, #field, &((const T *)T##_type.scrap_)->field, RTK_SCALAR_OF_(T, field)
+#define RTK_FOLD_(ctx, T, field, op, value) \
+    (RTK_SCALAR_OF_(T, field) >= RTK_F32 \
+         ? rtk_fold_real_((ctx)->task_, RTK_TARGET_(T, field), op, \
+                          (double)(value) + 0 * sizeof(((T *)0)->field * 1)) \
+         : rtk_fold_integer_((ctx)->task_, RTK_TARGET_(T, field), op, (int64_t)(value)))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+RTK_BEGIN_
+
+typedef enum { RTK_FOLD_ADD_, RTK_FOLD_MIN_, RTK_FOLD_MAX_ } rtk_fold_;
+
+/* Every record is a header, then the value, each padded to 8 bytes or to the value's alignment. */
+typedef struct {
+    rtk_entity parent;
+    size_t link; /* an offset into the parent, or SIZE_MAX */
+} rtk_spawn_header_;
+
+typedef struct {
+    rtk_entity to;
+    uint64_t key;
+    float priority;
+    uint32_t lot; /* a random number, which breaks ties */
+} rtk_claim_header_;
+
+/* Gives room for a record, or NULL after noting why there is none. */
+RTK_API char *rtk_outbox_grow_(rtk_task_ *task, rtk_outbox_ *outbox, const rtk_type *type,
+                               rtk_request_ request);
+RTK_API void *rtk_edit_(rtk_task_ *task, const rtk_type *part, uint32_t row);
+RTK_API void rtk_destroy_(rtk_task_ *task, rtk_entity entity, bool at_once);
+RTK_API void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
+                            rtk_scalar scalar, rtk_fold_ op, double value);
+RTK_API void rtk_fold_integer_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
+                               rtk_scalar scalar, rtk_fold_ op, int64_t value);
+
+/* Makes the path that does not edit the straight one. The library's side stays optimised for speed. */
+RTK_SELDOM_ void *rtk_edit_seldom_(rtk_task_ *task, const rtk_type *part, uint32_t row) {
+    return rtk_edit_(task, part, row);
+}
+
+/* Of a header or a value in a record whose value has this alignment. */
+RTK_INLINE size_t rtk_padded_size_(size_t size, size_t alignment) {
+    return alignment > 8 ? (size + 15) & ~(size_t)15 : (size + 7) & ~(size_t)7;
+}
+
+RTK_INLINE size_t rtk_record_size_(size_t header_size, size_t size, size_t alignment) {
+    return rtk_padded_size_(header_size, alignment) + rtk_padded_size_(size, alignment);
+}
+
+/* Appends a record with this header, and gives its zeroed value; or the type's scrap after a failure. */
+RTK_INLINE void *rtk_request_record_(const rtk_ctx *ctx, const rtk_type *type, rtk_request_ request,
+                                     const void *header, size_t header_size, size_t size, size_t alignment) {
+    const rtk_port_ *port = rtk_port_of_(ctx, type);
+    /* Outbox 0 never has room, so a type with no such role ends up in the library. */
+    rtk_outbox_ *outbox = ctx->outboxes_ + (RTK_RARE_(port->type != type) ? 0 : port->channels[request]);
+
+    char *record = outbox->at;
+    if (RTK_RARE_(record == outbox->end)) record = rtk_outbox_grow_(ctx->task_, outbox, type, request);
+    if (RTK_RARE_(!record)) return type->scrap_;
+
+    outbox->at = record + rtk_record_size_(header_size, size, alignment);
+    memcpy(record, header, header_size);
+    return memset(record + rtk_padded_size_(header_size, alignment), 0, size);
+}
+
+RTK_INLINE void *rtk_spawn_(rtk_ctx *ctx, const rtk_type *type, size_t size, size_t alignment,
+                            const rtk_entity *link) {
+    rtk_spawn_header_ header = {{0, 0}, SIZE_MAX};
+    const size_t offset = (uintptr_t)link - (uintptr_t)ctx->next_;
+    if (link && rtk_require_(ctx, ctx->next_ && offset < ctx->kind_->size, RTK_MISUSE_LINK_, type)) {
+        header.parent = rtk_self_(ctx);
+        header.link = offset;
+    }
+    return rtk_request_record_(ctx, type, RTK_SPAWN_, &header, sizeof header, size, alignment);
+}
+
+RTK_INLINE void *rtk_send_(const rtk_ctx *ctx, const rtk_type *type, size_t size, size_t alignment,
+                           rtk_entity to) {
+    return rtk_request_record_(ctx, type, RTK_SEND_, &to, sizeof to, size, alignment);
+}
+
+RTK_INLINE void *rtk_claim_(const rtk_ctx *ctx, const rtk_type *type, size_t size, size_t alignment,
+                            rtk_entity to, uint64_t key, float priority) {
+    const rtk_rng lots =
+        rtk_rng_split(rtk_rng_split(~ctx->key_, rtk_entity_bits(rtk_self_(ctx))), rtk_entity_bits(to));
+    const rtk_claim_header_ header = {to, key, rtk_maxf(-INFINITY, priority),
+                                      (uint32_t)rtk_rng_split(lots, key)};
+    return rtk_request_record_(ctx, type, RTK_CLAIM_, &header, sizeof header, size, alignment);
+}
+
+RTK_INLINE void *rtk_emit_(const rtk_ctx *ctx, const rtk_type *type, size_t size, size_t alignment,
+                           uint64_t key) {
+    return rtk_request_record_(ctx, type, RTK_EMIT_, &key, sizeof key, size, alignment);
+}
+
+RTK_INLINE void rtk_request_destroy_(const rtk_ctx *ctx, rtk_entity entity) {
+    const bool is_receiver = ctx->in_handler_ && rtk_entity_equal(entity, rtk_self_(ctx));
+    rtk_destroy_(ctx->task_, entity, is_receiver);
+}
+
+RTK_END_
+
+#endif

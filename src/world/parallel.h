@@ -1,0 +1,11 @@
+/* The one place where a world hands work to its job system. */
+#ifndef RETICK_SRC_WORLD_PARALLEL_H
+#define RETICK_SRC_WORLD_PARALLEL_H
+
+#include "world/world.h"
+
+/* Calls `job` for each index below `count`. That is done in parallel if there is enough `work`, which is
+ * counted in entities. With a `work` of 0, it is always done in order on the caller's thread. */
+void rtk_world_run(const rtk_world *world, rtk_job *job, void *data, uint32_t count, size_t work);
+
+#endif

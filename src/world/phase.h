@@ -1,0 +1,35 @@
+/* The plan of a tick: a list of phases, each with a group of systems for each kind that it updates. */
+#ifndef RETICK_SRC_WORLD_PHASE_H
+#define RETICK_SRC_WORLD_PHASE_H
+
+#include "world/kind.h"
+#include "world/number_set.h"
+
+enum { RTK_MAX_NAME = 64 }; /* bytes, with the terminator */
+
+typedef RTK_ARRAY(rtk_task_) rtk_tasks;
+
+/* A system as one phase has it. */
+typedef struct {
+    const rtk_system_ *system;
+    uint32_t callable;  /* an index into the world's callables */
+    uint64_t name_hash; /* of the phase's name and the system's */
+    rtk_rng key;        /* of its random numbers in this tick */
+} rtk_phase_system;
+
+/* The systems that one phase has for one kind. */
+typedef struct {
+    rtk_kind *kind;
+    RTK_ARRAY(rtk_phase_system) systems; /* in the order in which they were added */
+    bool writes;                         /* whether any of them does */
+    rtk_tasks tasks;                     /* kept from tick to tick, for their memory */
+} rtk_group;
+
+typedef struct {
+    char name[RTK_MAX_NAME];
+    uint64_t name_hash;
+    RTK_ARRAY(rtk_group) groups;
+    rtk_number_set totals; /* the channels of the totals that it counts afresh */
+} rtk_phase;
+
+#endif

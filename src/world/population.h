@@ -1,0 +1,12 @@
+/* Destroys and spawns: the requests that change which entities there are. They are applied on one thread, in
+ * the order of the tasks, since that order decides rows and handles. */
+#ifndef RETICK_SRC_WORLD_POPULATION_H
+#define RETICK_SRC_WORLD_POPULATION_H
+
+#include "world/world.h"
+
+/* Each applies the queues that are linked to its channel. */
+bool rtk_destroys_apply(rtk_world *world, rtk_error *error);
+bool rtk_spawns_apply(rtk_world *world, const rtk_channel *channel, rtk_error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* Copying rows into a kind's `previous` column. kind.c keeps that in step as entities come and go. */
+#include "world/previous.h"
+
+#include "world/parallel.h"
+
+enum { COPY_JOBS = 32, COPIES_PER_UPDATE = 64 /* rows that are copied in the time of one update */ };
+
+static void copy_rows(const rtk_kind *kind, size_t first, size_t end) {
+    memcpy(rtk_column_at(&kind->previous, first), rtk_column_at(&kind->rows, first),
+           (end - first) * kind->type->size);
+}
+
+static void copy_share(void *data, uint32_t job) {
+    const rtk_kind *kind = data;
+    copy_rows(kind, kind->rows.count * job / COPY_JOBS, kind->rows.count * (job + 1) / COPY_JOBS);
+}
+
+bool rtk_previous_capture(const rtk_world *world, rtk_kind *kind, bool shown, rtk_error *error) {
+    kind->has_previous = false;
+    kind->first_newcomer = SIZE_MAX;
+    if (!kind->keeps_previous || !shown || !kind->rows.count) return true;
+
+    if (!rtk_column_reserve(&world->desc.allocator, &kind->previous, kind->rows.count))
+        return rtk_fail_memory(error, "the previous tick");
+    kind->previous.count = kind->rows.count;
+    kind->has_previous = true;
+
+    rtk_world_run(world, copy_share, kind, COPY_JOBS, kind->rows.count / COPIES_PER_UPDATE);
+    return true;
+}
+
+void rtk_previous_fill_newcomers(const rtk_kind *kind, size_t first_row) {
+    const size_t first = RTK_MAX(first_row, kind->first_newcomer);
+    if (kind->has_previous && first < kind->rows.count) copy_rows(kind, first, kind->rows.count);
+}

@@ -1,0 +1,14 @@
+/* A kind's rows as they were a tick ago, for drawing between ticks. They are no part of the state. */
+#ifndef RETICK_SRC_WORLD_PREVIOUS_H
+#define RETICK_SRC_WORLD_PREVIOUS_H
+
+#include "world/world.h"
+
+/* As a tick begins. Only a tick that is `shown` makes the copy; any other drops it. */
+bool rtk_previous_capture(const rtk_world *world, rtk_kind *kind, bool shown, rtk_error *error);
+
+/* An entity that was spawned directly has no past but what its spawner wrote. This copies that, for such
+ * entities from `first_row` on. */
+void rtk_previous_fill_newcomers(const rtk_kind *kind, size_t first_row);
+
+#endif

@@ -1,0 +1,58 @@
+/* The points at which a tick tells a probe what it is doing. Tools include world/probe.h. */
+#ifndef RETICK_SRC_WORLD_PROBE_HOOKS_H
+#define RETICK_SRC_WORLD_PROBE_HOOKS_H
+
+#include "world/world.h"
+
+/* What a phase has just done. At the first two, the world is still the frozen one. */
+typedef enum {
+    RTK_INDEXED,
+    RTK_UPDATED,
+    RTK_DELIVERING, /* a round of messages to entities, which must leave the globals alone */
+    RTK_DELIVERED,
+    RTK_TOTALLED,
+    RTK_DESTROYED,
+    RTK_SPAWNED
+} rtk_stage;
+
+/* A system over some entities, or a handler over some messages. */
+typedef struct {
+    rtk_task_ *task;
+    uint32_t callable;
+    const rtk_ctx *ctx;         /* for a system, at its first entity */
+    const char *written;        /* the system's `next` for each; NULL if it only reads */
+    size_t count;               /* of the entities or messages */
+    const rtk_channel *channel; /* of the handler's messages or claims; NULL for a system */
+    const char *record;         /* the first of those, which begins with the receiver */
+    int64_t note;               /* for the probe to keep from `before` to `after` */
+} rtk_call;
+
+/* Every function is optional. Calls come from any thread unless `one_by_one`. */
+struct rtk_probe {
+    bool one_by_one; /* one entity or message to a call, all on the caller's thread and in order */
+    rtk_jobs jobs;   /* in place of the world's, even for small work */
+    void (*before)(void *user, rtk_call *call);
+    void (*after)(void *user, rtk_call *call);
+    void (*won)(void *user, const rtk_channel *channel, const rtk_claim_header_ *claim);
+    void (*staged)(void *user, const rtk_phase *phase, rtk_stage stage);
+    void *user;
+};
+
+static inline void rtk_probe_before(const rtk_probe *probe, rtk_call *call) {
+    if (probe->before) probe->before(probe->user, call);
+}
+
+static inline void rtk_probe_after(const rtk_probe *probe, rtk_call *call) {
+    if (probe->after) probe->after(probe->user, call);
+}
+
+static inline void rtk_probe_won(const rtk_world *world, const rtk_channel *channel,
+                                 const rtk_claim_header_ *claim) {
+    if (world->probe && world->probe->won) world->probe->won(world->probe->user, channel, claim);
+}
+
+static inline void rtk_probe_stage(const rtk_world *world, const rtk_phase *phase, rtk_stage stage) {
+    if (world->probe && world->probe->staged) world->probe->staged(world->probe->user, phase, stage);
+}
+
+#endif

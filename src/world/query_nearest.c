@@ -1,0 +1,57 @@
+/* rtk_nearest(). It searches widening circles on the grid, so that the cost follows the distance to the
+ * answer and not the radius. In the crowded cells at the grid's edge it turns to the tree. */
+#include "world/filter.h"
+#include "world/scan.h"
+
+static void offer_batch(const rtk_grid_ *grid, const rtk_query_ *query, rtk_nearest_search *search) {
+    const rtk_vec2 from = search->point;
+    for (uint32_t i = 0; i < query->count; i++) {
+        const uint32_t hit = query->hits[i];
+        const float dx = grid->xs[hit] - from.x;
+        const float dy = grid->ys[hit] - from.y;
+        rtk_nearest_offer(search, grid->order, hit, dx * dx + dy * dy);
+    }
+}
+
+/* Looks no further than `reach`, unless it turns to the tree. True if the search is then over. */
+static bool search_circle(const rtk_grid_ *grid, rtk_nearest_search *search, float reach) {
+    rtk_query_ query;
+    grid->filter->near(&query, grid, search->self, search->point.x, search->point.y, reach);
+    for (;;) {
+        offer_batch(grid, &query, search);
+        if (!query.more) return search->hit != RTK_NO_HIT;
+
+        const uint32_t wasted_batches = 1 + query.count / RTK_TESTS_PER_BATCH;
+        if (rtk_scan_touches_edge(&query) && rtk_tree_charge(grid->tree, wasted_batches)) {
+            rtk_tree_nearest(grid->tree, search);
+            return true;
+        }
+        grid->filter->scan(&query);
+    }
+}
+
+static void search_widening_circles(const rtk_grid_ *grid, rtk_nearest_search *search, float radius) {
+    for (uint32_t cells = 1;; cells *= 2) {
+        const float reach = (float)cells / grid->inverse_cell_size;
+        const bool is_last = cells >= RTK_MAX(grid->width, grid->height) || !(reach < radius);
+        if (search_circle(grid, search, is_last ? radius : reach) || is_last) return;
+    }
+}
+
+const void *rtk_query_nearest_(const rtk_grid_ *grid, uint32_t self, float x, float y, float radius) {
+    if (!grid || !grid->kind->rows.count) return NULL;
+    rtk_nearest_search search = {.point = {x, y},
+                                 .self = self,
+                                 .distance_squared = radius * radius,
+                                 .hit = RTK_NO_HIT,
+                                 .row = UINT32_MAX};
+
+    const bool starts_by_tree = rtk_tree_is_built(grid->tree) && radius >= 0 && !isunordered(x, y) &&
+                                rtk_grid_touches_edge(grid, (rtk_box){search.point, search.point});
+    if (starts_by_tree)
+        rtk_tree_nearest(grid->tree, &search);
+    else
+        search_widening_circles(grid, &search, radius);
+
+    return search.hit == RTK_NO_HIT ? NULL : grid->rows + search.hit * grid->kind->type->size;
+}

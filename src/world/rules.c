@@ -1,0 +1,274 @@
+/* Adding a world's rules: the functions behind the `add` macros. They return no status. The first mistake is
+ * kept in the world, makes every later call do nothing, and is reported by rtk_world_start(). */
+#include "base/float_mode.h"
+#include "world/filter.h"
+#include "world/grid.h"
+#include "world/messages.h"
+
+#include <stdio.h>
+
+enum { MAX_ALIGNMENT = 16 };
+
+/* Checks. Each notes the mistake when it gives false or NULL. */
+
+static bool may_add(rtk_world *world, const char *name) {
+    if (!rtk_world_outside_update(world) || world->mistake.status != RTK_OK) return false;
+    if (world->started)
+        return rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s was added after the world had started", name);
+    if (!*name || strlen(name) >= RTK_MAX_NAME)
+        return rtk_fail(&world->mistake, RTK_ERROR_LIMIT, "the name \"%s\" must have 1 to %d bytes", name,
+                        RTK_MAX_NAME - 1);
+    return true;
+}
+
+static bool may_add_type(rtk_world *world, const rtk_type *type) {
+    if (!may_add(world, type->name) || !rtk_type_check(type, &world->mistake)) return false;
+    if (!type->size || type->alignment > MAX_ALIGNMENT)
+        return rtk_fail(&world->mistake, RTK_ERROR_LIMIT,
+                        "%s must have a size, and an alignment of at most %d", type->name, MAX_ALIGNMENT);
+    return true;
+}
+
+/* For a type that is to have rows. */
+static bool may_add_rows(rtk_world *world, const rtk_type *type) {
+    if (!may_add_type(world, type)) return false;
+    if (rtk_world_find_kind(world, type))
+        return rtk_fail(&world->mistake, RTK_ERROR_MISUSE,
+                        "%s was added twice, as a kind, a global or a part", type->name);
+    return true;
+}
+
+static bool has_unique_tag(rtk_world *world, const rtk_type *type) {
+    const rtk_kind *other = rtk_world_kind_of(world, rtk_kind_tag(type));
+    if (other)
+        return rtk_fail(&world->mistake, RTK_ERROR_LIMIT,
+                        "the names %s and %s hash alike in handles; rename one", other->type->name,
+                        type->name);
+    return true;
+}
+
+/* The kind or global that `type` was added as. `needed_by` names the rule that needs it. */
+static rtk_kind *require_kind(rtk_world *world, const rtk_type *type, const char *needed_by) {
+    if (!may_add(world, needed_by)) return NULL;
+    rtk_kind *kind = rtk_world_find_kind(world, type);
+    if (kind && kind->type == type && kind->role != RTK_ROLE_CONSTANT) return kind;
+
+    rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s needs %s to be added first, as a kind or a global",
+             needed_by, type->name);
+    return NULL;
+}
+
+/* Kinds, and their settings. */
+
+/* False if memory runs out. */
+static bool index_kind(rtk_world *world, rtk_table *table, uint64_t key, rtk_kind *kind) {
+    rtk_table_value *entry = rtk_table_put(&world->desc.allocator, table, key);
+    if (!entry) return false;
+
+    assert(!entry->pointer);
+    entry->pointer = kind;
+    return true;
+}
+
+/* NULL if memory runs out. */
+static rtk_kind *create_kind(rtk_world *world, const rtk_type *type, rtk_role role) {
+    const rtk_allocator *allocator = &world->desc.allocator;
+    if (!rtk_array_reserve(allocator, &world->kinds, world->kinds.count + 1)) return NULL;
+    rtk_kind *kind = rtk_allocate_zeroed(allocator, sizeof *kind);
+    if (!kind) return NULL;
+    rtk_kind_init(kind, type, role);
+
+    /* By name, so that the order of adding does not matter. */
+    size_t place;
+    RTK_BISECT(place, world->kinds.count, strcmp(world->kinds.items[place]->type->name, type->name) < 0);
+    rtk_array_insert(&world->kinds, place, kind);
+
+    const bool indexed = index_kind(world, &world->kinds_by_type, (uintptr_t)type, kind) &&
+                         index_kind(world, &world->kinds_by_tag, rtk_tag_of(kind->tag), kind);
+    return indexed ? kind : NULL;
+}
+
+static void fail_for_memory(rtk_world *world) { rtk_fail_memory(&world->mistake, "the world's rules"); }
+
+static rtk_kind *add_kind(rtk_world *world, const rtk_type *type, rtk_role role) {
+    if (!may_add_rows(world, type) || !has_unique_tag(world, type)) return NULL;
+    rtk_kind *kind = create_kind(world, type, role);
+    if (!kind) fail_for_memory(world);
+    return kind;
+}
+
+void rtk_world_add_kind_(rtk_world *world, const rtk_type *type) { add_kind(world, type, RTK_ROLE_KIND); }
+
+void rtk_world_add_global_(rtk_world *world, const rtk_type *type) {
+    rtk_kind *kind = add_kind(world, type, RTK_ROLE_GLOBAL);
+    if (kind && rtk_kind_reserve(&world->desc.allocator, kind, 1, &world->mistake)) rtk_kind_add(kind, NULL);
+}
+
+void rtk_world_add_total_(rtk_world *world, const char *phase_name, const rtk_type *type) {
+    rtk_world_add_global_(world, type);
+    rtk_kind *kind = require_kind(world, type, phase_name);
+    if (!kind) return;
+
+    kind->is_total = true;
+    kind->total_phase = rtk_hash_name(phase_name);
+    rtk_world_note_setting(world, type->name, &kind->total_phase, sizeof kind->total_phase);
+}
+
+void rtk_world_add_constant_(rtk_world *world, const rtk_type *type, const void *rows, size_t count) {
+    rtk_kind *kind = add_kind(world, type, RTK_ROLE_CONSTANT);
+    if (!kind) return;
+
+    if (!rows || !count || count > INT32_MAX)
+        rtk_fail(&world->mistake, RTK_ERROR_ARGUMENT,
+                 "the constant %s needs an address, and 1 to 2^31 - 1 rows", type->name);
+    else
+        kind->rows = (rtk_column){.type = type, .items = (char *)rows, .count = count};
+}
+
+void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part) {
+    rtk_kind *kind = require_kind(world, type, part->name);
+    if (!kind || !may_add_rows(world, part)) return;
+
+    const bool added = rtk_kind_add_part(&world->desc.allocator, kind, part) &&
+                       index_kind(world, &world->kinds_by_type, (uintptr_t)part, kind);
+    if (!added) fail_for_memory(world);
+}
+
+void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t maximum) {
+    rtk_kind *kind = require_kind(world, type, "a maximum");
+    if (!kind) return;
+
+    kind->has_maximum = true;
+    kind->maximum = maximum;
+    rtk_world_note_setting(world, type->name, &maximum, sizeof maximum);
+}
+
+void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell) {
+    rtk_kind *kind = require_kind(world, type, "a grid");
+    if (!kind) return;
+    if (kind->grid) {
+        rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s has a position already", type->name);
+        return;
+    }
+
+    rtk_world_note_setting(world, type->name, &position, sizeof position);
+    rtk_world_note_setting(world, type->name, &cell, sizeof cell);
+
+    /* The cells decide the order of neighbours, so their size must round as in a tick. */
+    const rtk_float_mode callers_mode = rtk_float_mode_enter();
+    rtk_grid_create(world, kind, position, cell, rtk_best_filter(), &world->mistake);
+    rtk_float_mode_restore(callers_mode);
+}
+
+void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type) {
+    rtk_kind *kind = require_kind(world, type, "keeping the previous tick");
+    if (kind) kind->keeps_previous = true;
+}
+
+/* Systems, handlers, events and effects. */
+
+/* Makes a function part of the identity of the rules. False if memory runs out. */
+static bool note_function(rtk_world *world, uintptr_t function) {
+    return rtk_array_push(&world->desc.allocator, &world->rules.functions, function);
+}
+
+/* NULL if memory runs out. */
+static rtk_phase *find_or_add_phase(rtk_world *world, const char *name) {
+    for (size_t i = 0; i < world->phases.count; i++)
+        if (strcmp(world->phases.items[i].name, name) == 0) return &world->phases.items[i];
+
+    rtk_phase phase = {.name_hash = rtk_hash_name(name)};
+    snprintf(phase.name, sizeof phase.name, "%s", name);
+    if (!rtk_array_push(&world->desc.allocator, &world->phases, phase)) return NULL;
+    return &world->phases.items[world->phases.count - 1];
+}
+
+/* NULL if memory runs out. */
+static rtk_group *find_or_add_group(rtk_world *world, const char *phase_name, rtk_kind *kind) {
+    rtk_phase *phase = find_or_add_phase(world, phase_name);
+    if (!phase) return NULL;
+    for (size_t i = 0; i < phase->groups.count; i++)
+        if (phase->groups.items[i].kind == kind) return &phase->groups.items[i];
+
+    if (!rtk_array_push(&world->desc.allocator, &phase->groups, ((rtk_group){.kind = kind}))) return NULL;
+    return &phase->groups.items[phase->groups.count - 1];
+}
+
+static bool has_system(const rtk_group *group, uint64_t name_hash) {
+    for (size_t i = 0; i < group->systems.count; i++)
+        if (group->systems.items[i].name_hash == name_hash) return true;
+    return false;
+}
+
+/* False if memory runs out. */
+static bool add_to_group(rtk_world *world, rtk_group *group, const rtk_system_ *system, uint64_t name_hash) {
+    const rtk_phase_system entry = {
+        .system = system, .callable = (uint32_t)world->callables.count, .name_hash = name_hash};
+    const rtk_callable callable = {.name = system->name, .is_handler = false};
+    rtk_world_note_setting(world, "system", &name_hash, sizeof name_hash);
+    group->writes |= system->writes;
+
+    return note_function(world, (uintptr_t)system->loop) &&
+           rtk_array_push(&world->desc.allocator, &world->callables, callable) &&
+           rtk_array_push(&world->desc.allocator, &group->systems, entry);
+}
+
+void rtk_world_add_system_(rtk_world *world, const char *phase_name, const rtk_system_ *system) {
+    rtk_kind *kind = require_kind(world, system->kind, system->name);
+    if (!kind || !may_add(world, phase_name)) return;
+
+    /* With the phase's name, so that a system that runs in two phases draws different numbers. */
+    const uint64_t name_hash = rtk_rng_split(rtk_hash_name(phase_name), rtk_hash_name(system->name));
+    rtk_group *group = find_or_add_group(world, phase_name, kind);
+    if (group && has_system(group, name_hash))
+        rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "the phase %s has two systems named %s", phase_name,
+                 system->name);
+    else if (!group || !add_to_group(world, group, system, name_hash))
+        fail_for_memory(world);
+}
+
+static const rtk_handler_ *find_handler(const rtk_kind *kind, const rtk_type *message) {
+    if (!kind->mailroom) return NULL;
+    for (size_t i = 0; i < kind->mailroom->routes.count; i++) {
+        const rtk_handler_ *handler = kind->mailroom->routes.items[i].handler;
+        if (handler->message == message) return handler;
+    }
+    return NULL;
+}
+
+void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler) {
+    rtk_kind *kind = require_kind(world, handler->kind, handler->name);
+    if (!kind || !may_add_type(world, handler->message)) return;
+
+    const rtk_handler_ *other = find_handler(kind, handler->message);
+    if (other)
+        rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s has two handlers for %s, %s and %s", kind->type->name,
+                 handler->message->name, other->name, handler->name);
+    else if (!note_function(world, (uintptr_t)handler->deliver) ||
+             !rtk_messages_add_handler(world, kind, handler))
+        fail_for_memory(world);
+}
+
+void rtk_world_add_event_(rtk_world *world, const rtk_event_handler_ *handler) {
+    if (!may_add_type(world, handler->type)) return;
+    for (size_t i = 0; i < world->events.count; i++) {
+        const rtk_event_handler_ *other = world->events.items[i];
+        if (strcmp(other->type->name, handler->type->name) != 0) continue;
+        rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "the event %s has two handlers, %s and %s",
+                 handler->type->name, other->name, handler->name);
+        return;
+    }
+
+    const bool added = note_function(world, (uintptr_t)handler->apply) &&
+                       rtk_array_push(&world->desc.allocator, &world->events, handler) &&
+                       rtk_array_push(&world->desc.allocator, &world->event_types, handler->type);
+    if (!added) fail_for_memory(world);
+}
+
+void rtk_world_add_effect_(rtk_world *world, const rtk_type *type) {
+    for (size_t i = 0; i < world->effects.count; i++)
+        if (world->effects.items[i] == type) return;
+    if (!may_add_type(world, type)) return;
+
+    if (!rtk_array_push(&world->desc.allocator, &world->effects, type)) fail_for_memory(world);
+}

@@ -1,0 +1,106 @@
+/* Tasks are shared evenly among jobs. A job runs its tasks one after another, all at the same desk. */
+#include "world/schedule.h"
+
+#include "world/message_sort.h"
+#include "world/parallel.h"
+#include "world/queue.h"
+
+enum { SMALLEST_JOB = 32 }; /* entities or messages, on average */
+
+bool rtk_tasks_activate(rtk_world *world, rtk_tasks *tasks, size_t count, rtk_kind *kind) {
+    const rtk_allocator *allocator = &world->desc.allocator;
+    if (!rtk_array_reserve(allocator, tasks, count) ||
+        !rtk_array_reserve(allocator, &world->active, world->active.count + count))
+        return false;
+
+    while (tasks->count < count) tasks->items[tasks->count++] = (rtk_task_){.world = world, .kind = kind};
+    for (size_t i = 0; i < count; i++) world->active.items[world->active.count++] = &tasks->items[i];
+    return true;
+}
+
+void rtk_tasks_free(const rtk_allocator *allocator, rtk_tasks *tasks) {
+    for (size_t i = 0; i < tasks->count; i++) {
+        rtk_task_ *task = &tasks->items[i];
+        rtk_queues_free(task);
+        rtk_array_free(allocator, &task->draws);
+        rtk_table_free(allocator, &task->contests);
+        rtk_array_free(allocator, &task->winners);
+    }
+    rtk_array_free(allocator, tasks);
+}
+
+static rtk_ctx context_of(rtk_task_ *task) {
+    const rtk_world *world = task->world;
+    const rtk_kind *kind = task->kind;
+    return (rtk_ctx){.task_ = task,
+                     .ports_ = world->ports.items,
+                     .multiplier_ = world->port_multiplier,
+                     .shift_ = world->port_shift,
+                     .kind_ = kind->type,
+                     .entities_ = rtk_column_handles(&kind->handles),
+                     .outboxes_ = task->outboxes,
+                     .tick_ = world->header.tick,
+                     .dt_ = 1.0f / (float)world->desc.tick_rate};
+}
+
+static void run_task(rtk_task_ *task, rtk_task_body *body, rtk_desk *desk) {
+    task->error.status = RTK_OK;
+    rtk_queues_open(task, desk);
+    body(task, context_of(task));
+    rtk_queues_close(task);
+    if (task->has_messages) rtk_messages_sort(task);
+}
+
+typedef struct {
+    rtk_world *world;
+    rtk_task_body *body;
+    rtk_task_ **tasks;
+    size_t task_count, job_count;
+} task_batch;
+
+/* Clears only the part that this world uses. */
+static void clear_desk(rtk_desk *desk, const rtk_world *world) {
+    memset(desk->outboxes, 0, world->channels.count * sizeof *desk->outboxes);
+    memset((void *)desk->queues, 0, world->channels.count * sizeof(rtk_queue *));
+    memset(desk->parcels, 0, world->kinds.count * sizeof *desk->parcels);
+}
+
+static void run_job(void *data, uint32_t job) {
+    const task_batch *batch = data;
+    rtk_desk desk_on_stack;
+    rtk_desk *desk = job == 0 ? &batch->world->desk : &desk_on_stack;
+    if (job != 0) clear_desk(desk, batch->world);
+
+    const size_t first = batch->task_count * job / batch->job_count;
+    const size_t end = batch->task_count * (job + 1) / batch->job_count;
+    for (size_t i = first; i < end; i++) run_task(batch->tasks[i], batch->body, desk);
+}
+
+static bool check_outcome(rtk_world *world, size_t first, rtk_error *error) {
+    if (atomic_load(&world->changed_in_update)) {
+        atomic_store(&world->changed_in_update, false);
+        return rtk_fail(
+            error, RTK_ERROR_MISUSE,
+            "an update called an rtk_world_ function, which is for set-up code and events; use its context");
+    }
+
+    for (size_t i = first; i < world->active.count; i++) {
+        const rtk_task_ *task = world->active.items[i];
+        if (task->error.status != RTK_OK) return rtk_fail_with(error, &task->error);
+    }
+    return true;
+}
+
+bool rtk_tasks_run(rtk_world *world, rtk_task_body *body, size_t first, size_t work, rtk_error *error) {
+    const size_t task_count = world->active.count - first;
+    if (!task_count) return true;
+
+    /* Tiny tasks share a job, unless a probe wants to shuffle them. */
+    const size_t job_count = world->probe ? task_count : RTK_MIN(task_count, work / SMALLEST_JOB + 1);
+    task_batch batch = {world, body, world->active.items + first, task_count, job_count};
+
+    world->updating = true;
+    rtk_world_run(world, run_job, &batch, (uint32_t)job_count, work);
+    world->updating = false;
+    return check_outcome(world, first, error);
+}

@@ -1,0 +1,21 @@
+/* Running tasks. A step of a phase adds its tasks to the world's active ones, and then runs those. They stay
+ * active until the phase ends, so that the write step finds all their requests, in order. */
+#ifndef RETICK_SRC_WORLD_SCHEDULE_H
+#define RETICK_SRC_WORLD_SCHEDULE_H
+
+#include "world/task.h"
+
+/* Puts the first `count` of `tasks`, made if need be, at the end of the active ones. False if memory runs
+ * out. */
+bool rtk_tasks_activate(rtk_world *world, rtk_tasks *tasks, size_t count, rtk_kind *kind);
+
+/* What a task does. The context has no entity or random key yet. */
+typedef void rtk_task_body(rtk_task_ *task, rtk_ctx ctx);
+
+/* Runs the active tasks from `first` on, and fails as the first of them that failed. `work` is as for
+ * rtk_world_run(). */
+bool rtk_tasks_run(rtk_world *world, rtk_task_body *body, size_t first, size_t work, rtk_error *error);
+
+void rtk_tasks_free(const rtk_allocator *allocator, rtk_tasks *tasks);
+
+#endif

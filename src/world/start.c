@@ -1,0 +1,107 @@
+/* Starting a world: checking its rules as a whole, and deriving its channels, ports and regions from them.
+ * The write step goes through the channels in the order in which they are listed here. */
+#include "world/messages.h"
+#include "world/ports.h"
+#include "world/regions.h"
+
+/* NULL if no system was added to it. */
+static rtk_phase *phase_of_total(const rtk_world *world, const rtk_kind *total) {
+    for (size_t i = 0; i < world->phases.count; i++)
+        if (world->phases.items[i].name_hash == total->total_phase) return &world->phases.items[i];
+    return NULL;
+}
+
+static bool check_rules(const rtk_world *world, rtk_error *error) {
+    size_t type_count = world->kinds.count + world->effects.count + world->messages.count;
+    for (size_t i = 0; i < world->kinds.count; i++) {
+        const rtk_kind *kind = world->kinds.items[i];
+        type_count += kind->parts.count;
+        if (kind->is_total && !phase_of_total(world, kind))
+            return rtk_fail(error, RTK_ERROR_MISUSE, "the total %s names a phase that has no system",
+                            kind->type->name);
+    }
+
+    if (type_count > RTK_MAX_TYPES)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "a world cannot have more than %d types", RTK_MAX_TYPES);
+    return true;
+}
+
+/* Channels. Each function gives false if memory runs out. */
+
+/* Its records are a header and nothing else. */
+static bool add_bare_channel(rtk_world *world, rtk_channel channel, size_t header_size) {
+    channel.header_size = rtk_padded_size_(header_size, 0);
+    channel.record_size = channel.header_size;
+    return rtk_array_push(&world->desc.allocator, &world->channels, channel);
+}
+
+/* Its records are a header and a value of its type. */
+static bool add_channel(rtk_world *world, rtk_channel channel, size_t header_size) {
+    channel.header_size = rtk_padded_size_(header_size, channel.type->alignment);
+    channel.record_size = rtk_record_size_(header_size, channel.type->size, channel.type->alignment);
+    return rtk_array_push(&world->desc.allocator, &world->channels, channel);
+}
+
+static bool add_kind_channels(rtk_world *world, rtk_kind *kind) {
+    if (kind->role == RTK_ROLE_KIND) {
+        const rtk_channel spawns = {RTK_SPAWN_, kind->type, .kind = kind};
+        if (!add_channel(world, spawns, sizeof(rtk_spawn_header_))) return false;
+    } else if (kind->role == RTK_ROLE_GLOBAL) {
+        rtk_phase *phase = kind->is_total ? phase_of_total(world, kind) : NULL;
+        if (phase) rtk_set_add(&phase->totals, (uint32_t)world->channels.count);
+        const rtk_channel totals = {RTK_TOTAL_, kind->type, .kind = kind};
+        if (!add_bare_channel(world, totals, sizeof(rtk_contribution))) return false;
+    }
+
+    for (size_t i = 0; i < kind->parts.count; i++) {
+        rtk_column *part = &kind->parts.items[i];
+        const rtk_channel edits = {RTK_EDIT_, part->type, .kind = kind, .part = part};
+        if (!add_channel(world, edits, sizeof(rtk_edit_header))) return false;
+    }
+    return true;
+}
+
+static bool add_message_channels(rtk_world *world, rtk_message *message) {
+    const rtk_channel sends = {RTK_SEND_, message->type, .message = message};
+    const rtk_channel claims = {RTK_CLAIM_, message->type, .message = message};
+    message->send_channel = (uint16_t)world->channels.count;
+    message->claim_channel = (uint16_t)(world->channels.count + 1);
+    return add_channel(world, sends, sizeof(rtk_entity)) &&
+           add_channel(world, claims, sizeof(rtk_claim_header_));
+}
+
+static bool list_channels(rtk_world *world) {
+    while (world->channels.count < RTK_FIRST_TYPED_CHANNEL)
+        if (!add_bare_channel(world, (rtk_channel){0}, sizeof(rtk_entity))) return false;
+
+    for (size_t i = 0; i < world->kinds.count; i++)
+        if (!add_kind_channels(world, world->kinds.items[i])) return false;
+
+    for (size_t i = 0; i < world->effects.count; i++) {
+        const rtk_channel effects = {.request = RTK_EMIT_, .type = world->effects.items[i]};
+        if (!add_channel(world, effects, sizeof(uint64_t))) return false;
+    }
+
+    for (size_t i = 0; i < world->messages.count; i++)
+        if (!add_message_channels(world, world->messages.items[i])) return false;
+
+    assert(world->channels.count <= RTK_MAX_CHANNELS);
+    return true;
+}
+
+static bool derive_tables(rtk_world *world, rtk_error *error) {
+    for (uint32_t i = 0; i < world->kinds.count; i++) world->kinds.items[i]->number = i;
+    rtk_messages_connect(world);
+
+    if (!list_channels(world) || !rtk_ports_create(world)) return rtk_fail_memory(error, "the world's types");
+    return rtk_world_list_regions(world) || rtk_fail_memory(error, "the world's rules");
+}
+
+bool rtk_world_start(rtk_world *world, rtk_error *error) {
+    if (world->started) return rtk_world_report_mistake(world, error);
+
+    /* A world whose rules are incomplete must never run, so this mistake is not forgotten. */
+    world->started = world->mistake.status == RTK_OK && check_rules(world, &world->mistake) &&
+                     derive_tables(world, &world->mistake);
+    return world->started || rtk_fail_with(error, &world->mistake);
+}

@@ -1,0 +1,47 @@
+/* A task is a share of a phase that one thread runs at a go: some entities to update, or a bucket of
+ * receivers to deliver to. How work is split into tasks depends on the state alone, and whatever tasks
+ * produce is merged in their order. That is why the number of threads cannot matter. */
+#ifndef RETICK_SRC_WORLD_TASK_H
+#define RETICK_SRC_WORLD_TASK_H
+
+#include "world/world.h"
+
+enum { RTK_RECENT_KINDS = 8 };
+
+struct rtk_task_ {
+    rtk_world *world;
+    rtk_kind *kind;
+    const rtk_group *group; /* NULL in a task that delivers messages */
+    uint32_t first, count;  /* entities in visiting order; or the slots to deliver to */
+    const char *running;    /* the name of the system or handler */
+
+    rtk_queue *first_queue;
+    bool has_messages; /* or claims; valid once the task has ended */
+    bool has_requests; /* of any other sort; likewise */
+
+    /* The tables of its desk, while it runs. */
+    rtk_outbox_ *outboxes;
+    rtk_queue **queues;
+    uint16_t *parcels;
+
+    const rtk_kind *recent_kinds[RTK_RECENT_KINDS]; /* where rtk_entity_of() last found its pointers */
+
+    /* Scratch for delivering. */
+    RTK_ARRAY(uint32_t) draws; /* by receiver: how many random numbers it has drawn */
+    rtk_table contests;        /* the best claim in each */
+    rtk_bytes winners;
+
+    rtk_error error; /* its first failure */
+};
+
+/* Where to note a task's failure: NULL if it has failed already. */
+static inline rtk_error *rtk_task_error(rtk_task_ *task) {
+    return task->error.status == RTK_OK ? &task->error : NULL;
+}
+
+/* The words that go round a type's name in the message for a misuse. */
+typedef struct {
+    const char *before_type, *after_type;
+} rtk_complaint;
+
+#endif

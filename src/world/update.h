@@ -1,0 +1,10 @@
+/* Running a group's systems over one task's entities. */
+#ifndef RETICK_SRC_WORLD_UPDATE_H
+#define RETICK_SRC_WORLD_UPDATE_H
+
+#include "world/task.h"
+
+/* The body of a task that has a group. It reads the kind's rows, and writes its back buffer. */
+void rtk_task_update(rtk_task_ *task, rtk_ctx ctx);
+
+#endif
