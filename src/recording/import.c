@@ -2,6 +2,7 @@
  * event whose type is gone keeps its place as RTK_EVENT_DROPPED, so that the log keeps its structure. */
 #include "recording/load.h"
 
+#include "recording/other_build.h"
 #include "state/convert.h"
 #include "state/place.h"
 #include "state/regions.h"
@@ -33,15 +34,9 @@ static bool match_event_types(log_import *import) {
     return true;
 }
 
-static rtk_region region_of_snapshot(void *snapshot, uint32_t index) {
-    return ((const rtk_snapshot *)snapshot)->regions.items[index];
-}
-
 /* Whether `text` names a number in the file's own tables. */
 static bool find_saved_place(rtk_recording *recording, const char *text, rtk_place *place) {
-    rtk_snapshot *shape = &recording->schema.shape;
-    const rtk_sim saved = {
-        .state = shape, .region = region_of_snapshot, .region_count = (uint32_t)shape->regions.count};
+    const rtk_sim saved = rtk_snapshot_as_sim(&recording->schema.shape);
     return rtk_place_parse(&saved, &text, place, NULL) && !*text && place->scalar != RTK_ENTITY;
 }
 

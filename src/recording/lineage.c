@@ -85,3 +85,8 @@ rtk_stored_hash rtk_lineage_hash(const rtk_lineage *lineage, int64_t tick) {
     return (rtk_stored_hash){lineage->shorts.items[stamp->shorts + (size_t)(tick - stamp->first)],
                              UINT16_MAX};
 }
+
+const rtk_stamp *rtk_lineage_last_keyframe(const rtk_lineage *lineage, int64_t tick) {
+    const size_t count = rtk_stamps_before(&lineage->keyframes, tick + 1);
+    return count ? &lineage->keyframes.items[count - 1] : NULL;
+}

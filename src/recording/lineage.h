@@ -44,6 +44,9 @@ void rtk_lineage_free(rtk_lineage *lineage);
 /* How many of the stamps end before `tick`. */
 size_t rtk_stamps_before(const rtk_stamps *stamps, int64_t tick);
 
+/* The last keyframe at or before `tick`, or NULL. */
+const rtk_stamp *rtk_lineage_last_keyframe(const rtk_lineage *lineage, int64_t tick);
+
 /* `known` has the bits of `value` that were stored; none if the tick has no hash. */
 typedef struct {
     uint64_t value, known;

@@ -206,16 +206,22 @@ void rtk_recording_close(rtk_recording *recording) {
     rtk_free(&recording->allocator, recording, sizeof *recording);
 }
 
+int64_t rtk_recording_first_suspect_tick(const rtk_recording *recording) {
+    const rtk_journal_status log = rtk_journal_get_status(recording->journal);
+    if (recording->complete) return log.end + 1;
+    if (recording->is_editing) return log.fork;
+
+    const bool ends_with_events = rtk_journal_events_before(recording->journal, log.end) < log.events;
+    return ends_with_events ? log.end : log.end + 1;
+}
+
 rtk_recording_info rtk_recording_get_info(const rtk_recording *recording) {
     const rtk_journal_status log = rtk_journal_get_status(recording->journal);
-    const bool ends_with_events = rtk_journal_events_before(recording->journal, log.end) < log.events;
-    int64_t suspect = ends_with_events ? log.end : log.end + 1;
-    if (recording->is_editing) suspect = log.fork;
     rtk_recording_info info = {
         .program = {recording->name, recording->build, recording->tick_rate, recording->seed},
         .base = recording->base_tick,
         .end = log.end,
-        .safe = recording->complete ? log.end : RTK_MAX(suspect - 1, recording->base_tick),
+        .safe = RTK_MAX(rtk_recording_first_suspect_tick(recording) - 1, recording->base_tick),
         .events = log.events,
         .bookmarks = log.bookmarks,
         .keyframes = recording->lineage.keyframes.count,

@@ -45,6 +45,10 @@ bool rtk_recording_read(const char *path, const rtk_allocator *allocator, const 
 bool rtk_recording_read_state(rtk_recording *recording, uint64_t offset, rtk_snapshot *state,
                               rtk_error *error);
 
+/* The first tick of the active branch that may have crashed the program in an event or an edit. If there is
+ * none, as in a complete file, it is the tick after the end. */
+int64_t rtk_recording_first_suspect_tick(const rtk_recording *recording);
+
 void rtk_replay_free(rtk_replay *replay);
 
 #endif

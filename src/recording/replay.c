@@ -8,21 +8,6 @@
 #include "recording/load.h"
 #include "state/convert.h"
 
-/* With RTK_TABLES_LACK, `lacking` names a region of the file's that this build cannot hold. */
-static rtk_tables compare_tables(const rtk_snapshot *ours, const rtk_snapshot *saved, const char **lacking) {
-    size_t count = 0;
-    for (size_t i = 0; i < ours->regions.count; i++) count += !ours->regions.items[i].constant;
-    rtk_tables tables = count == saved->regions.count ? RTK_TABLES_SAME : RTK_TABLES_COVER;
-
-    for (size_t i = 0; i < saved->regions.count; i++) {
-        const rtk_region *old = &saved->regions.items[i], *now = rtk_snapshot_find(ours, old->name, i);
-        *lacking = old->name;
-        if (!now || !rtk_type_covers(now->type, old->type)) return RTK_TABLES_LACK;
-        if (!rtk_type_equal(now->type, old->type)) tables = RTK_TABLES_COVER;
-    }
-    return tables;
-}
-
 /* The last keyframe at or before `tick` that can be trusted, or -1. */
 static int64_t nearest_keyframe(void *user, int64_t tick) {
     const rtk_replay *replay = user;
@@ -67,6 +52,17 @@ static bool create_replay(rtk_recording *recording, rtk_timeline *timeline, rtk_
     return true;
 }
 
+static bool tell_of_first_mismatch(void *user, const rtk_mismatch *mismatch) {
+    static const char *const causes[] = {[RTK_MISMATCH_MISSING] = "is missing from",
+                                         [RTK_MISMATCH_RETYPED] = "has another type in",
+                                         [RTK_MISMATCH_SHORTER] = "has fewer elements in"};
+    const rtk_replay *replay = user;
+    rtk_tell(&rtk_timeline_get_desc(replay->timeline)->reporter, RTK_ERROR_DATA,
+             "%s: %s %s this build, so only the file's keyframes can be compared",
+             replay->recording->records.name, mismatch->path, causes[mismatch->cause]);
+    return false;
+}
+
 /* Decides how far this build can trust and check the file, and tells of what is different. */
 static void compare_builds(rtk_replay *replay, const rtk_losses *losses) {
     const rtk_recording *recording = replay->recording;
@@ -81,13 +77,8 @@ static void compare_builds(rtk_replay *replay, const rtk_losses *losses) {
     replay->same_executable = same_constants && recording->executable &&
                               recording->executable == rtk_code_identity(rtk_timeline_sim(timeline));
 
-    const char *lacking = "";
-    replay->tables = compare_tables(&replay->shape, &recording->schema.shape, &lacking);
-    if (replay->tables == RTK_TABLES_LACK) {
-        rtk_tell(&rtk_timeline_get_desc(timeline)->reporter, RTK_ERROR_DATA,
-                 "this build lacks some of %s in %s, so only that file's keyframes can be compared", lacking,
-                 recording->records.name);
-    }
+    replay->tables = rtk_compare_tables(&replay->shape, &recording->schema.shape);
+    rtk_visit_mismatches(&replay->shape, &recording->schema.shape, tell_of_first_mismatch, replay);
 }
 
 static bool attach(rtk_recording *recording, rtk_timeline *timeline, rtk_losses *losses, rtk_error *error) {

@@ -2,20 +2,15 @@
 #ifndef RETICK_SRC_REPLAY_H
 #define RETICK_SRC_REPLAY_H
 
+#include "recording/other_build.h"
 #include "recording/recording.h"
 #include "timeline/operations.h"
-
-typedef enum {
-    RTK_TABLES_SAME,
-    RTK_TABLES_COVER, /* this build has all that the file has, so it can hash its state as the writer did */
-    RTK_TABLES_LACK   /* it does not, so only keyframes can be compared */
-} rtk_tables;
 
 struct rtk_replay {
     rtk_recording *recording;
     rtk_timeline *timeline;
     rtk_observer observer;
-    rtk_tables tables;
+    rtk_table_fit tables;
     /* The file was written by this code with these constants, and no tick has shown otherwise. */
     bool same_executable;
     bool verifying;

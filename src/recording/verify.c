@@ -4,16 +4,24 @@
 #include "recording/replay.h"
 #include "state/convert.h"
 
-static void note_difference(rtk_replay *replay, int64_t tick) {
-    char since[80] = "";
-    if (replay->agreed + 1 < tick && replay->agreed >= 0)
-        snprintf(since, sizeof since, " (it last agreed %" PRId64 " ticks before)", tick - replay->agreed);
+/* The replay may have parted from the file at any tick after the last that was seen to agree. */
+static int64_t first_unconfirmed_tick(const rtk_replay *replay) {
+    return RTK_MAX(replay->agreed + 1, replay->recording->base_tick);
+}
 
+static void note_difference(rtk_replay *replay, int64_t tick) {
     replay->differs = tick;
     replay->same_executable = false;
     rtk_timeline_note_divergence(replay->timeline);
-    rtk_fail(&replay->finding, RTK_ERROR_DIVERGENCE,
-             "the replay differs from the recording at tick %" PRId64 "%s", tick, since);
+
+    const int64_t earliest = first_unconfirmed_tick(replay);
+    if (earliest < tick)
+        rtk_fail(&replay->finding, RTK_ERROR_DIVERGENCE,
+                 "the replay first differs from the recording between ticks %" PRId64 " and %" PRId64,
+                 earliest, tick);
+    else
+        rtk_fail(&replay->finding, RTK_ERROR_DIVERGENCE,
+                 "the replay differs from the recording at tick %" PRId64, tick);
 }
 
 static bool check_hash(rtk_replay *replay, int64_t tick, rtk_stored_hash stored, rtk_error *error) {
@@ -45,7 +53,12 @@ static bool check_keyframe(rtk_replay *replay, const rtk_stamp *keyframe, rtk_er
 
     const int64_t later = keyframe->tick - replay->differs;
     char when[64] = "there";
-    if (later) snprintf(when, sizeof when, "at the keyframe %" PRId64 " ticks later", later);
+    if (later)
+        snprintf(when, sizeof when, "at the keyframe %" PRId64 " ticks later", later);
+    else if (first_unconfirmed_tick(replay) < keyframe->tick)
+        snprintf(when, sizeof when, "at tick %" PRId64, keyframe->tick);
+
+    if (summary.count) rtk_show_unconverted(&summary.first, &replay->view);
     if (summary.count)
         rtk_fail(&replay->finding, RTK_ERROR_DIVERGENCE, "%s; %s, %s is %s and was recorded as %s%s",
                  replay->finding.message, when, summary.first.place, summary.first.second,
@@ -69,7 +82,7 @@ static bool compare_tick(rtk_replay *replay, int64_t tick, rtk_error *error) {
     const rtk_lineage *lineage = &replay->recording->lineage;
     const rtk_stored_hash stored = rtk_lineage_hash(lineage, tick);
     const rtk_stamp *keyframe = keyframe_at(lineage, tick);
-    const bool can_use_hash = stored.known && replay->differs < 0 && replay->tables != RTK_TABLES_LACK;
+    const bool can_use_hash = stored.known && replay->differs < 0 && replay->tables != RTK_TABLES_MISMATCH;
     if (!can_use_hash && !keyframe) return true;
 
     if (!rtk_snapshot_view(&replay->view, rtk_timeline_sim(replay->timeline), error)) return false;
@@ -140,9 +153,9 @@ bool rtk_recording_verify(rtk_recording *recording, rtk_error *error) {
     if (!rtk_timeline_may_change(timeline, error)) return false;
     if (rtk_timeline_keyframe_limit(timeline) <= rtk_journal_get_status(recording->journal).end)
         return rtk_fail(error, RTK_ERROR_MISUSE, "the active branch is no longer the recording's");
-    if (replay->tables == RTK_TABLES_LACK && !recording->lineage.keyframes.count)
+    if (replay->tables == RTK_TABLES_MISMATCH && !recording->lineage.keyframes.count)
         return rtk_fail(error, RTK_ERROR_DATA,
-                        "%s cannot be verified: this build lacks some of its fields, and it has no keyframes",
+                        "%s cannot be verified: its fields differ from this build's, and it has no keyframes",
                         recording->records.name);
 
     replay->checked = replay->agreed = replay->differs = -1;

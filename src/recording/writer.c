@@ -101,6 +101,26 @@ void rtk_writer_hash(rtk_writer *writer, int64_t tick, uint64_t hash) {
         rtk_writer_flush(writer);
 }
 
+bool rtk_write_operation(rtk_record_writer *records, const rtk_operation *operation, int64_t base_tick) {
+    rtk_operation from_base = *operation;
+    rtk_operation_shift(&from_base, -base_tick);
+
+    const bool is_event = operation->type == RTK_OP_EVENT;
+    rtk_packer *out = rtk_record_begin(records, is_event ? RTK_RECORD_EVENT : RTK_RECORD_CHANGE);
+    rtk_put(out, (uint64_t)from_base.tick);
+    if (is_event) {
+        rtk_put(out, operation->event.type);
+        rtk_put(out, operation->event.source);
+        rtk_put_bytes(out, operation->event.data, operation->event.size);
+    } else {
+        rtk_put(out, operation->type);
+        rtk_put(out, operation->number);
+        rtk_put(out, (uint64_t)from_base.end);
+        rtk_put_text(out, operation->name);
+    }
+    return rtk_record_end(records);
+}
+
 /* Whether a reader will take the operation, even from a file that ends just after it. */
 static bool is_readable(rtk_writer *writer, const rtk_operation *operation) {
     rtk_error *error = &writer->records.error;
@@ -120,22 +140,7 @@ bool rtk_writer_operation(void *user, const rtk_operation *operation) {
     if (is_event ? operation->tick <= writer->run_end : operation->type != RTK_OP_POP)
         rtk_writer_flush(writer);
     if (!is_readable(writer, operation)) return false;
-
-    rtk_operation from_base = *operation;
-    rtk_operation_shift(&from_base, -writer->base_tick);
-    rtk_packer *out = rtk_record_begin(&writer->records, is_event ? RTK_RECORD_EVENT : RTK_RECORD_CHANGE);
-    rtk_put(out, (uint64_t)from_base.tick);
-    if (is_event) {
-        rtk_put(out, operation->event.type);
-        rtk_put(out, operation->event.source);
-        rtk_put_bytes(out, operation->event.data, operation->event.size);
-    } else {
-        rtk_put(out, operation->type);
-        rtk_put(out, operation->number);
-        rtk_put(out, (uint64_t)from_base.end);
-        rtk_put_text(out, operation->name);
-    }
-    return rtk_record_end(&writer->records);
+    return rtk_write_operation(&writer->records, operation, writer->base_tick);
 }
 
 void rtk_writer_extend(rtk_writer *writer, int64_t end) {

@@ -45,6 +45,9 @@ bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_si
 /* False if anything has failed. What was never published is removed. */
 bool rtk_writer_close(rtk_writer *writer, rtk_error *error);
 
+/* Writes one record, and does not check that a reader will take it. */
+bool rtk_write_operation(rtk_record_writer *records, const rtk_operation *operation, int64_t base_tick);
+
 /* An rtk_operation_sink. */
 bool rtk_writer_operation(void *writer, const rtk_operation *operation);
 /* Makes the active branch run to `end`, unless it does already. */

@@ -1,5 +1,7 @@
 add_suites()
 add_script(files ${examples_dir} $<TARGET_FILE:retick-tool>)
+target_compile_definitions(test_tool PRIVATE TOOL="$<TARGET_FILE:retick-tool>")
+add_dependencies(test_tool retick-tool)
 
 # Three builds of one game, in one program.
 foreach(edition 1 2 3)

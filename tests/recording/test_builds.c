@@ -37,7 +37,7 @@ TEST(added_reordered_and_removed_fields_kinds_and_events_load_by_name) {
     OK(verify_with(edition2()));
     assert_int_equal(warnings.count, 0);
     OK(verify_with(edition3()));
-    assert_contains(warnings.last.message, "lacks some of Ship");
+    assert_contains(warnings.last.message, "Ship.honks is missing from this build");
 }
 
 TEST(a_changed_rule_is_reported_at_its_first_tick_with_its_field) {
@@ -48,7 +48,7 @@ TEST(a_changed_rule_is_reported_at_its_first_tick_with_its_field) {
     FAILS(verify_with(edition1()), RTK_ERROR_DIVERGENCE, exact);
     FAILS(verify_with(edition2()), RTK_ERROR_DIVERGENCE, exact);
     FAILS(verify_with(edition3()), RTK_ERROR_DIVERGENCE,
-          "at tick 1200 (it last agreed 600 ticks before); there, Ship#2.x is ");
+          "between ticks 601 and 1200; at tick 1200, Ship#2.x is ");
 }
 
 TEST(plain_playback_reports_a_changed_rule_too_and_goes_on) {

@@ -22,7 +22,8 @@ static const command commands[] = {
     {"diff", "[--json] FILE FILE",
      "the first differing event, hash and fields; exits with 1 if there are any", tool_diff, 2, false},
     {"strip", "[--force] FILE OUTPUT", "a copy without keyframes, for sharing", tool_strip, 2, true},
-    {"repair", "[--force] FILE OUTPUT", "a complete copy of what is sound in a cut or damaged file",
+    {"repair", "[--force] FILE OUTPUT",
+     "a complete copy of a cut or damaged file, with what may have crashed on a branch of its own",
      tool_repair, 2, true}};
 
 /* NULL means all. */

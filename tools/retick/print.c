@@ -3,6 +3,7 @@
 
 #include "state/place.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 
 enum { FLAGS = JSON_ENSURE_ASCII | JSON_ENCODE_ANY };
@@ -153,4 +154,16 @@ void tool_print_lines(const char *path, json_t *value) {
         tool_print_json(json_incref(value));
     }
     json_decref(value);
+}
+
+rtk_error tool_format(const char *format, ...) {
+    rtk_error line;
+    char text[sizeof line.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    rtk_fail(&line, RTK_OK, "%s", text);
+    return line;
 }

@@ -34,6 +34,9 @@ json_t *tool_value(const rtk_type *type, const void *data, size_t size);
 /* NULL if there is none at `index`. */
 json_t *tool_event(const rtk_recording *recording, size_t index);
 
+/* As printf(), into `message`, with the control characters that a file may hold made safe to print. */
+rtk_error tool_format(const char *format, ...) RTK_PRINTF_(1, 2);
+
 /* These take over the value, and print only ASCII. */
 void tool_print_json(json_t *value);
 /* A line of "path = value" for each number and string. */

@@ -1,0 +1,105 @@
+/* Regions and fields are matched by name, as a load matches them. rtk_type_covers() decides whether a field
+ * fits, and this file only finds out which one does not, and why. */
+#include "recording/other_build.h"
+
+#include "state/convert.h"
+#include "state/regions.h"
+
+#include <stdio.h>
+
+static size_t count_changing_regions(const rtk_snapshot *state) {
+    size_t count = 0;
+    for (size_t i = 0; i < state->regions.count; i++) count += !state->regions.items[i].constant;
+    return count;
+}
+
+rtk_table_fit rtk_compare_tables(const rtk_snapshot *ours, const rtk_snapshot *theirs) {
+    bool is_same = count_changing_regions(ours) == theirs->regions.count;
+    for (size_t i = 0; i < theirs->regions.count; i++) {
+        const rtk_region *their_region = &theirs->regions.items[i];
+        const rtk_region *our_region = rtk_snapshot_find(ours, their_region->name, i);
+        if (!our_region || !rtk_type_covers(our_region->type, their_region->type)) return RTK_TABLES_MISMATCH;
+        is_same = is_same && rtk_type_equal(our_region->type, their_region->type);
+    }
+    return is_same ? RTK_TABLES_SAME : RTK_TABLES_COVER;
+}
+
+typedef struct {
+    rtk_mismatch_visitor *visit;
+    void *user;
+    rtk_mismatch mismatch; /* its path is that of the region or field in hand */
+    bool has_stopped;
+} mismatch_search;
+
+static void tell(mismatch_search *search, rtk_mismatch_cause cause) {
+    search->mismatch.cause = cause;
+    search->has_stopped = search->has_stopped || !search->visit(search->user, &search->mismatch);
+}
+
+/* NULL if there is none. The search starts at the index `hint`. */
+static const rtk_field *find_field(const rtk_type *type, const char *name, size_t hint) {
+    for (size_t i = 0; i < type->field_count; i++) {
+        const rtk_field *field = &type->fields[(hint + i) % type->field_count];
+        if (strcmp(field->name, name) == 0) return field;
+    }
+    return NULL;
+}
+
+static bool field_covers(const rtk_field *ours, const rtk_field *theirs) {
+    return rtk_type_covers(&(rtk_type){.fields = ours, .field_count = 1},
+                           &(rtk_type){.fields = theirs, .field_count = 1});
+}
+
+static void search_type(mismatch_search *search, const rtk_type *ours, const rtk_type *theirs) {
+    if (rtk_type_is_opaque(ours) || rtk_type_is_opaque(theirs)) return;
+    char *path = search->mismatch.path;
+    const size_t parent_length = strlen(path);
+
+    for (size_t i = 0; i < theirs->field_count && !search->has_stopped; i++) {
+        const rtk_field *their_field = &theirs->fields[i];
+        const rtk_field *our_field = find_field(ours, their_field->name, i);
+        if (our_field && field_covers(our_field, their_field)) continue;
+
+        snprintf(path + parent_length, RTK_PLACE_TEXT - parent_length, ".%s", their_field->name);
+        if (!our_field)
+            tell(search, RTK_MISMATCH_MISSING);
+        else if (our_field->scalar != their_field->scalar)
+            tell(search, RTK_MISMATCH_RETYPED);
+        else if (our_field->scalar == RTK_STRUCT && !rtk_type_covers(our_field->nested, their_field->nested))
+            search_type(search, our_field->nested, their_field->nested);
+        else
+            tell(search, RTK_MISMATCH_SHORTER);
+    }
+}
+
+void rtk_visit_mismatches(const rtk_snapshot *ours, const rtk_snapshot *theirs, rtk_mismatch_visitor *visit,
+                          void *user) {
+    mismatch_search search = {.visit = visit, .user = user};
+    for (size_t i = 0; i < theirs->regions.count && !search.has_stopped; i++) {
+        const rtk_region *their_region = &theirs->regions.items[i];
+        const rtk_region *our_region = rtk_snapshot_find(ours, their_region->name, i);
+        snprintf(search.mismatch.path, sizeof search.mismatch.path, "%s", their_region->name);
+        if (our_region)
+            search_type(&search, our_region->type, their_region->type);
+        else
+            tell(&search, RTK_MISMATCH_MISSING);
+    }
+}
+
+static rtk_region region_of_snapshot(void *snapshot, uint32_t index) {
+    return ((const rtk_snapshot *)snapshot)->regions.items[index];
+}
+
+rtk_sim rtk_snapshot_as_sim(rtk_snapshot *snapshot) {
+    return (rtk_sim){
+        .state = snapshot, .region = region_of_snapshot, .region_count = (uint32_t)snapshot->regions.count};
+}
+
+void rtk_show_unconverted(rtk_difference *difference, rtk_snapshot *second) {
+    const rtk_sim sim = rtk_snapshot_as_sim(second);
+    rtk_place place;
+    if (!rtk_place_parse_one(&sim, difference->place, &place, NULL)) return; /* it is not about a number */
+
+    const rtk_sample sample = rtk_place_in_row(&place, rtk_place_row(&sim, &place));
+    if (sample.is_present) rtk_value_text(sample.value, difference->second);
+}

@@ -1,0 +1,165 @@
+/* What the tool and the verifier say of crashes, and of files from builds with other fields. */
+#include "counter.h"
+#include "files.h"
+
+#include <sys/wait.h>
+
+static char output[4096];
+
+/* Runs a command on the first two scratch files. Gives its exit status, and puts its text into `output`. */
+static int run_tool(const char *command) {
+    char line[1024];
+    snprintf(line, sizeof line, "'%s' %s '%s' '%s' 2>&1", TOOL, command, scratch(0), scratch(1));
+    FILE *pipe = popen(line, "r"); /* NOLINT(cert-env33-c) */
+    assert_non_null(pipe);
+    output[fread(output, 1, sizeof output - 1, pipe)] = 0;
+    const int status = pclose(pipe);
+    return WEXITSTATUS(status);
+}
+
+static void exiting_apply(void *state, const rtk_event *event, const rtk_step *step) {
+    if (event->type == EVENT_FAIL) _exit(0);
+    counter_apply(state, event, step);
+}
+
+/* Plays `ticks` with an event in the first and in the last, and then dies in an event at `fatal_tick`. */
+static void record_a_crash(int64_t base, int64_t ticks, int64_t fatal_tick) {
+    const rtk_file_desc file = file_at(scratch(0));
+    const pid_t child = fork();
+    if (child) {
+        int status;
+        assert_true(waitpid(child, &status, 0) == child && status == 0);
+        return;
+    }
+
+    counter_game game = {0};
+    rtk_timeline_desc desc = counter_desc(&game);
+    desc.sim.apply = exiting_apply;
+    desc.base_tick = base;
+    rtk_recorder *recorder;
+    if (!rtk_timeline_create(&desc, &game.timeline, NULL) ||
+        !rtk_recorder_start(game.timeline, &file, &recorder, NULL))
+        _exit(1);
+    add(game.timeline, 5);
+    step_to(game.timeline, base + ticks);
+    add(game.timeline, 7);
+
+    const rtk_change insertion = {RTK_CHANGE_INSERT, fatal_tick, 0, {.type = EVENT_FAIL}};
+    if (fatal_tick == base + ticks)
+        rtk_timeline_record(game.timeline, insertion.event, NULL);
+    else
+        rtk_timeline_edit(game.timeline, &insertion, 1, RTK_EDIT_IN_PLACE, NULL);
+    _exit(1);
+}
+
+TEST(a_repaired_crash_verifies_and_keeps_the_fatal_event_on_a_branch) {
+    static const struct {
+        int64_t base, ticks, fatal_tick, safe_tick;
+        size_t safe_events;
+        uint32_t crashed_branch;
+    } cases[] = {
+        {0, 200, 200, 199, 1, 0}, {50, 200, 250, 249, 1, 0}, {50, 0, 50, 50, 0, 0}, {0, 200, 120, 119, 1, 1}};
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        record_a_crash(cases[i].base, cases[i].ticks, cases[i].fatal_tick);
+        assert_int_equal(run_tool("repair --force"), 0);
+        assert_contains(output, "keeps the rest");
+
+        counter_game game = {0};
+        const replay copy = open_replay(scratch(1), counter_desc(&game));
+        assert_true(copy.info.complete);
+        assert_int_equal(copy.info.end, cases[i].safe_tick);
+        assert_int_equal(copy.info.events, cases[i].safe_events);
+        OK(rtk_recording_verify(copy.recording, &error));
+
+        rtk_branch branch;
+        assert_true(rtk_timeline_branch(copy.timeline, cases[i].crashed_branch, &branch));
+        assert_string_equal(branch.name, "crash");
+        FAILS(rtk_timeline_switch(copy.timeline, cases[i].crashed_branch, branch.end, &error), RTK_ERROR_GAME,
+              "the event broke");
+        close_replay(copy);
+    }
+}
+
+/* One struct in three builds. */
+typedef struct {
+    uint64_t serial;
+    int32_t gold, slots[3];
+} Bank;
+typedef struct {
+    uint64_t serial;
+    int32_t coins, slots[2];
+} Renamed;
+typedef struct {
+    double serial;
+    int32_t gold, slots[3];
+} Retyped;
+RTK_TYPE(Bank, serial, gold, slots);
+RTK_TYPE(Renamed, serial, coins, slots);
+RTK_TYPE(Retyped, serial, gold, slots);
+
+static void rest(void *state, const rtk_step *step) {
+    (void)state;
+    (void)step;
+}
+
+/* Gives the table the name that all three builds have for it. */
+static rtk_sim bank_sim(void *state, rtk_type *table) {
+    table->name = "Bank";
+    return (rtk_sim){.state = state, .size = table->size, .type = table, .tick = rest};
+}
+
+static void save_bank(int which, void *state, rtk_type table) {
+    const rtk_sim sim = bank_sim(state, &table);
+    const rtk_file_desc file = file_at(scratch(which));
+    OK(rtk_sim_save(&sim, 0, &file, &error));
+}
+
+TEST(diff_names_the_fields_that_it_cannot_compare) {
+    save_bank(0, &(Bank){.gold = 1}, Bank_type);
+    save_bank(1, &(Bank){.gold = 1}, Bank_type);
+    assert_int_equal(run_tool("diff"), 0);
+
+    save_bank(1, &(Renamed){.coins = 2}, Renamed_type);
+    assert_int_equal(run_tool("diff"), 1);
+    assert_contains(output, "Bank.gold: only in the first");
+    assert_contains(output, "Bank.coins: only in the second");
+    assert_contains(output, "Bank.slots: has elements that only one file has");
+    assert_int_equal(run_tool("diff --json"), 1);
+    assert_contains(output, "\"tables\": {\"Bank.gold\": \"only in the first\"");
+}
+
+TEST(diff_shows_each_number_in_its_own_type) {
+    save_bank(0, &(Bank){.serial = 5}, Bank_type);
+    save_bank(1, &(Retyped){.serial = 0x1p64}, Retyped_type);
+    assert_int_equal(run_tool("diff"), 1);
+    assert_contains(output, "Bank.serial: of another type in each");
+    assert_contains(output, "Bank.serial: 5, 1.8446744073709552e+19");
+}
+
+TEST(verifying_a_retyped_field_says_only_what_it_knows) {
+    Bank bank = {.serial = UINT64_MAX - 14};
+    rtk_type table = Bank_type;
+    const rtk_file_desc file = file_at(scratch(0));
+    rtk_timeline *timeline;
+    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = bank_sim(&bank, &table)}, &timeline, &error));
+    step_to(timeline, 100);
+    OK(rtk_timeline_save(timeline, &file, &error));
+    rtk_timeline_destroy(timeline);
+
+    Retyped retyped = {0};
+    test_reports reports = {0};
+    table = Retyped_type;
+    const replay later = open_replay(file.path, (rtk_timeline_desc){.sim = bank_sim(&retyped, &table),
+                                                                    .reporter = reporter_into(&reports)});
+    assert_contains(reports.last.message, "Bank.serial has another type in this build");
+    FAILS(rtk_recording_verify(later.recording, &error), RTK_ERROR_DIVERGENCE,
+          "between ticks 0 and 100; at tick 100, Bank.serial is 1.8446744073709552e+19 and was recorded as "
+          "18446744073709551601");
+    close_replay(later);
+}
+
+RUN_TESTS(FILE_CASE(a_repaired_crash_verifies_and_keeps_the_fatal_event_on_a_branch),
+          FILE_CASE(diff_names_the_fields_that_it_cannot_compare),
+          FILE_CASE(diff_shows_each_number_in_its_own_type),
+          FILE_CASE(verifying_a_retyped_field_says_only_what_it_knows))
