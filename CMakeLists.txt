@@ -4,8 +4,10 @@ project(retick VERSION 0.1.0 LANGUAGES C
 
 include(GNUInstallDirs)
 
-set(RETICK_SDL2 AUTO CACHE STRING "Build the SDL2 runner and tml.h: ON, OFF, or AUTO if SDL2 is found")
-set(RETICK_SDL3 AUTO CACHE STRING "Build the SDL3 runner: ON, OFF, or AUTO if SDL3 is found")
+set(RETICK_SDL2 AUTO CACHE STRING "Build the SDL2 back end, its runner and tml.h: ON, OFF, or AUTO if SDL2 is found")
+set(RETICK_SDL3 AUTO CACHE STRING "Build the SDL3 back end and its runner: ON, OFF, or AUTO if SDL3 is found")
+set(RETICK_GL AUTO CACHE STRING "Build the OpenGL back end: ON, OFF, or AUTO if the debugger is built")
+set(RETICK_GLFW AUTO CACHE STRING "Build the GLFW back end: ON, OFF, or AUTO if GLFW is found")
 set(RETICK_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO if cmocka is found")
 option(RETICK_RECORDING "Build recordings, which need zstd" ON)
 option(RETICK_NET "Build netplay, which needs recordings, ENet and libsodium" ON)

@@ -12,6 +12,7 @@ set(retick_sodium    1.0.18   sodium/version.h  "SODIUM_VERSION_STRING")
 set(retick_jansson   2.12     jansson.h         "JANSSON_VERSION")
 set(retick_SDL2_minimum 2.0.22)
 set(retick_SDL3_minimum 3.2.0)
+set(retick_glfw3_minimum 3.3)
 
 # Joins the numbers that `macros` have in `header` with dots.
 function(retick_read_version header macros result)

@@ -1,4 +1,4 @@
-# The libraries: retick, retick-sdl2, retick-sdl3 and retick-tml.
+# The libraries: retick, retick-sdl2, retick-sdl3, retick-tml, retick-gl and retick-glfw.
 
 # These reach the user's code too, since updates are compiled there. The first keeps results the same
 # on every target. The others change no result, and let loops with branches or sqrtf vectorise.
@@ -79,7 +79,7 @@ function(retick_embed file name result)
 endfunction()
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/((sdl|tml)/[^/]*|[^/]*/left_out.c)$")
+list(FILTER core_sources EXCLUDE REGEX "/src/((sdl|tml|gl|glfw)/[^/]*|[^/]*/left_out.c)$")
 
 # retick_leave_out(FOLDER) drops a layer's sources. Its left_out.c, if any, answers the player in their place.
 macro(retick_leave_out folder)
@@ -108,8 +108,9 @@ else()
     foreach(folder canvas controls debugger app)
         retick_leave_out(${folder})
     endforeach()
-    set(RETICK_SDL2 OFF)
-    set(RETICK_SDL3 OFF)
+    foreach(back_end SDL2 SDL3 GL GLFW)
+        set(RETICK_${back_end} OFF)
+    endforeach()
 endif()
 add_library(retick-objects OBJECT ${core_sources})
 retick_configure_sources(retick-objects)
@@ -130,35 +131,49 @@ if(BUILD_SHARED_LIBS)
     target_link_libraries(retick-internals PUBLIC ${RETICK_SYSTEM_LIBRARIES} ${dependency_targets})
 endif()
 
-function(retick_link_sdl target version)
-    target_compile_definitions(${target} PUBLIC RTK_SDL=${version})
-    target_include_directories(${target} SYSTEM PRIVATE ${RETICK_STB_DIR})
-    target_link_libraries(${target} PUBLIC retick SDL${version}::SDL${version})
+# retick_add_back_end(NAME FOLDER [LIBRARIES...]) makes retick::NAME from the sources in src/FOLDER.
+function(retick_add_back_end name folder)
+    file(GLOB sources CONFIGURE_DEPENDS src/${folder}/*.c)
+    retick_add_library(retick-${name} ${name} ${sources})
+    set(RETICK_LIBRARIES ${RETICK_LIBRARIES} PARENT_SCOPE)
+    target_link_libraries(retick-${name} PUBLIC retick ${ARGN})
     if(BUILD_SHARED_LIBS)
-        # A program that calls only this library has no entry of its own for retick or SDL.
-        set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
-        target_link_libraries(${target} PRIVATE retick-internals)
-        target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+        # A program that calls only this library has no entry of its own for those below it.
+        set_target_properties(retick-${name} PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+        target_link_libraries(retick-${name} PRIVATE retick-internals)
+        target_link_options(retick-${name} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
     endif()
 endfunction()
 
-set(drawing_sources src/sdl/painter.c src/sdl/png.c src/sdl/translate.c)
-foreach(version 2 3)
-    if(RETICK_SDL${version} STREQUAL AUTO)
-        find_package(SDL${version} ${retick_SDL${version}_minimum} CONFIG QUIET)
-    elseif(RETICK_SDL${version})
-        find_package(SDL${version} ${retick_SDL${version}_minimum} CONFIG REQUIRED)
+# retick_find_for(OPTION PACKAGE) looks for a package as an option of ON, OFF or AUTO says.
+macro(retick_find_for option package)
+    if(${option} STREQUAL AUTO)
+        find_package(${package} ${retick_${package}_minimum} CONFIG QUIET)
+    elseif(${option})
+        find_package(${package} ${retick_${package}_minimum} CONFIG REQUIRED)
     endif()
+endmacro()
+
+foreach(version 2 3)
+    retick_find_for(RETICK_SDL${version} SDL${version})
     if(RETICK_SDL${version} AND TARGET SDL${version}::SDL${version})
-        retick_add_library(retick-sdl${version} sdl${version} src/sdl/platform.c src/sdl/audio.c src/sdl/pads.c
-            ${drawing_sources})
-        retick_link_sdl(retick-sdl${version} ${version})
+        retick_add_back_end(sdl${version} sdl SDL${version}::SDL${version})
+        target_compile_definitions(retick-sdl${version} PUBLIC RTK_SDL=${version})
     endif()
 endforeach()
 
 if(TARGET retick-sdl2)
-    retick_add_library(retick-tml tml src/tml/console.c src/tml/loop.c src/tml/options.c ${drawing_sources})
-    retick_link_sdl(retick-tml 2)
+    retick_add_back_end(tml tml retick-sdl2)
     target_include_directories(retick-tml PUBLIC
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/tml> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tml>)
+endif()
+
+# It is given OpenGL's functions as it runs, so there is nothing to find.
+if(RETICK_GL)
+    retick_add_back_end(gl gl)
+endif()
+
+retick_find_for(RETICK_GLFW glfw3)
+if(RETICK_GLFW AND TARGET glfw)
+    retick_add_back_end(glfw glfw glfw)
 endif()

@@ -2,6 +2,8 @@
  * The runner's window on SDL. Linking `retick::sdl2` or `retick::sdl3` sets RTK_SDL to 2 or 3, and
  * this header then includes that SDL. With neither, a program that draws only on the canvas still builds, and
  * runs --headless. Call it all on the main thread.
+ *
+ * A game with a loop of its own needs only sdl_backend.h.
  */
 #ifndef RETICK_SDL_H
 #define RETICK_SDL_H
@@ -12,11 +14,7 @@
 RTK_INLINE const rtk_platform *rtk_sdl_platform(void) { return NULL; }
 #else
 
-#if RTK_SDL == 3
-#include <SDL3/SDL.h>
-#else
-#include <SDL.h>
-#endif
+#include <retick/sdl_backend.h>
 
 RTK_BEGIN_
 

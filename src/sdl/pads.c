@@ -1,23 +1,7 @@
-/* SDL's gamepads as Retick's input. Each keeps the lowest number that was free when it was plugged in. */
-#include "sdl/sdl.h"
-
-#if RTK_SDL == 2
-#define SDL_INIT_GAMEPAD SDL_INIT_GAMECONTROLLER
-#define SDL_OpenGamepad SDL_GameControllerOpen
-#define SDL_CloseGamepad SDL_GameControllerClose
-#define SDL_GetGamepadFromID SDL_GameControllerFromInstanceID
-#define SDL_EVENT_GAMEPAD_ADDED SDL_CONTROLLERDEVICEADDED
-#define SDL_EVENT_GAMEPAD_REMOVED SDL_CONTROLLERDEVICEREMOVED
-#define SDL_EVENT_GAMEPAD_AXIS_MOTION SDL_CONTROLLERAXISMOTION
-#define SDL_EVENT_GAMEPAD_BUTTON_DOWN SDL_CONTROLLERBUTTONDOWN
-#define SDL_EVENT_GAMEPAD_BUTTON_UP SDL_CONTROLLERBUTTONUP
-#define gdevice cdevice
-#define gaxis caxis
-#define gbutton cbutton
-#endif
+#include "sdl/pads.h"
 
 /* In both SDLs the axes are x and y of each stick and then the triggers, and the buttons are in our order. */
-enum { FIRST_TRIGGER = 4, AXES = 6 };
+enum { FIRST_TRIGGER = 4, AXIS_COUNT = 6 };
 
 void rtk_pads_open(rtk_pads *pads) {
 #if RTK_SDL == 2
@@ -45,58 +29,72 @@ static uint32_t number_by_id(const rtk_pads *pads, SDL_JoystickID id) {
     return device ? number_of(pads, device) : RTK_MAX_PADS;
 }
 
+/* A pad that is known already, or for which there is no number left, is closed again. */
 static void plug_in(rtk_pads *pads, const SDL_Event *event) {
     void *device = SDL_OpenGamepad(event->gdevice.which);
-    const uint32_t number = number_of(pads, NULL);
     if (!device) return;
-    if (number < RTK_MAX_PADS && number_of(pads, device) == RTK_MAX_PADS)
-        pads->pads[number] = (rtk_sdl_pad){.device = device};
+
+    const uint32_t free_number = number_of(pads, NULL);
+    const bool is_new = number_of(pads, device) == RTK_MAX_PADS;
+    if (is_new && free_number < RTK_MAX_PADS)
+        pads->pads[free_number] = (rtk_sdl_pad){.device = device};
     else
         SDL_CloseGamepad(device);
 }
 
-static void move_axis(rtk_sdl_pad *pad, uint32_t number, int axis, float value, rtk_input *input) {
-    if (axis < FIRST_TRIGGER) {
-        rtk_vec2 *tilt = &pad->sticks[axis / 2];
-        *(axis % 2 ? &tilt->y : &tilt->x) = value;
-        *input = (rtk_input){
-            .type = RTK_INPUT_STICK, .pad = number, .stick = (rtk_stick)(axis / 2), .tilt = *tilt};
-        return;
-    }
-    /* Two thresholds, so that a trigger that is held half way does not chatter. */
-    bool *is_down = &pad->triggers[axis - FIRST_TRIGGER];
-    if (*is_down ? value > 0.3f : value < 0.5f) return;
-    *is_down = !*is_down;
-    *input = (rtk_input){.type = RTK_INPUT_KEY,
-                         .pad = number,
-                         .key = RTK_PAD_KEY(number, RTK_PAD_LEFT_TRIGGER + axis - FIRST_TRIGGER),
-                         .down = *is_down};
+/* Before it says that a pad is gone, SDL lets go of its buttons and centres its sticks. */
+static void unplug(rtk_pads *pads, const SDL_Event *event) {
+    const uint32_t number = number_by_id(pads, event->gdevice.which);
+    if (number == RTK_MAX_PADS) return;
+    SDL_CloseGamepad(pads->pads[number].device);
+    pads->pads[number].device = NULL;
 }
 
-/* Before it says that a pad is gone, SDL lets go of its buttons and centres its sticks. */
+static rtk_input button_input(uint32_t number, int button, bool is_down) {
+    return (rtk_input){
+        .type = RTK_INPUT_KEY, .pad = number, .key = RTK_PAD_KEY(number, button), .down = is_down};
+}
+
+static void move_stick(rtk_sdl_pad *pad, uint32_t number, int axis, float value, rtk_input *input) {
+    const rtk_stick stick = (rtk_stick)(axis / 2);
+    rtk_vec2 *tilt = &pad->sticks[stick];
+    *(axis % 2 ? &tilt->y : &tilt->x) = value;
+    *input = (rtk_input){.type = RTK_INPUT_STICK, .pad = number, .stick = stick, .tilt = *tilt};
+}
+
+/* There are two thresholds, so that a trigger that is held half way does not chatter. */
+static void move_trigger(rtk_sdl_pad *pad, uint32_t number, int trigger, float value, rtk_input *input) {
+    const bool was_down = pad->is_trigger_down[trigger];
+    const bool is_down = was_down ? value > 0.3f : value >= 0.5f;
+    pad->is_trigger_down[trigger] = is_down;
+    if (is_down != was_down) *input = button_input(number, RTK_PAD_LEFT_TRIGGER + trigger, is_down);
+}
+
+static void move_axis(rtk_pads *pads, const SDL_Event *event, rtk_input *input) {
+    const uint32_t number = number_by_id(pads, event->gaxis.which);
+    const int axis = event->gaxis.axis;
+    if (number == RTK_MAX_PADS || axis >= AXIS_COUNT) return;
+
+    const float value = rtk_maxf(-1, (float)event->gaxis.value / INT16_MAX);
+    if (axis < FIRST_TRIGGER)
+        move_stick(&pads->pads[number], number, axis, value, input);
+    else
+        move_trigger(&pads->pads[number], number, axis - FIRST_TRIGGER, value, input);
+}
+
+static void press_or_release(const rtk_pads *pads, const SDL_Event *event, rtk_input *input) {
+    const uint32_t number = number_by_id(pads, event->gbutton.which);
+    if (number == RTK_MAX_PADS || event->gbutton.button >= RTK_PAD_LEFT_TRIGGER) return;
+    *input = button_input(number, event->gbutton.button, event->type == SDL_EVENT_GAMEPAD_BUTTON_DOWN);
+}
+
 void rtk_pads_translate(rtk_pads *pads, const SDL_Event *event, rtk_input *input) {
-    uint32_t number;
     switch (event->type) {
     case SDL_EVENT_GAMEPAD_ADDED: plug_in(pads, event); break;
-    case SDL_EVENT_GAMEPAD_REMOVED:
-        if ((number = number_by_id(pads, event->gdevice.which)) == RTK_MAX_PADS) break;
-        SDL_CloseGamepad(pads->pads[number].device);
-        pads->pads[number].device = NULL;
-        break;
-    case SDL_EVENT_GAMEPAD_AXIS_MOTION:
-        if ((number = number_by_id(pads, event->gaxis.which)) < RTK_MAX_PADS && event->gaxis.axis < AXES)
-            move_axis(&pads->pads[number], number, event->gaxis.axis,
-                      rtk_maxf(-1, (float)event->gaxis.value / INT16_MAX), input);
-        break;
+    case SDL_EVENT_GAMEPAD_REMOVED: unplug(pads, event); break;
+    case SDL_EVENT_GAMEPAD_AXIS_MOTION: move_axis(pads, event, input); break;
     case SDL_EVENT_GAMEPAD_BUTTON_DOWN:
-    case SDL_EVENT_GAMEPAD_BUTTON_UP:
-        if ((number = number_by_id(pads, event->gbutton.which)) < RTK_MAX_PADS &&
-            event->gbutton.button < RTK_PAD_LEFT_TRIGGER)
-            *input = (rtk_input){.type = RTK_INPUT_KEY,
-                                 .pad = number,
-                                 .key = RTK_PAD_KEY(number, event->gbutton.button),
-                                 .down = event->type == SDL_EVENT_GAMEPAD_BUTTON_DOWN};
-        break;
+    case SDL_EVENT_GAMEPAD_BUTTON_UP: press_or_release(pads, event, input); break;
     default: break;
     }
     input->native = event;

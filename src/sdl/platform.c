@@ -1,41 +1,40 @@
-/* The runner's platform on SDL. */
-#include "sdl/sdl.h"
+/* The runner's platform on SDL. It owns a window and its renderer, and leaves drawing and the translation of
+ * input to the public back end. It adds what a debugger does not need: gamepads and sound. */
+#include <retick/sdl.h>
 
-#if RTK_SDL == 2
-#define SDL_DestroySurface SDL_FreeSurface
-#endif
+#include "sdl/errors.h"
+#include "sdl/pads.h"
+#include "sdl/speaker.h"
 
 typedef struct {
     bool has_video;
     SDL_Window *window;
     SDL_Surface *memory; /* in place of the window, when offscreen */
-    rtk_painter painter;
+    rtk_sdl_painter painter;
     rtk_speaker speaker;
     rtk_pads pads;
-    SDL_Event event;
+    SDL_Event event; /* the latest input points into it */
 } screen;
 
 static void close_screen(void *window) {
     screen *self = window;
     rtk_speaker_close(&self->speaker);
     rtk_pads_close(&self->pads);
-    rtk_painter_free(&self->painter);
+    rtk_sdl_painter_free(&self->painter);
+
     /* SDL2 leaks if a renderer is destroyed with a target set. */
     if (self->painter.renderer) SDL_SetRenderTarget(self->painter.renderer, NULL);
     if (self->painter.renderer) SDL_DestroyRenderer(self->painter.renderer);
     if (self->window) SDL_DestroyWindow(self->window);
     if (self->memory) SDL_DestroySurface(self->memory);
+
     if (self->has_video) SDL_QuitSubSystem(SDL_INIT_VIDEO);
     if (!SDL_WasInit(0)) SDL_Quit();
     rtk_free(&self->painter.allocator, self, sizeof *self);
 }
 
 static bool open_offscreen(screen *self, int width, int height, rtk_error *error) {
-#if RTK_SDL == 3
     self->memory = SDL_CreateSurface(width, height, SDL_PIXELFORMAT_XRGB8888);
-#else
-    self->memory = SDL_CreateRGBSurfaceWithFormat(0, width, height, 32, SDL_PIXELFORMAT_RGB888);
-#endif
     if (self->memory) self->painter.renderer = SDL_CreateSoftwareRenderer(self->memory);
     return self->painter.renderer || rtk_sdl_fail(error, "draw offscreen");
 }
@@ -74,10 +73,11 @@ static bool open_screen(void **window, const rtk_window_desc *desc, rtk_error *e
     screen *self = *window = rtk_allocate_zeroed(&desc->allocator, sizeof *self);
     if (!self) return rtk_fail_memory(error, "the window");
     self->painter.allocator = desc->allocator;
-    const bool opened = desc->offscreen ? open_offscreen(self, (int)desc->width, (int)desc->height, error)
-                                        : start_video(self, error) && open_window(self, desc, error);
-    if (!opened) close_screen(self);
-    return opened;
+
+    const bool is_open = desc->offscreen ? open_offscreen(self, (int)desc->width, (int)desc->height, error)
+                                         : start_video(self, error) && open_window(self, desc, error);
+    if (!is_open) close_screen(self);
+    return is_open;
 }
 
 static bool poll_input(void *window, rtk_input *input) {
@@ -104,40 +104,37 @@ static float refresh_rate(SDL_Window *window) {
 #endif
 }
 
-static rtk_surface begin(void *window, rtk_color background) {
+static rtk_surface begin_frame(void *window, rtk_color background) {
     screen *self = window;
-    rtk_painter_clear(&self->painter, background);
-    rtk_surface surface = rtk_painter_surface(&self->painter);
+    rtk_sdl_painter_clear(&self->painter, background);
+
     /* A little under the display's period: it paces the frames only where vsync does not. */
-    surface.frame_ns = (int64_t)(0.9e9f / rtk_maxf(60, self->window ? refresh_rate(self->window) : 0));
-    return surface;
+    const float frame_rate = rtk_maxf(60, self->window ? refresh_rate(self->window) : 0);
+    const rtk_view view = rtk_sdl_painter_view(&self->painter);
+    return (rtk_surface){
+        .size = view.size, .density = view.density, .frame_ns = (int64_t)(0.9e9f / frame_rate)};
 }
 
-static bool draw(void *window, const rtk_mesh *mesh, rtk_error *error) {
-    return rtk_painter_draw(&((screen *)window)->painter, mesh, error);
+static bool draw_mesh(void *window, const rtk_mesh *mesh, rtk_error *error) {
+    return rtk_sdl_painter_draw(&((screen *)window)->painter, mesh, error);
 }
 
-static bool save(void *window, const char *path, rtk_error *error) {
-    return rtk_painter_save(&((screen *)window)->painter, path, error);
+static bool save_frame(void *window, const char *path, rtk_error *error) {
+    return rtk_sdl_painter_save(&((screen *)window)->painter, path, error);
 }
 
-static void present(void *window) { SDL_RenderPresent(((screen *)window)->painter.renderer); }
+static void present_frame(void *window) { SDL_RenderPresent(((screen *)window)->painter.renderer); }
 
-static bool sound(void *window, const float *samples, size_t count, size_t *waiting, rtk_error *error) {
+static bool queue_sound(void *window, const float *samples, size_t count, size_t *waiting, rtk_error *error) {
     rtk_speaker *speaker = &((screen *)window)->speaker;
     if (!rtk_speaker_open(speaker, error)) return false;
     *waiting = rtk_speaker_queue(speaker, samples, count);
     return true;
 }
 
-static void typing(void *window, bool is_typing) {
+static void set_typing(void *window, bool is_typing) {
     const screen *self = window;
-    if (!self->window) return;
-#if RTK_SDL == 3
-    (is_typing ? SDL_StartTextInput : SDL_StopTextInput)(self->window);
-#else
-    (is_typing ? SDL_StartTextInput : SDL_StopTextInput)();
-#endif
+    if (self->window) rtk_sdl_want_text(self->window, is_typing);
 }
 
 const rtk_platform *rtk_sdl_platform(void) {
@@ -145,12 +142,12 @@ const rtk_platform *rtk_sdl_platform(void) {
                                           .close = close_screen,
                                           .poll = poll_input,
                                           .sleep = sleep_for,
-                                          .begin = begin,
-                                          .draw = draw,
-                                          .save = save,
-                                          .present = present,
-                                          .sound = sound,
-                                          .typing = typing,
+                                          .begin = begin_frame,
+                                          .draw = draw_mesh,
+                                          .save = save_frame,
+                                          .present = present_frame,
+                                          .sound = queue_sound,
+                                          .typing = set_typing,
                                           .key_character = rtk_sdl_key_character};
     return &platform;
 }

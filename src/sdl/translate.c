@@ -1,35 +1,32 @@
-/* SDL's events as Retick's input. */
-#include "sdl/sdl.h"
+/* SDL's events as Retick's input. An rtk_key has the value of SDL's scancode, so keys need no table. */
+#include <retick/sdl_backend.h>
 
-#if RTK_SDL == 2
-#define SDL_EVENT_QUIT SDL_QUIT
-#define SDL_EVENT_MOUSE_WHEEL SDL_MOUSEWHEEL
-#define SDL_EVENT_TEXT_INPUT SDL_TEXTINPUT
-#define SDL_EVENT_RENDER_DEVICE_RESET SDL_RENDER_DEVICE_RESET
-#define SDL_EVENT_KEY_DOWN SDL_KEYDOWN
-#define SDL_EVENT_KEY_UP SDL_KEYUP
-#define SDL_EVENT_MOUSE_MOTION SDL_MOUSEMOTION
-#define SDL_EVENT_MOUSE_BUTTON_DOWN SDL_MOUSEBUTTONDOWN
-#define SDL_EVENT_MOUSE_BUTTON_UP SDL_MOUSEBUTTONUP
-#endif
+#include "sdl/window.h"
 
-static rtk_vec2 to_pixels(const rtk_painter *painter, float x, float y) {
-    SDL_Renderer *renderer = painter->renderer;
-    SDL_Window *window = renderer ? SDL_GetRenderWindow(renderer) : NULL;
-    int width = 0, height = 0;
-    if (!window) return (rtk_vec2){x, y};
+/* SDL2 has put the pointer into the renderer's logical size, if the game has set one. This undoes that. */
+static rtk_vec2 to_points(SDL_Renderer *renderer, rtk_vec2 pointer) {
 #if RTK_SDL == 2
-    /* SDL2 has already put the event into the game's logical size, if it has one. */
-    SDL_RenderGetLogicalSize(renderer, &width, &height);
-    if (width) {
-        SDL_RenderLogicalToWindow(renderer, x, y, &width, &height);
-        x = (float)width;
-        y = (float)height;
+    int logical_width = 0, logical_height = 0;
+    SDL_RenderGetLogicalSize(renderer, &logical_width, &logical_height);
+    if (logical_width) {
+        int x = 0, y = 0;
+        SDL_RenderLogicalToWindow(renderer, pointer.x, pointer.y, &x, &y);
+        return (rtk_vec2){(float)x, (float)y};
     }
+#else
+    (void)renderer;
 #endif
-    SDL_GetWindowSize(window, &width, &height);
-    const float density = width ? rtk_painter_output_size(painter).x / (float)width : 1;
-    return (rtk_vec2){x * density, y * density};
+    return pointer;
+}
+
+static rtk_vec2 to_pixels(const rtk_sdl_painter *painter, Uint32 window_id, rtk_vec2 pointer) {
+    SDL_Renderer *renderer = painter ? painter->renderer : NULL;
+    SDL_Window *window = renderer ? SDL_GetRenderWindow(renderer) : SDL_GetWindowFromID(window_id);
+    if (!window) return pointer;
+
+    const rtk_view view = renderer ? rtk_sdl_painter_view(painter) : rtk_sdl_window_view(window);
+    const rtk_vec2 points = renderer ? to_points(renderer, pointer) : pointer;
+    return rtk_vec2_scale(points, rtk_sdl_pixels_per_point(window, view.size.x));
 }
 
 static rtk_input_type window_input(const SDL_Event *event) {
@@ -58,13 +55,14 @@ static rtk_input key_input(const SDL_Event *event) {
                        .repeat = event->key.repeat};
 }
 
-static rtk_input button_input(const SDL_Event *event, const rtk_painter *painter) {
+static rtk_input button_input(const SDL_Event *event, const rtk_sdl_painter *painter) {
     const int button = event->button.button;
     if (button < SDL_BUTTON_LEFT || button > SDL_BUTTON_RIGHT) return (rtk_input){.type = RTK_INPUT_OTHER};
     return (rtk_input){.type = RTK_INPUT_KEY,
                        .key = (rtk_key)(RTK_KEY_MOUSE_LEFT + button - SDL_BUTTON_LEFT),
                        .down = event->type == SDL_EVENT_MOUSE_BUTTON_DOWN,
-                       .pointer = to_pixels(painter, (float)event->button.x, (float)event->button.y)};
+                       .pointer = to_pixels(painter, event->button.windowID,
+                                            (rtk_vec2){(float)event->button.x, (float)event->button.y})};
 }
 
 /* With the fractions that a touchpad gives, and in the direction that the user has chosen for scrolling. */
@@ -87,7 +85,7 @@ uint32_t rtk_sdl_key_character(rtk_key key) {
     return code <= 0x10ffff ? code : 0;
 }
 
-rtk_input rtk_sdl_translate(const SDL_Event *event, rtk_painter *painter) {
+rtk_input rtk_sdl_translate(const SDL_Event *event, rtk_sdl_painter *painter) {
     rtk_input input = {.type = RTK_INPUT_OTHER};
     switch (event->type) {
     case SDL_EVENT_QUIT: input.type = RTK_INPUT_QUIT; break;
@@ -97,13 +95,14 @@ rtk_input rtk_sdl_translate(const SDL_Event *event, rtk_painter *painter) {
     case SDL_EVENT_MOUSE_BUTTON_UP: input = button_input(event, painter); break;
     case SDL_EVENT_MOUSE_MOTION:
         input.type = RTK_INPUT_MOTION;
-        input.pointer = to_pixels(painter, (float)event->motion.x, (float)event->motion.y);
+        input.pointer = to_pixels(painter, event->motion.windowID,
+                                  (rtk_vec2){(float)event->motion.x, (float)event->motion.y});
         break;
     case SDL_EVENT_MOUSE_WHEEL:
         input = (rtk_input){.type = RTK_INPUT_WHEEL, .wheel = wheel_notches(event)};
         break;
     case SDL_EVENT_RENDER_DEVICE_RESET:
-        rtk_painter_free(painter);
+        if (painter) rtk_sdl_painter_free(painter);
         input.type = RTK_INPUT_EXPOSE;
         break;
     case SDL_EVENT_TEXT_INPUT: input = (rtk_input){.type = RTK_INPUT_TEXT, .text = event->text.text}; break;

@@ -71,17 +71,16 @@ void rtk_console_restore_title(rtk_console *console) {
 /* Drawing. */
 
 static void draw_debugger(rtk_console *console) {
-    const rtk_surface surface = rtk_painter_surface(&console->painter);
-    const rtk_view view = {.size = surface.size, .density = surface.density};
-    if (rtk_painter_draw(&console->painter, rtk_debugger_draw(console->debugger, &view),
-                         failure_of(console)) &&
+    const rtk_view view = rtk_sdl_painter_view(&console->painter);
+    if (rtk_sdl_painter_draw(&console->painter, rtk_debugger_draw(console->debugger, &view),
+                             failure_of(console)) &&
         console->screenshot)
-        rtk_painter_save(&console->painter, console->screenshot, failure_of(console));
+        rtk_sdl_painter_save(&console->painter, console->screenshot, failure_of(console));
 }
 
 static void close_window(rtk_console *console) {
     if (!console->second_window) return;
-    rtk_painter_free(&console->painter);
+    rtk_sdl_painter_free(&console->painter);
     if (console->painter.renderer) SDL_DestroyRenderer(console->painter.renderer);
     SDL_DestroyWindow(console->second_window);
     console->painter.renderer = NULL;
@@ -103,7 +102,7 @@ static void draw_window(rtk_console *console) {
         rtk_debugger_open(console->debugger, false);
         return;
     }
-    rtk_painter_clear(&console->painter, WINDOW_COLOR);
+    rtk_sdl_painter_clear(&console->painter, WINDOW_COLOR);
     draw_debugger(console);
     SDL_RenderPresent(console->painter.renderer);
 }
@@ -127,7 +126,7 @@ void rtk_console_draw_on(rtk_console *console, SDL_Renderer *renderer, const rtk
         console->is_on_programs_renderer = true;
         make_debugger(console, desc);
     }
-    if (renderer != console->painter.renderer) rtk_painter_free(&console->painter);
+    if (renderer != console->painter.renderer) rtk_sdl_painter_free(&console->painter);
     console->painter.renderer = renderer;
     if (console->debugger) draw_debugger(console);
 }
@@ -136,7 +135,7 @@ void rtk_console_free(rtk_console *console) {
     if (console->debugger) rtk_debugger_open(console->debugger, false);
     rtk_console_tend_window(console);
     rtk_console_restore_title(console);
-    rtk_painter_free(&console->painter);
+    rtk_sdl_painter_free(&console->painter);
     rtk_debugger_destroy(console->debugger);
 }
 

@@ -6,15 +6,16 @@
 #define RETICK_SRC_CONSOLE_H
 
 #include <retick/debugger.h>
+#include <retick/sdl_backend.h>
 
-#include "sdl/sdl.h"
+#include "sdl/errors.h"
 
 typedef struct {
     rtk_player *player;
     rtk_debugger *debugger; /* NULL until it is first needed */
     bool is_on_programs_renderer;
-    bool has_usual_keys; /* so Esc, Pause and F8 resume too */
-    rtk_painter painter; /* on the program's renderer, or the second window's */
+    bool has_usual_keys;     /* so Esc, Pause and F8 resume too */
+    rtk_sdl_painter painter; /* on the program's renderer, or the second window's */
     SDL_Window *second_window;
 
     uint32_t titled_window; /* the program's, while its title shows the status */

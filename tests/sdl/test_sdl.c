@@ -1,20 +1,13 @@
 /* The runner on SDL's dummy driver. Built for SDL2 and for SDL3. */
 #include "support.h"
 
-#include "sdl/sdl.h"
+#include <retick/sdl.h>
+
+#include "sdl/compat.h"
 
 #if RTK_SDL == 2
-#define SDL_CreateSurface(width, height, format) SDL_CreateRGBSurfaceWithFormat(0, width, height, 32, format)
-#define SDL_DestroySurface SDL_FreeSurface
-#define SDL_EVENT_RENDER_DEVICE_RESET SDL_RENDER_DEVICE_RESET
 #define SDL_SetJoystickVirtualAxis SDL_JoystickSetVirtualAxis
 #define SDL_SetJoystickVirtualButton SDL_JoystickSetVirtualButton
-#define SDL_GetRenderScale SDL_RenderGetScale
-#define SDL_SetRenderScale SDL_RenderSetScale
-#define SDL_GetRenderViewport SDL_RenderGetViewport
-#define SDL_SetRenderViewport SDL_RenderSetViewport
-#define SDL_GetRenderClipRect SDL_RenderGetClipRect
-#define SDL_SetRenderClipRect SDL_RenderSetClipRect
 #endif
 
 #define STB_IMAGE_STATIC
@@ -121,18 +114,61 @@ TEST(shapes_far_larger_than_the_window_are_drawn) {
 
 TEST(the_font_texture_is_made_again_after_the_render_device_is_reset) {
     SDL_Surface *memory = SDL_CreateSurface(8, 8, SDL_PIXELFORMAT_XRGB8888);
-    rtk_painter painter = {.renderer = SDL_CreateSoftwareRenderer(memory)};
+    rtk_sdl_painter painter = {.renderer = SDL_CreateSoftwareRenderer(memory)};
     static const uint8_t atlas[RTK_ATLAS_SIZE];
     const rtk_mesh mesh = {.atlas = atlas, .atlas_rows = 1};
-    OK(rtk_painter_draw(&painter, &mesh, &error));
-    assert_non_null(painter.atlas);
+    OK(rtk_sdl_painter_draw(&painter, &mesh, &error));
+    assert_non_null(painter.texture_);
     const rtk_input input = rtk_sdl_translate(&(SDL_Event){.type = SDL_EVENT_RENDER_DEVICE_RESET}, &painter);
-    assert_true(input.type == RTK_INPUT_EXPOSE && !painter.atlas);
-    OK(rtk_painter_draw(&painter, &mesh, &error));
-    assert_non_null(painter.atlas);
-    rtk_painter_free(&painter);
+    assert_true(input.type == RTK_INPUT_EXPOSE && !painter.texture_);
+    OK(rtk_sdl_painter_draw(&painter, &mesh, &error));
+    assert_non_null(painter.texture_);
+    rtk_sdl_painter_free(&painter);
     SDL_DestroyRenderer(painter.renderer);
     SDL_DestroySurface(memory);
+}
+
+TEST(a_painter_tells_apart_two_atlases_of_one_revision) {
+    SDL_Surface *memory = SDL_CreateSurface(8, 8, SDL_PIXELFORMAT_XRGB8888);
+    rtk_sdl_painter painter = {.renderer = SDL_CreateSoftwareRenderer(memory)};
+    static uint8_t atlases[2][4 * RTK_ATLAS_SIZE];
+    memset(atlases[1], 255, sizeof atlases[1]);
+    const rtk_vertex vertices[] = {{{0, 0}, {0, 0}, {255, 0, 0, 255}},
+                                   {{16, 0}, {0.002f, 0}, {255, 0, 0, 255}},
+                                   {{0, 16}, {0, 0.002f}, {255, 0, 0, 255}}};
+    for (size_t i = 0; i < COUNT(atlases); i++) {
+        const rtk_mesh mesh = {&(rtk_batch){vertices, 3, true}, 1, atlases[i], 4, 1};
+        OK(rtk_sdl_painter_draw(&painter, &mesh, &error));
+        SDL_RenderPresent(painter.renderer);
+        assert_int_equal(((const uint32_t *)memory->pixels)[2 * 8 + 2] & 0xffffff, i ? 0xff0000 : 0);
+    }
+    rtk_sdl_painter_free(&painter);
+    SDL_DestroyRenderer(painter.renderer);
+    SDL_DestroySurface(memory);
+}
+
+TEST(a_window_with_no_renderer_gives_input_and_a_view) {
+    assert_true(RTK_SDL_OK(SDL_Init(SDL_INIT_VIDEO)));
+#if RTK_SDL == 3
+    SDL_Window *window = SDL_CreateWindow("test", 320, 200, 0);
+#else
+    SDL_Window *window = SDL_CreateWindow("test", 0, 0, 320, 200, 0);
+#endif
+    const rtk_view view = rtk_sdl_window_view(window);
+    assert_true(view.size.x == 320 && view.size.y == 200 && view.density == 1);
+
+    const SDL_Event click = {.button = {.type = SDL_EVENT_MOUSE_BUTTON_DOWN,
+                                        .windowID = SDL_GetWindowID(window),
+                                        .button = SDL_BUTTON_RIGHT,
+                                        .x = 30,
+                                        .y = 40}};
+    const rtk_input input = rtk_sdl_translate(&click, NULL);
+    assert_true(input.type == RTK_INPUT_KEY && input.key == RTK_KEY_MOUSE_RIGHT && input.down);
+    assert_true(input.pointer.x == 30 && input.pointer.y == 40 && input.native == &click);
+    assert_int_equal(rtk_sdl_translate(&(SDL_Event){.type = SDL_EVENT_RENDER_DEVICE_RESET}, NULL).type,
+                     RTK_INPUT_EXPOSE);
+    SDL_DestroyWindow(window);
+    SDL_Quit();
 }
 
 static void switch_text_on(rtk_app *app) {
@@ -258,6 +294,8 @@ TEST(a_screenshot_that_cannot_be_written_fails_the_run) {
 RUN_TESTS(CASE(the_controls_leave_the_render_state_alone_and_still_fill_the_window),
           CASE(shapes_far_larger_than_the_window_are_drawn),
           CASE(the_font_texture_is_made_again_after_the_render_device_is_reset),
+          CASE(a_painter_tells_apart_two_atlases_of_one_revision),
+          CASE(a_window_with_no_renderer_gives_input_and_a_view),
           CASE(text_input_is_on_only_while_it_is_wanted), CASE(sdl_events_reach_the_controls),
           CASE(a_gamepad_gives_keys_and_sticks_and_lets_go_when_unplugged),
           CASE(a_screenshot_that_cannot_be_written_fails_the_run))

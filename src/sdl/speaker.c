@@ -1,11 +1,15 @@
-/* A queue of samples to SDL's default audio device. */
-#include "sdl/sdl.h"
+#include "sdl/speaker.h"
+
+#include <retick/platform.h>
+
+#include "sdl/errors.h"
 
 enum { CHANNELS = 2, PAIR_SIZE = CHANNELS * sizeof(float) };
 
 bool rtk_speaker_open(rtk_speaker *speaker, rtk_error *error) {
     if (speaker->device) return true;
     if (!RTK_SDL_OK(SDL_InitSubSystem(SDL_INIT_AUDIO))) return rtk_sdl_fail(error, "play sound");
+
 #if RTK_SDL == 3
     const SDL_AudioSpec spec = {SDL_AUDIO_F32, CHANNELS, RTK_SAMPLE_RATE};
     speaker->device = SDL_OpenAudioDeviceStream(SDL_AUDIO_DEVICE_DEFAULT_PLAYBACK, &spec, NULL, NULL);
@@ -17,6 +21,7 @@ bool rtk_speaker_open(rtk_speaker *speaker, rtk_error *error) {
     if (speaker->device) SDL_PauseAudioDevice(speaker->device, 0);
 #endif
     if (speaker->device) return true;
+
     rtk_sdl_fail(error, "play sound");
     SDL_QuitSubSystem(SDL_INIT_AUDIO);
     return false;

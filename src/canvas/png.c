@@ -1,6 +1,7 @@
-/* Screenshots as PNG files. */
+#include "canvas/png.h"
+
 #include "base/file.h"
-#include "sdl/sdl.h"
+#include "base/support.h"
 
 #define STB_IMAGE_WRITE_STATIC
 #define STB_IMAGE_WRITE_IMPLEMENTATION
@@ -16,11 +17,13 @@ static void write_piece(void *user, void *bytes, int size) {
     if (file->error.status == RTK_OK) rtk_output_write(&file->output, bytes, (size_t)size, &file->error);
 }
 
-bool rtk_write_png(const char *path, const uint8_t *pixels, int width, int height, rtk_error *error) {
+bool rtk_png_write(const char *path, const uint8_t *pixels, int width, int height, rtk_error *error) {
+    assert(width > 0 && height > 0);
     png_file file = {.error.status = RTK_OK};
     if (rtk_output_open(&file.output, path, true, &file.error) &&
-        !stbi_write_png_to_func(write_piece, &file, width, height, 3, pixels, 0))
+        !stbi_write_png_to_func(write_piece, &file, width, height, RTK_PNG_PIXEL_SIZE, pixels, 0))
         rtk_fail_memory(&file.error, "the screenshot");
+
     if (file.error.status == RTK_OK) rtk_output_publish(&file.output, &file.error);
     rtk_output_close(&file.output);
     return file.error.status == RTK_OK || rtk_fail_with(error, &file.error);
