@@ -1,21 +1,42 @@
-# An example's rules need no SDL, so that tests and cross builds can use them.
-set(world_examples boids pasture pong swarm)
+# An example is built if the layers and libraries that it needs are there.
 
-if(TARGET retick-sdl3)
-    set(runner retick::sdl3)
-elseif(TARGET retick-sdl2)
-    set(runner retick::sdl2)
-endif()
-
-foreach(name ${world_examples})
+# The rules are a library with no window, so that tests and cross builds can use them.
+function(add_rules name)
     add_library(${name}-rules STATIC ${name}/rules.c)
     target_include_directories(${name}-rules INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${name}-rules PUBLIC retick::retick)
-    file(GLOB sources ${name}/*.c)
+endfunction()
+
+# add_game(NAME [LIBRARIES...]) makes the program from the folder's other sources.
+function(add_game name)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
     list(FILTER sources EXCLUDE REGEX "/rules.c$")
     add_executable(${name} ${sources})
-    target_link_libraries(${name} PRIVATE ${name}-rules ${runner})
+    target_link_libraries(${name} PRIVATE ${name}-rules ${ARGN})
+endfunction()
+
+# With no SDL these still run headless.
+if(TARGET retick-sdl3)
+    set(platform retick::sdl3)
+elseif(TARGET retick-sdl2)
+    set(platform retick::sdl2)
+endif()
+foreach(name boids pasture pong swarm)
+    add_rules(${name})
+    if(RETICK_DEBUGGER)
+        add_game(${name} ${platform})
+    endif()
 endforeach()
+
+add_rules(aquarium)
+if(TARGET retick-gl AND TARGET retick-glfw)
+    find_path(RETICK_CGLM_DIR cglm/cglm.h)
+    find_path(RETICK_GLCOREARB_DIR GL/glcorearb.h)
+    if(RETICK_CGLM_DIR AND RETICK_GLCOREARB_DIR)
+        add_game(aquarium retick::gl retick::glfw)
+        target_include_directories(aquarium SYSTEM PRIVATE ${RETICK_CGLM_DIR} ${RETICK_GLCOREARB_DIR})
+    endif()
+endif()
 
 if(RETICK_RECORDING)
     add_executable(embed embed.c)

@@ -28,6 +28,21 @@ install_basics() {
     install_packages "${packages[@]}"
 }
 
+# install_for_example NAME: what it needs beyond the basics.
+install_for_example() {
+    case $1 in
+    aquarium) install_packages libglfw3-dev libcglm-dev libgl-dev libgl1-mesa-dri ;;
+    cards | jump) install_packages libsdl2-dev ;;
+    esac
+}
+
+# What every example needs, and a virtual display to play them in.
+install_for_tests() {
+    install_basics
+    install_for_example aquarium
+    install_packages xvfb xdotool imagemagick
+}
+
 # install_from_conda NAME [FLAGS]: installs a conda-forge package into build/conda/NAME.
 install_from_conda() {
     local prefix=$root/build/conda/$1

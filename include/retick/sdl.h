@@ -25,6 +25,10 @@ RTK_API const rtk_platform *rtk_sdl_platform(void);
  * canvas is drawn on top, and leaves the renderer's state as the game set it. */
 RTK_API SDL_Renderer *rtk_sdl_renderer(const rtk_app *app);
 
+/** For a runner whose input is pushed, as from SDL_AppEvent(): gives it one of SDL's events, those of
+ * gamepads included. It does nothing when headless. */
+RTK_API void rtk_sdl_handle(rtk_app *app, const SDL_Event *event);
+
 RTK_END_
 #endif
 #endif

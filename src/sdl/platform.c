@@ -80,11 +80,16 @@ static bool open_screen(void **window, const rtk_window_desc *desc, rtk_error *e
     return is_open;
 }
 
+static rtk_input translate(screen *self, const SDL_Event *event) {
+    rtk_input input = rtk_sdl_translate(event, &self->painter);
+    rtk_pads_translate(&self->pads, event, &input);
+    return input;
+}
+
 static bool poll_input(void *window, rtk_input *input) {
     screen *self = window;
     if (!SDL_PollEvent(&self->event)) return false;
-    *input = rtk_sdl_translate(&self->event, &self->painter);
-    rtk_pads_translate(&self->pads, &self->event, input);
+    *input = translate(self, &self->event);
     return true;
 }
 
@@ -155,4 +160,11 @@ const rtk_platform *rtk_sdl_platform(void) {
 SDL_Renderer *rtk_sdl_renderer(const rtk_app *app) {
     const screen *self = rtk_app_window(app);
     return self ? self->painter.renderer : NULL;
+}
+
+void rtk_sdl_handle(rtk_app *app, const SDL_Event *event) {
+    screen *self = rtk_app_window(app);
+    if (!self || !self->window) return;
+    const rtk_input input = translate(self, event);
+    rtk_app_handle(app, &input);
 }

@@ -7,3 +7,7 @@ add_script(examples ${examples_dir})
 add_executable(soak soak.c)
 target_link_libraries(soak PRIVATE swarm-rules)
 add_check(soak soak 30 2 1)
+
+if(TARGET aquarium)
+    add_script(aquarium $<TARGET_FILE:aquarium>)
+endif()

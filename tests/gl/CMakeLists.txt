@@ -1,0 +1,25 @@
+# The OpenGL and GLFW back ends, and the aquarium, on a virtual display.
+find_package(OpenGL QUIET)
+find_program(RETICK_XVFB Xvfb)
+if(NOT (TARGET retick-gl AND TARGET retick-glfw AND TARGET OpenGL::GL AND RETICK_XVFB))
+    message(STATUS "The tests of the OpenGL and GLFW back ends are left out: they need both, and Xvfb")
+    return()
+endif()
+
+function(add_display_check name)
+    add_check(${name} bash ${CMAKE_CURRENT_SOURCE_DIR}/with_display.sh ${ARGN})
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
+endfunction()
+
+foreach(name gl glfw)
+    add_executable(test_${name} test_${name}.c)
+    target_include_directories(test_${name} SYSTEM PRIVATE ${RETICK_STB_DIR})
+    target_link_libraries(test_${name} PRIVATE test-support retick::gl retick::glfw OpenGL::GL)
+    add_display_check(${name} $<TARGET_FILE:test_${name}>)
+endforeach()
+
+find_program(RETICK_XDOTOOL xdotool)
+find_program(RETICK_IMPORT import)
+if(TARGET aquarium AND RETICK_XDOTOOL AND RETICK_IMPORT)
+    add_display_check(aquarium_window bash ${CMAKE_CURRENT_SOURCE_DIR}/aquarium_window.sh $<TARGET_FILE:aquarium>)
+endif()
