@@ -6,14 +6,14 @@
  * - In a descriptor (`*_desc`), zero means the default. The descriptor itself is copied; what it
  *   points to must outlive the object.
  * - What `create`, `open` or `start` gives is the caller's to `destroy`, `close` or `finish`, and is NULL
- * after a failure. Any other pointer is lent.
+ *   after a failure. Any other pointer is lent.
  * - An object is used by one thread at a time. Separate objects share nothing.
  * - Names that end in an underscore are plumbing for macros, not API.
  */
 #ifndef RETICK_BASE_H
 #define RETICK_BASE_H
 
-#include <retick/float_checks.h>
+#include <retick/detail/float_checks.h>
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -81,7 +81,8 @@ typedef struct {
 } rtk_error;
 
 /** Fills `error`, unless it is NULL, and returns false: `return rtk_fail(error, ...)`.
- * Control characters in the message become question marks. Any thread. */
+ * Control characters in the message become question marks. A message that is too long loses its middle, so
+ * that a cause at its end survives. Any thread. */
 RTK_API bool rtk_fail(rtk_error *error, rtk_status status, const char *format, ...) RTK_PRINTF_(3, 4);
 
 /** Hears of problems that fail no call, such as a divergence, and with the status RTK_OK of news, such as who

@@ -23,8 +23,8 @@ typedef struct {
 typedef struct rtk_pool rtk_pool;
 
 typedef struct {
-    uint32_t
-        threads; /**< including the caller's; default: all usable cores, within a container's CPU quota */
+    /** Including the caller's. The default is all usable cores, within a container's CPU quota. */
+    uint32_t threads;
     rtk_allocator allocator;
 } rtk_pool_desc;
 

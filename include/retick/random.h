@@ -2,7 +2,7 @@
  * Seeded random numbers that are the same on every target. Not for cryptography.
  *
  * C leaves the order of a call's arguments open, and gcc and clang differ. So make one draw per
- * statement, and use rtk_random_point() for a vector.
+ * statement, and use rtk_rng_point() for a vector.
  *
  * The generator is SplitMix64 (Steele, Lea and Flood), with Stafford's "Mix13" constants.
  */

@@ -118,9 +118,13 @@ typedef struct {
     /** Optional: runs as that timeline is destroyed. */
     void (*detach)(void *state);
 
-    /** Optional: may run before the regions are resized and overwritten, while they still hold the old state.
-     */
+    /** Optional: may run before the regions are overwritten, while they still have their old sizes. */
     void (*before_restore)(void *state);
+
+    /** Optional: a counter outside the state, which starts at 0. The library counts in it the timelines that
+     * have charge of the state, and refuses to restore or load the state while there is one. A world has its
+     * own. */
+    uint32_t *timelines;
 
     /** @cond */
     uint64_t (*hash_region_)(void *state, uint32_t index); /* a world's quicker way to the same hash */

@@ -18,7 +18,10 @@ RTK_API void rtk_snapshot_destroy(rtk_snapshot *snapshot);
 /** Replaces the contents with the state, reusing the memory. If it fails, the contents are as they were.
  * The snapshot has its own copy of the names and field tables, so it may outlive the simulation. */
 RTK_API bool rtk_snapshot_capture(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error);
-/** Puts the state back into the simulation that it came from, or one with the same regions. */
+/** Puts the state back into the simulation that it came from, or one with the same regions.
+ *
+ * No timeline may have charge of that state, since its history would no longer lead there. The call is
+ * refused with RTK_ERROR_MISUSE for a world, and for any simulation that has a `timelines` counter. */
 RTK_API bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error);
 
 /** One place in which two states differ. */

@@ -65,16 +65,21 @@ struct rtk_type {
     const rtk_field *fields; /**< in the order of their offsets */
     size_t field_count;
     void *scrap_; /* stands in for a value in a call that has failed, so that callers need no NULL check */
-    void (*clear_padding_)(
-        void *value); /* zeroes the padding between fields, as the compiler knows it; may be NULL */
+    /* Zeroes the padding between fields, as the compiler knows it. May be NULL. */
+    void (*clear_padding_)(void *value);
 };
 
 /** Fails if the table overlaps itself, or leaves a field out. Any thread. */
 RTK_API bool rtk_type_check(const rtk_type *type, rtk_error *error);
 
+/** @cond */
+RTK_API extern const rtk_type rtk_vec3_table_;
+RTK_API extern const rtk_type rtk_box_table_;
+/** @endcond */
+
 RTK_END_
 
-#include <retick/type_macros.h>
+#include <retick/detail/type_macros.h>
 
 /** Declares `T_type` in a header, to use T from several files. */
 #define RTK_DECLARE(T) RTK_EXTERN_ const rtk_type T##_type
@@ -83,8 +88,9 @@ RTK_END_
  *
  *     RTK_TYPE(Ship, position, fuel, RTK_NESTED(guns, Gun));
  *
- * A field is one of rtk_scalar, an enum, or an array of them with up to 8 dimensions. A pointer or a
- * bit-field does not compile. Nor does a C++ type with a member initialiser or a default constructor.
+ * A field is one of rtk_scalar, an enum, an rtk_vec3, an rtk_box, or an array of them with up to 8
+ * dimensions. Any other struct needs RTK_NESTED. A pointer or a bit-field does not compile. Nor does a C++
+ * type with a member initialiser or a default constructor.
  *
  * A field that is left out is a compile error with clang. With gcc, rtk_type_check() refuses the table,
  * and so does every world and timeline. Of an anonymous union, list the largest member. A gap that

@@ -5,7 +5,7 @@
 #ifndef RETICK_TML_H
 #define RETICK_TML_H
 
-#include <retick/float_checks.h>
+#include <retick/detail/float_checks.h>
 
 #include <SDL.h>
 #include <stdint.h>

@@ -1,3 +1,5 @@
+/* Splitting text into arguments as a shell does, but with quotes only: a backslash is an ordinary character.
+ */
 #include "base/arguments.h"
 
 #include <string.h>

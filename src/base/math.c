@@ -46,6 +46,8 @@ static reduced reduce_large(float magnitude) {
         const uint32_t *words = two_over_pi + first / 32 + i;
         window[i] = (uint32_t)(((uint64_t)words[0] << 32 | words[1]) >> (32 - first % 32));
     }
+
+    /* A fraction of a whole turn, in 64 bits. */
     const uint64_t turns = (mantissa * window[0] << 32) + mantissa * window[1] + (mantissa * window[2] >> 32);
     const uint64_t quarters = (turns + (UINT64_C(1) << 61)) >> 62;
     return (reduced){(uint32_t)quarters, (double)(int64_t)(turns - (quarters << 62)) * (PI / 2 / 0x1p62)};
@@ -93,8 +95,11 @@ float rtk_atan2(float y, float x) {
     if (isnan(x) || isnan(y)) return NAN;
     const double across = fabsf(x), up = fabsf(y);
     const double slope = up == 0 ? 0 : up == across ? 1 : up < across ? up / across : across / up;
-    const double t = slope > TAN_PI_8 ? (slope - 1) / (slope + 1) : slope;
-    double angle = odd_series(t, -t * t, 13) + (slope > TAN_PI_8 ? PI / 4 : 0);
+
+    /* The series is quick only near 0, so a steep slope is measured from the diagonal. */
+    const double ratio = slope > TAN_PI_8 ? (slope - 1) / (slope + 1) : slope;
+    double angle = odd_series(ratio, -ratio * ratio, 13) + (slope > TAN_PI_8 ? PI / 4 : 0);
+
     if (up > across) angle = PI / 2 - angle;
     if (signbit(x)) angle = PI - angle;
     return (float)(signbit(y) ? -angle : angle);
@@ -106,6 +111,8 @@ static float exponential(double x) {
     if (x != x) return NAN;
     if (x < -105) return 0;
     if (x > 89) return INFINITY;
+
+    /* e^x is 2^halvings times e to what is left, which is small. */
     const int32_t halvings = (int32_t)(x * (1 / LN2) + (x < 0 ? -0.5 : 0.5));
     const double value =
         polynomial(series, 11, x - halvings * LN2) * from_bits((uint64_t)(1023 + halvings) << 52);
@@ -122,8 +129,10 @@ static double logarithm(double x) {
         mantissa /= 2;
         exponent++;
     }
-    const double t = (mantissa - 1) / (mantissa + 1);
-    return exponent * LN2 + 2 * odd_series(t, t * t, 9);
+
+    /* The logarithm of m is 2 atanh((m - 1) / (m + 1)). */
+    const double ratio = (mantissa - 1) / (mantissa + 1);
+    return exponent * LN2 + 2 * odd_series(ratio, ratio * ratio, 9);
 }
 
 float rtk_exp(float x) { return exponential(x); }

@@ -1,3 +1,4 @@
+/* The same few functions twice: for Win32, and then for POSIX. */
 #include "base/os.h"
 
 /* Updates may run on any thread, so workers get what a main thread usually has. */

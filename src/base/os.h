@@ -1,4 +1,4 @@
-/* Threads, on pthreads or Win32. */
+/* Threads, on pthreads or Win32. A monitor is a lock together with a condition to wait on. */
 #ifndef RETICK_SRC_OS_H
 #define RETICK_SRC_OS_H
 

@@ -1,10 +1,9 @@
-/* Writing a file without harm to the one that has its name.
- *
- * A writer holds a lock on its file until it closes it. One that replaces a file writes a draft beside it,
+/* A writer holds a lock on its file until it closes it. One that replaces a file writes a draft beside it,
  * takes the old file's lock, gives the draft its permissions, and renames the draft. So a file that is being
  * written is never replaced, and a failure leaves the old file as it was. */
-#include "base/file.h"
+#include "base/output.h"
 
+#include "base/path.h"
 #include "base/support.h"
 
 #include <errno.h>
@@ -94,14 +93,18 @@ static bool is_device(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-static int open_device(const char *path) { return open(path, O_WRONLY | O_CLOEXEC); }
+/* Opening a pipe would wait for a reader, perhaps for ever. Writes do wait, so that a slow one loses nothing.
+ */
+static int open_device(const char *path) {
+    const int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor >= 0) fcntl(descriptor, F_SETFL, fcntl(descriptor, F_GETFL) & ~O_NONBLOCK);
+    return descriptor;
+}
+
 static bool is_removed(const struct stat *status) { return status->st_nlink == 0; }
 
 /* Of the part of a path up to its last slash, and with it. */
-static size_t folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
+static size_t folder_length(const char *path) { return (size_t)(rtk_path_name(path) - path); }
 
 /* A link stays, and what it names is replaced, or made. */
 static bool follow_links(rtk_output *output) {
@@ -133,11 +136,12 @@ static void close_locked(int descriptor) {
 static int open_locked(const char *path, int flags, mode_t mode) {
     const int descriptor = open(path, flags | O_CLOEXEC | O_NONBLOCK, mode);
     if (descriptor < 0) return -1;
+
     struct stat opened, named;
-    if ((flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
-        fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 && opened.st_dev == named.st_dev &&
-        opened.st_ino == named.st_ino)
-        return descriptor;
+    const bool is_taken = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    const bool is_known = !is_taken && fstat(descriptor, &opened) == 0 && stat(path, &named) == 0;
+    if (is_known && opened.st_dev == named.st_dev && opened.st_ino == named.st_ino) return descriptor;
+
     close(descriptor);
     errno = EBUSY;
     return -1;
@@ -233,7 +237,19 @@ static bool fail_because(const rtk_output *output, const char *cause, rtk_error 
 }
 
 static bool fail_to_write(const rtk_output *output, rtk_error *error) {
-    return fail_because(output, errno == EBUSY ? "it is in use by another writer" : strerror(errno), error);
+    if (errno == EBUSY) return fail_because(output, "it is in use by another writer", error);
+    if (errno == ENXIO)
+        return fail_because(output, "it is a pipe or a device that nothing is reading", error);
+    return fail_because(output, strerror(errno), error);
+}
+
+/* The file's own name may be as long as a name can be, so the draft takes only the start of it. */
+static void name_draft(rtk_output *output) {
+    enum { MOST_NAME_BYTES = 100 };
+    const char *name = rtk_path_name(output->path);
+    const size_t kept = (size_t)(name - output->path) + rtk_utf8_cut(name, MOST_NAME_BYTES);
+    const uint32_t unique = (uint32_t)(rtk_clock_now(NULL) ^ rtk_process_id() << 16);
+    snprintf(output->draft, sizeof output->draft, "%.*s.%08" PRIx32 ".part", (int)kept, output->path, unique);
 }
 
 bool rtk_output_open(rtk_output *output, const char *path, bool replace, rtk_error *error) {
@@ -247,16 +263,15 @@ bool rtk_output_open(rtk_output *output, const char *path, bool replace, rtk_err
         output->descriptor = open_device(path);
     } else if (replace) {
         if (!follow_links(output)) return fail_to_write(output, error);
-        snprintf(output->draft, sizeof output->draft, "%s.%08" PRIx32 ".part", output->path,
-                 (uint32_t)(rtk_clock_now(NULL) ^ rtk_process_id() << 16));
+        name_draft(output);
         output->descriptor = create_draft(output);
     } else {
         output->descriptor = create_file(path);
     }
-    if (output->descriptor < 0)
-        return !replace && errno == EEXIST
-                   ? rtk_fail(error, RTK_ERROR_ARGUMENT, "%s already exists, and was left as it is", path)
-                   : fail_to_write(output, error);
+
+    if (output->descriptor < 0 && !replace && errno == EEXIST)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s already exists, and was left as it is", path);
+    if (output->descriptor < 0) return fail_to_write(output, error);
 
     output->process = rtk_process_id();
     output->is_ours = !output->is_device;
@@ -301,8 +316,8 @@ void rtk_output_keep_synced(rtk_output *output, int64_t interval_ns) {
 
 void rtk_output_close(rtk_output *output) {
     rtk_syncer_stop(&output->syncer);
-    if (output->process && output->descriptor >= 0)
-        close_file(output, !output->is_ours ? NULL : *output->draft ? output->draft : output->path);
+    const char *present_name = *output->draft ? output->draft : output->path;
+    if (output->process && output->descriptor >= 0) close_file(output, output->is_ours ? present_name : NULL);
     output->process = 0;
     output->is_ours = false;
 }

@@ -1,3 +1,4 @@
+/* Taking paths apart, and asking the system for the program's name. */
 #include "base/path.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
-/* Each thread is dealt a contiguous share of the jobs, so that it meets the same data tick after
- * tick, and steals from the far end of other shares when its own is done. The caller waits for
- * jobs, never for threads: one that sleeps through a run only loses its share. */
+/* The thread pool. Each thread is dealt a contiguous share of the jobs, so that it meets the same data tick
+ * after tick, and steals from the far end of other shares when its own is done. The caller waits for jobs,
+ * never for threads: one that sleeps through a run only loses its share. */
 #include <retick/jobs.h>
 
 #include "base/cpu_quota.h"
@@ -26,25 +26,28 @@ struct rtk_pool {
     /* Read only by a thread that holds a claimed job, so the run cannot end under it. */
     rtk_job *job;
     void *data;
-    atomic_uint runs, sleepers, unfinished;
+    atomic_uint runs; /* rises with each run, and when the pool stops */
+    atomic_uint sleepers;
+    atomic_uint unfinished; /* jobs of this run */
     atomic_bool stopping;
     char own_cache_line[RTK_CACHE_LINE];
     worker workers[]; /* the first is the caller */
 };
 
+/* An owner takes the first job of its share, and a thief the last. False if there is none. */
 static bool claim(worker *owner, bool stealing, uint32_t *index) {
     uint64_t share = atomic_load_explicit(&owner->share, memory_order_relaxed);
     for (;;) {
-        const uint32_t first = (uint32_t)share, end = (uint32_t)(share >> 32);
+        const uint32_t first = (uint32_t)share;
+        const uint32_t end = (uint32_t)(share >> 32);
         if (first == end) return false;
         *index = stealing ? end - 1 : first;
-        if (atomic_compare_exchange_weak(&owner->share, &share,
-                                         stealing ? share - (UINT64_C(1) << 32) : share + 1))
-            return true;
+        const uint64_t rest = stealing ? share - (UINT64_C(1) << 32) : share + 1;
+        if (atomic_compare_exchange_weak(&owner->share, &share, rest)) return true;
     }
 }
 
-static void work(rtk_pool *pool, uint32_t self) {
+static void run_jobs(rtk_pool *pool, uint32_t self) {
     uint32_t done = 0;
     for (uint32_t i = 0; i < pool->threads; i++) {
         worker *owner = &pool->workers[(self + i) % pool->threads];
@@ -53,7 +56,7 @@ static void work(rtk_pool *pool, uint32_t self) {
     if (done) atomic_fetch_sub(&pool->unfinished, done);
 }
 
-static void relax(uint32_t spins) {
+static void pause_briefly(uint32_t spins) {
     /* With more threads than cores, the one that we wait for may need this core. */
     if (spins % 64 == 63) rtk_thread_yield();
 #if defined(__GNUC__) && defined(__x86_64__)
@@ -61,12 +64,14 @@ static void relax(uint32_t spins) {
 #endif
 }
 
+/* Spins for a while, since the next run is often near, and then sleeps. */
 static void await_run(rtk_pool *pool, unsigned seen) {
     const int64_t give_up = rtk_clock_now(NULL) + SPIN_NS;
     for (uint32_t spins = 0; spins % 16 != 15 || rtk_clock_now(NULL) < give_up; spins++) {
         if (atomic_load(&pool->runs) != seen) return;
-        relax(spins);
+        pause_briefly(spins);
     }
+
     rtk_monitor_lock(&pool->monitor);
     atomic_fetch_add(&pool->sleepers, 1);
     while (atomic_load(&pool->runs) == seen) rtk_monitor_wait(&pool->monitor);
@@ -74,18 +79,18 @@ static void await_run(rtk_pool *pool, unsigned seen) {
     rtk_monitor_unlock(&pool->monitor);
 }
 
-static void serve(void *data) {
+static void run_worker(void *data) {
     const worker *self = data;
     rtk_pool *pool = self->pool;
     for (;;) {
         const unsigned seen = atomic_load(&pool->runs);
         if (atomic_load(&pool->stopping)) return;
-        work(pool, (uint32_t)(self - pool->workers));
+        run_jobs(pool, (uint32_t)(self - pool->workers));
         await_run(pool, seen);
     }
 }
 
-static void announce(rtk_pool *pool) {
+static void wake_workers(rtk_pool *pool) {
     atomic_fetch_add(&pool->runs, 1);
     if (!atomic_load(&pool->sleepers)) return;
     rtk_monitor_lock(&pool->monitor);
@@ -99,16 +104,19 @@ static void run(void *user, rtk_job *job, void *data, uint32_t count) {
         for (uint32_t i = 0; i < count; i++) job(data, i);
         return;
     }
+
     pool->job = job;
     pool->data = data;
     atomic_store(&pool->unfinished, count);
     for (uint64_t i = 0; i < pool->threads; i++) {
-        const uint64_t first = i * count / pool->threads, end = (i + 1) * count / pool->threads;
+        const uint64_t first = i * count / pool->threads;
+        const uint64_t end = (i + 1) * count / pool->threads;
         atomic_store_explicit(&pool->workers[i].share, first | end << 32, memory_order_release);
     }
-    announce(pool);
-    work(pool, 0);
-    for (uint32_t spins = 0; atomic_load(&pool->unfinished); spins++) relax(spins);
+
+    wake_workers(pool);
+    run_jobs(pool, 0);
+    for (uint32_t spins = 0; atomic_load(&pool->unfinished); spins++) pause_briefly(spins);
 }
 
 static size_t pool_size(uint32_t threads) { return sizeof(rtk_pool) + threads * sizeof(worker); }
@@ -118,6 +126,7 @@ bool rtk_pool_create(const rtk_pool_desc *desc, rtk_pool **result, rtk_error *er
     if (desc->threads > RTK_MAX_THREADS)
         return rtk_fail(error, RTK_ERROR_LIMIT, "%" PRIu32 " threads are more than the limit of %d",
                         desc->threads, RTK_MAX_THREADS);
+
     const uint32_t wanted = desc->threads ? desc->threads : rtk_default_threads();
     const uint32_t threads = RTK_MIN(wanted, (uint32_t)RTK_MAX_THREADS);
     rtk_pool *pool = rtk_allocate_zeroed(&desc->allocator, pool_size(threads));
@@ -125,10 +134,11 @@ bool rtk_pool_create(const rtk_pool_desc *desc, rtk_pool **result, rtk_error *er
     pool->allocator = desc->allocator;
     pool->threads = threads;
     rtk_monitor_init(&pool->monitor);
+
     for (pool->started = 1; pool->started < threads; pool->started++) {
         worker *next = &pool->workers[pool->started];
         next->pool = pool;
-        next->thread = (rtk_thread){.body = serve, .data = next};
+        next->thread = (rtk_thread){.body = run_worker, .data = next};
         if (!rtk_thread_start(&next->thread)) {
             rtk_pool_destroy(pool);
             return rtk_fail(error, RTK_ERROR_SYSTEM, "the system would not start %" PRIu32 " threads",
@@ -142,7 +152,7 @@ bool rtk_pool_create(const rtk_pool_desc *desc, rtk_pool **result, rtk_error *er
 void rtk_pool_destroy(rtk_pool *pool) {
     if (!pool) return;
     atomic_store(&pool->stopping, true);
-    announce(pool);
+    wake_workers(pool);
     for (uint32_t i = 1; i < pool->started; i++) rtk_thread_join(&pool->workers[i].thread);
     rtk_monitor_free(&pool->monitor);
     rtk_free(&pool->allocator, pool, pool_size(pool->threads));

@@ -1,3 +1,4 @@
+/* Error messages, reports, memory and growable arrays. */
 #include "base/support.h"
 
 #include <stdarg.h>
@@ -5,17 +6,41 @@
 #include <stdlib.h>
 
 /* Names from files and peers end up in messages, and messages on terminals. */
-static void disarm(char *text) {
+static void replace_control_characters(char *text) {
     for (unsigned char *at = (unsigned char *)text; *at; at++) {
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) at[0] = at[1] = '?';
+        const bool is_two_byte_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+        if (is_two_byte_control) at[0] = at[1] = '?';
         if (*at < ' ' || *at == 0x7f) *at = '?';
     }
 }
 
+/* A message says what failed at its start and why at its end, and what makes it long is a path in between.
+ * `error` has the start already. Without memory for the whole text, that is all that it keeps. */
+RTK_PRINTF_(3, 0)
+static void leave_out_middle(rtk_error *error, size_t length, const char *format, va_list arguments) {
+    enum { START_BYTES = 120 };
+    static const char gap[] = "...";
+    char *whole = malloc(length + 1);
+    if (!whole) return;
+    vsnprintf(whole, length + 1, format, arguments);
+
+    const size_t start_length = rtk_utf8_cut(whole, START_BYTES);
+    const char *end = whole + length - (sizeof error->message - start_length - sizeof gap);
+    while (rtk_is_utf8_continuation(*end)) end++;
+
+    snprintf(error->message + start_length, sizeof error->message - start_length, "%s%s", gap, end);
+    free(whole);
+}
+
 rtk_error rtk_make_error(rtk_status status, const char *format, va_list arguments) {
     rtk_error error = {.status = status};
-    vsnprintf(error.message, sizeof error.message, format, arguments);
-    disarm(error.message);
+    va_list again;
+    va_copy(again, arguments);
+    const int length = vsnprintf(error.message, sizeof error.message, format, arguments);
+    if (length >= (int)sizeof error.message) leave_out_middle(&error, (size_t)length, format, again);
+    va_end(again);
+
+    replace_control_characters(error.message);
     return error;
 }
 
@@ -73,6 +98,7 @@ bool rtk_array_grow(const rtk_allocator *allocator, void *items, size_t *capacit
                     size_t item_size) {
     if (needed > SIZE_MAX / 2 / item_size) return false;
     const size_t grown = RTK_MAX(needed, *capacity + *capacity / 2 + 2);
+
     void *memory;
     memcpy(&memory, items, sizeof memory);
     memory = rtk_resize(allocator, memory, *capacity * item_size, grown * item_size);
@@ -86,6 +112,7 @@ void rtk_array_trim(const rtk_allocator *allocator, void *items, size_t *capacit
                     size_t item_size) {
     const size_t kept = 2 * count + 16;
     if (*capacity <= 2 * kept) return;
+
     void *memory;
     memcpy(&memory, items, sizeof memory);
     memory = rtk_resize(allocator, memory, *capacity * item_size, kept * item_size);

@@ -40,6 +40,17 @@ static inline void rtk_copy(void *to, const void *from, size_t size) {
     if (size) memcpy(to, from, size);
 }
 
+static inline bool rtk_is_utf8_continuation(char byte) { return (byte & 0xc0) == 0x80; }
+
+/* The length of the longest start of `text` that has at most `most` bytes and splits no character. */
+static inline size_t rtk_utf8_cut(const char *text, size_t most) {
+    size_t length = 0;
+    while (length < most && text[length]) length++;
+    while (length && rtk_is_utf8_continuation(text[length])) length--;
+    return length;
+}
+
+/* As the allocator's own function, or the C library's if it has none. */
 void *rtk_resize(const rtk_allocator *allocator, void *memory, size_t old_size, size_t new_size);
 void *rtk_allocate_zeroed(const rtk_allocator *allocator, size_t size);
 void rtk_free(const rtk_allocator *allocator, void *memory, size_t size);
@@ -59,13 +70,13 @@ static inline bool rtk_fail_with(rtk_error *error, const rtk_error *cause) {
     return false;
 }
 
-/* `reporter` if it is set, and otherwise one that prints "NAME: message" on stderr. `name` must outlive it.
- */
+/* `reporter` if it is set, or else one that prints "NAME: message" on stderr. `name` must outlive it. */
 rtk_reporter rtk_reporter_or_printer(rtk_reporter reporter, const char *name);
 void rtk_report(const rtk_reporter *reporter, const rtk_error *problem);
 /* The same, with a message that is made as rtk_fail() makes it. */
 void rtk_tell(const rtk_reporter *reporter, rtk_status status, const char *format, ...) RTK_PRINTF_(3, 4);
 
+/* A growable array. Zeroed, it is empty. */
 #define RTK_ARRAY(T) \
     struct { \
         T *items; \

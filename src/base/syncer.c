@@ -44,8 +44,8 @@ static bool start_thread(rtk_thread *thread) {
 #endif
 #endif
 
-/* False once it is time to stop. */
-static bool rest(rtk_syncer *syncer) {
+/* Waits for an interval. False once it is time to stop. */
+static bool wait_interval(rtk_syncer *syncer) {
     rtk_monitor_lock(&syncer->monitor);
     if (!syncer->should_stop) rtk_monitor_wait_for(&syncer->monitor, syncer->interval_ns);
     const bool goes_on = !syncer->should_stop;
@@ -55,8 +55,8 @@ static bool rest(rtk_syncer *syncer) {
 
 static void keep_synced(void *data) {
     rtk_syncer *syncer = data;
-    while (rest(syncer)) {
-        if (!atomic_exchange(&syncer->has_work, false) || rtk_sync_descriptor(syncer->descriptor)) continue;
+    while (wait_interval(syncer)) {
+        if (!atomic_exchange(&syncer->is_written, false) || rtk_sync_descriptor(syncer->descriptor)) continue;
         atomic_store(&syncer->failure, errno);
         return;
     }
@@ -81,7 +81,7 @@ void rtk_syncer_start(rtk_syncer *syncer, int descriptor, int64_t interval_ns) {
 }
 
 bool rtk_syncer_note_write(rtk_syncer *syncer) {
-    atomic_store(&syncer->has_work, true);
+    atomic_store(&syncer->is_written, true);
     return has_not_failed(syncer);
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     int64_t interval_ns;
     int64_t process; /* that has the thread, or 0. A child of fork() has only this struct */
     bool should_stop;
-    atomic_bool has_work;
+    atomic_bool is_written;
     atomic_int failure; /* the errno of a sync that failed */
 } rtk_syncer;
 

@@ -27,7 +27,7 @@ static inline void rtk_put_fixed(rtk_packer *out, uint64_t value, size_t size) {
     rtk_put_bytes(out, &value, size);
 }
 
-/* LEB128. */
+/* LEB128: seven bits to a byte, the lowest first, with the top bit set in all but the last. */
 static inline void rtk_put(rtk_packer *out, uint64_t value) {
     for (; value > 0x7f; value >>= 7) rtk_put_fixed(out, value | 0x80, 1);
     rtk_put_fixed(out, value, 1);
@@ -62,6 +62,7 @@ static inline uint64_t rtk_get_fixed(rtk_unpacker *in, size_t size) {
     return value;
 }
 
+/* As rtk_put() wrote it. A number over `most` is a failure. */
 static inline uint64_t rtk_get_number(rtk_unpacker *in, uint64_t most) {
     uint64_t value = 0, byte = 0x80;
     for (int shift = 0; byte & 0x80 && shift < 63; shift += 7) {

@@ -3,6 +3,7 @@
 #include "player/player.h"
 
 #include "base/support.h"
+#include "state/snapshot.h"
 #include "timeline/operations.h"
 
 typedef struct {
@@ -40,7 +41,11 @@ static bool begin_from(const rtk_player *player, rtk_recording *file, beginning 
 
     rtk_timeline_desc desc = rtk_simulation_timeline_desc(&fresh->simulation, game);
     desc.base_tick = info.base;
-    return rtk_simulation_load(&fresh->simulation, game, file, error) &&
+
+    /* The old timeline still has charge, which would refuse a load. The caller puts its state back. */
+    rtk_simulation unguarded = fresh->simulation;
+    unguarded.sim.timelines = NULL;
+    return rtk_simulation_load(&unguarded, game, file, error) &&
            rtk_snapshot_create(&game->allocator, &fresh->state, error) &&
            rtk_snapshot_capture(fresh->state, &desc.sim, error) &&
            rtk_timeline_create(&desc, &fresh->timeline, error) &&
@@ -68,7 +73,7 @@ static bool prepare(const rtk_player *player, const char *path, beginning *fresh
         rtk_snapshot_capture(present, sim, error)) {
         is_begun = begin_from(player, file, fresh, error);
         if (!is_begun) abandon(player, fresh);
-        if (!rtk_snapshot_restore(present, sim, NULL)) rtk_timeline_invalidate(player->timeline);
+        if (!rtk_snapshot_put_back(present, sim, NULL)) rtk_timeline_invalidate(player->timeline);
     }
     rtk_snapshot_destroy(present);
     rtk_recording_close(file);
@@ -92,7 +97,7 @@ static void start_over(rtk_player *player, const beginning *fresh) {
     player->simulation = fresh->simulation;
     player->timeline = fresh->timeline;
     player->checker = fresh->checker;
-    if (!rtk_snapshot_restore(fresh->state, &player->simulation.sim, NULL))
+    if (!rtk_snapshot_put_back(fresh->state, &player->simulation.sim, NULL))
         rtk_timeline_invalidate(player->timeline);
 
     const int speed = player->playhead.speed;

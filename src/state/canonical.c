@@ -1,74 +1,91 @@
 /* Small structs are cleaned a buffer at a time through masks, in loops that vectorise. Large ones
  * are taken apart by field until the pieces are small. */
+#include "state/canonical.h"
+
 #include "base/support.h"
-#include "state/layout.h"
+#include "state/walk.h"
 
 enum { BUFFER_BYTES = 2048, BUFFER_WORDS = BUFFER_BYTES / 4, LARGEST_MASKED = 512 };
 
-typedef struct {
-    uint32_t keep[BUFFER_WORDS];   /* bytes that are not padding */
-    uint32_t floats[BUFFER_WORDS]; /* bytes of floats */
-    uint8_t doubles[BUFFER_BYTES]; /* bytes of doubles */
-    bool has_floats, has_doubles;
-} masks;
+/* Without its sign, a NaN is whatever has greater bits than infinity. */
+#define FLOAT_SIZE_BITS 0x7fffffffU
+#define FLOAT_INFINITY 0x7f800000
+#define FLOAT_NAN 0x7fc00000U
+#define DOUBLE_INFINITY (UINT64_C(0x7ff) << 52)
+#define DOUBLE_NAN (UINT64_C(0x7ff8) << 48)
 
-static void mark(masks *m, const rtk_type *type, size_t base) {
-    for (const rtk_field *field = type->fields; field < type->fields + type->field_count; field++) {
-        const size_t at = base + field->offset;
-        if (field->scalar == RTK_STRUCT) {
-            for (size_t i = 0; i < field->size; i += field->nested->size) mark(m, field->nested, at + i);
-            continue;
+/* Each has 0xff in the bytes of a buffer of structs that it picks out. */
+typedef struct {
+    uint32_t keep[BUFFER_WORDS]; /* all but padding */
+    uint32_t floats[BUFFER_WORDS];
+    uint8_t doubles[BUFFER_BYTES];
+    bool has_floats, has_doubles;
+} byte_masks;
+
+/* Clears `size` bytes of the masks, and marks the first struct. */
+static void mark_fields(byte_masks *masks, const rtk_type *type, size_t size) {
+    memset(masks->keep, 0, size);
+    memset(masks->floats, 0, size);
+    memset(masks->doubles, 0, size);
+    masks->has_floats = masks->has_doubles = false;
+
+    rtk_walk walk;
+    for (rtk_walk_values(&walk, type); rtk_walk_next(&walk);) {
+        memset((uint8_t *)masks->keep + walk.offset, 0xff, walk.field->size);
+        if (walk.scalar == RTK_F32) {
+            memset((uint8_t *)masks->floats + walk.offset, 0xff, walk.field->size);
+            masks->has_floats = true;
+        } else if (walk.scalar == RTK_F64) {
+            memset(masks->doubles + walk.offset, 0xff, walk.field->size);
+            masks->has_doubles = true;
         }
-        const bool single = field->scalar == RTK_F32 || field->scalar == RTK_VEC2,
-                   wide = field->scalar == RTK_F64;
-        memset((uint8_t *)m->keep + at, 0xff, field->size);
-        if (single) memset((uint8_t *)m->floats + at, 0xff, field->size);
-        if (wide) memset(m->doubles + at, 0xff, field->size);
-        m->has_floats |= single;
-        m->has_doubles |= wide;
     }
 }
 
+/* Fills `size` bytes with copies of the first `period`. */
 static void repeat(void *pattern, size_t period, size_t size) {
     for (; period < size; period *= 2)
         memcpy((uint8_t *)pattern + period, pattern, RTK_MIN(period, size - period));
 }
 
-static void clean(const masks *m, uint32_t *words, size_t size) {
+static void clean(const byte_masks *masks, uint32_t *words, size_t size) {
     for (size_t i = 0; i < (size + 3) / 4; i++) {
-        const uint32_t word = words[i] & m->keep[i];
-        words[i] = (int32_t)(word & m->floats[i] & 0x7fffffffU) > 0x7f800000 ? 0x7fc00000U : word;
+        const uint32_t word = words[i] & masks->keep[i];
+        const bool is_nan = (int32_t)(word & masks->floats[i] & FLOAT_SIZE_BITS) > FLOAT_INFINITY;
+        words[i] = is_nan ? FLOAT_NAN : word;
     }
-    for (size_t at = 0; m->has_doubles && at < size; at += 8) {
+
+    for (size_t at = 0; masks->has_doubles && at < size; at += 8) {
         uint64_t bits;
         memcpy(&bits, words + at / 4, sizeof bits);
-        if (m->doubles[at] && bits << 1 > UINT64_C(0x7ff) << 53) bits = UINT64_C(0x7ff8) << 48;
+        if (masks->doubles[at] && bits << 1 > DOUBLE_INFINITY << 1) bits = DOUBLE_NAN;
         memcpy(words + at / 4, &bits, sizeof bits);
     }
 }
 
 static void write_masked(const rtk_type *type, const uint8_t *data, size_t size, const rtk_byte_sink *sink) {
-    const size_t batch = RTK_MIN(size, BUFFER_BYTES / type->size * type->size),
-                 padded = rtk_round_up(batch, 4);
-    masks m;
-    m.has_floats = m.has_doubles = false;
-    memset(m.keep, 0, padded);
-    memset(m.floats, 0, padded);
-    memset(m.doubles, 0, padded);
-    mark(&m, type, 0);
-    if (!m.has_floats && !m.has_doubles && !memchr(m.keep, 0, type->size)) {
+    const size_t batch = RTK_MIN(size, BUFFER_BYTES / type->size * type->size);
+    const size_t padded = rtk_round_up(batch, 4);
+    byte_masks masks;
+    mark_fields(&masks, type, padded);
+
+    const bool is_always_canonical =
+        !masks.has_floats && !masks.has_doubles && !memchr(masks.keep, 0, type->size);
+    if (is_always_canonical) {
         sink->write(sink->user, data, size);
         return;
     }
-    repeat(m.keep, type->size, batch);
-    repeat(m.floats, type->size, batch);
-    repeat(m.doubles, type->size, batch);
+
+    repeat(masks.keep, type->size, batch);
+    repeat(masks.floats, type->size, batch);
+    repeat(masks.doubles, type->size, batch);
+
     uint32_t words[BUFFER_WORDS];
-    words[padded / 4 - 1] = 0;
+    words[padded / 4 - 1] = 0; /* which a batch may fill only in part */
     for (size_t at = 0; at < size; at += batch) {
         const size_t piece = RTK_MIN(batch, size - at);
         memcpy(words, data + at, piece);
-        clean(&m, words, piece);
+        clean(&masks, words, piece);
         sink->write(sink->user, words, piece);
     }
 }
@@ -79,11 +96,14 @@ static void write_zeros(size_t size, const rtk_byte_sink *sink) {
         sink->write(sink->user, zeros, RTK_MIN(sizeof zeros, size - at));
 }
 
+/* One large struct. */
 static void write_fields(const rtk_type *type, const uint8_t *data, const rtk_byte_sink *sink) {
     size_t end = 0;
     for (const rtk_field *field = type->fields; field < type->fields + type->field_count; field++) {
+        /* An array of numbers is written as an array of structs that have one number each. */
         const rtk_field element = {.scalar = field->scalar, .size = rtk_field_stride(field)};
         const rtk_type scalar = {.size = element.size, .fields = &element, .field_count = 1};
+
         write_zeros(field->offset - end, sink);
         rtk_write_canonical(field->scalar == RTK_STRUCT ? field->nested : &scalar, data + field->offset,
                             field->size, sink);

@@ -1,22 +1,15 @@
-/* Converting arrays of structs from one field table to another. The walk goes field by field, and takes each
+/* Converting arrays of structs from one field table to another. It goes field by field, and takes each
  * field through all the rows at once, so that a name is looked up once for many values. */
 #include "state/convert.h"
 
 #include "base/float_mode.h"
-
-/* Converting treats a vector as this struct. */
-static const rtk_field vec2_fields[] = {
-    {.name = "x", .scalar = RTK_F32, .offset = offsetof(rtk_vec2, x), .size = sizeof(float)},
-    {.name = "y", .scalar = RTK_F32, .offset = offsetof(rtk_vec2, y), .size = sizeof(float)}};
-static const rtk_type vec2_type = {.name = "rtk_vec2",
-                                   .size = sizeof(rtk_vec2),
-                                   .alignment = _Alignof(rtk_vec2),
-                                   .fields = vec2_fields,
-                                   .field_count = RTK_COUNT(vec2_fields)};
+#include "base/support.h"
+#include "state/tables.h"
+#include "state/walk.h"
 
 /* The table of the field's elements, or NULL if they are numbers or handles. */
 static const rtk_type *members_of(const rtk_field *field) {
-    if (field->scalar == RTK_VEC2) return &vec2_type;
+    if (field->scalar == RTK_VEC2) return &rtk_vec2_table;
     return field->scalar == RTK_STRUCT ? field->nested : NULL;
 }
 
@@ -37,15 +30,12 @@ typedef struct {
     rtk_array_shape to, from;
 } shape_pair;
 
-static rtk_array_shape flat_shape(const rtk_field *field) {
-    return (rtk_array_shape){.rank = 1, .extents = {field->size / rtk_field_stride(field)}};
-}
-
 /* If either array has one dimension, the elements correspond in the order of memory. A file of format 1
  * describes every array so. */
 static shape_pair pair_shapes(const rtk_field *to, const rtk_field *from) {
     const rtk_array_shape to_shape = rtk_field_shape(to), from_shape = rtk_field_shape(from);
-    if (to_shape.rank == 1 || from_shape.rank == 1) return (shape_pair){1, flat_shape(to), flat_shape(from)};
+    if (to_shape.rank == 1 || from_shape.rank == 1)
+        return (shape_pair){1, rtk_field_flat_shape(to), rtk_field_flat_shape(from)};
     return (shape_pair){RTK_MAX(to_shape.rank, from_shape.rank), to_shape, from_shape};
 }
 
@@ -71,33 +61,33 @@ bool rtk_type_covers(const rtk_type *whole, const rtk_type *part) {
     return true;
 }
 
+static bool has_equal_outline(const rtk_type *a, const rtk_type *b) {
+    return a->size == b->size && a->field_count == b->field_count;
+}
+
 static bool fields_equal(const rtk_field *a, const rtk_field *b) {
     if (a->scalar != b->scalar || a->offset != b->offset || a->size != b->size) return false;
     const shape_pair shapes = pair_shapes(a, b);
     return keeps_every_element(&shapes) && strcmp(a->name, b->name) == 0 &&
-           (a->scalar != RTK_STRUCT || rtk_type_equal(a->nested, b->nested));
+           (a->scalar != RTK_STRUCT || has_equal_outline(a->nested, b->nested));
 }
 
 bool rtk_type_equal(const rtk_type *a, const rtk_type *b) {
     if (rtk_type_is_opaque(a) || rtk_type_is_opaque(b)) return rtk_type_is_opaque(a) && rtk_type_is_opaque(b);
-    if (a == b) return true;
-    if (a->size != b->size || a->field_count != b->field_count) return false;
-    for (size_t i = 0; i < a->field_count; i++)
-        if (!fields_equal(&a->fields[i], &b->fields[i])) return false;
-    return true;
+    return a == b || (has_equal_outline(a, b) && rtk_tables_match(a, b, fields_equal));
 }
 
-/* Equally spaced things on both sides. */
+/* Equally spaced values in the old layout, and their places in the new. */
 typedef struct {
     uint8_t *to;
     const uint8_t *from;
     size_t to_stride, from_stride, count;
 } run;
 
-static run shifted(run things, size_t to_offset, size_t from_offset) {
-    things.to += to_offset;
-    things.from += from_offset;
-    return things;
+static run shifted(run values, size_t to_offset, size_t from_offset) {
+    values.to += to_offset;
+    values.from += from_offset;
+    return values;
 }
 
 /* The field of one name in both tables. */
@@ -114,8 +104,8 @@ static void convert_structs(const rtk_type *to_type, const rtk_type *from_type, 
 static void convert_numbers(const field_pair *field, run numbers) {
     bool is_watching = field->losses != NULL; /* the first loss stands for the rest */
     for (size_t i = 0; i < numbers.count; i++) {
-        const rtk_value saved = rtk_value_load(field->from->scalar, numbers.from + i * numbers.from_stride),
-                        loaded = rtk_value_as(saved, field->to->scalar);
+        const rtk_value saved = rtk_value_load(field->from->scalar, numbers.from + i * numbers.from_stride);
+        const rtk_value loaded = rtk_value_as(saved, field->to->scalar);
         rtk_value_store(loaded, numbers.to + i * numbers.to_stride);
         if (is_watching) is_watching = !rtk_losses_note_if_changed(field->losses, field->path, saved, loaded);
     }
@@ -143,14 +133,14 @@ static void convert_arrays(const field_pair *field, run arrays, size_t dimension
         convert_elements(field, arrays);
         return;
     }
-    const size_t to_extent = field->shapes.to.extents[dimension],
-                 from_extent = field->shapes.from.extents[dimension];
+    const size_t to_extent = field->shapes.to.extents[dimension];
+    const size_t from_extent = field->shapes.from.extents[dimension];
     const run along = {arrays.to, arrays.from, to_size / to_extent, from_size / from_extent,
                        RTK_MIN(to_extent, from_extent)};
 
     /* The longer way is the inner loop, so that names are looked up seldom. */
-    const run inner = along.count > arrays.count ? along : arrays,
-              outer = along.count > arrays.count ? arrays : along;
+    const run inner = along.count > arrays.count ? along : arrays;
+    const run outer = along.count > arrays.count ? arrays : along;
     for (size_t i = 0; i < outer.count; i++)
         convert_arrays(field, shifted(inner, i * outer.to_stride, i * outer.from_stride), dimension + 1,
                        along.to_stride, along.from_stride);
@@ -159,7 +149,8 @@ static void convert_arrays(const field_pair *field, run arrays, size_t dimension
 static void convert_structs(const rtk_type *to_type, const rtk_type *from_type, run rows,
                             const rtk_field_path *path, rtk_losses *losses) {
     for (size_t i = 0; i < from_type->field_count; i++) {
-        const rtk_field *from = &from_type->fields[i], *to = field_named(to_type, from->name, i);
+        const rtk_field *from = &from_type->fields[i];
+        const rtk_field *to = field_named(to_type, from->name, i);
         const rtk_field_path field_path = {path, from->name};
         if (!to) {
             rtk_losses_note(losses, &field_path, RTK_LOSS_FIELD);
@@ -188,18 +179,20 @@ void rtk_convert(const rtk_type *to_type, void *to, const rtk_type *from_type, c
 }
 
 static bool has_bools(const rtk_type *type) {
-    for (const rtk_field *field = type->fields; field < type->fields + type->field_count; field++)
-        if (field->scalar == RTK_BOOL || (field->scalar == RTK_STRUCT && has_bools(field->nested)))
-            return true;
+    rtk_walk walk;
+    for (rtk_walk_table(&walk, type); rtk_walk_next(&walk);)
+        if (walk.scalar == RTK_BOOL) return true;
     return false;
 }
 
 void rtk_mend_bools(const rtk_type *type, void *data, size_t size) {
-    if (rtk_type_is_opaque(type) || !has_bools(type)) return;
-    for (size_t row = 0; row < size; row += type->size)
-        for (const rtk_field *field = type->fields; field < type->fields + type->field_count; field++) {
-            uint8_t *bytes = (uint8_t *)data + row + field->offset;
-            if (field->scalar == RTK_STRUCT) rtk_mend_bools(field->nested, bytes, field->size);
-            for (size_t i = 0; field->scalar == RTK_BOOL && i < field->size; i++) bytes[i] = bytes[i] != 0;
-        }
+    if (!size || !has_bools(type)) return;
+
+    uint8_t *bytes = data;
+    rtk_walk walk;
+    for (rtk_walk_values(&walk, type); rtk_walk_next(&walk);) {
+        if (walk.scalar != RTK_BOOL) continue;
+        for (size_t start = walk.offset; start < size; start += type->size)
+            for (size_t at = start; at < start + walk.field->size; at++) bytes[at] = bytes[at] != 0;
+    }
 }

@@ -1,6 +1,7 @@
 /* Converting a whole state: regions are matched by name, sized, and then filled field by field. */
-#include "state/convert.h"
+#include "state/convert_state.h"
 
+#include "state/convert.h"
 #include "state/regions.h"
 
 static bool both_have_tables(const rtk_region *a, const rtk_region *b) {
@@ -59,7 +60,8 @@ static bool convert_state(rtk_snapshot *result, const rtk_snapshot *shape, const
     if (losses) note_lost_regions(shape, from, losses);
 
     for (size_t i = 0; i < shape->regions.count; i++) {
-        const rtk_region *to = &result->regions.items[i], *defaults = &shape->regions.items[i];
+        const rtk_region *to = &result->regions.items[i];
+        const rtk_region *defaults = &shape->regions.items[i];
         if (!to->size) continue;
 
         const bool has_same_rows = defaults->data && defaults->size == to->size &&
@@ -85,16 +87,17 @@ bool rtk_snapshot_install(rtk_snapshot *state, const rtk_sim *sim, rtk_error *er
         const rtk_region *region = &state->regions.items[i];
         rtk_mend_bools(region->type, region->data, region->size);
     }
-    return rtk_snapshot_restore(state, sim, error);
+    return rtk_snapshot_put_back(state, sim, error);
 }
 
 bool rtk_sim_load_noting_losses(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities,
                                 rtk_losses *losses, rtk_error *error) {
-    rtk_snapshot present = {.allocator = from->allocator}, converted = present;
+    rtk_snapshot present = {.allocator = from->allocator};
+    rtk_snapshot converted = {.allocator = from->allocator};
     bool loaded = rtk_snapshot_capture(&present, sim, error) &&
                   convert_state(&converted, &present, from, same_entities, losses, error);
     if (loaded && !rtk_snapshot_install(&converted, sim, error)) {
-        rtk_snapshot_restore(&present, sim, NULL);
+        rtk_snapshot_put_back(&present, sim, NULL);
         loaded = false;
     }
 

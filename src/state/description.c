@@ -1,23 +1,26 @@
-/* A copy is a run of pieces, each rounded up so that the next is aligned. */
+/* Comparing and copying descriptions. A copy is a run of pieces, each rounded up so that the next is aligned.
+ */
 #include "state/description.h"
 
 #include "base/support.h"
+#include "state/walk.h"
 
 static bool is_same_text(const char *a, const char *b) { return a == b || (a && b && strcmp(a, b) == 0); }
 
-static bool is_same_field(const rtk_field *a, const rtk_field *b) {
-    return a->scalar == b->scalar && a->offset == b->offset && a->size == b->size &&
-           memcmp(a->inner_extents, b->inner_extents, sizeof a->inner_extents) == 0 &&
-           is_same_text(a->name, b->name) &&
-           (a->scalar != RTK_STRUCT || rtk_type_is_same(a->nested, b->nested));
+/* Apart from their fields. */
+static bool is_same_struct(const rtk_type *a, const rtk_type *b) {
+    return a && b && a->size == b->size && a->field_count == b->field_count && is_same_text(a->name, b->name);
+}
+
+static inline bool is_same_field(const rtk_field *a, const rtk_field *b) {
+    const bool has_same_layout = a->scalar == b->scalar && a->offset == b->offset && a->size == b->size &&
+                                 memcmp(a->inner_extents, b->inner_extents, sizeof a->inner_extents) == 0;
+    return has_same_layout && is_same_text(a->name, b->name) &&
+           (a->scalar != RTK_STRUCT || is_same_struct(a->nested, b->nested));
 }
 
 bool rtk_type_is_same(const rtk_type *a, const rtk_type *b) {
-    if (a == b) return true;
-    if (!a || !b || a->size != b->size || a->field_count != b->field_count) return false;
-    for (size_t i = 0; i < a->field_count; i++)
-        if (!is_same_field(&a->fields[i], &b->fields[i])) return false;
-    return is_same_text(a->name, b->name);
+    return a == b || (is_same_struct(a, b) && rtk_tables_match(a, b, is_same_field));
 }
 
 bool rtk_description_is_same(const rtk_region *a, const rtk_region *b) {
@@ -29,14 +32,18 @@ static size_t piece_size(size_t size) { return rtk_round_up(size, _Alignof(rtk_t
 
 static size_t text_size(const char *text) { return text ? piece_size(strlen(text) + 1) : 0; }
 
+/* Without the names and tables that its fields point to. */
+static size_t struct_size(const rtk_type *type) {
+    return piece_size(sizeof *type) + text_size(type->name) +
+           piece_size(type->field_count * sizeof(rtk_field));
+}
+
 static size_t table_size(const rtk_type *type) {
-    if (!type) return 0;
-    size_t size =
-        piece_size(sizeof *type) + text_size(type->name) + piece_size(type->field_count * sizeof(rtk_field));
-    for (size_t i = 0; i < type->field_count; i++) {
-        const rtk_field *field = &type->fields[i];
-        size += text_size(field->name) + (field->scalar == RTK_STRUCT ? table_size(field->nested) : 0);
-    }
+    size_t size = type ? struct_size(type) : 0;
+    rtk_walk walk;
+    for (rtk_walk_table(&walk, type); rtk_walk_next(&walk);)
+        size +=
+            text_size(walk.field->name) + (walk.scalar == RTK_STRUCT ? struct_size(walk.field->nested) : 0);
     return size;
 }
 
@@ -62,6 +69,7 @@ static const rtk_type *copy_table(const rtk_type *type, uint8_t **room) {
         fields[i].name = copy_text(fields[i].name, room);
         fields[i].nested = fields[i].scalar == RTK_STRUCT ? copy_table(fields[i].nested, room) : NULL;
     }
+
     const rtk_type copy = {.name = copy_text(type->name, room),
                            .size = type->size,
                            .alignment = type->alignment,

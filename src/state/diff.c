@@ -1,72 +1,97 @@
-/* The differences between two states, by entity and field. */
+/* The differences between two states, by entity and field. The second is first converted to the tables of the
+ * first, if they differ. Rows that have entities are then matched by sorting both sides and merging. */
+#include "state/diff.h"
+
+#include "state/compare.h"
 #include "state/convert.h"
+#include "state/convert_state.h"
+#include "state/leaves.h"
+#include "state/place.h"
 #include "state/regions.h"
-#include "state/value.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+/* How many bytes are compared at once. It ends between leaves, and bounds the search after each difference.
+ */
+enum { PIECE = 4096 };
+
 typedef struct {
     rtk_difference_visitor *visit;
     void *user;
-    size_t most, told; /* in one region */
-    bool refused, stopped, found;
-    const rtk_region *a, *b;
-} differ;
+    size_t most; /* to tell in one region */
+    bool has_found_any;
+    bool has_heard_enough; /* the visitor has returned false */
 
-static void tell(differ *d, rtk_difference *difference) {
-    difference->region = d->a->name;
-    d->found = true;
-    d->refused = !d->visit(d->user, difference);
-    d->stopped = d->refused || ++d->told == d->most;
+    /* The region in hand, in each state. */
+    const rtk_region *first, *second;
+    size_t told;
+} comparison;
+
+static bool goes_on(const comparison *job) { return !job->has_heard_enough && job->told < job->most; }
+
+static void tell(comparison *job, rtk_difference *difference) {
+    difference->region = job->first->name;
+    job->has_found_any = true;
+    job->has_heard_enough = !job->visit(job->user, difference);
+    job->told++;
 }
 
-/* `size` bytes at `in_a` and `in_b`, which both begin a row. */
-static void compare_bytes(differ *d, size_t in_a, size_t in_b, size_t size, rtk_entity entity) {
-    const rtk_type *type = d->a->type;
-    for (size_t at = 0; at < size && !d->stopped;) {
-        enum { PIECE = 4096 }; /* ends between leaves, and bounds the search after each difference */
-        const uint8_t *a = (const uint8_t *)d->a->data + in_a, *b = (const uint8_t *)d->b->data + in_b;
+/* `size` bytes from an offset in each region, at which a row begins. */
+static void compare_bytes(comparison *job, size_t first_offset, size_t second_offset, size_t size,
+                          rtk_entity entity) {
+    const rtk_type *type = job->first->type;
+    for (size_t at = 0; at < size && goes_on(job);) {
+        const uint8_t *first = (const uint8_t *)job->first->data + first_offset;
+        const uint8_t *second = (const uint8_t *)job->second->data + second_offset;
         const size_t end = RTK_MIN(size, (at / PIECE + 1) * PIECE);
-        at += rtk_first_difference(type, at, a + at, b + at, end - at);
+        at += rtk_first_difference(type, at, first + at, second + at, end - at);
         if (at == end) continue;
+
         rtk_leaf leaf = {RTK_U8, at};
         if (!rtk_type_is_opaque(type)) rtk_type_locate(type, at, &leaf, NULL, 0);
         rtk_difference difference = {.entity = entity};
-        rtk_region_name_place(d->a, entity, in_a + at, difference.place, sizeof difference.place);
-        rtk_value_text(rtk_value_load(leaf.scalar, a + leaf.offset), difference.first);
-        rtk_value_text(rtk_value_load(leaf.scalar, b + leaf.offset), difference.second);
-        tell(d, &difference);
+        rtk_region_name_place(job->first, entity, first_offset + at, difference.place,
+                              sizeof difference.place);
+        rtk_value_text(rtk_value_load(leaf.scalar, first + leaf.offset), difference.first);
+        rtk_value_text(rtk_value_load(leaf.scalar, second + leaf.offset), difference.second);
+        tell(job, &difference);
+
         at = leaf.offset + rtk_scalar_size(leaf.scalar);
     }
 }
 
-static void compare_rows(differ *d) {
-    if (d->a->size != d->b->size) {
-        const size_t unit = rtk_type_is_opaque(d->a->type) ? 1 : d->a->type->size;
+/* For a region without entities, whose rows are matched by index. */
+static void compare_rows(comparison *job) {
+    if (job->first->size != job->second->size) {
+        const size_t unit = rtk_type_is_opaque(job->first->type) ? 1 : job->first->type->size;
         rtk_difference difference = {.region = NULL};
-        snprintf(difference.place, sizeof difference.place, "the size of %s", d->a->name);
-        snprintf(difference.first, sizeof difference.first, "%zu", d->a->size / unit);
-        snprintf(difference.second, sizeof difference.second, "%zu", d->b->size / unit);
-        tell(d, &difference);
+        snprintf(difference.place, sizeof difference.place, "the size of %s", job->first->name);
+        snprintf(difference.first, sizeof difference.first, "%zu", job->first->size / unit);
+        snprintf(difference.second, sizeof difference.second, "%zu", job->second->size / unit);
+        tell(job, &difference);
     }
-    compare_bytes(d, 0, 0, RTK_MIN(d->a->size, d->b->size), (rtk_entity){0});
+    compare_bytes(job, 0, 0, RTK_MIN(job->first->size, job->second->size), (rtk_entity){0});
 }
 
-static void tell_presence(differ *d, rtk_entity entity, bool is_in_first) {
+static void tell_presence(comparison *job, rtk_entity entity, bool is_in_first) {
     rtk_difference difference = {.entity = entity};
     char label[RTK_VALUE_TEXT];
     rtk_entity_text(entity, label);
-    snprintf(difference.place, sizeof difference.place, "%s%s", d->a->name, label);
+    snprintf(difference.place, sizeof difference.place, "%s%s", job->first->name, label);
     snprintf(difference.first, sizeof difference.first, "%s", is_in_first ? "alive" : "absent");
     snprintf(difference.second, sizeof difference.second, "%s", is_in_first ? "absent" : "alive");
-    tell(d, &difference);
+    tell(job, &difference);
 }
 
 typedef struct {
-    uint64_t key;
+    uint64_t key; /* the entity, with its index in the high half so as to sort by that */
     size_t row;
 } keyed_row;
+
+static rtk_entity entity_of(keyed_row row) {
+    return (rtk_entity){(uint32_t)(row.key >> 32), (uint32_t)row.key};
+}
 
 static int compare_keys(const void *first, const void *second) {
     const keyed_row *a = first, *b = second;
@@ -79,46 +104,71 @@ static void sort_rows(keyed_row *rows, const rtk_entity *entities, size_t count)
     qsort(rows, count, sizeof *rows, compare_keys);
 }
 
-static bool compare_entities(differ *d, const rtk_allocator *allocator, const rtk_entity *in_a,
-                             const rtk_entity *in_b) {
-    const size_t size = d->a->type->size, a_count = d->a->size / size, b_count = d->b->size / size;
-    if (a_count == b_count && (!a_count || memcmp(in_a, in_b, a_count * sizeof *in_a) == 0)) {
-        for (size_t i = 0; i < a_count && !d->stopped; i++)
-            compare_bytes(d, i * size, i * size, size, in_a[i]);
+static void merge_rows(comparison *job, const keyed_row *first, size_t first_count, const keyed_row *second,
+                       size_t second_count) {
+    const size_t size = job->first->type->size;
+    for (size_t i = 0, j = 0; (i < first_count || j < second_count) && goes_on(job);) {
+        const int order = i == first_count ? 1 : j == second_count ? -1 : compare_keys(&first[i], &second[j]);
+        if (order < 0) {
+            tell_presence(job, entity_of(first[i++]), true);
+        } else if (order > 0) {
+            tell_presence(job, entity_of(second[j++]), false);
+        } else {
+            compare_bytes(job, first[i].row * size, second[j].row * size, size, entity_of(first[i]));
+            i++;
+            j++;
+        }
+    }
+}
+
+/* `first` and `second` have the entity of each row. False if memory runs out. */
+static bool compare_entities(comparison *job, const rtk_allocator *allocator, const rtk_entity *first,
+                             const rtk_entity *second) {
+    const size_t size = job->first->type->size;
+    const size_t first_count = job->first->size / size;
+    const size_t second_count = job->second->size / size;
+    const bool are_in_step = first_count == second_count &&
+                             (!first_count || memcmp(first, second, first_count * sizeof *first) == 0);
+    if (are_in_step) {
+        for (size_t i = 0; i < first_count && goes_on(job); i++)
+            compare_bytes(job, i * size, i * size, size, first[i]);
         return true;
     }
-    keyed_row *a = rtk_allocate_zeroed(allocator, (a_count + b_count) * sizeof *a);
-    if (!a) return false;
-    keyed_row *b = a + a_count;
-    sort_rows(a, in_a, a_count);
-    sort_rows(b, in_b, b_count);
-    for (size_t i = 0, j = 0; (i < a_count || j < b_count) && !d->stopped;) {
-        const int order = i == a_count ? 1 : j == b_count ? -1 : compare_keys(&a[i], &b[j]);
-        if (order)
-            tell_presence(d, order < 0 ? in_a[a[i].row] : in_b[b[j].row], order < 0);
-        else
-            compare_bytes(d, a[i].row * size, b[j].row * size, size, in_a[a[i].row]);
-        i += order <= 0;
-        j += order >= 0;
-    }
-    rtk_free(allocator, a, (a_count + b_count) * sizeof *a);
+
+    const size_t bytes = (first_count + second_count) * sizeof(keyed_row);
+    keyed_row *rows = rtk_allocate_zeroed(allocator, bytes);
+    if (!rows) return false;
+    sort_rows(rows, first, first_count);
+    sort_rows(rows + first_count, second, second_count);
+    merge_rows(job, rows, first_count, rows + first_count, second_count);
+    rtk_free(allocator, rows, bytes);
     return true;
 }
 
-static bool compare_regions(differ *d, const rtk_snapshot *a, const rtk_snapshot *b, bool bookkeeping) {
-    for (size_t i = 0; i < a->regions.count && !d->refused; i++) {
-        d->stopped = false;
-        d->told = 0;
-        d->a = &a->regions.items[i];
-        d->b = &b->regions.items[i];
-        const rtk_entity *in_a, *in_b;
-        if (d->a->constant || rtk_region_is_bookkeeping(d->a) != bookkeeping) continue;
-        if (!rtk_snapshot_entities(a, i, &in_a) || !rtk_snapshot_entities(b, i, &in_b))
-            compare_rows(d);
-        else if (!compare_entities(d, &a->allocator, in_a, in_b))
+/* Either the lists of handles, or all the other regions. False if memory runs out. */
+static bool compare_regions(comparison *job, const rtk_snapshot *first, const rtk_snapshot *second,
+                            bool bookkeeping) {
+    for (size_t i = 0; i < first->regions.count && !job->has_heard_enough; i++) {
+        job->first = &first->regions.items[i];
+        job->second = &second->regions.items[i];
+        job->told = 0;
+        if (job->first->constant || rtk_region_is_bookkeeping(job->first) != bookkeeping) continue;
+
+        const rtk_entity *in_first, *in_second;
+        if (!rtk_snapshot_entities(first, i, &in_first) || !rtk_snapshot_entities(second, i, &in_second))
+            compare_rows(job);
+        else if (!compare_entities(job, &first->allocator, in_first, in_second))
             return false;
     }
     return true;
+}
+
+/* Lists of handles only repeat what the entities have shown, if they have shown anything. */
+static bool compare_states(comparison *job, const rtk_snapshot *first, const rtk_snapshot *second,
+                           rtk_error *error) {
+    const bool is_done = compare_regions(job, first, second, false) &&
+                         (job->has_found_any || compare_regions(job, first, second, true));
+    return is_done || rtk_fail_memory(error, "a comparison");
 }
 
 static bool have_one_shape(const rtk_snapshot *a, const rtk_snapshot *b) {
@@ -131,19 +181,15 @@ static bool have_one_shape(const rtk_snapshot *a, const rtk_snapshot *b) {
 
 bool rtk_snapshot_diff_some(const rtk_snapshot *first, const rtk_snapshot *second, size_t most,
                             rtk_difference_visitor *visit, void *user, rtk_error *error) {
+    assert(most > 0);
+    comparison job = {.visit = visit, .user = user, .most = most};
+    if (have_one_shape(first, second)) return compare_states(&job, first, second, error);
+
     rtk_snapshot converted = {.allocator = first->allocator};
-    differ d = {.visit = visit, .user = user, .most = most};
-    bool fine = true;
-    if (!have_one_shape(first, second)) {
-        fine = rtk_snapshot_convert(&converted, first, second, true, error);
-        second = &converted;
-    }
-    /* Lists of handles only repeat what the entities have shown, if they have shown anything. */
-    if (fine && (!compare_regions(&d, first, second, false) ||
-                 (!d.found && !compare_regions(&d, first, second, true))))
-        fine = rtk_fail_memory(error, "a comparison");
+    const bool is_done = rtk_snapshot_convert(&converted, first, second, true, error) &&
+                         compare_states(&job, first, &converted, error);
     rtk_snapshot_free(&converted);
-    return fine;
+    return is_done;
 }
 
 bool rtk_snapshot_diff(const rtk_snapshot *first, const rtk_snapshot *second, rtk_difference_visitor *visit,

@@ -1,3 +1,4 @@
+/* Packing and unpacking a free list, in place. */
 #include "state/free_list.h"
 
 #include "base/support.h"

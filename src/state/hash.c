@@ -1,5 +1,9 @@
+/* A region's hash is XXH3 of its canonical bytes, mixed with its name. A free list is hashed as the handles
+ * that it stands for, so that packing it changes nothing. */
+#include "state/hash.h"
+
+#include "state/canonical.h"
 #include "state/free_list.h"
-#include "state/layout.h"
 #include "state/regions.h"
 
 #include <string.h>
@@ -45,8 +49,8 @@ enum { HANDLES_PER_WAYPOINT = 1024 };
 static size_t unchanged_handles(const rtk_hash_memo *memo, const rtk_entity *words, size_t count) {
     size_t same = 0;
     for (size_t old_at = 0, at = 0; old_at < memo->words.count && at < count;) {
-        const rtk_handle_run old = rtk_free_list_read(memo->words.items, memo->words.count, &old_at),
-                             run = rtk_free_list_read(words, count, &at);
+        const rtk_handle_run old = rtk_free_list_read(memo->words.items, memo->words.count, &old_at);
+        const rtk_handle_run run = rtk_free_list_read(words, count, &at);
         if (!rtk_entity_equal(old.first, run.first) || old.stride != run.stride) break;
         same += RTK_MIN(old.count, run.count);
         if (old.count != run.count) break;
@@ -58,13 +62,15 @@ static size_t unchanged_handles(const rtk_hash_memo *memo, const rtk_entity *wor
 static void hash_handles(XXH3_state_t *state, const rtk_entity *words, size_t count, size_t skipped,
                          uint8_t *waypoints) {
     rtk_entity handles[HANDLES_PER_WAYPOINT];
-    size_t filled = 0, passed = skipped / HANDLES_PER_WAYPOINT;
+    size_t filled = 0;
+    size_t passed = skipped / HANDLES_PER_WAYPOINT;
     for (size_t at = 0; at < count;) {
         const rtk_handle_run run = rtk_free_list_read(words, count, &at);
         uint32_t place = (uint32_t)RTK_MIN(skipped, (size_t)run.count);
         for (skipped -= place; place < run.count; place++) {
             handles[filled++] = rtk_handle_run_at(run, place);
             if (filled < HANDLES_PER_WAYPOINT) continue;
+
             XXH3_64bits_update(state, handles, sizeof handles);
             if (waypoints) memcpy(waypoints + passed++ * sizeof *state, state, sizeof *state);
             filled = 0;
@@ -75,14 +81,17 @@ static void hash_handles(XXH3_state_t *state, const rtk_entity *words, size_t co
 
 uint64_t rtk_free_list_hash(const rtk_region *region, rtk_hash_memo *memo, const rtk_allocator *allocator) {
     const rtk_entity *words = region->data;
-    const size_t count = region->size / sizeof *words, length = rtk_free_list_length(words, count);
+    const size_t count = region->size / sizeof *words;
+    const size_t length = rtk_free_list_length(words, count);
     if (length == count || length == SIZE_MAX) return hash_contents(region);
 
     XXH3_state_t state;
     begin(&state);
-    if (!memo || length - count < HANDLES_PER_WAYPOINT ||
-        !rtk_array_reserve(allocator, &memo->words, count) ||
-        !rtk_array_reserve(allocator, &memo->waypoints, length / HANDLES_PER_WAYPOINT * sizeof state)) {
+    const size_t waypoint_bytes = length / HANDLES_PER_WAYPOINT * sizeof state;
+    const bool uses_memo = memo && length - count >= HANDLES_PER_WAYPOINT &&
+                           rtk_array_reserve(allocator, &memo->words, count) &&
+                           rtk_array_reserve(allocator, &memo->waypoints, waypoint_bytes);
+    if (!uses_memo) {
         hash_handles(&state, words, count, 0, NULL);
         return finish(&state, region);
     }

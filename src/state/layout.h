@@ -1,18 +1,32 @@
-/* Questions about the bytes that a field table describes. */
+/* Questions about one field of a table: its scalar, its size and its shape. */
 #ifndef RETICK_SRC_LAYOUT_H
 #define RETICK_SRC_LAYOUT_H
 
 #include <retick/type.h>
 
+/* How many structs a field may lie in, besides the outermost. */
+enum { RTK_MAX_NESTING = 16 };
+
 size_t rtk_scalar_size(rtk_scalar scalar);
+
+/* A leaf is one number or handle, so a vector is two leaves, which are floats. */
+static inline rtk_scalar rtk_leaf_scalar(rtk_scalar scalar) { return scalar == RTK_VEC2 ? RTK_F32 : scalar; }
+
+static inline bool rtk_scalar_is_real(rtk_scalar scalar) { return scalar == RTK_F32 || scalar == RTK_F64; }
 
 /* Of the integers. A char counts as unsigned on every target. */
 static inline bool rtk_scalar_is_signed(rtk_scalar scalar) {
     return scalar == RTK_I8 || scalar == RTK_I16 || scalar == RTK_I32 || scalar == RTK_I64;
 }
 
+/* The size of one element. */
 static inline size_t rtk_field_stride(const rtk_field *field) {
     return field->scalar == RTK_STRUCT ? field->nested->size : rtk_scalar_size(field->scalar);
+}
+
+/* The number of elements, in all dimensions together. */
+static inline size_t rtk_field_length(const rtk_field *field) {
+    return field->size / rtk_field_stride(field);
 }
 
 /* An array of one dimension and one element cannot be told from that element. */
@@ -29,34 +43,16 @@ typedef struct {
 
 rtk_array_shape rtk_field_shape(const rtk_field *field);
 
+/* The field as an array of one dimension. */
+static inline rtk_array_shape rtk_field_flat_shape(const rtk_field *field) {
+    return (rtk_array_shape){.rank = 1, .extents = {rtk_field_length(field)}};
+}
+
+/* Whether there is no table, so that the bytes are only bytes. */
 static inline bool rtk_type_is_opaque(const rtk_type *type) { return !type || !type->field_count; }
 
-/* The number, or handle, that a byte belongs to. A vector counts as two floats. */
-typedef struct {
-    rtk_scalar scalar;
-    size_t offset;
-} rtk_leaf;
-
-/* `offset` is into an array of `type`. False for padding. If `path_size` is not 0, `path` gets the
- * way from the element to the leaf, such as ".guns[2].aim.x". */
-bool rtk_type_locate(const rtk_type *type, size_t offset, rtk_leaf *leaf, char *path, size_t path_size);
-
-bool rtk_is_nan(rtk_scalar scalar, const uint8_t *bytes);
-
-/* Compares `size` bytes that lie at `offset` in two arrays of `type`, ignoring padding and the bits
- * of NaNs. Both ends must fall between leaves. Gives the index of the first differing byte, or `size`. */
-size_t rtk_first_difference(const rtk_type *type, size_t offset, const uint8_t *a, const uint8_t *b,
-                            size_t size);
-
-typedef struct {
-    void (*write)(void *user, const void *bytes, size_t size);
-    void *user;
-} rtk_byte_sink;
-
-/* Passes on an array of `type` with its padding zeroed and every NaN given the same bits. */
-void rtk_write_canonical(const rtk_type *type, const void *data, size_t size, const rtk_byte_sink *sink);
-
-/* The same, into memory that does not overlap `from`. */
-void rtk_copy_canonical(const rtk_type *type, void *to, const void *from, size_t size);
+#include "state/canonical.h" /* for files that do not yet include it themselves */
+#include "state/compare.h"   /* for files that do not yet include it themselves */
+#include "state/leaves.h"    /* for files that do not yet include it themselves */
 
 #endif

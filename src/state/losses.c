@@ -1,7 +1,9 @@
+/* A loss is known by a hash of its path and its cause, so a million rows that lose one field make one entry.
+ */
 #include "state/losses.h"
 
 #include "base/support.h"
-#include "state/regions.h"
+#include "state/hash.h"
 
 #include <stdio.h>
 

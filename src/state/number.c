@@ -22,12 +22,16 @@ typedef struct {
     int64_t exponent;
 } numeral;
 
-static int lower_case(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+static int lower_case(char character) {
+    return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
+}
 
 /* More than any base if it is no digit. */
-static unsigned digit_value(char c) {
-    if (c >= '0' && c <= '9') return (unsigned)(c - '0');
-    return lower_case(c) >= 'a' && lower_case(c) <= 'f' ? (unsigned)(lower_case(c) - 'a' + 10) : 16;
+static unsigned digit_value(char character) {
+    if (character >= '0' && character <= '9') return (unsigned)(character - '0');
+    return lower_case(character) >= 'a' && lower_case(character) <= 'f'
+               ? (unsigned)(lower_case(character) - 'a' + 10)
+               : 16;
 }
 
 /* True for a minus. */
@@ -37,73 +41,76 @@ static bool read_sign(const char **text) {
     return is_negative;
 }
 
-static void read_base(const char **text, numeral *n) {
+static void read_base(const char **text, numeral *typed) {
     const int letter = **text == '0' ? lower_case((*text)[1]) : 0;
-    n->typed_base = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
-    n->base = n->typed_base == 10 ? 10 : 2;
-    if (n->typed_base != 10) *text += 2;
+    typed->typed_base = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
+    typed->base = typed->typed_base == 10 ? 10 : 2;
+    if (typed->typed_base != 10) *text += 2;
 }
 
 /* Past MOST_DIGITS, one last digit stands for all the rest: rounding asks only whether any was not zero. */
-static void push_digit(numeral *n, unsigned digit, bool is_fraction) {
-    n->exponent -= is_fraction;
-    if (n->count > MOST_DIGITS) {
-        n->digits[MOST_DIGITS] |= digit != 0;
-        n->exponent++;
-    } else if (n->count || digit) {
-        n->digits[n->count++] = (uint8_t)digit;
+static void push_digit(numeral *typed, unsigned digit, bool is_fraction) {
+    typed->exponent -= is_fraction;
+    if (typed->count > MOST_DIGITS) {
+        typed->digits[MOST_DIGITS] |= digit != 0;
+        typed->exponent++;
+    } else if (typed->count || digit) {
+        typed->digits[typed->count++] = (uint8_t)digit;
     }
 }
 
 /* False if there are none. */
-static bool read_digits(const char **text, numeral *n, bool is_fraction) {
+static bool read_digits(const char **text, numeral *typed, bool is_fraction) {
     const char *start = *text;
-    for (unsigned digit; (digit = digit_value(**text)) < n->typed_base; ++*text) {
-        if (n->base == 10) push_digit(n, digit, is_fraction);
-        for (unsigned bit = n->typed_base / 2; n->base == 2 && bit; bit /= 2)
-            push_digit(n, (digit & bit) != 0, is_fraction);
+    for (unsigned digit; (digit = digit_value(**text)) < typed->typed_base; ++*text) {
+        if (typed->base == 10) push_digit(typed, digit, is_fraction);
+        for (unsigned bit = typed->typed_base / 2; typed->base == 2 && bit; bit /= 2)
+            push_digit(typed, (digit & bit) != 0, is_fraction);
     }
     return *text > start;
 }
 
 /* Reads nothing unless a whole exponent comes next. */
-static void read_exponent(const char **text, numeral *n) {
-    if (lower_case(**text) != (n->base == 10 ? 'e' : 'p')) return;
+static void read_exponent(const char **text, numeral *typed) {
+    if (lower_case(**text) != (typed->base == 10 ? 'e' : 'p')) return;
     const char *at = *text + 1;
     const bool is_negative = read_sign(&at);
     if (digit_value(*at) >= 10) return;
 
-    int64_t size = 0;
-    for (; digit_value(*at) < 10; at++) size = RTK_MIN(size * 10 + digit_value(*at), MOST_EXPONENT);
-    n->exponent += is_negative ? -size : size;
+    int64_t magnitude = 0;
+    for (; digit_value(*at) < 10; at++) magnitude = RTK_MIN(magnitude * 10 + digit_value(*at), MOST_EXPONENT);
+    typed->exponent += is_negative ? -magnitude : magnitude;
     *text = at;
 }
 
 /* Sets `whole` and `has_more`. */
-static void take_whole(const numeral *n, rtk_number *number) {
-    const int64_t count = (int64_t)n->count, before_point = count ? count + n->exponent : 0;
+static void take_whole(const numeral *typed, rtk_number *number) {
+    const int64_t count = (int64_t)typed->count;
+    const int64_t before_point = count ? count + typed->exponent : 0;
     for (int64_t i = 0; i < before_point && !number->has_more; i++) {
-        const unsigned digit = i < count ? n->digits[i] : 0;
-        number->has_more = number->whole > (UINT64_MAX - digit) / n->base;
-        number->whole = number->has_more ? UINT64_MAX : number->whole * n->base + digit;
+        const unsigned digit = i < count ? typed->digits[i] : 0;
+        number->has_more = number->whole > (UINT64_MAX - digit) / typed->base;
+        number->whole = number->has_more ? UINT64_MAX : number->whole * typed->base + digit;
     }
-    for (int64_t i = RTK_MAX(before_point, 0); i < count; i++) number->has_more |= n->digits[i] != 0;
+    for (int64_t i = RTK_MAX(before_point, 0); i < count; i++) number->has_more |= typed->digits[i] != 0;
 }
 
 /* A float is rounded from the digits, since rounding the double again can give its neighbour. */
-static void take_reals(const numeral *n, rtk_number *number) {
+static void take_reals(const numeral *typed, rtk_number *number) {
     char text[MOST_DIGITS + 32];
     size_t used = (size_t)snprintf(text, sizeof text, "%s%s0", number->is_negative ? "-" : "",
-                                   n->base == 2 ? "0x" : "");
+                                   typed->base == 2 ? "0x" : "");
+
+    /* Bits go four to a hexadecimal digit, counted from the end. */
     unsigned digit = 0;
-    for (size_t i = 0; i < n->count; i++) {
-        digit = 2 * digit + n->digits[i];
-        if (n->base == 2 && (n->count - 1 - i) % 4) continue;
+    for (size_t i = 0; i < typed->count; i++) {
+        digit = 2 * digit + typed->digits[i];
+        if (typed->base == 2 && (typed->count - 1 - i) % 4) continue;
         text[used++] = "0123456789abcdef"[digit];
         digit = 0;
     }
-    snprintf(text + used, sizeof text - used, "%c%d", n->base == 2 ? 'p' : 'e',
-             (int)RTK_CLAMP(n->exponent, -9999, 9999));
+    snprintf(text + used, sizeof text - used, "%c%d", typed->base == 2 ? 'p' : 'e',
+             (int)RTK_CLAMP(typed->exponent, -9999, 9999));
 
     /* The mode of rules is not enough here: on x86, glibc rounds as the x87 unit is set to. */
     fenv_t callers;
@@ -125,39 +132,39 @@ static bool read_word(const char **text, const char *word) {
 }
 
 static bool read_named(const char **text, rtk_number *number) {
-    float size;
+    float magnitude;
     if (read_word(text, "false"))
-        size = 0;
+        magnitude = 0;
     else if (read_word(text, "true"))
-        size = 1;
+        magnitude = 1;
     else if (read_word(text, "inf") || read_word(text, "infinity"))
-        size = INFINITY;
+        magnitude = INFINITY;
     else if (read_word(text, "nan"))
-        size = NAN;
+        magnitude = NAN;
     else
         return false;
 
-    number->nearest_double = number->nearest_float = number->is_negative ? -size : size;
-    number->is_finite = isfinite(size);
+    number->nearest_double = number->nearest_float = number->is_negative ? -magnitude : magnitude;
+    number->is_finite = isfinite(magnitude);
     number->has_more = !number->is_finite;
-    number->whole = number->is_finite ? (uint64_t)size : UINT64_MAX;
+    number->whole = number->is_finite ? (uint64_t)magnitude : UINT64_MAX;
     return true;
 }
 
 static bool read_numeral(const char **text, rtk_number *number) {
-    numeral n = {0};
-    read_base(text, &n);
-    bool has_digits = read_digits(text, &n, false);
+    numeral typed = {0};
+    read_base(text, &typed);
+    bool has_digits = read_digits(text, &typed, false);
     const char *end_of_integer = *text;
     if (**text == '.') {
         ++*text;
-        has_digits |= read_digits(text, &n, true);
+        has_digits |= read_digits(text, &typed, true);
     }
-    read_exponent(text, &n);
+    read_exponent(text, &typed);
     if (!has_digits || rtk_is_word(**text)) return false;
 
-    take_whole(&n, number);
-    take_reals(&n, number);
+    take_whole(&typed, number);
+    take_reals(&typed, number);
     number->is_finite = true;
     number->is_integer = *text == end_of_integer && !number->has_more;
     return true;
@@ -173,12 +180,12 @@ bool rtk_number_read(const char **text, rtk_number *number) {
 
 bool rtk_digits_read(const char **text, uint64_t *result) {
     const char *at = *text;
-    numeral n = {0};
-    read_base(&at, &n);
-    if (!read_digits(&at, &n, false) || rtk_is_word(*at)) return false;
+    numeral typed = {0};
+    read_base(&at, &typed);
+    if (!read_digits(&at, &typed, false) || rtk_is_word(*at)) return false;
 
     rtk_number number = {0};
-    take_whole(&n, &number);
+    take_whole(&typed, &number);
     if (number.has_more) return false;
     *result = number.whole;
     *text = at;
@@ -187,10 +194,11 @@ bool rtk_digits_read(const char **text, uint64_t *result) {
 
 bool rtk_integer_parse(const char *text, int64_t least, int64_t most, int64_t *result) {
     const bool is_negative = read_sign(&text);
-    uint64_t size;
-    if (!rtk_digits_read(&text, &size) || *text || size > (uint64_t)INT64_MAX + is_negative) return false;
+    uint64_t magnitude;
+    if (!rtk_digits_read(&text, &magnitude) || *text || magnitude > (uint64_t)INT64_MAX + is_negative)
+        return false;
 
-    const int64_t value = (int64_t)(is_negative ? 0 - size : size);
+    const int64_t value = (int64_t)(is_negative ? 0 - magnitude : magnitude);
     if (value < least || value > most) return false;
     *result = value;
     return true;
@@ -198,9 +206,9 @@ bool rtk_integer_parse(const char *text, int64_t least, int64_t most, int64_t *r
 
 bool rtk_unsigned_parse(const char *text, uint64_t *result) {
     const bool is_negative = read_sign(&text);
-    uint64_t size;
-    if (!rtk_digits_read(&text, &size) || *text || (is_negative && size)) return false;
-    *result = size;
+    uint64_t magnitude;
+    if (!rtk_digits_read(&text, &magnitude) || *text || (is_negative && magnitude)) return false;
+    *result = magnitude;
     return true;
 }
 

@@ -12,8 +12,8 @@
 typedef struct {
     double nearest_double;
     float nearest_float;
-    uint64_t whole; /* the size of the part before the point, or UINT64_MAX if that is less */
-    bool has_more;  /* its size is more than `whole` */
+    uint64_t whole; /* the magnitude of the part before the point, or UINT64_MAX if that is less */
+    bool has_more;  /* its magnitude is more than `whole` */
     bool is_negative;
     bool is_finite;
     bool is_integer; /* it has no point or exponent, and fits `whole` */

@@ -1,6 +1,9 @@
+/* Reading and writing the name of a place, such as Ship#3.guns[1].heat. It is a region, then a row by index
+ * or by entity, and then a path down the field table to a leaf. */
 #include "state/place.h"
 
 #include "base/support.h"
+#include "state/leaves.h"
 #include "state/regions.h"
 
 #include <stdio.h>
@@ -32,6 +35,7 @@ bool rtk_region_parse(const rtk_sim *sim, const char **text, uint32_t *region, r
         longest = strlen(name);
         *region = i;
     }
+
     if (!longest)
         rtk_fail(error, RTK_ERROR_ARGUMENT, "the state has nothing named \"%.*s\"",
                  RTK_MAX(word_length(*text), 1), *text);
@@ -57,8 +61,7 @@ static bool read_index(const char **text, char opening, size_t most, size_t *ind
 static bool read_indices(const rtk_field *field, const char **text, size_t *offset, rtk_error *error) {
     rtk_array_shape shape = rtk_field_shape(field);
     const char *first_end = **text == '[' ? strchr(*text, ']') : NULL;
-    if (first_end && first_end[1] != '[')
-        shape = (rtk_array_shape){.rank = 1, .extents = {field->size / rtk_field_stride(field)}};
+    if (first_end && first_end[1] != '[') shape = rtk_field_flat_shape(field);
 
     size_t step = field->size;
     for (size_t axis = 0; axis < shape.rank; axis++) {
@@ -76,23 +79,46 @@ static bool read_indices(const rtk_field *field, const char **text, size_t *offs
     return true;
 }
 
-static bool parse_path(const rtk_type *type, const char **text, rtk_place *place, rtk_error *error) {
-    const rtk_field *field = type->fields, *end = field + type->field_count;
-    while (field < end && !(**text == '.' && starts_with_name(*text + 1, field->name))) field++;
-    if (field == end)
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has no field \"%.*s\"; its first is .%s", type->name,
-                        **text == '.' ? word_length(*text + 1) : 0, *text + (**text == '.'),
-                        type->fields->name);
-    *text += 1 + strlen(field->name);
+/* The field whose name follows a point. NULL is a failure. */
+static const rtk_field *read_field(const rtk_type *type, const char **text, rtk_error *error) {
+    const bool has_point = **text == '.';
+    const char *name = *text + has_point;
+    for (size_t i = 0; has_point && i < type->field_count; i++) {
+        if (!starts_with_name(name, type->fields[i].name)) continue;
+        *text = name + strlen(type->fields[i].name);
+        return &type->fields[i];
+    }
+
+    rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has no field \"%.*s\"; its first is .%s", type->name,
+             has_point ? word_length(name) : 0, name, type->fields->name);
+    return NULL;
+}
+
+static bool read_path(const rtk_type *type, const char **text, rtk_place *place, rtk_error *error) {
+    const rtk_field *field = read_field(type, text, error);
+    if (!field) return false;
     place->offset += field->offset;
     if (!read_indices(field, text, &place->offset, error)) return false;
-    place->scalar = field->scalar == RTK_VEC2 ? RTK_F32 : field->scalar;
-    if (field->scalar == RTK_STRUCT) return parse_path(field->nested, text, place, error);
+
+    place->scalar = rtk_leaf_scalar(field->scalar);
+    if (field->scalar == RTK_STRUCT) return read_path(field->nested, text, place, error);
     if (field->scalar != RTK_VEC2) return true;
+
     if (!starts_with_name(*text, ".x") && !starts_with_name(*text, ".y"))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s is a vector, and needs .x or .y", field->name);
     place->offset += (*text)[1] == 'y' ? sizeof(float) : 0;
     *text += 2;
+    return true;
+}
+
+/* "#12", or "#12:3" for a later generation than the first. */
+static bool read_entity(const char **text, rtk_entity *entity, rtk_error *error) {
+    size_t slot = 0;
+    size_t generation = 1;
+    if (!read_index(text, '#', (1U << RTK_SLOT_BITS) - 1, &slot, error) ||
+        !read_index(text, ':', (1U << RTK_GENERATION_BITS) - 1, &generation, error))
+        return false;
+    *entity = (rtk_entity){(uint32_t)slot, (uint32_t)generation};
     return true;
 }
 
@@ -101,23 +127,20 @@ bool rtk_place_parse(const rtk_sim *sim, const char **text, rtk_place *place, rt
     if (!rtk_region_parse(sim, text, &index, error)) return false;
     const rtk_region region = rtk_sim_region(sim, index);
     *place = rtk_place_in(sim, index);
-    if (rtk_type_is_opaque(region.type))
-        return **text == '['
-                   ? read_index(text, '[', SIZE_MAX / 2, &place->offset, error)
-                   : rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has no field table, so name a byte, as in %s[0]",
-                              region.name, region.name);
-    place->is_any_row =
-        **text != '[' && **text != '#' && (place->handles != RTK_NO_REGION || rtk_row_count(&region) != 1);
-    if (**text == '#' && place->handles != RTK_NO_REGION) {
-        size_t slot = 0, generation = 1;
-        if (!read_index(text, '#', (1U << RTK_SLOT_BITS) - 1, &slot, error) ||
-            !read_index(text, ':', (1U << RTK_GENERATION_BITS) - 1, &generation, error))
-            return false;
-        place->entity = (rtk_entity){(uint32_t)slot, (uint32_t)generation};
-    } else if (!read_index(text, '[', SIZE_MAX / 2, &place->row, error)) {
-        return false;
+
+    if (rtk_type_is_opaque(region.type)) {
+        if (**text == '[') return read_index(text, '[', SIZE_MAX / 2, &place->offset, error);
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has no field table, so name a byte, as in %s[0]",
+                        region.name, region.name);
     }
-    return parse_path(region.type, text, place, error);
+
+    const bool has_entities = place->handles != RTK_NO_REGION;
+    const bool names_a_row = **text == '[' || **text == '#';
+    place->is_any_row = !names_a_row && (has_entities || rtk_row_count(&region) != 1);
+    const bool is_read = has_entities && **text == '#'
+                             ? read_entity(text, &place->entity, error)
+                             : read_index(text, '[', SIZE_MAX / 2, &place->row, error);
+    return is_read && read_path(region.type, text, place, error);
 }
 
 bool rtk_place_parse_one(const rtk_sim *sim, const char *text, rtk_place *place, rtk_error *error) {
@@ -143,18 +166,37 @@ void rtk_place_bind(const rtk_sim *sim, rtk_place *place, size_t row) {
     place->entity = row < count ? entities[row] : (rtk_entity){0};
 }
 
+/* An entity is usually where it was last seen. If it is gone, the row is one past the last. */
+static void follow_entity(const rtk_sim *sim, rtk_place *place) {
+    size_t count;
+    const rtk_entity *entities = entities_of(sim, place, &count);
+    if (place->row < count && rtk_place_is_of(place, entities[place->row])) return;
+
+    place->row = 0;
+    while (place->row < count && !rtk_place_is_of(place, entities[place->row])) place->row++;
+}
+
 uint8_t *rtk_place_row(const rtk_sim *sim, rtk_place *place) {
-    if (rtk_entity_bits(place->entity)) {
-        size_t count;
-        const rtk_entity *entities = entities_of(sim, place, &count);
-        if (place->row >= count || !rtk_place_is_of(place, entities[place->row]))
-            for (place->row = 0; place->row < count && !rtk_place_is_of(place, entities[place->row]);)
-                place->row++;
-    }
+    if (rtk_entity_bits(place->entity)) follow_entity(sim, place);
+
     const rtk_region region = rtk_sim_region(sim, place->region);
-    return place->row < rtk_row_count(&region) && place->offset < rtk_row_size(&region)
-               ? (uint8_t *)region.data + place->row * rtk_row_size(&region)
-               : NULL;
+    const bool exists = place->row < rtk_row_count(&region) && place->offset < rtk_row_size(&region);
+    return exists ? (uint8_t *)region.data + place->row * rtk_row_size(&region) : NULL;
+}
+
+void rtk_region_name_place(const rtk_region *region, rtk_entity entity, size_t offset, char *text,
+                           size_t text_size) {
+    char path[128], label[RTK_VALUE_TEXT];
+    rtk_entity_text(entity, label);
+    rtk_leaf leaf;
+    if (rtk_type_is_opaque(region->type) || !rtk_type_locate(region->type, offset, &leaf, path, sizeof path))
+        snprintf(text, text_size, "offset %zu of %s", offset, region->name);
+    else if (entity.generation)
+        snprintf(text, text_size, "%s%s%s", region->name, label, path);
+    else if (region->size > region->type->size)
+        snprintf(text, text_size, "%s[%zu]%s", region->name, offset / region->type->size, path);
+    else
+        snprintf(text, text_size, "%s%s", region->name, path);
 }
 
 void rtk_place_text(const rtk_sim *sim, const rtk_place *place, char text[static RTK_PLACE_TEXT]) {
@@ -168,32 +210,7 @@ void rtk_place_text(const rtk_sim *sim, const rtk_place *place, char text[static
 
 bool rtk_samples_equal(rtk_sample a, rtk_sample b) {
     if (!a.is_present || !b.is_present) return a.is_present == b.is_present;
-    return a.value.integer == b.value.integer ||
-           (rtk_scalar_is_real(a.value.scalar) && a.value.real != a.value.real &&
-            b.value.real != b.value.real);
-}
-
-bool rtk_setting_read(const rtk_event *event, const char **place, rtk_value *value) {
-    const rtk_setting *setting = event->data;
-    if (event->type != RTK_EVENT_SET || event->size <= offsetof(rtk_setting, place) ||
-        event->size > sizeof *setting || ((const char *)event->data)[event->size - 1] ||
-        setting->scalar > RTK_F64)
-        return false;
-    *place = setting->place;
-    value->scalar = setting->scalar;
-    memcpy(&value->integer, setting->value, sizeof setting->value);
-    return true;
-}
-
-bool rtk_sim_apply_setting(const rtk_sim *sim, const rtk_event *event, rtk_error *error) {
-    const char *text;
-    rtk_value value;
-    rtk_place place;
-    if (!rtk_sim_before_capture(sim, error)) return false;
-    uint8_t *row = rtk_setting_read(event, &text, &value) && rtk_place_parse_one(sim, text, &place, NULL)
-                       ? rtk_place_row(sim, &place)
-                       : NULL;
-    if (!row || place.scalar == RTK_ENTITY || rtk_sim_region(sim, place.region).constant) return true;
-    rtk_value_store(rtk_value_as(value, place.scalar), row + place.offset);
-    return rtk_sim_after_restore(sim, error);
+    const bool are_both_nan =
+        rtk_scalar_is_real(a.value.scalar) && a.value.real != a.value.real && b.value.real != b.value.real;
+    return are_both_nan || a.value.integer == b.value.integer;
 }

@@ -44,6 +44,11 @@ static inline bool rtk_place_is_of(const rtk_place *place, rtk_entity entity) {
 uint8_t *rtk_place_row(const rtk_sim *sim, rtk_place *place);
 void rtk_place_text(const rtk_sim *sim, const rtk_place *place, char text[static RTK_PLACE_TEXT]);
 
+/* Names a byte for a report: "Ball#3.position.x" if its row has an entity, else "Ball[3].position.x", or
+ * "offset 12 of state" where there is no table. */
+void rtk_region_name_place(const rtk_region *region, rtk_entity entity, size_t offset, char *text,
+                           size_t text_size);
+
 /* A value that may not be there. */
 typedef struct {
     bool is_present;
@@ -57,16 +62,6 @@ static inline rtk_sample rtk_place_in_row(const rtk_place *place, const void *ro
 /* All NaNs are the same. */
 bool rtk_samples_equal(rtk_sample a, rtk_sample b);
 
-/* The payload of RTK_EVENT_SET. */
-typedef struct {
-    uint8_t value[8]; /* a double if `scalar` is real, and otherwise a 64-bit integer */
-    uint8_t scalar;
-    char place[RTK_PLACE_TEXT]; /* only as far as its terminator */
-} rtk_setting;
-
-/* False if the payload is not one. */
-bool rtk_setting_read(const rtk_event *event, const char **place, rtk_value *value);
-/* Does nothing if there is no such place, as after an edit or in a new build. */
-bool rtk_sim_apply_setting(const rtk_sim *sim, const rtk_event *event, rtk_error *error);
+#include "state/setting.h" /* for files that do not yet include it themselves */
 
 #endif

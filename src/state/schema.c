@@ -3,38 +3,51 @@
  * reader passes over those that it does not know. */
 #include "state/schema.h"
 
+#include "base/table.h"
+#include "state/hash.h"
 #include "state/layout.h"
 #include "state/regions.h"
 
 enum { SECTION_SHAPES = 1 };
+enum { LEAST_FIELD_BYTES = 4, LARGEST_ALIGNMENT = 4096 };
 
-typedef RTK_ARRAY(const rtk_type *) type_list;
+/* ---- Writing ---- */
+
+/* The types that a schema has, each once. */
+typedef struct {
+    RTK_ARRAY(const rtk_type *) types;
+    rtk_table numbers; /* by a type's address */
+} type_list;
 
 /* From 1. 0 for none. */
-static size_t number_of(const type_list *list, const rtk_type *type) {
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i] == type) return i + 1;
-    return 0;
+static uint64_t number_of(const type_list *list, const rtk_type *type) {
+    return rtk_table_get(&list->numbers, (uintptr_t)type).number;
 }
 
 /* Nested types come before their users. */
 static void list_type(rtk_packer *out, type_list *list, const rtk_type *type) {
-    if (!type || number_of(list, type)) return;
+    if (!type || out->failed || number_of(list, type)) return;
     for (size_t i = 0; i < type->field_count; i++)
         if (type->fields[i].scalar == RTK_STRUCT) list_type(out, list, type->fields[i].nested);
-    out->failed |= !rtk_array_push(out->allocator, list, type);
+
+    rtk_table_value *number = rtk_table_put(out->allocator, &list->numbers, (uintptr_t)type);
+    if (number && rtk_array_push(out->allocator, &list->types, type))
+        number->number = list->types.count;
+    else
+        out->failed = true;
 }
 
 static void write_types(rtk_packer *out, const type_list *list) {
-    rtk_put(out, list->count);
-    for (size_t i = 0; i < list->count; i++) {
-        const rtk_type *type = list->items[i];
+    rtk_put(out, list->types.count);
+    for (size_t i = 0; i < list->types.count; i++) {
+        const rtk_type *type = list->types.items[i];
         rtk_put_text(out, type->name);
         rtk_put(out, type->size);
         rtk_put(out, type->alignment);
         rtk_put(out, type->field_count);
-        for (size_t f = 0; f < type->field_count; f++) {
-            const rtk_field *field = &type->fields[f];
+
+        for (size_t j = 0; j < type->field_count; j++) {
+            const rtk_field *field = &type->fields[j];
             rtk_put_text(out, field->name);
             rtk_put(out, field->scalar);
             rtk_put(out, field->offset);
@@ -48,9 +61,9 @@ static void write_types(rtk_packer *out, const type_list *list) {
  * its inner extents. */
 static void write_shapes(rtk_packer *out, const type_list *list) {
     size_t number = 0;
-    for (size_t i = 0; i < list->count; i++)
-        for (size_t f = 0; f < list->items[i]->field_count; f++, number++) {
-            const rtk_field *field = &list->items[i]->fields[f];
+    for (size_t i = 0; i < list->types.count; i++)
+        for (size_t j = 0; j < list->types.items[i]->field_count; j++, number++) {
+            const rtk_field *field = &list->types.items[i]->fields[j];
             if (!field->inner_extents[0]) continue;
             const rtk_array_shape shape = rtk_field_shape(field);
             rtk_put(out, number);
@@ -72,18 +85,26 @@ static void write_section(rtk_packer *out, unsigned tag, void (*write)(rtk_packe
     rtk_packer_free(&section);
 }
 
-bool rtk_schema_write(rtk_packer *out, const rtk_sim *sim, rtk_error *error) {
-    const size_t start = out->bytes.count;
-    type_list list = {0};
-    size_t regions = 0;
+/* Lists the types of the regions that are not constant, and of the events. Gives the number of those regions.
+ */
+static size_t list_types(rtk_packer *out, type_list *list, const rtk_sim *sim) {
+    size_t region_count = 0;
     for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
         const rtk_region region = rtk_sim_region(sim, i);
-        if (!region.constant) list_type(out, &list, region.type);
-        regions += !region.constant;
+        if (region.constant) continue;
+        list_type(out, list, region.type);
+        region_count++;
     }
-    for (uint32_t i = 0; i < sim->event_type_count; i++) list_type(out, &list, sim->event_types[i]);
+    for (uint32_t i = 0; i < sim->event_type_count; i++) list_type(out, list, sim->event_types[i]);
+    return region_count;
+}
+
+static void write_schema(rtk_packer *out, const rtk_sim *sim) {
+    type_list list = {0};
+    const size_t region_count = list_types(out, &list, sim);
     write_types(out, &list);
-    rtk_put(out, regions);
+
+    rtk_put(out, region_count);
     for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         if (region.constant) continue;
@@ -91,11 +112,20 @@ bool rtk_schema_write(rtk_packer *out, const rtk_sim *sim, rtk_error *error) {
         rtk_put(out, number_of(&list, region.type));
         rtk_put_text(out, region.handles);
     }
+
     rtk_put(out, sim->event_type_count);
     for (uint32_t i = 0; i < sim->event_type_count; i++) rtk_put(out, number_of(&list, sim->event_types[i]));
+
     write_section(out, SECTION_SHAPES, write_shapes, &list);
-    rtk_array_free(out->allocator, &list);
+    rtk_array_free(out->allocator, &list.types);
+    rtk_table_free(out->allocator, &list.numbers);
+}
+
+bool rtk_schema_write(rtk_packer *out, const rtk_sim *sim, rtk_error *error) {
+    const size_t start = out->bytes.count;
+    write_schema(out, sim);
     if (out->failed) return rtk_fail_memory(error, "the field tables");
+
     /* Nothing may be written that could not be read. */
     rtk_schema trial;
     const bool readable = rtk_schema_read(
@@ -105,41 +135,48 @@ bool rtk_schema_write(rtk_packer *out, const rtk_sim *sim, rtk_error *error) {
     return readable;
 }
 
+/* ---- Reading ----
+ *
+ * A few bytes can nest a type many times over, so fields are counted as a walk would meet them. */
+
 typedef struct {
     rtk_schema *schema;
     rtk_unpacker in;
-    uint32_t weights[RTK_MAX_SCHEMA_ITEMS]; /* by type: its fields, nested ones included */
-    uint64_t weight;                        /* of all types and their uses */
-} parser;
+    uint32_t fields_by_type[RTK_MAX_SCHEMA_ITEMS]; /* nested ones included */
+    uint64_t fields_in_all;                        /* of all types and their uses */
+} schema_reader;
 
-static const rtk_type *read_reference(parser *p, uint64_t *weight) {
-    const size_t number = (size_t)rtk_get_number(&p->in, p->schema->types.count);
-    if (number) *weight += p->weights[number - 1];
-    p->in.failed |= *weight > RTK_MAX_SCHEMA_FIELDS;
-    return number ? &p->schema->types.items[number - 1] : NULL;
+/* The number of a type that was read before, or 0 for none. Adds its fields to `*fields_met`. */
+static const rtk_type *read_reference(schema_reader *reader, uint64_t *fields_met) {
+    const size_t number = (size_t)rtk_get_number(&reader->in, reader->schema->types.count);
+    if (number) *fields_met += reader->fields_by_type[number - 1];
+    reader->in.failed |= *fields_met > RTK_MAX_SCHEMA_FIELDS;
+    return number ? &reader->schema->types.items[number - 1] : NULL;
 }
 
-static void read_type(parser *p) {
-    rtk_schema *schema = p->schema;
-    rtk_unpacker *in = &p->in;
+static void read_type(schema_reader *reader) {
+    rtk_schema *schema = reader->schema;
+    rtk_unpacker *in = &reader->in;
     rtk_type type = {.name = rtk_get_text(in, RTK_MAX_TEXT),
                      .fields = schema->fields.items + schema->fields.count};
     type.size = (size_t)rtk_get_number(in, RTK_MAX_STATE);
-    type.alignment = (size_t)rtk_get_number(in, 4096);
+    type.alignment = (size_t)rtk_get_number(in, LARGEST_ALIGNMENT);
     type.field_count = (size_t)rtk_get_number(
         in, RTK_MIN(schema->fields.capacity - schema->fields.count, (size_t)RTK_MAX_SCHEMA_ITEMS));
-    uint64_t weight = type.field_count;
+
+    uint64_t fields_met = type.field_count;
     for (size_t i = 0; i < type.field_count; i++) {
         rtk_field *field = &schema->fields.items[schema->fields.count++];
         *field = (rtk_field){.name = rtk_get_text(in, RTK_MAX_TEXT)};
         field->scalar = (rtk_scalar)rtk_get_number(in, RTK_STRUCT);
         field->offset = (size_t)rtk_get_number(in, RTK_MAX_STATE);
         field->size = (size_t)rtk_get_number(in, RTK_MAX_STATE);
-        field->nested = field->scalar == RTK_STRUCT ? read_reference(p, &weight) : NULL;
+        field->nested = field->scalar == RTK_STRUCT ? read_reference(reader, &fields_met) : NULL;
     }
-    p->weight += weight;
-    in->failed |= p->weight > RTK_MAX_SCHEMA_FIELDS;
-    p->weights[schema->types.count] = (uint32_t)weight;
+
+    reader->fields_in_all += fields_met;
+    in->failed |= reader->fields_in_all > RTK_MAX_SCHEMA_FIELDS;
+    reader->fields_by_type[schema->types.count] = (uint32_t)fields_met;
     schema->types.items[schema->types.count++] = type;
 }
 
@@ -166,30 +203,61 @@ static void read_sections(rtk_schema *schema, rtk_unpacker *in) {
     }
 }
 
-static bool parse(parser *p) {
-    rtk_schema *schema = p->schema;
-    const rtk_allocator *allocator = &schema->allocator;
-    size_t count = (size_t)rtk_get_number(&p->in, RTK_MAX_SCHEMA_ITEMS);
-    /* They point at each other, so neither array may move. A field takes at least four bytes. */
-    if (!rtk_array_reserve(allocator, &schema->types, count) ||
-        !rtk_array_reserve(allocator, &schema->fields,
-                           RTK_MIN(p->in.left / 4, (size_t)RTK_MAX_SCHEMA_FIELDS) + 1))
+static size_t read_count(schema_reader *reader) {
+    return (size_t)rtk_get_number(&reader->in, RTK_MAX_SCHEMA_ITEMS);
+}
+
+/* This and the next two give false if memory runs out. */
+static bool read_types(schema_reader *reader) {
+    rtk_schema *schema = reader->schema;
+    const size_t count = read_count(reader);
+
+    /* Types and fields point at each other, so neither array may move. */
+    const size_t most_fields = RTK_MIN(reader->in.left / LEAST_FIELD_BYTES, (size_t)RTK_MAX_SCHEMA_FIELDS);
+    if (!rtk_array_reserve(&schema->allocator, &schema->types, count) ||
+        !rtk_array_reserve(&schema->allocator, &schema->fields, most_fields + 1))
         return false;
-    while (count-- && !p->in.failed) read_type(p);
-    for (count = (size_t)rtk_get_number(&p->in, RTK_MAX_SCHEMA_ITEMS); count-- && !p->in.failed;) {
-        rtk_region region = {.name = rtk_get_text(&p->in, RTK_MAX_TEXT)};
-        region.type = read_reference(p, &p->weight);
-        region.handles = rtk_get_text(&p->in, RTK_MAX_TEXT);
+
+    for (size_t i = 0; i < count && !reader->in.failed; i++) read_type(reader);
+    return true;
+}
+
+static bool is_name(rtk_table_value value, const void *wanted) {
+    return strcmp(value.const_pointer, wanted) == 0;
+}
+
+static bool read_regions(schema_reader *reader) {
+    rtk_schema *schema = reader->schema;
+    const size_t count = read_count(reader);
+    rtk_table names = {0};
+    if (!rtk_array_reserve(&schema->allocator, &schema->shape.regions, count) ||
+        !rtk_table_reserve(&schema->allocator, &names, count))
+        return false;
+
+    for (size_t i = 0; i < count && !reader->in.failed; i++) {
+        rtk_region region = {.name = rtk_get_text(&reader->in, RTK_MAX_TEXT)};
+        region.type = read_reference(reader, &reader->fields_in_all);
+        region.handles = rtk_get_text(&reader->in, RTK_MAX_TEXT);
         if (!*region.handles) region.handles = NULL;
-        p->in.failed |= rtk_snapshot_find(&schema->shape, region.name, 0) != NULL;
-        if (!rtk_array_push(allocator, &schema->shape.regions, region)) return false;
+        schema->shape.regions.items[schema->shape.regions.count++] = region;
+
+        rtk_table_value *seen =
+            rtk_table_put_matching(&names, rtk_hash_name(region.name), is_name, region.name);
+        reader->in.failed |= seen->const_pointer != NULL;
+        seen->const_pointer = region.name;
     }
-    for (count = (size_t)rtk_get_number(&p->in, RTK_MAX_SCHEMA_ITEMS); count-- && !p->in.failed;) {
-        const rtk_type *type = read_reference(p, &p->weight);
-        p->in.failed |= !type;
-        if (!rtk_array_push(allocator, &schema->event_types, type)) return false;
+
+    rtk_table_free(&schema->allocator, &names);
+    return true;
+}
+
+static bool read_event_types(schema_reader *reader) {
+    const size_t count = read_count(reader);
+    for (size_t i = 0; i < count && !reader->in.failed; i++) {
+        const rtk_type *type = read_reference(reader, &reader->fields_in_all);
+        reader->in.failed |= !type;
+        if (!rtk_array_push(&reader->schema->allocator, &reader->schema->event_types, type)) return false;
     }
-    read_sections(schema, &p->in);
     return true;
 }
 
@@ -197,13 +265,17 @@ bool rtk_schema_read(rtk_schema *schema, rtk_unpacker in, const rtk_allocator *a
     *schema = (rtk_schema){.allocator = *allocator, .shape = {.allocator = *allocator}};
     if (!rtk_bytes_append(allocator, &schema->text, in.at, in.left))
         return rtk_fail_memory(error, "the field tables");
-    parser p = {.schema = schema, .in = {schema->text.items, in.left, in.failed}};
-    if (!parse(&p)) return rtk_fail_memory(error, "the field tables");
-    if (!rtk_unpacked_all(&p.in))
+
+    schema_reader reader = {.schema = schema, .in = {schema->text.items, in.left, in.failed}};
+    if (!read_types(&reader) || !read_regions(&reader) || !read_event_types(&reader))
+        return rtk_fail_memory(error, "the field tables");
+    read_sections(schema, &reader.in);
+    if (!rtk_unpacked_all(&reader.in))
         return rtk_fail(error, RTK_ERROR_DATA,
                         "the field tables are malformed, or over the limits of %d types or regions, "
                         "%d fields, %d bytes in a name and 1 GiB in a type",
                         RTK_MAX_SCHEMA_ITEMS, RTK_MAX_SCHEMA_FIELDS, RTK_MAX_TEXT - 1);
+
     rtk_error cause;
     for (size_t i = 0; i < schema->types.count; i++)
         if (!rtk_type_check(&schema->types.items[i], &cause))

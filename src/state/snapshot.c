@@ -1,14 +1,16 @@
+/* A snapshot is a list of regions, whose bytes lie one after another in one block that is used again. */
 #include "state/snapshot.h"
 
 #include "state/description.h"
+#include "state/hash.h"
 #include "state/layout.h"
 #include "state/regions.h"
-
-enum { ALIGNMENT = 16 };
+#include "state/sim.h"
 
 bool rtk_snapshot_create(const rtk_allocator *allocator, rtk_snapshot **result, rtk_error *error) {
     const rtk_allocator chosen = allocator ? *allocator : (rtk_allocator){0};
-    rtk_snapshot *snapshot = *result = rtk_allocate_zeroed(&chosen, sizeof *snapshot);
+    rtk_snapshot *snapshot = rtk_allocate_zeroed(&chosen, sizeof *snapshot);
+    *result = snapshot;
     if (!snapshot) return rtk_fail_memory(error, "a snapshot");
     snapshot->allocator = chosen;
     snapshot->keeps_descriptions = true;
@@ -63,7 +65,7 @@ static void copy_state(rtk_snapshot *snapshot, const rtk_sim *sim, bool is_descr
         copy->size = region.constant ? 0 : region.size;
         copy->data = snapshot->bytes.items + snapshot->bytes.count;
         rtk_copy(copy->data, region.data, copy->size);
-        snapshot->bytes.count += rtk_round_up(copy->size, ALIGNMENT);
+        snapshot->bytes.count += rtk_round_up(copy->size, RTK_REGION_ALIGNMENT);
     }
 }
 
@@ -76,7 +78,7 @@ bool rtk_snapshot_capture(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error 
     size_t total = 1;
     for (uint32_t i = 0; i < count; i++) {
         const rtk_region region = rtk_sim_region(sim, i);
-        total += region.constant ? 0 : rtk_round_up(region.size, ALIGNMENT);
+        total += region.constant ? 0 : rtk_round_up(region.size, RTK_REGION_ALIGNMENT);
         is_described = is_described && rtk_description_is_same(&snapshot->regions.items[i], &region);
     }
 
@@ -96,7 +98,7 @@ bool rtk_snapshot_capture(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error 
     return true;
 }
 
-bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {
+bool rtk_snapshot_put_back(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {
     const rtk_region *regions = snapshot->regions.items;
     const uint32_t count = rtk_sim_region_count(sim);
     bool fits = snapshot->regions.count == count;
@@ -105,6 +107,7 @@ bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_
     if (!fits)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the snapshot is empty, or is of another simulation");
 
+    /* All sizes come first, since resizing one region may move another. */
     rtk_sim_before_restore(sim);
     for (uint32_t i = 0; i < count; i++)
         if (!regions[i].constant && !rtk_sim_resize(sim, i, regions[i].size, error)) return false;
@@ -113,10 +116,16 @@ bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_
     return rtk_sim_after_restore(sim, error);
 }
 
+bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {
+    return rtk_sim_check_no_timeline(sim, "rtk_snapshot_restore", error) &&
+           rtk_snapshot_put_back(snapshot, sim, error);
+}
+
 bool rtk_snapshot_view(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {
     if (!rtk_sim_before_capture(sim, error)) return false;
     if (!rtk_array_reserve(&snapshot->allocator, &snapshot->regions, rtk_sim_region_count(sim)))
         return rtk_fail_memory(error, "a snapshot");
+
     snapshot->descriptions.count = 0;
     snapshot->regions.count = rtk_sim_region_count(sim);
     for (uint32_t i = 0; i < snapshot->regions.count; i++) {
@@ -129,6 +138,7 @@ bool rtk_snapshot_view(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *er
 bool rtk_snapshot_copy_regions(rtk_snapshot *snapshot, const rtk_snapshot *from, rtk_error *error) {
     if (!rtk_array_reserve(&snapshot->allocator, &snapshot->regions, from->regions.count))
         return rtk_fail_memory(error, "a snapshot");
+
     snapshot->descriptions.count = 0;
     snapshot->regions.count = from->regions.count;
     rtk_copy(snapshot->regions.items, from->regions.items, from->regions.count * sizeof(rtk_region));
@@ -138,16 +148,17 @@ bool rtk_snapshot_copy_regions(rtk_snapshot *snapshot, const rtk_snapshot *from,
 bool rtk_snapshot_allot(rtk_snapshot *snapshot, size_t most, rtk_error *error) {
     uint64_t total = 0;
     for (size_t i = 0; i < snapshot->regions.count; i++)
-        total += rtk_round_up(snapshot->regions.items[i].size, ALIGNMENT);
+        total += rtk_round_up(snapshot->regions.items[i].size, RTK_REGION_ALIGNMENT);
     if (total > most)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a state of %" PRIu64 " bytes is over the limit of %zu",
                         total, most);
     if (!rtk_array_reserve(&snapshot->allocator, &snapshot->bytes, (size_t)total + 1))
         return rtk_fail_memory(error, "a state");
+
     snapshot->bytes.count = 0;
     for (size_t i = 0; i < snapshot->regions.count; i++) {
         snapshot->regions.items[i].data = snapshot->bytes.items + snapshot->bytes.count;
-        snapshot->bytes.count += rtk_round_up(snapshot->regions.items[i].size, ALIGNMENT);
+        snapshot->bytes.count += rtk_round_up(snapshot->regions.items[i].size, RTK_REGION_ALIGNMENT);
     }
     return true;
 }
@@ -161,8 +172,8 @@ const rtk_region *rtk_snapshot_find(const rtk_snapshot *snapshot, const char *na
 }
 
 bool rtk_snapshot_entities(const rtk_snapshot *snapshot, size_t index, const rtk_entity **entities) {
-    const rtk_region *region = &snapshot->regions.items[index],
-                     *handles = rtk_snapshot_find(snapshot, region->handles, index);
+    const rtk_region *region = &snapshot->regions.items[index];
+    const rtk_region *handles = rtk_snapshot_find(snapshot, region->handles, index);
     *entities = handles ? handles->data : NULL;
     return handles && !rtk_type_is_opaque(region->type) &&
            handles->size / sizeof(rtk_entity) == region->size / region->type->size;

@@ -17,11 +17,17 @@ struct rtk_snapshot {
     rtk_bytes descriptions; /* empty unless the regions point into it */
 };
 
+/* Of each region within `bytes`. */
+enum { RTK_REGION_ALIGNMENT = 16 };
+
 /* The most that a state from outside may have. */
 #define RTK_MAX_STATE ((size_t)1 << 30)
 
 /* For one that is a member of something else. */
 void rtk_snapshot_free(rtk_snapshot *snapshot);
+
+/* As rtk_snapshot_restore(), but also under a timeline, which the caller must leave consistent. */
+bool rtk_snapshot_put_back(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error);
 
 /* As capturing, but the regions point at the simulation's own bytes, so it lasts until those change. */
 bool rtk_snapshot_view(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error);
@@ -37,19 +43,6 @@ bool rtk_snapshot_entities(const rtk_snapshot *snapshot, size_t index, const rtk
 /* Without the constant regions. */
 uint64_t rtk_snapshot_hash(const rtk_snapshot *snapshot);
 
-/* As rtk_snapshot_diff(), but `most` differences of each region. */
-bool rtk_snapshot_diff_some(const rtk_snapshot *first, const rtk_snapshot *second, size_t most,
-                            rtk_difference_visitor *visit, void *user, rtk_error *error);
-
-enum { RTK_MOST_COUNTED = 1000 };
-
-typedef struct {
-    size_t count;
-    rtk_difference first;
-    char others[48]; /* such as " (and 3 more)" */
-} rtk_difference_summary;
-
-bool rtk_snapshot_summarize(const rtk_snapshot *first, const rtk_snapshot *second,
-                            rtk_difference_summary *summary, rtk_error *error);
+#include "state/diff.h" /* for files that do not yet include it themselves */
 
 #endif

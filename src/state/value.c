@@ -1,3 +1,5 @@
+/* Converting, comparing and printing values. An integer is handled as a sign and a magnitude, so that signed
+ * and unsigned ones of 64 bits need no cases of their own. */
 #include "state/value.h"
 
 #include "base/support.h"
@@ -17,6 +19,8 @@ rtk_value rtk_value_load(rtk_scalar scalar, const void *bytes) {
     const size_t size = rtk_scalar_size(scalar);
     memcpy(scalar == RTK_F32 ? (void *)&single : &value.integer, bytes, size);
     if (scalar == RTK_F32) value.real = single;
+
+    /* Extends the sign to 64 bits. */
     if (rtk_scalar_is_signed(scalar)) {
         const uint64_t sign = UINT64_C(1) << (8 * size - 1);
         value.integer = (value.integer ^ sign) - sign;
@@ -40,30 +44,31 @@ static bool is_negative(rtk_value value) {
                : rtk_scalar_is_signed(value.scalar) && (int64_t)value.integer < 0;
 }
 
-/* The integer of that sign and size, or the nearest that the type has. */
-static rtk_value clamped(bool is_below_zero, uint64_t size, rtk_scalar scalar) {
+/* The integer of that sign and magnitude, or the nearest that the type has. */
+static rtk_value clamped(bool is_below_zero, uint64_t magnitude, rtk_scalar scalar) {
     const bool is_signed = rtk_scalar_is_signed(scalar);
     const uint64_t most =
         scalar == RTK_BOOL ? 1 : UINT64_MAX >> (64 - 8 * rtk_scalar_size(scalar) + is_signed);
-    if (!is_below_zero) return (rtk_value){scalar, .integer = RTK_MIN(size, most)};
-    return (rtk_value){scalar, .integer = is_signed ? 0 - RTK_MIN(size, most + 1) : 0};
+    if (!is_below_zero) return (rtk_value){scalar, .integer = RTK_MIN(magnitude, most)};
+    return (rtk_value){scalar, .integer = is_signed ? 0 - RTK_MIN(magnitude, most + 1) : 0};
 }
 
 /* Of the part before the point. */
-static uint64_t size_of(rtk_value value) {
+static uint64_t magnitude_of(rtk_value value) {
     if (!rtk_scalar_is_real(value.scalar)) return is_negative(value) ? 0 - value.integer : value.integer;
     if (is_nan(value.real)) return 0;
     return fabs(value.real) < 0x1p64 ? (uint64_t)fabs(value.real) : UINT64_MAX;
 }
 
 rtk_value rtk_value_as(rtk_value value, rtk_scalar scalar) {
-    if (!rtk_scalar_is_real(scalar)) return clamped(is_negative(value), size_of(value), scalar);
+    if (!rtk_scalar_is_real(scalar)) return clamped(is_negative(value), magnitude_of(value), scalar);
     if (rtk_scalar_is_real(value.scalar))
         return (rtk_value){scalar, .real = scalar == RTK_F32 ? (double)(float)value.real : value.real};
 
     /* Straight to a float, since going through a double would round twice. */
-    const double size = scalar == RTK_F32 ? (double)(float)size_of(value) : (double)size_of(value);
-    return (rtk_value){scalar, .real = is_negative(value) ? -size : size};
+    const double magnitude =
+        scalar == RTK_F32 ? (double)(float)magnitude_of(value) : (double)magnitude_of(value);
+    return (rtk_value){scalar, .real = is_negative(value) ? -magnitude : magnitude};
 }
 
 static rtk_order compare_reals(double a, double b) {
@@ -71,7 +76,8 @@ static rtk_order compare_reals(double a, double b) {
 }
 
 rtk_order rtk_value_compare(rtk_value a, rtk_value b) {
-    const bool a_is_real = rtk_scalar_is_real(a.scalar), b_is_real = rtk_scalar_is_real(b.scalar);
+    const bool a_is_real = rtk_scalar_is_real(a.scalar);
+    const bool b_is_real = rtk_scalar_is_real(b.scalar);
     if (a_is_real && b_is_real) return compare_reals(a.real, b.real);
 
     /* Rounding an integer never reverses an order. It can only make a tie, with a real that is whole. */
@@ -82,8 +88,8 @@ rtk_order rtk_value_compare(rtk_value a, rtk_value b) {
     }
 
     if (is_negative(a) != is_negative(b)) return is_negative(a) ? RTK_LESS : RTK_GREATER;
-    if (size_of(a) == size_of(b)) return RTK_EQUAL;
-    return (size_of(a) < size_of(b)) != is_negative(a) ? RTK_LESS : RTK_GREATER;
+    if (magnitude_of(a) == magnitude_of(b)) return RTK_EQUAL;
+    return (magnitude_of(a) < magnitude_of(b)) != is_negative(a) ? RTK_LESS : RTK_GREATER;
 }
 
 rtk_fit rtk_number_fit(const rtk_number *number, rtk_scalar scalar) {
@@ -98,7 +104,7 @@ rtk_fit rtk_number_fit(const rtk_number *number, rtk_scalar scalar) {
 
     const rtk_value value = clamped(number->is_negative, number->whole, scalar);
     if (is_nan(number->nearest_double)) return (rtk_fit){value, RTK_UNORDERED};
-    return (rtk_fit){value, number->has_more || size_of(value) != number->whole ? outwards : RTK_EQUAL};
+    return (rtk_fit){value, number->has_more || magnitude_of(value) != number->whole ? outwards : RTK_EQUAL};
 }
 
 /* The fewest digits, from 6, that read back as the same value. */

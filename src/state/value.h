@@ -25,8 +25,6 @@ typedef struct {
     };
 } rtk_value;
 
-static inline bool rtk_scalar_is_real(rtk_scalar scalar) { return scalar == RTK_F32 || scalar == RTK_F64; }
-
 rtk_value rtk_value_load(rtk_scalar scalar, const void *bytes);
 /* An integer that does not fit wraps round. */
 void rtk_value_store(rtk_value value, void *bytes);

@@ -10,7 +10,7 @@ source "$root/tests/support/shell.sh"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-for file in state/layout base/support; do
+for file in state/layout state/type_check base/support; do
     "$1" -x c -c -D_GNU_SOURCE -I"$root/include" -I"$root/src" "$root/src/$file.c" -o "$scratch/${file#*/}.o"
 done
 

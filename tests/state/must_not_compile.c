@@ -5,13 +5,15 @@
 typedef struct {
     rtk_vec2 position;
     int32_t counts[2];
+    rtk_vec3 heading;
+    rtk_box areas[2];
 } Thing;
 typedef struct {
     int32_t value;
 } Other, Untabled;
 RTK_TYPE(Other, value);
 
-RTK_TYPE(Thing, position, counts);
+RTK_TYPE(Thing, position, counts, heading, areas);
 
 /* clang-format off */
 #if MISTAKE == 1 /* a pointer in the state */
@@ -24,7 +26,9 @@ typedef struct { char cells[1][1][1][1][1][1][1][1][2]; } Deep; RTK_TYPE(Deep, c
 typedef struct { uint32_t flag : 1; } Flags; RTK_TYPE(Flags, flag);
 #elif MISTAKE == 17 /* a union as a field */
 typedef union { float real; } Choice; typedef struct { Choice choice; } Menu; RTK_TYPE(Menu, choice);
-#elif MISTAKE == 18 /* from here on, only in C++ */
+#elif MISTAKE == 18 /* a struct that is listed plainly */
+typedef struct { Other inner[2]; } Outer; RTK_TYPE(Outer, inner);
+#elif MISTAKE == 21 /* from 19 on, only in C++ */
 struct Orc { int32_t health = 100; }; RTK_TYPE(Orc, health);
 #elif MISTAKE == 19
 struct Elf { int32_t health; Elf() : health(100) {} }; RTK_TYPE(Elf, health);

@@ -11,7 +11,7 @@ source "$here/../support/shell.sh"
 read_only='read-only|const-qualified'
 no_match='_Generic|generic association|static_cast'
 reasons=(
-    [1]="($no_match|rtk_scalar_of_).*const char|const char.*($no_match)"
+    [1]='Named.name cannot be a field'
     [2]='Pair.inner is not a Other'
     [3]=$read_only
     [4]=$read_only
@@ -27,12 +27,13 @@ reasons=(
     [14]='update_handler_'
     [15]='Deep.cells has more than 8 dimensions'
     [16]='bit-field'
-    [17]="Choice"
-    [18]='Orc has a member initialiser or a default constructor'
+    [17]='Menu.choice cannot be a field'
+    [18]='Outer.inner is a struct.*RTK_NESTED.inner'
     [19]='Elf has a member initialiser or a default constructor'
     [20]='Owner cannot be copied as bytes'
+    [21]='Orc has a member initialiser or a default constructor'
 )
-first_of_cplusplus=18
+first_of_cplusplus=19
 
 compiler=("$@")
 compile() { LC_ALL=C "${compiler[@]}" -fsyntax-only -I"$here/../../include" -DMISTAKE="$1" "$source" 2>&1; }

@@ -1,5 +1,7 @@
-/* A snapshot owns the names and tables that it points to. */
+/* A snapshot owns the names and tables that it points to, and is not restored under a timeline. */
 #include "support.h"
+
+#include "state/sim.h"
 
 #include <string.h>
 
@@ -81,5 +83,27 @@ TEST(capturing_again_allocates_nothing_and_a_failure_keeps_the_contents) {
     assert_int_equal(heap.live, 0);
 }
 
-RUN_TESTS(CASE(a_snapshot_outlives_its_simulation_and_follows_one_that_takes_its_place),
+TEST(restoring_is_refused_until_the_last_timeline_has_gone) {
+    game g;
+    uint32_t timelines = 0;
+    rtk_sim sim = make_game(&g, "height", 1);
+    sim.timelines = &timelines;
+    rtk_snapshot *snapshot;
+    OK(rtk_snapshot_create(NULL, &snapshot, &error) && rtk_snapshot_capture(snapshot, &sim, &error));
+
+    g.value = 2;
+    for (int i = 0; i < 2; i++) OK(rtk_sim_attach(&sim, &(int64_t){0}, &error));
+    for (int i = 0; i < 2; i++) {
+        FAILS(rtk_snapshot_restore(snapshot, &sim, &error), RTK_ERROR_MISUSE, "has a timeline");
+        assert_int_equal(g.value, 2);
+        rtk_sim_detach(&sim);
+    }
+
+    OK(rtk_snapshot_restore(snapshot, &sim, &error));
+    assert_int_equal(g.value, 1);
+    rtk_snapshot_destroy(snapshot);
+}
+
+RUN_TESTS(CASE(restoring_is_refused_until_the_last_timeline_has_gone),
+          CASE(a_snapshot_outlives_its_simulation_and_follows_one_that_takes_its_place),
           CASE(capturing_again_allocates_nothing_and_a_failure_keeps_the_contents))

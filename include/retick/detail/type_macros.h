@@ -24,11 +24,16 @@ template <class T> struct rtk_scalar_of_<T, true> : rtk_scalar_of_<std::underlyi
 #define RTK_SCALAR_CASE_(T, scalar) \
     template <> struct rtk_scalar_of_<T, false> { static constexpr rtk_scalar value = scalar; };
 RTK_SCALARS_(RTK_SCALAR_CASE_)
+template <class T, class = void> struct rtk_scalar_or_struct_ { static constexpr rtk_scalar value = RTK_STRUCT; };
+template <class T>
+struct rtk_scalar_or_struct_<T, decltype(void(rtk_scalar_of_<T>::value))> : rtk_scalar_of_<T> {};
 
 #define RTK_MEMBER_TYPE_(T, f) std::remove_reference_t<decltype(((T *)0)->f)>
 #define RTK_IS_ARRAY_(A) std::is_array<A>::value
 #define RTK_ELEMENT_(A) std::remove_extent_t<A>
 #define RTK_AS_SCALAR_(E) rtk_scalar_of_<E>::value
+#define RTK_SCALAR_OR_STRUCT_(E) rtk_scalar_or_struct_<E>::value
+#define RTK_IS_STRUCT_(E) std::is_class<E>::value
 #define RTK_EITHER_(condition, A, B) std::conditional_t<(condition), A, B>
 #define RTK_IS_SAME_(A, B) std::is_same<A, B>::value
 #define RTK_EXPECT_(T, value) static_cast<T>(value)
@@ -48,6 +53,8 @@ RTK_SCALARS_(RTK_SCALAR_CASE_)
 #define RTK_IS_ARRAY_(A) (!RTK_IS_SAME_(A, __typeof__(((void)0, *(A *)0))))
 #define RTK_ELEMENT_(A) __typeof__(*__builtin_choose_expr(RTK_IS_ARRAY_(A), *(A *)0, (A *)0))
 #define RTK_AS_SCALAR_(E) _Generic((E *)0 RTK_SCALARS_(RTK_SCALAR_CASE_))
+#define RTK_SCALAR_OR_STRUCT_(E) _Generic((E *)0 RTK_SCALARS_(RTK_SCALAR_CASE_), default : RTK_STRUCT)
+#define RTK_IS_STRUCT_(E) (__builtin_classify_type(*(E *)0) == __builtin_classify_type(*(rtk_vec2 *)0))
 #define RTK_EITHER_(condition, A, B) __typeof__(*__builtin_choose_expr(condition, (A *)0, (B *)0))
 #define RTK_IS_SAME_(A, B) __builtin_types_compatible_p(A, B)
 /* A compile error, where an assignment would only warn. */
@@ -73,7 +80,19 @@ RTK_SCALARS_(RTK_SCALAR_CASE_)
     RTK_PEEL_(T, n, 0, 1) RTK_INNER_LEVELS_(RTK_PEEL_, T, n) \
     RTK_STATIC_ASSERT_(!RTK_IS_ARRAY_(RTK_LEVEL_(T, n, 8)), \
                        #T "." RTK_TEXT_(RTK_MEMBER_(item)) " has more than 8 dimensions"); \
-    RTK_IF_NESTED_(item, RTK_REQUIRE_NESTED_, RTK_NOTHING_)(T, item, n)
+    RTK_IF_NESTED_(item, RTK_REQUIRE_NESTED_, RTK_REQUIRE_KNOWN_)(T, item, n)
+/* The library has the tables of these two structs, so they are listed as scalars are. */
+#define RTK_IS_KNOWN_(E) \
+    (RTK_SCALAR_OR_STRUCT_(E) != RTK_STRUCT || RTK_IS_SAME_(E, rtk_vec3) || RTK_IS_SAME_(E, rtk_box))
+#define RTK_KNOWN_TABLE_(E) \
+    (RTK_IS_SAME_(E, rtk_vec3) ? &rtk_vec3_table_ : RTK_IS_SAME_(E, rtk_box) ? &rtk_box_table_ : NULL)
+#define RTK_REQUIRE_KNOWN_(T, f, n) \
+    RTK_STATIC_ASSERT_(RTK_IS_KNOWN_(RTK_LEVEL_(T, n, 8)) || !RTK_IS_STRUCT_(RTK_LEVEL_(T, n, 8)), \
+                       #T "." RTK_TEXT_(f) " is a struct: give its type an RTK_TYPE, and list it as " \
+                       "RTK_NESTED(" RTK_TEXT_(f) ", ItsType)"); \
+    RTK_STATIC_ASSERT_(RTK_IS_KNOWN_(RTK_LEVEL_(T, n, 8)) || RTK_IS_STRUCT_(RTK_LEVEL_(T, n, 8)), \
+                       #T "." RTK_TEXT_(f) " cannot be a field: it is a pointer, a union, const, or a number " \
+                       "other than bool, char, float, double and the integers of stdint.h");
 #define RTK_REQUIRE_NESTED_(T, item, n) \
     RTK_STATIC_ASSERT_(RTK_IS_SAME_(RTK_LEVEL_(T, n, 8), RTK_SECOND_OF_PAIR_ item), \
                        #T "." RTK_TEXT_(RTK_MEMBER_(item)) " is not a " RTK_TEXT_(RTK_SECOND_OF_PAIR_ item));
@@ -82,7 +101,8 @@ RTK_SCALARS_(RTK_SCALAR_CASE_)
 
 #define RTK_FIELD_(T, item, n, ...) \
     RTK_IF_NESTED_(item, RTK_NESTED_FIELD_, RTK_PLAIN_FIELD_)(T, item, n)
-#define RTK_PLAIN_FIELD_(T, f, n) RTK_ROW_(T, f, n, RTK_AS_SCALAR_(RTK_LEVEL_(T, n, 8)), NULL)
+#define RTK_PLAIN_FIELD_(T, f, n) \
+    RTK_ROW_(T, f, n, RTK_SCALAR_OR_STRUCT_(RTK_LEVEL_(T, n, 8)), RTK_KNOWN_TABLE_(RTK_LEVEL_(T, n, 8)))
 #define RTK_NESTED_FIELD_(T, item, n) RTK_ROW_(T, RTK_FIRST_OF_PAIR_ item, n, RTK_STRUCT, RTK_TABLE_OF_PAIR_ item)
 #define RTK_ROW_(T, f, n, scalar, nested) \
     {RTK_TEXT_(f), scalar, offsetof(T, f), sizeof(RTK_LEVEL_(T, n, 0)), nested, \
@@ -175,7 +195,6 @@ template <class T> struct rtk_is_c_struct_<T, std::void_t<decltype(T{rtk_any_bas
 
 /* ---- The list ---- */
 
-#define RTK_NOTHING_(...)
 #define RTK_QUOTE_(text) #text
 #define RTK_TEXT_(text) RTK_QUOTE_(text)
 #define RTK_SECOND_OF_(first, second, ...) second

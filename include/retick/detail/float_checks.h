@@ -1,5 +1,4 @@
-/** @file
- * Refuses compiler settings under which arithmetic gives other results than IEEE 754 says. Rules are compiled
+/* Refuses compiler settings under which arithmetic gives other results than IEEE 754 says. Rules are compiled
  * in your code, so every header of Retick includes this one.
  */
 #ifndef RETICK_FLOAT_CHECKS_H

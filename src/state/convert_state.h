@@ -1,0 +1,27 @@
+/* Carrying a whole state from one build's regions and field tables to another's, by name. */
+#ifndef RETICK_SRC_CONVERT_STATE_H
+#define RETICK_SRC_CONVERT_STATE_H
+
+#include "state/losses.h"
+#include "state/snapshot.h"
+
+/* Makes `result` the state `from`, in the regions and tables of `shape`. What `from` lacks is taken from
+ * `shape`: for entities only if `same_entities` and their number agrees, and otherwise it is zero. */
+bool rtk_snapshot_convert(rtk_snapshot *result, const rtk_snapshot *shape, const rtk_snapshot *from,
+                          bool same_entities, rtk_error *error);
+
+/* Restores a state from outside, which has the simulation's shape. */
+bool rtk_snapshot_install(rtk_snapshot *state, const rtk_sim *sim, rtk_error *error);
+
+/* Converts and installs. If that fails, the simulation is as it was. `losses`, unless it is NULL, gets each
+ * value that could not be carried. */
+bool rtk_sim_load_noting_losses(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities,
+                                rtk_losses *losses, rtk_error *error);
+
+/* The same, for a state whose tables are known to be the simulation's. */
+static inline bool rtk_sim_load(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities,
+                                rtk_error *error) {
+    return rtk_sim_load_noting_losses(sim, from, same_entities, NULL, error);
+}
+
+#endif

@@ -1,0 +1,115 @@
+/* Checking that a field table describes its struct whole: the fields are in order, aligned and inside it, and
+ * each gap between them is padding. A table may come from a file, so nothing about it is assumed. */
+#include "base/support.h"
+#include "state/layout.h"
+
+#include <stdlib.h>
+
+static size_t field_alignment(const rtk_field *field) {
+    if (field->scalar == RTK_STRUCT) return field->nested->alignment;
+    return field->scalar == RTK_VEC2 || field->scalar == RTK_ENTITY ? 4 : rtk_scalar_size(field->scalar);
+}
+
+/* The inner extents have no zero among them, and divide the elements into whole rows. */
+static bool has_possible_shape(const rtk_field *field) {
+    size_t rows = rtk_field_length(field);
+    bool has_ended = false;
+    for (size_t i = 0; i < RTK_COUNT(field->inner_extents); i++) {
+        const size_t extent = field->inner_extents[i];
+        if (extent && (has_ended || rows % extent)) return false;
+        has_ended = !extent;
+        if (extent) rows /= extent;
+    }
+    return true;
+}
+
+static size_t end_of(const rtk_field *field) { return field->offset + field->size; }
+
+/* The bytes that the table leaves undescribed after the field at `index`. */
+static size_t gap_after(const rtk_type *type, size_t index) {
+    const size_t next = index + 1 < type->field_count ? type->fields[index + 1].offset : type->size;
+    return next - end_of(&type->fields[index]);
+}
+
+/* Fills the table's gaps in a zeroed value, and has the compiler clear the true padding. Whatever is left is
+ * a field that the table lacks. Gives the listed field before it, or NULL. */
+static const rtk_field *field_before_omission(const rtk_type *type, uint8_t *value) {
+    for (size_t i = 0; i < type->field_count; i++)
+        memset(value + end_of(&type->fields[i]), 0xff, gap_after(type, i));
+    type->clear_padding_(value);
+
+    for (size_t i = 0; i < type->field_count; i++)
+        for (size_t byte = 0; byte < gap_after(type, i); byte++)
+            if (value[end_of(&type->fields[i]) + byte]) return &type->fields[i];
+    return NULL;
+}
+
+static bool check_gaps_are_padding(const rtk_type *type, rtk_error *error) {
+    size_t gaps = 0;
+    for (size_t i = 0; i < type->field_count; i++) gaps += gap_after(type, i);
+    if (!gaps || !type->clear_padding_) return true;
+
+    uint8_t *memory = calloc(1, type->size + type->alignment);
+    if (!memory) return rtk_fail_memory(error, "checking a field table");
+    uint8_t *aligned = memory + (0 - (uintptr_t)memory) % type->alignment;
+    const rtk_field *before = field_before_omission(type, aligned);
+    free(memory);
+
+    return !before || rtk_fail(error, RTK_ERROR_ARGUMENT,
+                               "%s has a field after %s that RTK_TYPE leaves out: list every field, in order",
+                               type->name, before->name);
+}
+
+static bool check_type(const rtk_type *type, int depth, rtk_error *error);
+
+static bool check_field(const rtk_type *type, const rtk_field *field, size_t previous_end, int depth,
+                        rtk_error *error) {
+    if (!field->name || field->scalar > RTK_STRUCT || (field->scalar == RTK_STRUCT && !field->nested))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has a field with no name or no type", type->name);
+    if (field->scalar == RTK_STRUCT && !check_type(field->nested, depth + 1, error)) return false;
+
+    const size_t stride = rtk_field_stride(field);
+    const size_t alignment = field_alignment(field);
+    const bool has_whole_elements = stride && alignment && field->size && field->size % stride == 0;
+    const bool is_inside = field->offset <= type->size && field->size <= type->size - field->offset;
+    if (!has_whole_elements || !is_inside)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s.%s has an impossible size", type->name, field->name);
+    if (!has_possible_shape(field))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s.%s has extents that do not fit its size", type->name,
+                        field->name);
+
+    if (field->offset % alignment || type->size % alignment)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s.%s is not aligned; packed structs cannot be described",
+                        type->name, field->name);
+    if (field->offset < previous_end)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s.%s is listed twice or out of order", type->name,
+                        field->name);
+    if (field->offset - previous_end >= alignment)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "%s has %zu undescribed bytes before %s: list every field, in order", type->name,
+                        field->offset - previous_end, field->name);
+    return true;
+}
+
+static bool check_type(const rtk_type *type, int depth, rtk_error *error) {
+    if (!type->name || !*type->name) return rtk_fail(error, RTK_ERROR_ARGUMENT, "a type has no name");
+    if (depth > RTK_MAX_NESTING)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "%s is nested more than %d deep", type->name,
+                        RTK_MAX_NESTING);
+    if (!type->field_count && depth)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the nested type %s has no fields", type->name);
+    if (!type->field_count) return true;
+
+    size_t end = 0;
+    for (size_t i = 0; i < type->field_count; i++) {
+        if (!check_field(type, &type->fields[i], end, depth, error)) return false;
+        end = end_of(&type->fields[i]);
+    }
+
+    if (type->size > end && type->size - end >= type->alignment)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has %zu undescribed bytes after %s: list every field",
+                        type->name, type->size - end, type->fields[type->field_count - 1].name);
+    return check_gaps_are_padding(type, error);
+}
+
+bool rtk_type_check(const rtk_type *type, rtk_error *error) { return check_type(type, 0, error); }
