@@ -7,6 +7,9 @@
 
 enum { FOLD_BITS = 2 }; /* enough for an rtk_fold_ */
 
+/* MinGW's isnan() warns of a conversion when it is given a double. */
+static bool is_nan(double value) { return isunordered(value, value); }
+
 /* Both have the same type. */
 RTK_INLINE bool is_less(const rtk_value *a, const rtk_value *b, rtk_scalar scalar) {
     if (rtk_scalar_is_real(scalar)) return a->real < b->real;
@@ -26,7 +29,7 @@ RTK_INLINE void fold(rtk_value *total, const rtk_contribution *contribution) {
 
     const bool is_better = contribution->op == RTK_FOLD_MIN_ ? is_less(value, total, value->scalar)
                                                              : is_less(total, value, value->scalar);
-    if (is_better || (is_real && isnan(total->real))) *total = *value;
+    if (is_better || (is_real && is_nan(total->real))) *total = *value;
 }
 
 /* An index that is out of range leads out of the field that the caller named. */
@@ -69,7 +72,7 @@ static void contribute(rtk_task_ *task, const rtk_type *type, const void *in_scr
 
 void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
                     rtk_scalar scalar, rtk_fold_ op, double value) {
-    if (op != RTK_FOLD_ADD_ && isnan(value)) return;
+    if (op != RTK_FOLD_ADD_ && is_nan(value)) return;
     contribute(task, type, in_scrap,
                (rtk_contribution){.text = text, .op = op, .value = {scalar, .real = value}});
 }
