@@ -171,6 +171,7 @@ TEST(a_loaded_world_goes_on_from_the_tick_of_its_save) {
 
     rtk_timeline *timeline = timeline_of(world);
     step(timeline, 10);
+
     run_ticks(plain, 10);
     OK(rtk_timeline_save(timeline, &whole, &error));
     check_file(whole.path, 20, plain);

@@ -83,6 +83,7 @@ TEST(every_seek_equals_linear_play) {
         if (tick) OK(rtk_timeline_step(timeline, &error));
         hashes[tick] = hash_of(rtk_world_sim(world));
     }
+
     rtk_rng rng = 0;
     for (int i = 0; i < 40; i++) {
         const int32_t tick = rtk_rng_int(&rng, 0, TICKS);
@@ -118,10 +119,14 @@ static uint64_t play_orders(bool mispredicts, uint8_t garbage) {
     const rtk_sim sim = rtk_world_sim(world);
     rtk_timeline *timeline;
     OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim}, &timeline, &error));
-    Order right, spawn = {0, 7}, kill = {3, 2};
+
+    const Order spawn = {.count = 7};
+    const Order kill = {.victim = 3, .count = 2};
+    Order right;
     memset(&right, garbage, sizeof right);
     right.victim = 5;
     right.count = 1;
+
     for (int tick = 0; tick < 30; tick++) {
         if (tick == 10)
             OK(rtk_timeline_record(timeline, rtk_sim_event(&sim, Order, 0, mispredicts ? &spawn : &right),
@@ -134,6 +139,7 @@ static uint64_t play_orders(bool mispredicts, uint8_t garbage) {
             OK(rtk_timeline_edit(timeline, corrections, 2, RTK_EDIT_IN_PLACE, &error));
         OK(rtk_timeline_step(timeline, &error));
     }
+
     rtk_event event;
     int64_t tick;
     assert_true(rtk_timeline_event(timeline, 0, &event, &tick));
@@ -151,15 +157,18 @@ TEST(a_rolled_back_spawn_and_death_leave_no_trace_in_later_handles) {
 /* Each step is tried again until it works, and must then give what it would have. Gives the hash. */
 static uint64_t play_through_failures(test_heap *heap) {
     const rtk_world_desc desc = {.threads = 1, .bounds = melee_box, .allocator = heap_allocator(heap)};
-    int64_t reds = 300, now = 0;
+    int64_t reds = 300;
+    int64_t now = 0;
     rtk_world *world;
     rtk_timeline *timeline = NULL;
     uint64_t hash = 0;
+
     bool started = rtk_world_create(&desc, &world, &error);
     if (started) melee_setup(world, &reds);
     started = started && rtk_world_start(world, &error) &&
               rtk_timeline_create(&(rtk_timeline_desc){.sim = rtk_world_sim(world), .clock = clock_at(&now)},
                                   &timeline, &error);
+
     while (started && rtk_timeline_tick(timeline) < 8)
         if (!rtk_timeline_step(timeline, &error)) assert_int_equal(error.status, RTK_ERROR_MEMORY);
     if (started)

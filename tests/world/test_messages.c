@@ -2,7 +2,7 @@
 #include "support.h"
 
 typedef struct {
-    uint64_t heard; /* a digest of messages, in order */
+    uint64_t received; /* a digest of messages, in order */
     rtk_entity target;
     int32_t id, wins;
     float priority;
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     int32_t owners[64];
 } Map;
-RTK_TYPE(Agent, heard, target, id, wins, priority);
+RTK_TYPE(Agent, received, target, id, wins, priority);
 RTK_TYPE(Note, from);
 RTK_TYPE(Grab, from);
 RTK_TYPE(Prize, from);
@@ -47,9 +47,10 @@ static void write_notes(rtk_ctx *ctx, const Agent *self) {
     rtk_send(ctx, Note, self->target)->from = -self->id;
     rtk_send(ctx, Note, (rtk_entity){0})->from = 1;
 }
+
 static void read_note(rtk_ctx *ctx, Agent *self, const Note *note) {
     (void)ctx;
-    self->heard = rtk_rng_split(self->heard, (uint64_t)note->from);
+    self->received = rtk_rng_split(self->received, (uint64_t)note->from);
 }
 RTK_READER(write_notes, Agent);
 RTK_HANDLER(read_note, Agent, Note);
@@ -64,14 +65,16 @@ static void check_order_of_notes(int count) {
         rtk_world_remove(world, rtk_world_entities(world, Agent)[i * 7]);
         rtk_world_spawn(world, Agent, NULL); /* in the same slot, and must not get its mail */
     }
-    for (const Agent *rows = rtk_world_rows(world, Agent), *from = rows; from < rows + count; from++) {
+
+    const Agent *rows = rtk_world_rows(world, Agent);
+    for (const Agent *from = rows; from < rows + count; from++) {
         const Agent *to = rtk_world_get(world, Agent, from->target);
         if (to)
             expected[to - rows] =
                 rtk_rng_split(rtk_rng_split(expected[to - rows], (uint64_t)from->id), (uint64_t)-from->id);
     }
     run_ticks(world, 1);
-    for (int i = 0; i < count; i++) assert_int_equal(agent(world, i)->heard, expected[i]);
+    for (int i = 0; i < count; i++) assert_int_equal(agent(world, i)->received, expected[i]);
     rtk_world_destroy(world);
     free(expected);
 }
@@ -84,10 +87,12 @@ TEST(messages_arrive_in_the_order_of_sending_and_never_reach_the_dead) {
 static void grab(rtk_ctx *ctx, const Agent *self) {
     rtk_claim(ctx, Grab, self->target, self->priority)->from = self->id;
 }
+
 static void grabbed(rtk_ctx *ctx, Agent *self, const Grab *winner) {
-    self->heard = (uint64_t)winner->from + 1;
+    self->received = (uint64_t)winner->from + 1;
     rtk_send(ctx, Prize, rtk_entity_at(ctx, Agent, (uint32_t)winner->from))->from = self->id;
 }
+
 static void rewarded(rtk_ctx *ctx, Agent *self, const Prize *prize) {
     (void)ctx, (void)prize;
     self->wins++;
@@ -106,12 +111,13 @@ TEST(each_claimed_entity_has_one_winner_of_the_best_priority_and_both_agree) {
     enum { ITEMS = 3000 };
     rtk_world *world = agent_world(4, AGENTS, ITEMS);
     add_grabbing(world);
+
     run_ticks(world, 1);
     const Agent *rows = rtk_world_rows(world, Agent);
     for (const Agent *claimant = rows; claimant < rows + AGENTS; claimant++) {
         const Agent *item = rtk_world_get(world, Agent, claimant->target);
-        assert_true(item->heard > 0);
-        const Agent *winner = rows + item->heard - 1;
+        assert_true(item->received > 0);
+        const Agent *winner = rows + item->received - 1;
         assert_true(rtk_entity_equal(winner->target, claimant->target));
         assert_true(isnan(claimant->priority) || winner->priority >= claimant->priority);
         assert_int_equal(claimant->wins, claimant == winner);
@@ -134,6 +140,7 @@ static void dig(rtk_ctx *ctx, const Agent *self) {
         *rtk_claim_key(ctx, Dig, rtk_global_entity(ctx, Map), (uint64_t)tile, (float)self->id) =
             (Dig){self->id, tile};
 }
+
 static void dug(rtk_ctx *ctx, Map *self, const Dig *winner) {
     self->owners[winner->tile] += winner->from;
     rtk_send(ctx, Prize, rtk_entity_at(ctx, Agent, (uint32_t)winner->from))->from = winner->tile;
@@ -147,6 +154,7 @@ TEST(keys_of_a_global_are_separate_contests) {
     rtk_world_add_system(world, "dig", dig);
     rtk_world_add_handler(world, dug);
     rtk_world_add_handler(world, rewarded);
+
     run_ticks(world, 2);
     for (int tile = 0; tile < 64; tile++)
         assert_int_equal(rtk_world_global(world, Map)->owners[tile], 6336 + tile);
@@ -166,6 +174,7 @@ TEST(an_entity_that_destroys_itself_gets_no_more_messages) {
     rtk_world_add_global(world, Map);
     rtk_world_add_system(world, "talk", write_notes);
     rtk_world_add_handler(world, die_of_it);
+
     run_ticks(world, 2);
     for (int i = 0; i < 64; i++) assert_int_equal(rtk_world_global(world, Map)->owners[i], 1);
     assert_int_equal(rtk_world_count(world, Agent), 5000 - 64);
@@ -175,8 +184,8 @@ TEST(an_entity_that_destroys_itself_gets_no_more_messages) {
 static void roll_for_it(rtk_ctx *ctx, Agent *self, const Note *note) {
     (void)note;
     const uint64_t roll = rtk_random_bits(ctx);
-    self->wins += roll != self->heard;
-    self->heard = roll;
+    self->wins += roll != self->received;
+    self->received = roll;
 }
 RTK_HANDLER(roll_for_it, Agent, Note);
 
@@ -192,6 +201,7 @@ TEST(a_handler_draws_new_numbers_for_each_message) {
 static void echo(rtk_ctx *ctx, Agent *self, const Note *note) {
     if (++self->wins < self->id) rtk_send(ctx, Note, rtk_self(ctx))->from = note->from;
 }
+
 static void start_echo(rtk_ctx *ctx, const Agent *self) { rtk_send(ctx, Note, self->target)->from = 0; }
 RTK_HANDLER(echo, Agent, Note);
 RTK_READER(start_echo, Agent);
@@ -201,6 +211,7 @@ TEST(rounds_are_capped) {
     rtk_world_add_system(world, "echo", start_echo);
     rtk_world_add_handler(world, echo);
     agent(world, 0)->id = RTK_MAX_ROUNDS;
+
     run_ticks(world, 1);
     assert_int_equal(agent(world, 0)->wins, RTK_MAX_ROUNDS);
     agent(world, 0)->id = 2 * RTK_MAX_ROUNDS + 1;

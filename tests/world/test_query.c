@@ -123,30 +123,46 @@ static rtk_vec2 point(rtk_rng *rng, layout where) {
     return rtk_vec2_make(x, coordinate(rng, where));
 }
 
+enum { PROBES = 300 };
+
+static const float cell_sizes[] = {0.7f, 4, INFINITY};
+static const uint32_t dot_counts[] = {0, 1, 300, MOST_DOTS};
+
+/* The rounds go through every combination of a layout, a cell size and a number of dots. */
+static rtk_world *world_for_round(uint32_t round, const rtk_system_ *system, const rtk_filter *filter) {
+    static const float radii[] = {0, 0.05f, 0.7f, 0.7f, 1.4f, 2.5f, 9, 1e25f, INFINITY, -1, NAN};
+    const layout where = round % LAYOUTS;
+    const float cell_size = cell_sizes[round / LAYOUTS % COUNT(cell_sizes)];
+    const uint32_t dot_count = dot_counts[round / LAYOUTS / COUNT(cell_sizes)];
+
+    rtk_world *world = new_world((rtk_world_desc){.threads = 2, .bounds = {{-7, -7}, {20, 14}}});
+    rtk_world_add_kind(world, Dot);
+    rtk_world_add_kind(world, Probe);
+    rtk_world_add_grid(world, Dot, position, cell_size);
+    rtk_world_add_grid(world, Probe, position, 2);
+    rtk_world_add_system_(world, "ask", system);
+    for (size_t i = 0; i < world->kinds.count; i++) world->kinds.items[i]->grid->filter = filter;
+
+    rtk_rng rng = round;
+    for (uint32_t id = 0; id < dot_count; id++)
+        *rtk_world_spawn(world, Dot, NULL) = (Dot){point(&rng, where), id};
+    for (uint32_t i = 0; i < PROBES; i++) {
+        const float radius = radii[(round / 7 % 2 ? i / 28 : i) % COUNT(radii)];
+        *rtk_world_spawn(world, Probe, NULL) =
+            (Probe){point(&rng, where), radius, i % (RTK_MAX_NEIGHBOURS + 1)};
+    }
+    return world;
+}
+
 /* Gives a digest of the order in which the dots were found, too. */
 static uint64_t compare_using(const rtk_system_ *system, const rtk_filter *filter) {
-    static const float radii[] = {0, 0.05f, 0.7f, 0.7f, 1.4f, 2.5f, 9, 1e25f, INFINITY, -1, NAN};
-    static const float cells[] = {0.7f, 4, INFINITY};
-    static const uint32_t dot_counts[] = {0, 1, 300, MOST_DOTS};
-    uint64_t hits = 0, order = 0;
-    for (uint32_t round = 0; round < LAYOUTS * COUNT(cells) * COUNT(dot_counts); round++) {
-        rtk_rng rng = round;
-        const layout where = round % LAYOUTS;
-        rtk_world *world = new_world((rtk_world_desc){.threads = 2, .bounds = {{-7, -7}, {20, 14}}});
-        rtk_world_add_kind(world, Dot);
-        rtk_world_add_kind(world, Probe);
-        rtk_world_add_grid(world, Dot, position, cells[round / LAYOUTS % COUNT(cells)]);
-        rtk_world_add_grid(world, Probe, position, 2);
-        rtk_world_add_system_(world, "ask", system);
-        for (size_t i = 0; i < world->kinds.count; i++) world->kinds.items[i]->grid->filter = filter;
-        for (uint32_t id = 0; id < dot_counts[round / LAYOUTS / COUNT(cells)]; id++)
-            *rtk_world_spawn(world, Dot, NULL) = (Dot){point(&rng, where), id};
-        for (uint32_t i = 0; i < 300; i++)
-            *rtk_world_spawn(world, Probe, NULL) =
-                (Probe){point(&rng, where), radii[(round / 7 % 2 ? i / 28 : i) % COUNT(radii)],
-                        i % (RTK_MAX_NEIGHBOURS + 1)};
+    uint64_t hits = 0;
+    uint64_t order = 0;
+    for (uint32_t round = 0; round < LAYOUTS * COUNT(cell_sizes) * COUNT(dot_counts); round++) {
+        rtk_world *world = world_for_round(round, system, filter);
         run_ticks(world, 1);
-        for (const Probe *probe = rtk_world_rows(world, Probe), *end = probe + 300; probe < end; probe++) {
+
+        RTK_WORLD_EACH (world, Probe, probe) {
             assert_int_equal(probe->found.count, probe->expected.count);
             assert_int_equal(probe->found.digest, probe->expected.digest);
             hits += probe->found.count;
@@ -154,6 +170,7 @@ static uint64_t compare_using(const rtk_system_ *system, const rtk_filter *filte
         }
         rtk_world_destroy(world);
     }
+
     assert_true(hits > 3000);
     return order;
 }

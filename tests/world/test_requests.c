@@ -44,6 +44,7 @@ TEST(a_parent_can_read_its_child_in_the_next_phase) {
     rtk_world *world = cell_world((rtk_world_desc){.threads = 3}, 5000);
     rtk_world_add_system(world, "bud", bud);
     rtk_world_add_system(world, "meet", meet_child);
+
     run_ticks(world, 1);
     assert_int_equal(rtk_world_count(world, Cell), 10000);
     for (int i = 0; i < 10000; i++) {
@@ -58,6 +59,7 @@ TEST(spawns_past_a_maximum_are_dropped_last_first_and_reported_once) {
     rtk_world *world = cell_world((rtk_world_desc){.threads = 4, .reporter = reporter_into(&reports)}, 3000);
     rtk_world_set_maximum(world, Cell, 4000);
     rtk_world_add_system(world, "bud", bud);
+
     run_ticks(world, 1);
     assert_int_equal(rtk_world_count(world, Cell), 4000);
     assert_int_equal(rtk_world_overflow(world, Cell), 2000);
@@ -199,13 +201,17 @@ static rtk_world *histogram_world(void) {
 }
 
 TEST(a_snapshot_gives_a_fresh_world_the_future_of_one_whose_buffers_have_grown) {
-    rtk_world *fresh = histogram_world(), *warm = histogram_world();
-    const rtk_sim from = rtk_world_sim(warm), to = rtk_world_sim(fresh);
+    rtk_world *fresh = histogram_world();
+    rtk_world *warm = histogram_world();
+    const rtk_sim from = rtk_world_sim(warm);
+    const rtk_sim to = rtk_world_sim(fresh);
     rtk_snapshot *snapshot;
+
     run_ticks(warm, 5);
     OK(rtk_snapshot_create(NULL, &snapshot, &error));
     OK(rtk_snapshot_capture(snapshot, &from, &error));
     OK(rtk_snapshot_restore(snapshot, &to, &error));
+
     run_ticks(warm, 1);
     run_ticks(fresh, 1);
     assert_int_equal(hash_of(to), hash_of(from));
@@ -243,6 +249,7 @@ TEST(a_handler_can_read_its_part_after_destroying_its_receiver) {
     rtk_world_add_system(world, "age", grow_old);
     rtk_world_add_handler(world, bequeath);
     rtk_world_edit(world, Diary, rtk_world_entities(world, Cell)[98])->id = 1234;
+
     run_ticks(world, 1);
     assert_int_equal(rtk_world_rows(world, Cell)[98].id, 1234);
     rtk_world_destroy(world);
@@ -252,6 +259,7 @@ TEST(a_direct_spawn_leaves_the_others_their_previous_tick) {
     rtk_world *world = cell_world((rtk_world_desc){0}, 2);
     rtk_world_keep_previous(world, Cell);
     rtk_world_add_system(world, "age", grow_old);
+
     run_ticks(world, 3);
     rtk_world_spawn(world, Cell, NULL)->age = 50;
     rtk_world_spawn(world, Cell, NULL)->age = 60;

@@ -46,11 +46,13 @@ static void add_step(rtk_ctx *ctx, const Node *self, Node *next) {
     (void)self;
     next->value += rtk_global(ctx, Settings)->step;
 }
+
 static void twice(rtk_ctx *ctx, const Node *self, Node *next) {
     (void)ctx;
     next->value *= 2;
     next->seen = self->value;
 }
+
 static void speed_up(rtk_ctx *ctx, const Settings *self, Settings *next) {
     next->step = self->step + (int32_t)rtk_tick(ctx) * 100;
 }
@@ -66,6 +68,7 @@ TEST(systems_of_a_phase_share_next_and_phases_see_each_others_writes) {
     rtk_world_add_system(world, "second", add_step);
     rtk_world_add_system(world, "first", add_step);
     rtk_world_add_system(world, "first", twice);
+
     run_ticks(world, 1);
     assert_int_equal(rtk_world_rows(world, Node)[1].value, (1 + 10) * 2 + 110);
     assert_int_equal(rtk_world_rows(world, Node)[1].seen, 1);
@@ -96,9 +99,13 @@ RTK_TYPE(Cell, alive);
 
 /* The pattern's gliders stop short of the border, which stays dead. */
 static void live(rtk_ctx *ctx, const Cell *self, Cell *next) {
-    const uint32_t row = rtk_row(ctx), x = row % SIDE, y = row / SIDE;
+    const uint32_t row = rtk_row(ctx);
+    const uint32_t x = row % SIDE;
+    const uint32_t y = row / SIDE;
     if (x == 0 || y == 0 || x == SIDE - 1 || y == SIDE - 1) return;
-    const Cell *here = rtk_rows(ctx, Cell) + row, *above = here - SIDE, *below = here + SIDE;
+    const Cell *here = rtk_rows(ctx, Cell) + row;
+    const Cell *above = here - SIDE;
+    const Cell *below = here + SIDE;
     const int around = above[-1].alive + above->alive + above[1].alive + here[-1].alive + here[1].alive +
                        below[-1].alive + below->alive + below[1].alive;
     next->alive = around == 3 || (around == 2 && self->alive);
@@ -115,6 +122,7 @@ TEST(the_r_pentomino_settles_to_116_cells_at_generation_1103) {
         const int row = (SIDE / 2 + pentomino[i][1]) * SIDE + SIDE / 2 + pentomino[i][0];
         rtk_world_edit(world, Cell, rtk_world_entities(world, Cell)[row])->alive = 1;
     }
+
     run_ticks(world, 1103);
     int population = 0;
     const Cell *cells = rtk_world_rows(world, Cell);
@@ -145,25 +153,33 @@ static rtk_world *dice_world(uint64_t seed, bool with_other_kinds) {
 }
 
 TEST(an_extra_draw_or_kind_moves_nobody_elses_numbers) {
-    rtk_world *plain = dice_world(5, false), *disturbed = dice_world(5, true),
-              *reseeded = dice_world(6, false);
+    rtk_world *plain = dice_world(5, false);
+    rtk_world *disturbed = dice_world(5, true);
+    rtk_world *reseeded = dice_world(6, false);
     rtk_world_edit(disturbed, Dice, rtk_world_entities(disturbed, Dice)[0])->first = -1;
-    run_ticks(plain, 1), run_ticks(disturbed, 1), run_ticks(reseeded, 1);
+
+    run_ticks(plain, 1);
+    run_ticks(disturbed, 1);
+    run_ticks(reseeded, 1);
     const Dice *a = rtk_world_rows(plain, Dice), *b = rtk_world_rows(disturbed, Dice);
     assert_true(b[0].first == a[0].second);
     assert_memory_equal(a + 1, b + 1, 19999 * sizeof *a);
     assert_memory_equal(rtk_world_entities(plain, Dice), rtk_world_entities(disturbed, Dice),
                         20000 * sizeof(rtk_entity));
     assert_memory_not_equal(a, rtk_world_rows(reseeded, Dice), sizeof *a);
-    rtk_world_destroy(plain), rtk_world_destroy(disturbed), rtk_world_destroy(reseeded);
+    rtk_world_destroy(plain);
+    rtk_world_destroy(disturbed);
+    rtk_world_destroy(reseeded);
 }
 
 TEST(draws_are_independent_across_entities_ticks_and_calls) {
     enum { BINS = 8, SAMPLES = 19999 };
     static Dice before[SAMPLES];
     rtk_world *world = dice_world(1, false);
+
     run_ticks(world, 1);
     memcpy(before, rtk_world_rows(world, Dice), sizeof before);
+
     run_ticks(world, 1);
     const Dice *dice = rtk_world_rows(world, Dice);
     for (int pairing = 0; pairing < 3; pairing++) {
@@ -265,8 +281,8 @@ TEST(a_state_with_a_forged_handle_is_refused) {
     run_ticks(world, 0);
     const rtk_sim sim = rtk_world_sim(world);
     rtk_entity *handles = (rtk_entity *)rtk_world_entities(world, Node);
-    const rtk_entity real = handles[2],
-                     forged[] = {handles[1], {real.index + 9, real.generation}, {real.index, 0}};
+    const rtk_entity real = handles[2];
+    const rtk_entity forged[] = {handles[1], {real.index + 9, real.generation}, {real.index, 0}};
     for (size_t i = 0; i < COUNT(forged); i++) {
         handles[2] = forged[i];
         FAILS(sim.after_restore(sim.state, &error), RTK_ERROR_DATA, "handle in the kind Node");
@@ -275,6 +291,7 @@ TEST(a_state_with_a_forged_handle_is_refused) {
     }
     handles[2] = real;
     OK(sim.after_restore(sim.state, &error));
+
     run_ticks(world, 1);
     rtk_world_destroy(world);
 }
@@ -289,7 +306,7 @@ static void ring(rtk_world *world, uint32_t source, const Bell *bell) {
 }
 RTK_EVENT(ring, Bell);
 
-static void hear_bell(void *sum, const rtk_effect *effect) {
+static void add_up_bells(void *sum, const rtk_effect *effect) {
     const Bell *bell = rtk_effect_as(effect, Bell);
     *(uint64_t *)sum += bell ? effect->key + (uint64_t)bell->pitch : 0;
 }
@@ -302,14 +319,11 @@ TEST(an_event_can_emit_an_effect) {
     rtk_world_add_event(world, ring);
     OK(rtk_world_start(world, &error));
     const rtk_sim sim = rtk_world_sim(world);
-    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim, .effects = {hear_bell, &sum}}, &timeline,
+    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim, .effects = {add_up_bells, &sum}}, &timeline,
                            &error));
-    OK(rtk_timeline_record(timeline,
-                           rtk_sim_event(&sim, Bell, 3,
-                                         &(Bell){
-                                             440,
-                                         }),
-                           &error));
+
+    const Bell bell = {.pitch = 440};
+    OK(rtk_timeline_record(timeline, rtk_sim_event(&sim, Bell, 3, &bell), &error));
     OK(rtk_timeline_step(timeline, &error) && rtk_timeline_seek(timeline, 0, &error));
     assert_int_equal(sum, 443);
     rtk_timeline_destroy(timeline);
