@@ -3,6 +3,9 @@
  *
  * Branches share their common past, and changing one never changes another. The rules of timeline.h
  * apply here too.
+ *
+ * A timeline starts with branch 0. Resuming or recording in the past makes another, and so can an edit.
+ * One branch is active at a time, and rtk_timeline_switch() chooses it.
  */
 #ifndef RETICK_BRANCHES_H
 #define RETICK_BRANCHES_H
@@ -13,7 +16,7 @@ RTK_BEGIN_
 
 /** The size of a name, with its terminator. A longer one is refused. */
 enum { RTK_NAME_SIZE = 48 };
-/** Deleted ones count too. */
+/** The most branches that a timeline can make. Deleted ones count too. */
 enum { RTK_MAX_BRANCHES = 1 << 20 };
 
 typedef struct {
@@ -29,7 +32,7 @@ RTK_API uint32_t rtk_timeline_active_branch(const rtk_timeline *timeline);
 /** False if there is no such branch, or it was deleted. */
 RTK_API bool rtk_timeline_branch(const rtk_timeline *timeline, uint32_t number, rtk_branch *branch);
 
-/** Makes a branch the active one, and seeks to `tick` on it. */
+/** Makes a branch the active one, and seeks to `tick` on it. Fails if there is no such branch or tick. */
 RTK_API bool rtk_timeline_switch(rtk_timeline *timeline, uint32_t number, int64_t tick, rtk_error *error);
 /** Copies `name`. Fails if it is too long, or there is no such branch. */
 RTK_API bool rtk_timeline_name_branch(rtk_timeline *timeline, uint32_t number, const char *name,
@@ -57,6 +60,7 @@ RTK_API bool rtk_timeline_remove_bookmark(rtk_timeline *timeline, size_t index, 
 
 typedef enum { RTK_CHANGE_INSERT, RTK_CHANGE_REPLACE, RTK_CHANGE_REMOVE } rtk_change_type;
 
+/** One part of an edit: an event to insert, replace or remove. */
 typedef struct {
     rtk_change_type type;
     int64_t tick;

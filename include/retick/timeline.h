@@ -4,6 +4,13 @@
  * The state at tick t is the result of tick t and then of the events recorded during t, in order.
  * The event log is the truth. Checkpoints are a cache that never changes a result.
  *
+ * To use one:
+ * 1. Describe the simulation in an rtk_timeline_desc, and call rtk_timeline_create().
+ * 2. In each tick, call rtk_timeline_step(), and then rtk_timeline_record() for each input.
+ * 3. To rewind, call rtk_timeline_seek(). From there, stepping plays back what was recorded, and
+ *    rtk_timeline_resume() starts a new future.
+ * 4. Call rtk_timeline_destroy().
+ *
  * A timeline owns no loop and no thread. It calls the simulation on the caller's thread, and must
  * not be changed from inside those calls. If a call fails, the log is as it was and the state is
  * that of rtk_timeline_tick(). Only if restoring that fails too is the state undefined, until a call
@@ -31,6 +38,7 @@ enum {
 
 typedef struct rtk_timeline rtk_timeline;
 
+/** Only `sim` is required. Zero is a good default for the rest. */
 typedef struct {
     rtk_sim sim; /**< its present state becomes the base of the timeline */
     /** The tick of that state; default 0, or a world's own. A timeline spans up to 2^32 - 1 ticks from it. */
@@ -70,10 +78,13 @@ RTK_API bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **t
 /** Frees the timeline and leaves the simulation as it is. NULL is fine. */
 RTK_API void rtk_timeline_destroy(rtk_timeline *timeline);
 
-/** Records an event at the current tick and applies it. In the past, it resumes first. */
+/** Records an event at the current tick and applies it. The payload is copied. In the past, it resumes
+ * first. Fails if the event does not fit the simulation, if the simulation refuses it, or if the tick is
+ * final. */
 RTK_API bool rtk_timeline_record(rtk_timeline *timeline, rtk_event event, rtk_error *error);
 
-/** Advances one tick. In the past this plays back what was recorded; at the end it adds a tick. */
+/** Advances one tick. In the past this plays back what was recorded; at the end it adds a tick.
+ * Fails if the simulation does. */
 RTK_API bool rtk_timeline_step(rtk_timeline *timeline, rtk_error *error);
 
 /** Brings the state to `tick`, which must lie between the base and the end. A seek of a few ticks

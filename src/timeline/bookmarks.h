@@ -37,15 +37,15 @@ typedef struct {
 /* A branch keeps the number of its group, which starts as 0. These functions may change it. */
 
 /* False if memory runs out. */
-bool rtk_bookmarks_add(rtk_bookmarks *marks, const rtk_allocator *allocator, uint32_t *group,
-                       const rtk_bookmark *mark);
-void rtk_bookmarks_remove(rtk_bookmarks *marks, size_t index);
+bool rtk_bookmarks_add(rtk_bookmarks *bookmarks, const rtk_allocator *allocator, uint32_t *group,
+                       const rtk_bookmark *bookmark);
+void rtk_bookmarks_remove(rtk_bookmarks *bookmarks, size_t index);
 /* Gives the branch `heir` those of a group that lie at or before `last_tick`, and removes the rest. */
-void rtk_bookmarks_bequeath(rtk_bookmarks *marks, uint32_t group, int64_t last_tick, uint32_t heir,
+void rtk_bookmarks_bequeath(rtk_bookmarks *bookmarks, uint32_t group, int64_t last_tick, uint32_t heir,
                             uint32_t *heirs_group);
-void rtk_bookmarks_free(rtk_bookmarks *marks, const rtk_allocator *allocator);
+void rtk_bookmarks_free(rtk_bookmarks *bookmarks, const rtk_allocator *allocator);
 
-rtk_bookmark rtk_bookmarks_at(const rtk_bookmarks *marks, size_t index);
-size_t rtk_bookmarks_before(const rtk_bookmarks *marks, int64_t tick);
+rtk_bookmark rtk_bookmarks_at(const rtk_bookmarks *bookmarks, size_t index);
+size_t rtk_bookmarks_before(const rtk_bookmarks *bookmarks, int64_t tick);
 
 #endif

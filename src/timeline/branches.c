@@ -1,12 +1,6 @@
-/* Branches and bookmarks, as users see them. */
-#include "timeline/timeline.h"
-
-rtk_log_branch *rtk_timeline_find_branch(const rtk_timeline *timeline, uint32_t number, rtk_error *error) {
-    const rtk_event_log *log = &timeline->log;
-    if (rtk_log_has_branch(log, number)) return &log->branches.items[number];
-    rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no branch %" PRIu32, number);
-    return NULL;
-}
+/* Branches and bookmarks, as users see them. These functions check their arguments, count the ticks from
+ * the base, and leave the rest to the log. Only a switch moves the state. */
+#include "timeline/travel.h"
 
 uint32_t rtk_timeline_branch_count(const rtk_timeline *timeline) {
     return (uint32_t)timeline->log.branches.count;
@@ -17,29 +11,25 @@ bool rtk_timeline_branch(const rtk_timeline *timeline, uint32_t number, rtk_bran
     return rtk_log_describe_branch(&timeline->log, number, result);
 }
 
-int64_t rtk_timeline_follow(rtk_timeline *timeline, uint32_t number) {
-    const int64_t shared = rtk_log_shared_tick(&timeline->log, timeline->log.active, number);
-    rtk_log_follow(&timeline->log, number);
-    rtk_cache_drop_rungs_after(&timeline->cache, shared);
-    timeline->state_is_valid &= timeline->at.tick < shared;
-    return shared;
-}
-
 bool rtk_timeline_switch(rtk_timeline *timeline, uint32_t number, int64_t tick, rtk_error *error) {
-    const rtk_log_branch *branch =
-        rtk_timeline_may_change(timeline, error) ? rtk_timeline_find_branch(timeline, number, error) : NULL;
+    if (!rtk_timeline_may_change(timeline, error)) return false;
+    const rtk_log_branch *branch = rtk_timeline_find_branch(timeline, number, error);
     if (!branch || !rtk_timeline_check_tick(timeline, branch, tick, "seek to", error)) return false;
+
     const uint32_t previous = timeline->log.active;
-    const int64_t from = timeline->at.tick;
+    const int64_t from = timeline->position.tick;
     if (number == previous) return rtk_timeline_seek(timeline, tick, error);
+
     const int64_t shared = rtk_timeline_follow(timeline, number);
     if (!rtk_timeline_travel(timeline, tick - timeline->desc.base_tick, RTK_NO_DEADLINE, error)) {
         rtk_timeline_follow(timeline, previous);
         return rtk_timeline_recover(timeline, from);
     }
+
+    /* Observers hear of the switch only now that it cannot fail. */
     rtk_log_tell(&timeline->log, (rtk_operation){.type = RTK_OP_SWITCH, .number = number},
                  timeline->log.branches.items[previous].end);
-    rtk_effects_part(&timeline->effects, rtk_moment_at(shared, 0));
+    rtk_effects_cut_after(&timeline->effects, rtk_moment_at(shared, 0));
     timeline->travels++;
     return true;
 }
@@ -55,6 +45,7 @@ bool rtk_timeline_remove_branch(rtk_timeline *timeline, uint32_t number, rtk_err
     if (number == timeline->log.active)
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "branch %" PRIu32 " is active; switch to another before deleting it", number);
+
     if (number == timeline->keyframes.branch) timeline->keyframes.limit = 0;
     rtk_log_delete(&timeline->log, number, NULL);
     return true;
@@ -69,9 +60,11 @@ bool rtk_timeline_add_bookmark(rtk_timeline *timeline, int64_t tick, const char 
 bool rtk_timeline_bookmark(const rtk_timeline *timeline, size_t index, rtk_bookmark *bookmark) {
     const rtk_event_log *log = &timeline->log;
     if (index >= timeline->log.bookmarks.count) return false;
+
     *bookmark = rtk_log_bookmark(log, index);
-    if (rtk_log_shared_tick(log, log->active, bookmark->branch) >= bookmark->tick)
-        bookmark->branch = log->active;
+    const bool is_on_active_branch =
+        rtk_log_shared_tick(log, log->active, bookmark->branch) >= bookmark->tick;
+    if (is_on_active_branch) bookmark->branch = log->active;
     bookmark->tick += timeline->desc.base_tick;
     return true;
 }

@@ -1,4 +1,7 @@
-/* The checkpoints that exist, kept inside the budget. Ticks count from the base. */
+/* The checkpoints that exist, kept inside the budget. Ticks count from the base.
+ *
+ * The policy says which ticks deserve one, and the store holds their bytes. Those of the spine are listed in
+ * the log's segments, so branches share them as they share events. The others, the rungs, are listed here. */
 #ifndef RETICK_SRC_CACHE_H
 #define RETICK_SRC_CACHE_H
 
@@ -26,8 +29,8 @@ typedef struct {
     size_t base_blocks; /* what the base may take */
     size_t last_blocks; /* what the latest capture took */
     uint32_t base;      /* the snapshot at tick 0, which is never dropped */
-    size_t pinned;
-    bool starved; /* the latest capture found no room */
+    size_t pinned;      /* how many snapshots are held outside the policy */
+    bool is_starved;    /* the latest capture found no room */
     /* Checkpoints off the spine, by tick. They are all on the active branch. */
     struct {
         rtk_rung items[RTK_MAX_RUNGS];
@@ -55,6 +58,7 @@ bool rtk_cache_capture(rtk_cache *cache, int64_t tick, int64_t source, int64_t f
 
 /* Drops the rungs that `focus` has left behind. */
 void rtk_cache_prune(rtk_cache *cache, int64_t focus, bool keep_scouts);
+/* Drops the checkpoint at `tick` if it is a scout. */
 void rtk_cache_drop_scout(rtk_cache *cache, int64_t tick);
 /* For when the active branch's history after `tick` has changed. */
 void rtk_cache_drop_rungs_after(rtk_cache *cache, int64_t tick);

@@ -1,11 +1,11 @@
 /* Visiting other ticks and branches, and then putting everything back as it was. The way back is a waypoint:
  * a copy of the state, with its place in the log. */
-#include "timeline/timeline.h"
+#include "timeline/travel.h"
 
 bool rtk_waypoint_capture(rtk_waypoint *waypoint, const rtk_timeline *timeline, rtk_error *error) {
     assert(timeline->state_is_valid);
-    waypoint->tick = timeline->desc.base_tick + timeline->at.tick;
-    waypoint->events = timeline->at.events;
+    waypoint->tick = timeline->desc.base_tick + timeline->position.tick;
+    waypoint->events = timeline->position.events;
     waypoint->agreed = timeline->desc.base_tick + timeline->agreed;
     return rtk_snapshot_capture(&waypoint->state, &timeline->desc.sim, error);
 }
@@ -13,9 +13,10 @@ bool rtk_waypoint_capture(rtk_waypoint *waypoint, const rtk_timeline *timeline, 
 bool rtk_waypoint_restore(const rtk_waypoint *waypoint, rtk_timeline *timeline, rtk_error *error) {
     assert(waypoint->tick >= timeline->desc.base_tick && waypoint->events <= rtk_log_count(&timeline->log));
     timeline->state_is_valid = rtk_snapshot_restore(&waypoint->state, &timeline->desc.sim, error);
-    timeline->at = (rtk_position){waypoint->tick - timeline->desc.base_tick, waypoint->events};
-    timeline->agreed = waypoint->agreed - timeline->desc.base_tick;
-    timeline->restores++;
+
+    const int64_t base = timeline->desc.base_tick;
+    const rtk_position position = {waypoint->tick - base, waypoint->events};
+    rtk_timeline_note_restore(timeline, position, waypoint->agreed - base);
     return timeline->state_is_valid;
 }
 
@@ -55,5 +56,5 @@ bool rtk_detour_end(rtk_detour *detour, bool succeeded, rtk_error *error) {
     timeline->detours--;
     if (detour->skips_comparing) timeline->skips_comparing = false;
     rtk_snapshot_free(&detour->start.state);
-    return is_back ? succeeded : rtk_timeline_recover(timeline, timeline->at.tick);
+    return is_back ? succeeded : rtk_timeline_recover(timeline, timeline->position.tick);
 }

@@ -1,52 +1,13 @@
+/* Decides which effects the listener hears, and when. It has four parts: the budget, collecting during a run,
+ * matching after an edit, and delivering. effects.h has the idea. */
 #include "timeline/effects.h"
 
 #include <stdlib.h>
 
-enum {
-    ALIGNMENT = 16,
-    /* Three lists last, and each may have allocated 2.5 times what it holds. */
-    SHARES = 8
-};
+/* The budget. */
 
-static size_t payload_size(const rtk_type *type) {
-    return rtk_round_up(RTK_MAX(type->size, (size_t)1), ALIGNMENT);
-}
-
-static bool reserve(const rtk_effects *effects, rtk_effect_list *list, size_t count, size_t bytes) {
-    return rtk_array_reserve(&effects->desc->allocator, &list->effects, list->effects.count + count) &&
-           rtk_array_reserve(&effects->desc->allocator, &list->payloads, list->payloads.count + bytes);
-}
-
-/* Room must have been reserved. */
-static void append(rtk_effect_list *list, rtk_noted_effect effect, const void *payload) {
-    effect.payload = list->payloads.count;
-    effect.matched = false;
-    rtk_copy(list->payloads.items + effect.payload, payload, effect.type->size);
-    list->payloads.count += payload_size(effect.type);
-    list->effects.items[list->effects.count++] = effect;
-}
-
-static void copy_over(rtk_effect_list *to, const rtk_effect_list *from, size_t index) {
-    append(to, from->effects.items[index], from->payloads.items + from->effects.items[index].payload);
-}
-
-static void clear(rtk_effect_list *list) { list->effects.count = list->payloads.count = list->first = 0; }
-
-static size_t count_through(const rtk_effect_list *list, rtk_moment moment) {
-    size_t count;
-    RTK_BISECT(count, list->effects.count,
-               count < list->first || list->effects.items[count].moment <= moment);
-    return count;
-}
-
-static size_t bytes_from(const rtk_effect_list *list, size_t index) {
-    return index < list->effects.count ? list->payloads.count - list->effects.items[index].payload : 0;
-}
-
-/* What the effects from `index` on take, with their payloads. */
-static size_t size_from(const rtk_effect_list *list, size_t index) {
-    return (list->effects.count - index) * sizeof(rtk_noted_effect) + bytes_from(list, index);
-}
+/* Three lists last, and each may have allocated 2.5 times what it holds. */
+enum { SHARES = 8 };
 
 static size_t budget(const rtk_effects *effects) {
     const size_t history = effects->desc->budget;
@@ -54,7 +15,7 @@ static size_t budget(const rtk_effects *effects) {
 }
 
 static bool fits_from(const rtk_effects *effects, const rtk_effect_list *list, size_t index) {
-    return size_from(list, index) <= budget(effects) / SHARES;
+    return rtk_effect_list_size_from(list, index) <= budget(effects) / SHARES;
 }
 
 static bool fits(const rtk_effects *effects, const rtk_effect_list *list) {
@@ -65,73 +26,29 @@ bool rtk_effects_may_wait(const rtk_effects *effects) {
     return fits(effects, &effects->waiting) && fits(effects, &effects->fresh);
 }
 
-static void drop_after(rtk_effect_list *list, rtk_moment moment) {
-    const size_t kept = count_through(list, moment);
-    list->payloads.count -= bytes_from(list, kept);
-    list->effects.count = kept;
-}
-
-static void drop_before(rtk_effect_list *list, size_t first) {
-    list->first = first;
-    if (2 * size_from(list, first) >= size_from(list, 0)) return; /* moving is not yet worth it */
-    const size_t count = list->effects.count - first, bytes = bytes_from(list, first),
-                 shift = list->payloads.count - bytes;
-    memmove(list->payloads.items, list->payloads.items + shift, bytes);
-    for (size_t i = 0; i < count; i++) {
-        list->effects.items[i] = list->effects.items[first + i];
-        list->effects.items[i].payload -= shift;
-    }
-    list->effects.count = count;
-    list->payloads.count = bytes;
-    list->first = 0;
-}
-
-static void free_list(const rtk_effects *effects, rtk_effect_list *list) {
-    rtk_array_free(&effects->desc->allocator, &list->effects);
-    rtk_array_free(&effects->desc->allocator, &list->payloads);
-    list->first = 0;
-}
-
 void rtk_effects_free(rtk_effects *effects) {
-    rtk_effect_list *const lists[] = {&effects->fresh, &effects->heard, &effects->doubtful, &effects->spare,
-                                      &effects->waiting};
-    for (size_t i = 0; i < RTK_COUNT(lists); i++) free_list(effects, lists[i]);
-}
-
-static size_t allocated(const rtk_effect_list *list) {
-    return list->effects.capacity * sizeof(rtk_noted_effect) + list->payloads.capacity;
+    rtk_effect_list *const lists[] = {&effects->fresh, &effects->delivered, &effects->doubtful,
+                                      &effects->spare, &effects->waiting};
+    for (size_t i = 0; i < RTK_COUNT(lists); i++) rtk_effect_list_free(&effects->desc->allocator, lists[i]);
 }
 
 size_t rtk_effects_bytes(const rtk_effects *effects) {
-    return allocated(&effects->fresh) + allocated(&effects->heard) + allocated(&effects->doubtful) +
-           allocated(&effects->spare) + allocated(&effects->waiting);
-}
-
-/* Moves a list that has more room than growing explains to memory of just its size, if that can be had. */
-static void tighten(const rtk_effects *effects, rtk_effect_list *list) {
-    if (2 * allocated(list) <= 5 * size_from(list, list->first)) return;
-
-    const size_t count = list->effects.count - list->first;
-    rtk_effect_list tight = {0};
-    if (count && (!reserve(effects, &tight, count, bytes_from(list, list->first)) || !tight.effects.items ||
-                  !tight.payloads.items)) {
-        free_list(effects, &tight);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) copy_over(&tight, list, list->first + i);
-    free_list(effects, list);
-    *list = tight;
+    return rtk_effect_list_allocated(&effects->fresh) + rtk_effect_list_allocated(&effects->delivered) +
+           rtk_effect_list_allocated(&effects->doubtful) + rtk_effect_list_allocated(&effects->spare) +
+           rtk_effect_list_allocated(&effects->waiting);
 }
 
 /* After a run that needed more than the budget. */
 static void give_back_memory(rtk_effects *effects) {
     if (rtk_effects_bytes(effects) <= budget(effects)) return;
-    free_list(effects, &effects->fresh);
-    free_list(effects, &effects->spare);
-    tighten(effects, &effects->heard);
-    tighten(effects, &effects->doubtful);
-    tighten(effects, &effects->waiting);
+    rtk_effect_list_free(&effects->desc->allocator, &effects->fresh);
+    rtk_effect_list_free(&effects->desc->allocator, &effects->spare);
+    rtk_effect_list_shrink(&effects->desc->allocator, &effects->delivered);
+    rtk_effect_list_shrink(&effects->desc->allocator, &effects->doubtful);
+    rtk_effect_list_shrink(&effects->desc->allocator, &effects->waiting);
 }
+
+/* Collecting. */
 
 static bool waits_to_be_final(const rtk_effects *effects, const rtk_type *type) {
     for (size_t i = 0; i < effects->desc->final_effect_count; i++)
@@ -142,58 +59,82 @@ static bool waits_to_be_final(const rtk_effects *effects, const rtk_type *type) 
 void rtk_effects_begin(rtk_effects *effects, rtk_moment now) {
     effects->is_gapless = now <= effects->waited_through && fits(effects, &effects->waiting);
     if (now == effects->played_through) return;
+
+    /* A seek has come between. If it left what was played, that stretch begins anew. */
     effects->doubts_are_stale = true;
     if (now > effects->played_through || now < effects->played_after) {
-        clear(&effects->heard);
+        rtk_effect_list_clear(&effects->delivered);
         effects->played_after = now;
     }
-    drop_after(&effects->heard, now);
+    rtk_effect_list_drop_after(&effects->delivered, now);
     effects->played_through = now;
     effects->horizon = RTK_MIN(effects->horizon, rtk_moment_tick(now) + 1);
 }
 
-void rtk_effects_rehearse(rtk_effects *effects, rtk_moment changed, int64_t now) {
-    effects->rehearsing = true;
+void rtk_effects_begin_edit(rtk_effects *effects, rtk_moment changed, int64_t now) {
+    effects->is_resimulating = true;
     effects->changed = changed;
     effects->is_gapless = changed <= effects->waited_through;
     effects->horizon = RTK_MAX(effects->horizon, now - RTK_EFFECT_MEMORY);
 }
 
+/* Whether an edit that re-simulates `moment` may tell of an effect there. */
+static bool edit_may_tell(const rtk_effects *effects, rtk_moment moment, bool waits) {
+    if (moment <= effects->changed) return false;
+    if (waits) return true;
+
+    const bool was_played = moment > effects->played_after;
+    return was_played && rtk_moment_tick(moment) >= effects->horizon;
+}
+
 void rtk_effects_collect(rtk_effects *effects, const rtk_effect *effect, rtk_moment moment) {
     const bool waits = waits_to_be_final(effects, effect->type);
-    if (effects->catching_up && !waits) return;
-    if (effects->rehearsing &&
-        (moment <= effects->changed ||
-         (!waits && (moment <= effects->played_after || rtk_moment_tick(moment) < effects->horizon))))
-        return;
-    if (reserve(effects, &effects->fresh, 1, payload_size(effect->type)))
-        append(&effects->fresh,
-               (rtk_noted_effect){.type = effect->type, .key = effect->key, .moment = moment}, effect->data);
-    else
+    if (effects->is_catching_up && !waits) return;
+    if (effects->is_resimulating && !edit_may_tell(effects, moment, waits)) return;
+
+    if (!rtk_effect_list_reserve(&effects->desc->allocator, &effects->fresh, 1,
+                                 rtk_effect_payload_size(effect->type))) {
         effects->out_of_memory = true;
+        return;
+    }
+    const rtk_noted_effect noted = {.type = effect->type, .key = effect->key, .moment = moment};
+    rtk_effect_list_append(&effects->fresh, noted, effect->data);
+}
+
+/* Reserves all that delivering could need, since that must not fail half way. */
+static bool reserve_for_delivery(rtk_effects *effects) {
+    const rtk_allocator *allocator = &effects->desc->allocator;
+    const size_t fresh = effects->fresh.effects.count;
+    const size_t fresh_bytes = effects->fresh.payloads.count;
+    const size_t first_undone = effects->is_resimulating
+                                    ? rtk_effect_list_count_through(&effects->delivered, effects->changed)
+                                    : effects->delivered.effects.count;
+    const size_t undone = effects->delivered.effects.count - first_undone;
+    const size_t undone_bytes = rtk_effect_list_payloads_from(&effects->delivered, first_undone);
+
+    if (!rtk_effect_list_reserve(allocator, &effects->delivered, fresh, fresh_bytes)) return false;
+    if (effects->desc->final_effect_count &&
+        !rtk_effect_list_reserve(allocator, &effects->waiting, fresh, fresh_bytes))
+        return false;
+    if (!rtk_effect_list_reserve(allocator, &effects->doubtful, undone, undone_bytes)) return false;
+    return rtk_effect_list_reserve(allocator, &effects->spare, effects->doubtful.effects.count + undone,
+                                   effects->doubtful.payloads.count + undone_bytes);
 }
 
 bool rtk_effects_settle(rtk_effects *effects, bool succeeded) {
-    const size_t count = effects->fresh.effects.count, bytes = effects->fresh.payloads.count;
-    const size_t undone =
-        effects->rehearsing ? count_through(&effects->heard, effects->changed) : effects->heard.effects.count;
-    const size_t doubts = effects->heard.effects.count - undone,
-                 doubt_bytes = bytes_from(&effects->heard, undone);
-    const bool settled =
-        succeeded && !effects->out_of_memory && reserve(effects, &effects->heard, count, bytes) &&
-        (!effects->desc->final_effect_count || reserve(effects, &effects->waiting, count, bytes)) &&
-        reserve(effects, &effects->doubtful, doubts, doubt_bytes) &&
-        reserve(effects, &effects->spare, effects->doubtful.effects.count + doubts,
-                effects->doubtful.payloads.count + doubt_bytes);
-    if (!settled) {
-        clear(&effects->fresh);
-        give_back_memory(effects);
-    }
-    effects->rehearsing &= settled;
+    const bool settled = succeeded && !effects->out_of_memory && reserve_for_delivery(effects);
     effects->out_of_memory = false;
-    return settled;
+    if (settled) return true;
+
+    rtk_effect_list_clear(&effects->fresh);
+    give_back_memory(effects);
+    effects->is_resimulating = false;
+    return false;
 }
 
+/* Matching. */
+
+/* Calls the listener. */
 static void tell(const rtk_effects *effects, const rtk_effect_list *list, size_t index, int64_t now,
                  bool cancelled) {
     const rtk_noted_effect *noted = &list->effects.items[index];
@@ -208,83 +149,100 @@ static void tell(const rtk_effects *effects, const rtk_effect_list *list, size_t
                                               .cancelled = cancelled});
 }
 
-static int compare_identity(const rtk_noted_effect *a, const rtk_noted_effect *b, int64_t b_tick) {
-    const int64_t a_tick = rtk_moment_tick(a->moment);
-    if (a->type != b->type) return (uintptr_t)a->type < (uintptr_t)b->type ? -1 : 1;
-    return a->key != b->key ? (a->key < b->key ? -1 : 1) : (a_tick > b_tick) - (a_tick < b_tick);
+/* Orders by type, key and tick, as if `right` had happened at `right_tick`. */
+static int compare_identity(const rtk_noted_effect *left, const rtk_noted_effect *right, int64_t right_tick) {
+    if (left->type != right->type) return (uintptr_t)left->type < (uintptr_t)right->type ? -1 : 1;
+    if (left->key != right->key) return left->key < right->key ? -1 : 1;
+
+    const int64_t left_tick = rtk_moment_tick(left->moment);
+    return (left_tick > right_tick) - (left_tick < right_tick);
 }
 
+/* Equal ones keep the order in which they were added, which is that of their payloads. */
 static int compare_doubts(const void *first, const void *second) {
-    const rtk_noted_effect *a = first, *b = second;
-    const int order = compare_identity(a, b, rtk_moment_tick(b->moment));
-    return order ? order : (a->payload > b->payload) - (a->payload < b->payload);
+    const rtk_noted_effect *left = first;
+    const rtk_noted_effect *right = second;
+    const int order = compare_identity(left, right, rtk_moment_tick(right->moment));
+    return order ? order : (left->payload > right->payload) - (left->payload < right->payload);
 }
 
-/* Equal doubts are taken in order, so the matched ones among them come first. */
+/* Pairs `fresh` with the first unmatched doubt of its type and key at `tick`, if there is one. */
 static void match(const rtk_effect_list *doubtful, rtk_noted_effect *fresh, int64_t tick) {
+    /* Equal doubts are taken in order, so the matched ones among them come first. They count as lower. */
     rtk_noted_effect *doubts = doubtful->effects.items;
-    size_t at;
-    RTK_BISECT(at, doubtful->effects.count,
-               compare_identity(&doubts[at], fresh, tick) < (int)doubts[at].matched);
-    if (at == doubtful->effects.count || compare_identity(&doubts[at], fresh, tick) != 0) return;
-    fresh->matched = doubts[at].matched = true;
-    fresh->id = doubts[at].id;
+    size_t index;
+    RTK_BISECT(index, doubtful->effects.count,
+               compare_identity(&doubts[index], fresh, tick) < (int)doubts[index].is_matched);
+    if (index == doubtful->effects.count || compare_identity(&doubts[index], fresh, tick) != 0) return;
+
+    doubts[index].is_matched = true;
+    fresh->is_matched = true;
+    fresh->id = doubts[index].id;
 }
 
-/* Nearest ticks first: 0, -1, +1, -2... */
 static void match_all(rtk_effects *effects) {
     qsort(effects->doubtful.effects.items, effects->doubtful.effects.count, sizeof(rtk_noted_effect),
           compare_doubts);
-    for (int step = 0; step <= 2 * RTK_EFFECT_SHIFT; step++)
+
+    /* Nearest ticks first: 0, -1, +1, -2... */
+    for (int pass = 0; pass <= 2 * RTK_EFFECT_SHIFT; pass++) {
+        const int shift = pass % 2 ? -(pass + 1) / 2 : pass / 2;
         for (size_t i = 0; i < effects->fresh.effects.count; i++) {
             rtk_noted_effect *fresh = &effects->fresh.effects.items[i];
-            if (!fresh->matched)
-                match(&effects->doubtful, fresh,
-                      rtk_moment_tick(fresh->moment) + (step % 2 ? -(step + 1) / 2 : step / 2));
+            if (!fresh->is_matched) match(&effects->doubtful, fresh, rtk_moment_tick(fresh->moment) + shift);
         }
+    }
 }
 
 static void cancel_doubts(rtk_effects *effects, int64_t now) {
     for (size_t i = 0; i < effects->doubtful.effects.count; i++)
         tell(effects, &effects->doubtful, i, now, true);
-    clear(&effects->doubtful);
+    rtk_effect_list_clear(&effects->doubtful);
 }
 
+/* Cancels the doubts that can no longer turn up, and keeps those that still may. */
 static void cancel_expired(rtk_effects *effects, int64_t now) {
     const rtk_effect_list doubtful = effects->doubtful;
     for (size_t i = 0; i < doubtful.effects.count; i++) {
         const rtk_noted_effect *doubt = &doubtful.effects.items[i];
-        if (doubt->matched) continue;
+        if (doubt->is_matched) continue;
         if (rtk_moment_tick(doubt->moment) + RTK_EFFECT_SHIFT <= now)
             tell(effects, &doubtful, i, now, true);
         else
-            copy_over(&effects->spare, &doubtful, i);
+            rtk_effect_list_copy(&effects->spare, &doubtful, i);
     }
+
     effects->doubtful = effects->spare;
     effects->spare = doubtful;
-    clear(&effects->spare);
+    rtk_effect_list_clear(&effects->spare);
     if (!fits(effects, &effects->doubtful)) cancel_doubts(effects, now);
 }
 
+/* Delivering. */
+
 /* Moves the horizon past the ticks that are too old or too many, and forgets what lies before it. */
 static void forget_the_oldest(rtk_effects *effects, int64_t now) {
-    rtk_effect_list *heard = &effects->heard;
+    rtk_effect_list *delivered = &effects->delivered;
     effects->horizon = RTK_MAX(effects->horizon, now - RTK_EFFECT_MEMORY);
-    if (!fits(effects, heard)) {
+    if (!fits(effects, delivered)) {
         size_t first;
-        RTK_BISECT(first, heard->effects.count, !fits_from(effects, heard, first));
-        const int64_t horizon = rtk_moment_tick(heard->effects.items[first - 1].moment) + 1;
+        RTK_BISECT(first, delivered->effects.count, !fits_from(effects, delivered, first));
+        const int64_t horizon = rtk_moment_tick(delivered->effects.items[first - 1].moment) + 1;
         effects->has_forgotten |= horizon > effects->horizon;
         effects->horizon = RTK_MAX(effects->horizon, horizon);
     }
+
     if (effects->horizon > 0)
-        drop_before(heard, count_through(heard, rtk_moment_at(effects->horizon - 1, UINT32_MAX)));
+        rtk_effect_list_drop_before(
+            delivered,
+            rtk_effect_list_count_through(delivered, rtk_moment_at(effects->horizon - 1, UINT32_MAX)));
 }
 
 /* Forgetting does no harm until an edit reaches what was forgotten. */
 static void report_forgetting(rtk_effects *effects, int64_t now) {
     const int64_t changed = RTK_MAX(rtk_moment_tick(effects->changed), now - RTK_EFFECT_MEMORY);
     if (!effects->has_forgotten || effects->has_reported || changed >= effects->horizon) return;
+
     effects->has_reported = true;
     rtk_tell(&effects->desc->reporter, RTK_ERROR_LIMIT,
              "an edit could not start or cancel effects before tick %" PRId64
@@ -292,12 +250,14 @@ static void report_forgetting(rtk_effects *effects, int64_t now) {
              effects->desc->base_tick + effects->horizon, budget(effects));
 }
 
+/* An edit puts in doubt all that was delivered after the place where it begins. */
 static void doubt_the_undone(rtk_effects *effects) {
-    for (size_t i = count_through(&effects->heard, effects->changed); i < effects->heard.effects.count; i++)
-        copy_over(&effects->doubtful, &effects->heard, i);
-    drop_after(&effects->heard, effects->changed);
-    rtk_effects_part(effects, effects->changed);
-    effects->rehearsing = false;
+    for (size_t i = rtk_effect_list_count_through(&effects->delivered, effects->changed);
+         i < effects->delivered.effects.count; i++)
+        rtk_effect_list_copy(&effects->doubtful, &effects->delivered, i);
+    rtk_effect_list_drop_after(&effects->delivered, effects->changed);
+    rtk_effects_cut_after(effects, effects->changed);
+    effects->is_resimulating = false;
 
     /* An edit can bring any number of final effects. If they might not fit, finalizing will fetch them. */
     effects->is_gapless &= rtk_effects_may_wait(effects);
@@ -309,7 +269,7 @@ static void hold_back(rtk_effects *effects, size_t index, int64_t now, int64_t f
     if (rtk_moment_tick(moment) <= final) /* in playback */
         tell(effects, &effects->fresh, index, now, false);
     else if (effects->is_gapless && moment > effects->waited_through)
-        copy_over(&effects->waiting, &effects->fresh, index);
+        rtk_effect_list_copy(&effects->waiting, &effects->fresh, index);
 }
 
 void rtk_effects_catch_up(rtk_effects *effects, rtk_moment end) {
@@ -317,18 +277,34 @@ void rtk_effects_catch_up(rtk_effects *effects, rtk_moment end) {
         effects->fresh.effects.items[i].id = ++effects->next_id;
         hold_back(effects, i, 0, -1);
     }
-    clear(&effects->fresh);
+    rtk_effect_list_clear(&effects->fresh);
     effects->waited_through = end;
+}
+
+/* Tells of the new effects, and remembers each as delivered or as waiting. */
+static void start_fresh(rtk_effects *effects, int64_t now, int64_t final) {
+    rtk_effect_list *fresh = &effects->fresh;
+    for (size_t i = 0; i < fresh->effects.count; i++) {
+        rtk_noted_effect *effect = &fresh->effects.items[i];
+        const bool waits = waits_to_be_final(effects, effect->type);
+        if (!effect->is_matched) effect->id = ++effects->next_id;
+        if (!effect->is_matched && !waits) tell(effects, fresh, i, now, false);
+
+        if (waits)
+            hold_back(effects, i, now, final);
+        else
+            rtk_effect_list_copy(&effects->delivered, fresh, i);
+    }
+    rtk_effect_list_clear(fresh);
 }
 
 void rtk_effects_deliver(rtk_effects *effects, rtk_moment end, int64_t final) {
     const int64_t now = rtk_moment_tick(end);
-    rtk_effect_list *fresh = &effects->fresh, *heard = &effects->heard;
     if (effects->doubts_are_stale) {
         cancel_doubts(effects, now);
         effects->doubts_are_stale = false;
     }
-    if (effects->rehearsing) {
+    if (effects->is_resimulating) {
         report_forgetting(effects, now);
         doubt_the_undone(effects);
     }
@@ -336,17 +312,8 @@ void rtk_effects_deliver(rtk_effects *effects, rtk_moment end, int64_t final) {
         match_all(effects);
         cancel_expired(effects, now);
     }
-    for (size_t i = 0; i < fresh->effects.count; i++) {
-        rtk_noted_effect *effect = &fresh->effects.items[i];
-        const bool waits = waits_to_be_final(effects, effect->type);
-        if (!effect->matched) effect->id = ++effects->next_id;
-        if (!effect->matched && !waits) tell(effects, fresh, i, now, false);
-        if (waits)
-            hold_back(effects, i, now, final);
-        else
-            copy_over(heard, fresh, i);
-    }
-    clear(fresh);
+    start_fresh(effects, now, final);
+
     effects->played_through = end;
     if (effects->is_gapless) effects->waited_through = RTK_MAX(effects->waited_through, end);
     forget_the_oldest(effects, now);
@@ -356,18 +323,22 @@ void rtk_effects_deliver(rtk_effects *effects, rtk_moment end, int64_t final) {
 void rtk_effects_release(rtk_effects *effects, int64_t now, int64_t final) {
     rtk_effect_list *waiting = &effects->waiting;
     if (final < 0) return;
-    const size_t due = count_through(waiting, rtk_moment_at(final, UINT32_MAX));
+
+    const size_t due = rtk_effect_list_count_through(waiting, rtk_moment_at(final, UINT32_MAX));
     for (size_t i = waiting->first; i < due; i++) tell(effects, waiting, i, now, false);
-    drop_before(waiting, due);
+    rtk_effect_list_drop_before(waiting, due);
     give_back_memory(effects);
 }
 
-void rtk_effects_part(rtk_effects *effects, rtk_moment kept) {
-    effects->doubts_are_stale |= !effects->rehearsing && kept < effects->played_through;
-    drop_after(&effects->heard, kept);
-    drop_after(&effects->waiting, kept);
-    effects->played_after =
-        effects->rehearsing ? effects->played_after : RTK_MIN(effects->played_after, kept);
+void rtk_effects_cut_after(rtk_effects *effects, rtk_moment kept) {
+    if (!effects->is_resimulating) {
+        effects->doubts_are_stale |= kept < effects->played_through;
+        effects->played_after = RTK_MIN(effects->played_after, kept);
+    }
+
+    rtk_effect_list_drop_after(&effects->delivered, kept);
+    rtk_effect_list_drop_after(&effects->waiting, kept);
+
     effects->played_through = RTK_MIN(effects->played_through, kept);
     effects->waited_through = RTK_MIN(effects->waited_through, kept);
 }

@@ -1,11 +1,17 @@
-/* Building a log from operations, and taking one apart into them. A journal is a log that is only built. */
+/* Builds a log from operations. Each is first tested against the log as it stands, so that one from a damaged
+ * file is refused before it changes anything. A journal is a log that is only built in this way. */
 #include "timeline/journal.h"
 
+#include "timeline/log_changes.h"
+
+/* An event may precede neither the last one, nor the place where another branch leaves this one. */
 static bool may_append(const rtk_event_log *log, int64_t tick) {
     const rtk_segment *tip = rtk_log_active(log)->tip;
-    const size_t count = rtk_log_count(log), children = tip->children.count;
-    return tick >= (children ? tip->children.items[children - 1] : tip)->start.tick &&
-           (!count || tick >= rtk_log_tick_of(log, count - 1));
+    const rtk_segment *last_fork = tip->children.count ? tip->children.items[tip->children.count - 1] : tip;
+    if (tick < last_fork->start.tick) return false;
+
+    const size_t count = rtk_log_count(log);
+    return !count || tick >= rtk_log_tick_of(log, count - 1);
 }
 
 static bool may_fork(const rtk_event_log *log, const rtk_operation *fork) {
@@ -16,9 +22,11 @@ static bool may_fork(const rtk_event_log *log, const rtk_operation *fork) {
 
 static bool may_delete(const rtk_event_log *log, const rtk_operation *deletion) {
     if (!rtk_log_has_branch(log, deletion->number) || deletion->number == log->active) return false;
+    if (!deletion->end) return true;
+
     const uint64_t heir = (uint64_t)deletion->end - 1;
-    return !deletion->end || (rtk_log_has_branch(log, heir) && heir != deletion->number &&
-                              deletion->tick <= log->branches.items[heir].end);
+    return rtk_log_has_branch(log, heir) && heir != deletion->number &&
+           deletion->tick <= log->branches.items[heir].end;
 }
 
 static bool is_possible(const rtk_log_builder *builder, const rtk_operation *operation) {
@@ -45,21 +53,15 @@ static bool is_possible(const rtk_log_builder *builder, const rtk_operation *ope
     return false;
 }
 
-bool rtk_log_build(rtk_log_builder *builder, const rtk_operation *operation, const rtk_type *type,
-                   rtk_error *error) {
-    rtk_event_log *log = builder->log;
-    const rtk_operation_type what = operation->type;
+static bool carry_out(rtk_event_log *log, const rtk_operation *operation, const rtk_type *type,
+                      rtk_error *error) {
     const uint32_t number = (uint32_t)operation->number;
-    if (!is_possible(builder, operation))
-        return rtk_fail(error, RTK_ERROR_DATA, "it does not follow from what came before");
-    /* Hashes, which extend the branch, may lie between an event and its refusal. */
-    builder->may_pop = what == RTK_OP_EVENT || (builder->may_pop && what == RTK_OP_EXTEND);
-    builder->is_fresh_fork = what == RTK_OP_FORK || (builder->is_fresh_fork && what <= RTK_OP_POP);
-    switch (what) {
+    switch (operation->type) {
     case RTK_OP_EVENT:
     case RTK_OP_EXTEND:
         rtk_log_active(log)->end = RTK_MAX(rtk_log_active(log)->end, operation->tick);
-        return what == RTK_OP_EXTEND || rtk_log_append(log, operation->tick, &operation->event, type, error);
+        return operation->type == RTK_OP_EXTEND ||
+               rtk_log_append(log, operation->tick, &operation->event, type, error);
     case RTK_OP_POP: rtk_log_pop(log); break;
     case RTK_OP_FORK:
         return rtk_log_fork(log, (rtk_position){operation->tick, (size_t)operation->number}, operation->end,
@@ -85,84 +87,19 @@ bool rtk_log_build(rtk_log_builder *builder, const rtk_operation *operation, con
     return true;
 }
 
-static bool export_events(const rtk_event_log *log, size_t first, int64_t origin, int64_t end,
-                          rtk_operation_sink *sink, void *user) {
-    for (size_t i = first, count = rtk_log_count_before(log, end + 1); i < count; i++) {
-        rtk_operation operation = {.type = RTK_OP_EVENT};
-        operation.tick = rtk_log_read(log, i, &operation.event);
-        if (!sink(user, &operation)) return false;
-    }
-    return end <= origin || sink(user, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = end});
-}
+bool rtk_log_build(rtk_log_builder *builder, const rtk_operation *operation, const rtk_type *type,
+                   rtk_error *error) {
+    if (!is_possible(builder, operation))
+        return rtk_fail(error, RTK_ERROR_DATA, "it does not follow from what came before");
 
-/* Notes that the active branch is now exported as `number`. Gives the most of it that was before, and as
- * which. */
-static rtk_export_mark mark_path(const rtk_event_log *log, uint32_t number) {
-    rtk_position until = {rtk_log_active(log)->end, rtk_log_count(log)};
-    for (rtk_segment *segment = rtk_log_active(log)->tip; segment;
-         until = segment->start, segment = segment->parent) {
-        rtk_export_mark old = segment->exported;
-        if (!old.is_set || rtk_position_before(old.until, until))
-            segment->exported = (rtk_export_mark){true, number, until};
-        if (rtk_position_before(until, old.until)) old.until = until;
-        if (old.is_set) return old;
-    }
-    return (rtk_export_mark){0};
-}
+    /* Hashes, which extend the branch, may lie between an event and its refusal. */
+    const bool extends = operation->type == RTK_OP_EXTEND;
+    builder->may_pop = operation->type == RTK_OP_EVENT || (builder->may_pop && extends);
 
-/* `previous` is the branch that the operations so far leave active. */
-static bool export_branch(const rtk_event_log *log, uint32_t previous, rtk_operation_sink *sink, void *user) {
-    const rtk_log_branch *branch = rtk_log_active(log);
-    const uint32_t number = log->active;
-    const rtk_export_mark shared = mark_path(log, number);
-    /* Deletions and edits may have moved the place where it parts from the others. */
-    const bool has_moved = branch->parent != shared.number || branch->fork != shared.until.tick;
-    return (shared.number == previous ||
-            sink(user, &(rtk_operation){.type = RTK_OP_SWITCH, .number = shared.number})) &&
-           (!number || sink(user, &(rtk_operation){RTK_OP_FORK, shared.until.tick, branch->end,
-                                                   .number = shared.until.events})) &&
-           (!has_moved ||
-            sink(user, &(rtk_operation){RTK_OP_ORIGIN, branch->fork, .number = branch->parent})) &&
-           export_events(log, shared.until.events, 0, branch->end, sink, user) &&
-           (!*branch->name ||
-            sink(user, &(rtk_operation){RTK_OP_NAME, .number = number, .name = branch->name}));
-}
+    const bool stays_on_branch = extends || operation->type == RTK_OP_EVENT || operation->type == RTK_OP_POP;
+    builder->is_fresh_fork = operation->type == RTK_OP_FORK || (builder->is_fresh_fork && stays_on_branch);
 
-bool rtk_log_export(rtk_event_log *log, rtk_operation_sink *sink, void *user) {
-    const uint32_t active = log->active;
-    uint32_t previous = 0;
-    bool fine = true;
-    for (rtk_segment *segment = log->segments; segment; segment = segment->next)
-        segment->exported = (rtk_export_mark){0};
-    for (uint32_t i = 0; fine && i < log->branches.count; i++) {
-        if (!rtk_log_has_branch(log, i)) {
-            fine = !i || sink(user, &(rtk_operation){.type = RTK_OP_SKIP});
-            continue;
-        }
-        rtk_log_follow(log, i);
-        fine = export_branch(log, previous, sink, user);
-        previous = i;
-    }
-    rtk_log_follow(log, active);
-    fine = fine && (rtk_log_has_branch(log, 0) || sink(user, &(rtk_operation){.type = RTK_OP_DELETE}));
-    for (size_t i = 0; fine && i < log->bookmarks.count; i++) {
-        const rtk_bookmark mark = rtk_log_bookmark(log, i);
-        fine = sink(user, &(rtk_operation){RTK_OP_MARK, mark.tick, .number = mark.branch, .name = mark.name});
-    }
-    return fine && (previous == active || sink(user, &(rtk_operation){RTK_OP_SWITCH, .number = active}));
-}
-
-bool rtk_log_export_span(const rtk_event_log *log, int64_t origin, int64_t end, rtk_operation_sink *sink,
-                         void *user) {
-    bool fine =
-        export_events(log, origin ? rtk_log_count_before(log, origin + 1) : 0, origin, end, sink, user);
-    const size_t count = rtk_bookmarks_before(&log->bookmarks, end + 1);
-    for (size_t i = rtk_bookmarks_before(&log->bookmarks, origin); fine && i < count; i++) {
-        const rtk_bookmark mark = rtk_log_bookmark(log, i);
-        if (rtk_log_shared_tick(log, log->active, mark.branch) >= mark.tick)
-            fine = sink(user, &(rtk_operation){RTK_OP_MARK, mark.tick, .name = mark.name});
-    }
-    return fine;
+    return carry_out(builder->log, operation, type, error);
 }
 
 /* Journals. The ticks of these functions are the user's. */

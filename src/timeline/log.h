@@ -1,4 +1,9 @@
-/* The event log: a tree of segments, whose paths from the root are branches.
+/* The event log, and how to read it. log_changes.h has the ways to change it.
+ *
+ * The log is a tree of segments. A segment holds a run of events, and its children part from it at any places
+ * in that run. A branch is the path from the root to one segment, its tip, so branches share their common
+ * past. The active branch's path is kept as an array, in which bisection finds any tick or event.
+ *
  * Ticks here count from the base, except where a comment says that they are the user's. */
 #ifndef RETICK_SRC_LOG_H
 #define RETICK_SRC_LOG_H
@@ -12,10 +17,11 @@ typedef struct {
     size_t events;
 } rtk_position;
 
-static inline bool rtk_position_before(rtk_position a, rtk_position b) {
-    return a.tick < b.tick || (a.tick == b.tick && a.events < b.events);
+static inline bool rtk_position_before(rtk_position first, rtk_position second) {
+    return first.tick < second.tick || (first.tick == second.tick && first.events < second.events);
 }
 
+/* An event as it is stored. */
 typedef struct {
     uint32_t tick;
     uint32_t end; /* of the payload, which starts `padding` bytes after the previous one's end */
@@ -72,16 +78,12 @@ typedef struct {
     uint32_t active;
     uint64_t effort; /* roughly, steps taken in changing the tree; a file may not ask for too many */
     RTK_ARRAY(rtk_segment *) path; /* of the active branch; has room for the deepest one */
-    /* Optional. Called before a segment loses the ticks after `tick`; -1 means that it is about to be freed.
-     */
+    /* Optional. Called before a segment loses the ticks after `tick`; with -1, before it is freed. */
     void (*forget)(void *user, rtk_segment *segment, int64_t tick);
     /* Called before a segment is merged into its parent. */
     void (*hand_over)(void *user, rtk_segment *segment);
     void *user;
 } rtk_event_log;
-
-bool rtk_log_init(rtk_event_log *log);
-void rtk_log_free(rtk_event_log *log);
 
 static inline rtk_log_branch *rtk_log_active(const rtk_event_log *log) {
     return &log->branches.items[log->active];
@@ -89,6 +91,7 @@ static inline rtk_log_branch *rtk_log_active(const rtk_event_log *log) {
 static inline bool rtk_log_has_branch(const rtk_event_log *log, uint64_t number) {
     return number < log->branches.count && log->branches.items[number].tip;
 }
+/* The events of the active branch. */
 static inline size_t rtk_log_count(const rtk_event_log *log) {
     const rtk_segment *tip = rtk_log_active(log)->tip;
     return tip->start.events + tip->entries.count;
@@ -97,59 +100,41 @@ static inline bool rtk_log_on_path(const rtk_event_log *log, const rtk_segment *
     return segment->depth < log->path.count && log->path.items[segment->depth] == segment;
 }
 
+/* Gives the tick of the segment's own event at `index`. */
+static inline int64_t rtk_segment_read(const rtk_segment *segment, size_t index, rtk_event *event) {
+    assert(index < segment->entries.count);
+    const rtk_entry *entry = &segment->entries.items[index];
+    const size_t previous_end = index ? segment->entries.items[index - 1].end : 0;
+    const size_t start = previous_end + entry->padding;
+
+    *event = (rtk_event){.type = entry->type, .source = entry->source, .size = entry->end - start};
+    if (event->size && segment->payloads.items) event->data = segment->payloads.items + start;
+    return entry->tick;
+}
+
 /* The last tick that both branches ran with the same past. They may differ in its events. */
 int64_t rtk_log_shared_tick(const rtk_event_log *log, uint32_t first, uint32_t second);
 
 /* Whether the active branch and `branch` have the same past up to `through`. */
 bool rtk_log_shares(const rtk_event_log *log, uint32_t branch, rtk_position through);
 
-/* For timelines and journals to answer with, so these ticks are the user's. False if there is no such thing.
- */
+/* Timelines and journals answer with these, so the ticks are the user's. False if there is none. */
 bool rtk_log_describe_event(const rtk_event_log *log, size_t index, rtk_event *event, int64_t *tick);
 bool rtk_log_describe_branch(const rtk_event_log *log, uint32_t number, rtk_branch *result);
 
-void rtk_log_observe(rtk_event_log *log, rtk_observer *observer);
-void rtk_log_forget_observer(rtk_event_log *log, const rtk_observer *observer);
-
-bool rtk_log_name(rtk_event_log *log, uint32_t branch, const char *name, rtk_error *error);
-bool rtk_log_mark(rtk_event_log *log, uint32_t branch, int64_t tick, const char *name, rtk_error *error);
-void rtk_log_unmark(rtk_event_log *log, size_t index);
 /* In order of tick, and then of adding. */
 rtk_bookmark rtk_log_bookmark(const rtk_event_log *log, size_t index);
 
 /* The rest concerns the active branch. */
 
+/* Gives the tick of the event, which must exist. */
 int64_t rtk_log_read(const rtk_event_log *log, size_t index, rtk_event *event);
 /* INT64_MAX past the last event. */
 int64_t rtk_log_tick_of(const rtk_event_log *log, size_t index);
 size_t rtk_log_count_before(const rtk_event_log *log, int64_t tick);
+/* The depth of the first segment that reaches `position`. */
+size_t rtk_log_depth_reaching(const rtk_event_log *log, rtk_position position);
 /* The depth of the segment in which `tick` itself ran. */
 size_t rtk_log_depth_at(const rtk_event_log *log, int64_t tick);
-
-/* Stores the payload with its padding zeroed, if `type` describes it. */
-bool rtk_log_append(rtk_event_log *log, int64_t tick, const rtk_event *event, const rtk_type *type,
-                    rtk_error *error);
-void rtk_log_pop(rtk_event_log *log);
-
-/* Adds a branch that leaves at `at` and runs to the tick `end`, and makes it the active one. */
-bool rtk_log_fork(rtk_event_log *log, rtk_position at, int64_t end, rtk_error *error);
-/* Takes back the fork that was just made. */
-void rtk_log_unfork(rtk_event_log *log);
-/* The fork that was just made takes the place of the branch that it was made from. */
-void rtk_log_replace(rtk_event_log *log);
-void rtk_log_switch(rtk_event_log *log, uint32_t branch);
-/* A switch that observers do not hear of, for a caller that switches back or tells them itself. */
-void rtk_log_follow(rtk_event_log *log, uint32_t branch);
-/* Observers hear it in the user's ticks. */
-void rtk_log_tell(const rtk_event_log *log, rtk_operation operation, int64_t reached);
-
-/* Who gets the bookmarks of a deleted branch. Those after `last_tick` are deleted with it. */
-typedef struct {
-    uint32_t branch;
-    int64_t last_tick;
-} rtk_heir;
-
-/* Any branch but the active one. If `heir` is NULL, that is one of those that share the most with it. */
-void rtk_log_delete(rtk_event_log *log, uint32_t branch, const rtk_heir *heir);
 
 #endif

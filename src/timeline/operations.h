@@ -1,7 +1,9 @@
 /* What the layers above may do to a timeline, beyond its public functions. They include no other header of
  * this folder, so a timeline is opaque to them.
  *
- * Every tick here is the user's, as in the public functions. That holds for callbacks too. */
+ * Every tick here is the user's, as in the public functions. That holds for callbacks too.
+ *
+ * This header has no source file of its own. Each function is beside the code that it shares; see core.h. */
 #ifndef RETICK_SRC_OPERATIONS_H
 #define RETICK_SRC_OPERATIONS_H
 
@@ -52,8 +54,7 @@ int64_t rtk_timeline_tried_end(const rtk_timeline *timeline);
 int64_t rtk_timeline_nearest_checkpoint(const rtk_timeline *timeline, int64_t tick);
 /* The last tick that `branch` and the active one ran with the same past. They may differ in its events. */
 int64_t rtk_timeline_shared_tick(const rtk_timeline *timeline, uint32_t branch);
-/* Whether the active branch and `branch` agree through `tick` and the first `events`. False if it is deleted.
- */
+/* Whether `branch` agrees with the active one through `tick` and the first `events`. False if deleted. */
 bool rtk_timeline_shares(const rtk_timeline *timeline, uint32_t branch, int64_t tick, size_t events);
 
 /* Guards, and what a timeline cannot find out for itself. */
@@ -86,8 +87,7 @@ bool rtk_timeline_restore_base(rtk_timeline *timeline, rtk_error *error);
 bool rtk_timeline_finish_tick(rtk_timeline *timeline, rtk_error *error);
 /* Goes to the base, and applies its events. */
 bool rtk_timeline_restart(rtk_timeline *timeline, rtk_error *error);
-/* Counts the moves since the tick `from` as one seek, or goes back there if they failed. Gives `succeeded`.
- */
+/* Counts the moves since the tick `from` as one seek, or goes back if they failed. Gives `succeeded`. */
 bool rtk_timeline_end_travel(rtk_timeline *timeline, int64_t from, bool succeeded);
 /* The time `ns` from now, or RTK_NO_DEADLINE if that is out of reach. */
 int64_t rtk_timeline_deadline(const rtk_timeline *timeline, int64_t ns);

@@ -1,23 +1,26 @@
-/* Which ticks deserve a checkpoint. Ticks count from the base, and spacings are given as shifts.
+/* Which ticks deserve a checkpoint. Ticks count from the base, and spacings are given as powers of two.
  *
- * The spine is every 2^spine ticks of all history. The ladder is a set of finer levels behind the
+ * The spine is evenly spaced over all history. The ladder is a set of finer levels behind the
  * focus (the tick that the user is at), spaced 1, R, R^2... apart. A level covers the interval of
  * the next level that holds the focus, and the interval before it. So while reverse play uses up one
- * interval, there is time to fill the next, at one simulated tick per level and step. */
+ * interval, there is time to fill the next, at one simulated tick per level and step. A checkpoint of the
+ * ladder is called a rung. */
 #ifndef RETICK_SRC_POLICY_H
 #define RETICK_SRC_POLICY_H
 
-#include <retick/base.h>
+#include "base/support.h"
 
 typedef struct {
-    /* Set by memory. */
-    int spine;
-    int radix;  /* log2 R */
-    int height; /* the ladder reaches at most this many doublings above its lowest level */
-    /* Set by measured time. */
-    double tick_ns, capture_ns;
-    int live;  /* the finest spacing that recording can afford */
-    int worth; /* the finest spacing at which a checkpoint saves more than it costs */
+    /* The budget sets these. */
+    int spine_spacing_log2;
+    int radix_log2;    /* of R */
+    int ladder_height; /* the ladder reaches at most this many doublings above its lowest level */
+
+    /* Measured time sets these. */
+    double tick_ns;
+    double capture_ns;
+    int recording_spacing_log2; /* the finest spacing that recording can afford */
+    int finest_spacing_log2;    /* the finest at which a checkpoint saves more than it costs */
 } rtk_policy;
 
 /* The densest policy; measurements are kept. */
@@ -28,19 +31,22 @@ bool rtk_policy_tighten(rtk_policy *policy, size_t spine_count, size_t ladder_co
 void rtk_policy_measure_ticks(rtk_policy *policy, int64_t elapsed, int64_t ticks);
 void rtk_policy_measure_capture(rtk_policy *policy, int64_t elapsed);
 
-/* A frame would feel several. */
+/* Whether a frame would feel several captures. */
 static inline bool rtk_policy_captures_are_slow(const rtk_policy *policy) { return policy->capture_ns > 1e6; }
 
-static inline bool rtk_is_multiple(int64_t tick, int shift) { return !(tick & ((INT64_C(1) << shift) - 1)); }
+static inline bool rtk_is_multiple(int64_t tick, int spacing_log2) {
+    return !(tick & ((INT64_C(1) << spacing_log2) - 1));
+}
 static inline bool rtk_policy_on_spine(const rtk_policy *policy, int64_t tick) {
-    return rtk_is_multiple(tick, policy->spine);
+    return rtk_is_multiple(tick, policy->spine_spacing_log2);
 }
 bool rtk_policy_on_ladder(const rtk_policy *policy, int64_t tick, int64_t focus);
 
 /* The spacing of the checkpoints that all of history can be expected to have. */
-int rtk_policy_coarsest(const rtk_policy *policy);
-/* The spacing of the ladder's lowest level. */
-int rtk_policy_finest(const rtk_policy *policy);
+static inline int rtk_policy_coarsest_spacing_log2(const rtk_policy *policy) {
+    return RTK_MAX(policy->spine_spacing_log2, policy->recording_spacing_log2);
+}
+
 /* The latest tick at or before `tick` that the ladder should have, or 0. */
 int64_t rtk_policy_previous_rung(const rtk_policy *policy, int64_t tick, int64_t focus);
 /* Ticks to simulate per step backwards, so that the ladder stays ahead of reverse play. */

@@ -1,5 +1,8 @@
 /* A region is a radix tree. Level 0 is its bytes; a block above holds the numbers of 64 blocks
- * below. Block 0 is all zeros at every level, so memory that was never written costs nothing. */
+ * below. Block 0 is all zeros at every level, so memory that was never written costs nothing.
+ *
+ * A capture walks the state beside the tree of a previous snapshot. Where the bytes are equal it shares that
+ * block, and where all of a block's children are shared it shares the block too. */
 #include "timeline/store.h"
 
 #include "state/layout.h"
@@ -8,42 +11,49 @@
 #include <stdio.h>
 
 enum {
-    BLOCK = 256,
-    FANOUT = BLOCK / 4,
-    FANOUT_SHIFT = 6,
-    PER_HEADER = 20,
-    LARGEST_SLAB_SHIFT = 8,
-    LOOK_AHEAD = 8
+    BLOCK_SIZE = 256,
+    FANOUT = BLOCK_SIZE / 4,
+    FANOUT_LOG2 = 6,
+    REGIONS_PER_HEADER = 20,
+    MAX_SLAB_BLOCKS_LOG2 = 8,
+    LOOK_AHEAD = 8 /* in leaves */
 };
 #define NO_BLOCK UINT32_MAX
 
 /* A snapshot is a chain of these. Constant regions are listed as empty. */
 typedef struct {
-    uint64_t sizes[PER_HEADER];
-    uint32_t roots[PER_HEADER];
+    uint64_t sizes[REGIONS_PER_HEADER];
+    uint32_t roots[REGIONS_PER_HEADER];
     uint32_t next;
 } header;
-_Static_assert(sizeof(header) <= BLOCK, "a header is one block");
+_Static_assert(sizeof(header) <= BLOCK_SIZE, "a header is one block");
 
 typedef struct {
     uint32_t block;
     int level;
 } tree;
 
+/* Blocks, which are handed out from slabs. */
+
 static void *block_at(const rtk_store *store, uint32_t block) {
-    return store->slabs.items[block >> store->slab_shift] +
-           (size_t)(block & ((1U << store->slab_shift) - 1)) * BLOCK;
+    return store->slabs.items[block >> store->slab_blocks_log2] +
+           (size_t)(block & ((1U << store->slab_blocks_log2) - 1)) * BLOCK_SIZE;
 }
 
 static uint32_t *references(const rtk_store *store, uint32_t block) {
-    void *counts = store->slabs.items[block >> store->slab_shift] + ((size_t)BLOCK << store->slab_shift);
-    return (uint32_t *)counts + (block & ((1U << store->slab_shift) - 1));
+    void *counts = store->slabs.items[block >> store->slab_blocks_log2] +
+                   ((size_t)BLOCK_SIZE << store->slab_blocks_log2);
+    return (uint32_t *)counts + (block & ((1U << store->slab_blocks_log2) - 1));
 }
 
-static size_t slab_bytes(const rtk_store *store) { return (BLOCK + sizeof(uint32_t)) << store->slab_shift; }
+static size_t slab_bytes(const rtk_store *store) {
+    return (BLOCK_SIZE + sizeof(uint32_t)) << store->slab_blocks_log2;
+}
 /* With its entry in a table that may be half empty, and copied while it grows. */
 static size_t slab_cost(const rtk_store *store) { return slab_bytes(store) + 4 * sizeof(uint8_t *); }
-static uint64_t span(int level) { return (uint64_t)BLOCK << (FANOUT_SHIFT * level); }
+
+/* The bytes that a block of this level covers. */
+static uint64_t span(int level) { return (uint64_t)BLOCK_SIZE << (FANOUT_LOG2 * level); }
 
 static int root_level(uint64_t size) {
     int level = 0;
@@ -53,7 +63,7 @@ static int root_level(uint64_t size) {
 
 size_t rtk_store_worst_case(const rtk_sim *sim) {
     const uint32_t count = rtk_sim_region_count(sim);
-    size_t blocks = (count + PER_HEADER - 1) / PER_HEADER;
+    size_t blocks = (count + REGIONS_PER_HEADER - 1) / REGIONS_PER_HEADER;
     for (uint32_t i = 0; i < count; i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         for (int level = root_level(region.size); level >= 0 && !region.constant; level--)
@@ -63,8 +73,9 @@ size_t rtk_store_worst_case(const rtk_sim *sim) {
 }
 
 void rtk_store_init(rtk_store *store, const rtk_allocator *allocator, size_t bytes) {
-    *store = (rtk_store){.allocator = *allocator, .slab_shift = 2};
-    while (store->slab_shift < LARGEST_SLAB_SHIFT && bytes / slab_bytes(store) > 256) store->slab_shift++;
+    *store = (rtk_store){.allocator = *allocator, .slab_blocks_log2 = 2};
+    while (store->slab_blocks_log2 < MAX_SLAB_BLOCKS_LOG2 && bytes / slab_bytes(store) > 256)
+        store->slab_blocks_log2++;
 }
 
 void rtk_store_free(rtk_store *store) {
@@ -74,11 +85,11 @@ void rtk_store_free(rtk_store *store) {
 }
 
 size_t rtk_store_bytes_for(const rtk_store *store, size_t blocks) {
-    return ((blocks >> store->slab_shift) + 1) * slab_cost(store); /* one more block is the zeros */
+    return ((blocks >> store->slab_blocks_log2) + 1) * slab_cost(store); /* one more block is the zeros */
 }
 
 void rtk_store_set_limit(rtk_store *store, size_t bytes) {
-    const size_t blocks = bytes / slab_cost(store) << store->slab_shift;
+    const size_t blocks = bytes / slab_cost(store) << store->slab_blocks_log2;
     store->limit = RTK_MIN(blocks, (size_t)(NO_BLOCK - 1));
 }
 
@@ -93,21 +104,24 @@ static bool add_slab(rtk_store *store) {
     return slab != NULL;
 }
 
+/* A block with one reference, which holds `data` and then zeros. NO_BLOCK if there is no room. */
 static uint32_t new_block(rtk_store *store, const void *data, size_t size) {
     uint32_t block = store->free_list;
     if (block) {
         store->free_list = *references(store, block);
     } else {
         block = store->next_fresh;
-        if (block >= store->limit || (block >> store->slab_shift == store->slabs.count && !add_slab(store)))
-            return NO_BLOCK;
+        if (block >= store->limit) return NO_BLOCK;
+        const bool needs_slab = block >> store->slab_blocks_log2 == store->slabs.count;
+        if (needs_slab && !add_slab(store)) return NO_BLOCK;
         store->next_fresh++;
     }
+
     uint8_t *bytes = block_at(store, block);
-    if (size == BLOCK) {
-        memcpy(bytes, data, BLOCK);
+    if (size == BLOCK_SIZE) {
+        memcpy(bytes, data, BLOCK_SIZE);
     } else {
-        memset(bytes, 0, BLOCK);
+        memset(bytes, 0, BLOCK_SIZE);
         rtk_copy(bytes, data, size);
     }
     *references(store, block) = 1;
@@ -116,6 +130,7 @@ static uint32_t new_block(rtk_store *store, const void *data, size_t size) {
 }
 
 static void free_block(rtk_store *store, uint32_t block) {
+    assert(block && store->used > 0);
     *references(store, block) = store->free_list;
     store->free_list = block;
     store->used--;
@@ -128,42 +143,50 @@ static void retain(rtk_store *store, uint32_t block) {
 static void release(rtk_store *store, uint32_t block, int level) {
     if (!block || --*references(store, block)) return;
     free_block(store, block);
+
     const uint32_t *children = block_at(store, block);
     /* Backwards, so that the free list hands them out in their old order, which prefetches well. */
     for (int i = FANOUT - 1; level && i >= 0; i--) release(store, children[i], level - 1);
 }
 
-/* Gives `like` itself, not retained, if the bytes equal it; otherwise a new block, or NO_BLOCK. */
-static uint32_t capture_leaf(rtk_store *store, const uint8_t *data, size_t size, uint32_t like) {
-    return memcmp(data, block_at(store, like), size) == 0 ? like : new_block(store, data, size);
+/* Capturing. */
+
+/* Gives `previous` itself, not retained, if the bytes equal it; otherwise a new block, or NO_BLOCK. */
+static uint32_t capture_leaf(rtk_store *store, const uint8_t *data, size_t size, uint32_t previous) {
+    return memcmp(data, block_at(store, previous), size) == 0 ? previous : new_block(store, data, size);
 }
 
 /* Before reading the leaf at `index`. Recycled blocks lie anywhere, so the processor cannot guess them.
  * Inline, since gcc drops a call to a function that only prefetches. */
 RTK_INLINE void look_ahead(const rtk_store *store, const uint32_t *leaves, size_t index) {
     for (size_t i = index ? index + LOOK_AHEAD : 1; i <= index + LOOK_AHEAD && i < FANOUT; i++)
-        for (size_t at = 0; at < BLOCK; at += RTK_CACHE_LINE)
-            rtk_prefetch_to_read((const uint8_t *)block_at(store, leaves[i]) + at);
+        for (size_t offset = 0; offset < BLOCK_SIZE; offset += RTK_CACHE_LINE)
+            rtk_prefetch_to_read((const uint8_t *)block_at(store, leaves[i]) + offset);
 }
 
-/* The same for a tree above level 0. `like` is lower than `level` if the region has grown. */
-static uint32_t capture_tree(rtk_store *store, const uint8_t *data, size_t size, int level, tree like) {
-    uint32_t old[FANOUT] = {like.block}, children[FANOUT] = {0};
-    if (like.level == level) memcpy(old, block_at(store, like.block), BLOCK);
-    const size_t step = (size_t)span(level - 1);
+/* As capture_leaf(), for a tree above level 0. `previous` is lower than `level` if the region has grown. */
+static uint32_t capture_tree(rtk_store *store, const uint8_t *data, size_t size, int level, tree previous) {
+    uint32_t old[FANOUT] = {previous.block};
+    uint32_t children[FANOUT] = {0};
+    if (previous.level == level) memcpy(old, block_at(store, previous.block), BLOCK_SIZE);
+
+    const size_t child_span = (size_t)span(level - 1);
     size_t count = 0;
-    bool whole = true;
-    for (size_t at = 0; whole && at < size; at += step) {
-        const size_t piece = RTK_MIN(step, size - at);
+    bool succeeded = true;
+    for (size_t offset = 0; succeeded && offset < size; offset += child_span) {
+        const size_t piece = RTK_MIN(child_span, size - offset);
         if (level == 1) look_ahead(store, old, count);
-        const tree below = {old[count], count ? level - 1 : RTK_MIN(like.level, level - 1)};
-        children[count] = level == 1 ? capture_leaf(store, data + at, piece, below.block)
-                                     : capture_tree(store, data + at, piece, level - 1, below);
-        whole = children[count] != NO_BLOCK;
-        count += whole;
+        const tree below = {old[count], count ? level - 1 : RTK_MIN(previous.level, level - 1)};
+        children[count] = level == 1 ? capture_leaf(store, data + offset, piece, below.block)
+                                     : capture_tree(store, data + offset, piece, level - 1, below);
+        succeeded = children[count] != NO_BLOCK;
+        count += succeeded;
     }
-    if (whole && like.level == level && memcmp(children, old, BLOCK) == 0) return like.block;
-    const uint32_t block = whole ? new_block(store, children, BLOCK) : NO_BLOCK;
+
+    if (succeeded && previous.level == level && memcmp(children, old, BLOCK_SIZE) == 0) return previous.block;
+
+    /* A new block takes a reference to each shared child. If there is none, the new children are freed. */
+    const uint32_t block = succeeded ? new_block(store, children, BLOCK_SIZE) : NO_BLOCK;
     for (size_t i = 0; i < count; i++) {
         if (block != NO_BLOCK && children[i] == old[i]) retain(store, children[i]);
         if (block == NO_BLOCK && children[i] != old[i]) release(store, children[i], level - 1);
@@ -172,49 +195,57 @@ static uint32_t capture_tree(rtk_store *store, const uint8_t *data, size_t size,
 }
 
 /* Gives a root that the caller owns, or NO_BLOCK. */
-static uint32_t capture_region(rtk_store *store, const rtk_region *region, tree like) {
+static uint32_t capture_region(rtk_store *store, const rtk_region *region, tree previous) {
     const int level = root_level(region->size);
-    for (; like.level > level; like.level--) like.block = *(const uint32_t *)block_at(store, like.block);
-    const uint32_t root = level ? capture_tree(store, region->data, region->size, level, like)
-                                : capture_leaf(store, region->data, region->size, like.block);
-    if (root == like.block) retain(store, root);
+
+    /* If the region has shrunk, only the start of the old tree matters. */
+    for (; previous.level > level; previous.level--)
+        previous.block = *(const uint32_t *)block_at(store, previous.block);
+    const uint32_t root = level ? capture_tree(store, region->data, region->size, level, previous)
+                                : capture_leaf(store, region->data, region->size, previous.block);
+    if (root == previous.block) retain(store, root);
     return root;
 }
 
-uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t like) {
-    if (!store->next_fresh && new_block(store, NULL, 0) == NO_BLOCK) return 0;
-    uint32_t snapshot = 0, *link = &snapshot;
+uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t previous) {
+    const bool has_zero_block = store->next_fresh > 0;
+    if (!has_zero_block && new_block(store, NULL, 0) == NO_BLOCK) return 0;
+
+    uint32_t snapshot = 0;
+    uint32_t *link = &snapshot; /* where the next header of the chain is noted */
     header *current = NULL;
     const header *old = NULL;
-    bool whole = true;
+    bool succeeded = true;
     store->snapshots++;
-    for (uint32_t i = 0; whole && i < rtk_sim_region_count(sim); i++) {
-        const uint32_t slot = i % PER_HEADER;
+    for (uint32_t i = 0; succeeded && i < rtk_sim_region_count(sim); i++) {
+        const uint32_t slot = i % REGIONS_PER_HEADER;
         if (!slot) {
             const uint32_t block = new_block(store, NULL, 0);
-            whole = block != NO_BLOCK;
-            if (!whole) break;
+            succeeded = block != NO_BLOCK;
+            if (!succeeded) break;
             *link = block;
             current = block_at(store, block);
             link = &current->next;
-            old = block_at(store, old ? old->next : like);
+            old = block_at(store, old ? old->next : previous);
         }
+
         const rtk_region region = rtk_sim_region(sim, i);
         if (region.constant || !region.size) continue;
         const uint32_t root =
             capture_region(store, &region, (tree){old->roots[slot], root_level(old->sizes[slot])});
-        whole = root != NO_BLOCK;
-        current->roots[slot] = whole ? root : 0;
+        succeeded = root != NO_BLOCK;
+        current->roots[slot] = succeeded ? root : 0;
         current->sizes[slot] = region.size;
     }
-    if (!whole) rtk_store_release(store, snapshot);
-    return whole ? snapshot : 0;
+
+    if (!succeeded) rtk_store_release(store, snapshot);
+    return succeeded ? snapshot : 0;
 }
 
 void rtk_store_release(rtk_store *store, uint32_t snapshot) {
     while (snapshot) {
         const header *current = block_at(store, snapshot);
-        for (int i = PER_HEADER - 1; i >= 0; i--)
+        for (int i = REGIONS_PER_HEADER - 1; i >= 0; i--)
             release(store, current->roots[i], root_level(current->sizes[i]));
         free_block(store, snapshot);
         snapshot = current->next;
@@ -222,11 +253,13 @@ void rtk_store_release(rtk_store *store, uint32_t snapshot) {
     store->snapshots--;
 }
 
+/* Restoring and comparing. */
+
 /* For the indices 0, 1, 2 and so on in turn. `*link` starts as the snapshot, and follows its chain. */
 static tree region_tree(const rtk_store *store, uint32_t *link, uint32_t index, size_t *size) {
     const header *current = block_at(store, *link);
-    const uint32_t slot = index % PER_HEADER;
-    if (slot == PER_HEADER - 1) *link = current->next;
+    const uint32_t slot = index % REGIONS_PER_HEADER;
+    if (slot == REGIONS_PER_HEADER - 1) *link = current->next;
     *size = (size_t)current->sizes[slot];
     return (tree){current->roots[slot], root_level(*size)};
 }
@@ -236,20 +269,23 @@ static void restore_tree(const rtk_store *store, tree from, uint8_t *data, size_
         rtk_copy(data, block_at(store, from.block), size);
         return;
     }
+
     const uint32_t *child = block_at(store, from.block);
-    const size_t step = (size_t)span(from.level - 1);
-    size_t at = 0;
-    for (; from.level == 1 && size - at >= BLOCK; at += BLOCK) {
-        look_ahead(store, child - at / BLOCK, at / BLOCK);
-        memcpy(data + at, block_at(store, *child++), BLOCK);
+    const size_t child_span = (size_t)span(from.level - 1);
+    size_t offset = 0;
+    for (; from.level == 1 && size - offset >= BLOCK_SIZE; offset += BLOCK_SIZE) {
+        look_ahead(store, child - offset / BLOCK_SIZE, offset / BLOCK_SIZE);
+        memcpy(data + offset, block_at(store, *child++), BLOCK_SIZE);
     }
-    for (; at < size; at += step)
-        restore_tree(store, (tree){*child++, from.level - 1}, data + at, RTK_MIN(step, size - at));
+    for (; offset < size; offset += child_span)
+        restore_tree(store, (tree){*child++, from.level - 1}, data + offset,
+                     RTK_MIN(child_span, size - offset));
 }
 
 bool rtk_store_restore(const rtk_store *store, uint32_t snapshot, const rtk_sim *sim, rtk_error *error) {
     size_t size;
     rtk_sim_before_restore(sim);
+
     /* All sizes come first, since resizing one region may move another. */
     for (uint32_t i = 0, link = snapshot; i < rtk_sim_region_count(sim); i++) {
         region_tree(store, &link, i, &size);
@@ -266,15 +302,16 @@ bool rtk_store_restore(const rtk_store *store, uint32_t snapshot, const rtk_sim 
 static size_t find_difference(const rtk_store *store, tree from, const rtk_region *region, size_t start) {
     const size_t size = (size_t)RTK_MIN(span(from.level), region->size - start);
     if (!from.level) {
-        const size_t at = rtk_first_difference(region->type, start, (const uint8_t *)region->data + start,
-                                               block_at(store, from.block), size);
-        return at < size ? start + at : SIZE_MAX;
+        const size_t first = rtk_first_difference(region->type, start, (const uint8_t *)region->data + start,
+                                                  block_at(store, from.block), size);
+        return first < size ? start + first : SIZE_MAX;
     }
+
     const uint32_t *child = block_at(store, from.block);
     size_t found = SIZE_MAX;
-    for (size_t at = 0; found == SIZE_MAX && at < size; at += (size_t)span(from.level - 1)) {
-        if (from.level == 1) look_ahead(store, child - at / BLOCK, at / BLOCK);
-        found = find_difference(store, (tree){*child++, from.level - 1}, region, start + at);
+    for (size_t offset = 0; found == SIZE_MAX && offset < size; offset += (size_t)span(from.level - 1)) {
+        if (from.level == 1) look_ahead(store, child - offset / BLOCK_SIZE, offset / BLOCK_SIZE);
+        found = find_difference(store, (tree){*child++, from.level - 1}, region, start + offset);
     }
     return found;
 }
@@ -290,6 +327,7 @@ bool rtk_store_differs(const rtk_store *store, uint32_t snapshot, const rtk_sim 
             snprintf(place, place_size, "the size of %s", region.name);
             return true;
         }
+
         const size_t offset = size ? find_difference(store, from, &region, 0) : SIZE_MAX;
         if (offset == SIZE_MAX) continue;
         rtk_region_name_place(&region, (rtk_entity){0}, offset, place, place_size);

@@ -11,7 +11,7 @@
 typedef struct {
     rtk_allocator allocator;
     RTK_ARRAY(uint8_t *) slabs; /* blocks, then their reference counts; kept until the end */
-    uint32_t slab_shift;        /* log2 of the blocks in a slab */
+    uint32_t slab_blocks_log2;  /* log2 of the blocks in a slab */
     uint32_t next_fresh;        /* the first block that was never used */
     uint32_t free_list;         /* linked through the reference counts; 0 ends it */
     size_t used, limit;         /* in blocks */
@@ -28,8 +28,8 @@ size_t rtk_store_bytes_for(const rtk_store *store, size_t blocks);
 void rtk_store_set_limit(rtk_store *store, size_t bytes);
 size_t rtk_store_allocated(const rtk_store *store);
 
-/* Shares what equals the snapshot `like`, which may be 0. Gives 0 if blocks or memory run out. */
-uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t like);
+/* Shares what equals the snapshot `previous`, which may be 0. Gives 0 if blocks or memory run out. */
+uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t previous);
 void rtk_store_release(rtk_store *store, uint32_t snapshot);
 bool rtk_store_restore(const rtk_store *store, uint32_t snapshot, const rtk_sim *sim, rtk_error *error);
 

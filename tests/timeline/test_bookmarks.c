@@ -1,6 +1,6 @@
 /* Bookmarks against a plain list, and the shape of their trees. */
 #include "counter.h"
-#include "timeline/timeline.h"
+#include "timeline/core.h"
 
 #include <string.h>
 

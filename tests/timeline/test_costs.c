@@ -1,7 +1,7 @@
 /* Work that is done in slices ends, and effects keep to their budget. All time is made up. */
 #include "counter.h"
 #include "inspect/series.h"
-#include "timeline/timeline.h"
+#include "timeline/core.h"
 
 /* A state that changes all over, with a price on everything. */
 typedef struct {

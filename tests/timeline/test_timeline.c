@@ -1,3 +1,4 @@
+/* The basic promises of a timeline: the order of ticks and events, playback, and what a failure leaves. */
 #include "counter.h"
 
 TEST(the_state_at_a_tick_includes_its_events) {
