@@ -1,6 +1,11 @@
 /** @file
  * Recordings: a timeline in one append-only file, which survives a crash and a new build.
  *
+ * To record, call rtk_recorder_start() on a timeline, play, and call rtk_recorder_finish(). To play a file
+ * back, open it with rtk_recording_open(), and make a timeline of it with rtk_recording_replay(). A saved
+ * game is a recording of one state: rtk_sim_save() writes it, and rtk_recording_load() loads it once it is
+ * open.
+ *
  * Paths are UTF-8. Files may come from strangers; docs/format.md has the limits. None of this may be
  * called from inside a simulation or a listener.
  */
@@ -11,7 +16,10 @@
 
 RTK_BEGIN_
 
-enum { RTK_DEFAULT_KEYFRAME_CAP = 16 << 20, RTK_SECONDS_PAST_A_CRASH = 2 };
+enum {
+    RTK_DEFAULT_KEYFRAME_CAP = 16 << 20, /**< bytes of keyframes per minute of play */
+    RTK_SECONDS_PAST_A_CRASH = 2         /**< how far a replay runs past the end of an incomplete file */
+};
 
 /** Who wrote a file, or is reading one. */
 typedef struct {
@@ -21,6 +29,7 @@ typedef struct {
     uint64_t seed;      /**< only noted */
 } rtk_program;
 
+/** A file to write, and what goes into it. */
 typedef struct {
     const char *path;
     rtk_program program;
@@ -38,6 +47,7 @@ typedef struct {
     size_t keyframe_cap; /**< bytes per minute of play; default RTK_DEFAULT_KEYFRAME_CAP */
 } rtk_file_desc;
 
+/** Writes a timeline to a file as it is played. */
 typedef struct rtk_recorder rtk_recorder;
 
 /** Writes the timeline so far, and from then on whatever happens to it. A thread syncs the file every two
@@ -56,8 +66,10 @@ RTK_API bool rtk_timeline_save(rtk_timeline *timeline, const rtk_file_desc *desc
 /** A saved game: a recording of one state, with no timeline. If that fails, no file is made or changed. */
 RTK_API bool rtk_sim_save(const rtk_sim *sim, int64_t tick, const rtk_file_desc *desc, rtk_error *error);
 
+/** A file that is open for reading. */
 typedef struct rtk_recording rtk_recording;
 
+/** What a file holds. */
 typedef struct {
     rtk_program program; /**< its text belongs to the recording */
     int64_t base, end;   /**< the first tick, and the last of the branch that was active last */
@@ -116,7 +128,8 @@ RTK_API bool rtk_recording_replay(rtk_recording *recording, const char *program_
 
 /** After rtk_recording_replay(): runs the file's last branch from its base to its end, and compares every
  * stored hash. At a difference it stops by the next keyframe and fails with RTK_ERROR_DIVERGENCE, naming
- * the tick and the field. After an incomplete file it steps two seconds further, to reach the crash. */
+ * the field, and the tick or the range of ticks in which it began. After an incomplete file it steps two
+ * seconds further, to reach the crash. */
 RTK_API bool rtk_recording_verify(rtk_recording *recording, rtk_error *error);
 
 RTK_END_

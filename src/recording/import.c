@@ -1,7 +1,8 @@
 /* Copying a file's log into a timeline's. Event types are matched by name, and payloads field by field. An
  * event whose type is gone keeps its place as RTK_EVENT_DROPPED, so that the log keeps its structure. */
-#include "recording/load.h"
+#include "recording/import.h"
 
+#include "recording/load.h"
 #include "recording/other_build.h"
 #include "state/convert.h"
 #include "state/place.h"
@@ -45,11 +46,12 @@ static bool find_saved_place(rtk_recording *recording, const char *text, rtk_pla
 static void check_setting(const log_import *import, const rtk_event *event) {
     const char *text;
     rtk_value value;
-    rtk_place saved_place, place;
+    rtk_place saved_place;
     if (!rtk_setting_read(event, &text, &value) || !find_saved_place(import->recording, text, &saved_place))
         return;
 
     const rtk_field_path path = {.name = text};
+    rtk_place place;
     if (!rtk_place_parse_one(import->sim, text, &place, NULL) || place.scalar == RTK_ENTITY ||
         rtk_sim_region(import->sim, place.region).constant) {
         rtk_losses_note(import->losses, &path, RTK_LOSS_SETTING);
@@ -94,10 +96,12 @@ static bool convert_event(void *user, rtk_event *event, rtk_error *error) {
     if (event->type == RTK_EVENT_SET) check_setting(import, event);
     if (event->type >= RTK_MAX_EVENT_TYPES) return true;
 
+    if (!convert_payload(import, event, saved_type, rtk_sim_event_type(import->sim, event->type)))
+        return false;
+
     rtk_error cause = {0};
-    return convert_payload(import, event, saved_type, rtk_sim_event_type(import->sim, event->type)) &&
-           (rtk_sim_check_event(import->sim, event, &cause) ||
-            rtk_recording_does_not_fit(import->recording, &cause, error));
+    return rtk_sim_check_event(import->sim, event, &cause) ||
+           rtk_recording_does_not_fit(import->recording, &cause, error);
 }
 
 bool rtk_recording_import_log(rtk_recording *recording, rtk_timeline *timeline, rtk_losses *losses,

@@ -5,7 +5,7 @@
 #include "state/convert.h"
 #include "state/regions.h"
 
-enum { MOST_CONSTANTS_TO_COMBINE = 16, NAMES_TEXT = 160 };
+enum { MAX_CONSTANTS_TO_COMBINE = 16, NAMES_SIZE = 160 };
 
 typedef enum { CONSTANTS_SAME, CONSTANTS_ADDED, CONSTANTS_OTHER } constants_verdict;
 
@@ -18,7 +18,8 @@ static bool has_subset_with_sum(const uint64_t *hashes, size_t count, uint64_t s
 /* A file holds only the sum of its constants' hashes. If some of the simulation's constants have that sum,
  * those are the file's, and the others are new. */
 static constants_verdict compare_constants(const rtk_recording *recording, const rtk_sim *sim) {
-    uint64_t hashes[MOST_CONSTANTS_TO_COMBINE], sum = 0;
+    uint64_t hashes[MAX_CONSTANTS_TO_COMBINE];
+    uint64_t sum = 0;
     size_t count = 0;
     for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
         const rtk_region region = rtk_sim_region(sim, i);
@@ -28,21 +29,21 @@ static constants_verdict compare_constants(const rtk_recording *recording, const
         if (count < RTK_COUNT(hashes)) hashes[count++] = hash;
     }
 
-    if (sum == recording->constants) return CONSTANTS_SAME;
-    return has_subset_with_sum(hashes, count, recording->constants) ? CONSTANTS_ADDED : CONSTANTS_OTHER;
+    if (sum == recording->constants_hash) return CONSTANTS_SAME;
+    return has_subset_with_sum(hashes, count, recording->constants_hash) ? CONSTANTS_ADDED : CONSTANTS_OTHER;
 }
 
 bool rtk_recording_constants_match(const rtk_recording *recording, const rtk_sim *sim) {
     return rtk_sim_check(sim, NULL) && compare_constants(recording, sim) != CONSTANTS_OTHER;
 }
 
-static void name_constants(const rtk_sim *sim, char text[static NAMES_TEXT]) {
+static void name_constants(const rtk_sim *sim, char text[static NAMES_SIZE]) {
     size_t used = 0;
-    snprintf(text, NAMES_TEXT, "none");
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim) && used < NAMES_TEXT; i++) {
+    snprintf(text, NAMES_SIZE, "none");
+    for (uint32_t i = 0; i < rtk_sim_region_count(sim) && used < NAMES_SIZE; i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         if (region.constant)
-            used += (size_t)snprintf(text + used, NAMES_TEXT - used, "%s%s", used ? ", " : "", region.name);
+            used += (size_t)snprintf(text + used, NAMES_SIZE - used, "%s%s", used ? ", " : "", region.name);
     }
 }
 
@@ -53,7 +54,7 @@ static constants_verdict judge_constants(const rtk_recording *recording, const r
         recording->load.allow_other_constants ? CONSTANTS_SAME : compare_constants(recording, sim);
     if (verdict == CONSTANTS_SAME) return verdict;
 
-    char names[NAMES_TEXT];
+    char names[NAMES_SIZE];
     name_constants(sim, names);
     rtk_fail(difference, RTK_ERROR_DATA, "%.120s was saved with %s constant data than this run has (%s)",
              recording->records.name, verdict == CONSTANTS_ADDED ? "less" : "other", names);

@@ -1,11 +1,9 @@
-/* Giving a recording's first state and its events to a build that may differ from the one that wrote them. */
+/* Giving a recording's first state to a build that may differ from the one that wrote it. */
 #ifndef RETICK_SRC_LOAD_H
 #define RETICK_SRC_LOAD_H
 
 #include "recording/recording.h"
 #include "state/losses.h"
-
-/* load.c */
 
 /* Fails unless the file is of this program, and has some of the simulation's regions. */
 bool rtk_recording_check_program(const rtk_recording *recording, const char *program_name, const rtk_sim *sim,
@@ -18,11 +16,5 @@ void rtk_recording_tell_of_constants(const rtk_recording *recording, const rtk_s
                                      const rtk_reporter *reporter);
 /* Always false. `cause` is why the simulation refused something of the file's. */
 bool rtk_recording_does_not_fit(const rtk_recording *recording, const rtk_error *cause, rtk_error *error);
-
-/* import.c */
-
-/* Builds the file's events, branches and bookmarks in a new timeline, in its simulation's event types. */
-bool rtk_recording_import_log(rtk_recording *recording, rtk_timeline *timeline, rtk_losses *losses,
-                              rtk_error *error);
 
 #endif

@@ -27,7 +27,7 @@ typedef struct {
     size_t segment_count;
     const char *name; /* by which other modules need it */
     char *path;       /* owned; NULL if no file is mapped there */
-    bool counts;
+    bool is_counted;
 } module;
 
 typedef struct {
@@ -131,8 +131,8 @@ static void find_system_folder(survey *all) {
 }
 
 static void count_with_needs(survey *all, module *loaded) {
-    if (loaded->counts) return;
-    loaded->counts = true;
+    if (loaded->is_counted) return;
+    loaded->is_counted = true;
 
     for (const elf_dynamic *item = dynamic_section(loaded); item->d_tag != DT_NULL; item++) {
         if (item->d_tag != DT_NEEDED) continue;
@@ -192,11 +192,10 @@ static uint64_t hash_chosen_modules(const survey *all) {
     for (size_t entry = 0; entry < all->entry_count; entry++) entries_left += all->entries[entry] != 0;
 
     for (const module *loaded = all->modules; loaded < all->modules + all->count; loaded++) {
-        if (!loaded->counts) continue;
+        if (!loaded->is_counted) continue;
         uint64_t hash = 0;
-        if (!(is_of_the_system(all, loaded) && hash_build_id(loaded, &hash)) &&
-            !hash_loaded_file(loaded, &hash))
-            return 0;
+        const bool is_known_by_id = is_of_the_system(all, loaded) && hash_build_id(loaded, &hash);
+        if (!is_known_by_id && !hash_loaded_file(loaded, &hash)) return 0;
         sum += hash;
 
         for (size_t entry = 0; entry < all->entry_count; entry++) {

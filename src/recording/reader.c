@@ -1,23 +1,26 @@
-/* Opening a file: every record is checked, and the log is built from them. */
-#include "recording/recording.h"
-#include "recording/writer.h"
-#include "state/image.h"
+/* Opening and closing a recording. One pass goes through the records in order. It checks each, and builds the
+ * journal and the lineage from them, so that nothing later has to doubt the log. */
+#include "recording/reader.h"
 
-enum { LARGE_KEYFRAME = 1 << 20 };
+#include "recording/replay.h"
 
-static bool malformed(rtk_error *error) {
+enum { LARGE_KEYFRAME_BYTES = 1 << 20 };
+
+/* Taking in the payload of each type of record. */
+
+static bool fail_malformed(rtk_error *error) {
     return rtk_fail(error, RTK_ERROR_DATA, "its contents are malformed or over a limit");
 }
 
 static bool take_header(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
     snprintf(recording->name, sizeof recording->name, "%s", rtk_get_text(&in, RTK_MAX_TEXT));
     snprintf(recording->build, sizeof recording->build, "%s", rtk_get_text(&in, RTK_MAX_TEXT));
-    recording->executable = rtk_get_fixed(&in, 8);
-    recording->constants = rtk_get_fixed(&in, 8);
-    recording->seed = rtk_get_fixed(&in, 8);
+    recording->code_identity = rtk_get_fixed(&in, sizeof(uint64_t));
+    recording->constants_hash = rtk_get_fixed(&in, sizeof(uint64_t));
+    recording->seed = rtk_get_fixed(&in, sizeof(uint64_t));
     recording->tick_rate = (uint32_t)rtk_get_number(&in, RTK_MAX_FILE_TICK_RATE);
     recording->base_tick = (int64_t)rtk_get_number(&in, RTK_MAX_BASE_TICK);
-    if (!recording->tick_rate || in.failed) return malformed(error);
+    if (!recording->tick_rate || in.failed) return fail_malformed(error);
 
     recording->journal = rtk_journal_create(&recording->allocator, recording->base_tick, RTK_JOURNAL_WHOLE);
     if (!recording->journal) return rtk_fail_memory(error, "a recording");
@@ -30,13 +33,25 @@ static int64_t get_tick(const rtk_recording *recording, rtk_unpacker *in) {
 }
 
 static bool take_operation(rtk_recording *recording, const rtk_operation *operation, rtk_error *error) {
-    if (rtk_journal_effort(recording->journal) > RTK_MOST_EFFORT + recording->records.size)
+    if (rtk_journal_effort(recording->journal) > RTK_MAX_EFFORT + recording->records.size)
         return rtk_fail(error, RTK_ERROR_DATA, "it moves among too many branches too often");
+
+    /* An edit is a fork that already has a future, and then the events of that future. */
     if (operation->type != RTK_OP_EVENT)
-        recording->is_editing = operation->type == RTK_OP_FORK && operation->end > operation->tick;
-    return rtk_journal_apply(recording->journal, operation, error) &&
-           (rtk_lineage_follow(&recording->lineage, recording->journal, operation) ||
-            rtk_fail_memory(error, "a recording"));
+        recording->ends_in_edit = operation->type == RTK_OP_FORK && operation->end > operation->tick;
+
+    if (!rtk_journal_apply(recording->journal, operation, error)) return false;
+    return rtk_lineage_follow(&recording->lineage, recording->journal, operation) ||
+           rtk_fail_memory(error, "a recording");
+}
+
+static bool fits_schema(const rtk_event *event, const rtk_schema *schema) {
+    const bool has_bare_numbers = schema->event_types.count == 0;
+    if (event->type >= schema->event_types.count)
+        return has_bare_numbers || event->type >= RTK_MAX_EVENT_TYPES;
+
+    const size_t size = schema->event_types.items[event->type]->size;
+    return size == 0 || size == event->size;
 }
 
 static bool take_event(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
@@ -46,11 +61,9 @@ static bool take_event(rtk_recording *recording, rtk_unpacker in, rtk_error *err
     event->source = (uint32_t)rtk_get_number(&in, RTK_MAX_SOURCES - 1);
     event->data = in.at;
     event->size = in.left;
-    const size_t types = recording->schema.event_types.count,
-                 size = event->type < types ? recording->schema.event_types.items[event->type]->size : 0;
-    if (in.failed || event->size > RTK_MAX_PAYLOAD || (size && size != event->size) ||
-        (types && event->type >= types && event->type < RTK_MAX_EVENT_TYPES))
-        return malformed(error);
+    if (in.failed || event->size > RTK_MAX_PAYLOAD || !fits_schema(event, &recording->schema))
+        return fail_malformed(error);
+
     return take_operation(recording, &operation, error);
 }
 
@@ -60,38 +73,46 @@ static bool take_change(rtk_recording *recording, rtk_unpacker in, rtk_error *er
     operation.number = rtk_get_number(&in, INT64_MAX);
     operation.end = (int64_t)rtk_get_number(&in, UINT32_MAX);
     operation.name = rtk_get_text(&in, RTK_NAME_SIZE);
+    if (!rtk_unpacked_all(&in) || operation.type == RTK_OP_EVENT) return fail_malformed(error);
+
     rtk_operation_shift(&operation, recording->base_tick);
-    return rtk_unpacked_all(&in) && operation.type != RTK_OP_EVENT
-               ? take_operation(recording, &operation, error)
-               : malformed(error);
+    return take_operation(recording, &operation, error);
 }
 
+/* A hash or a keyframe also shows that the active branch reached its tick. */
 static bool take_stamp(rtk_recording *recording, rtk_stamps *stamps, rtk_stamp stamp, rtk_error *error) {
-    return take_operation(recording, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = stamp.tick}, error) &&
-           (rtk_lineage_add(&recording->lineage, recording->journal, stamps, stamp) ||
-            rtk_fail_memory(error, "a recording"));
+    if (!take_operation(recording, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = stamp.tick}, error))
+        return false;
+    return rtk_lineage_add(&recording->lineage, recording->journal, stamps, stamp) ||
+           rtk_fail_memory(error, "a recording");
 }
 
-static bool take_ticks(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
+static bool take_hashes(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
     rtk_lineage *lineage = &recording->lineage;
-    rtk_stamp stamp = {.tick = get_tick(recording, &in), .shorts = lineage->shorts.count};
-    stamp.value = rtk_get_fixed(&in, 8);
-    stamp.first = stamp.tick - (int64_t)(in.left / 2);
-    if (in.failed || in.left % 2 || stamp.first < recording->base_tick) return malformed(error);
-    if (!rtk_array_reserve(&lineage->allocator, &lineage->shorts, lineage->shorts.count + in.left / 2 + 1))
+    rtk_stamp run = {.tick = get_tick(recording, &in), .first_short_hash = lineage->short_hashes.count};
+    run.value = rtk_get_fixed(&in, sizeof run.value);
+    const size_t short_count = in.left / sizeof(uint16_t);
+    run.first_tick = run.tick - (int64_t)short_count;
+    if (in.failed || in.left % sizeof(uint16_t) || run.first_tick < recording->base_tick)
+        return fail_malformed(error);
+
+    /* One more, so that the array is never NULL. */
+    if (!rtk_array_reserve(&lineage->allocator, &lineage->short_hashes,
+                           run.first_short_hash + short_count + 1))
         return rtk_fail_memory(error, "a recording's hashes");
-    rtk_copy(lineage->shorts.items + lineage->shorts.count, in.at, in.left);
-    lineage->shorts.count += in.left / 2;
-    return take_stamp(recording, &lineage->hashes, stamp, error);
+    rtk_copy(lineage->short_hashes.items + run.first_short_hash, in.at, in.left);
+    lineage->short_hashes.count += short_count;
+
+    return take_stamp(recording, &lineage->hashes, run, error);
 }
 
 static bool take_keyframe(rtk_recording *recording, int64_t tick, uint64_t offset, rtk_error *error) {
-    return take_stamp(recording, &recording->lineage.keyframes,
-                      (rtk_stamp){.first = tick, .tick = tick, .value = offset}, error);
+    const rtk_stamp keyframe = {.first_tick = tick, .tick = tick, .value = offset};
+    return take_stamp(recording, &recording->lineage.keyframes, keyframe, error);
 }
 
 static bool may_follow(rtk_record_type type, rtk_record_type previous) {
-    if (!previous) return type == RTK_RECORD_HEADER;
+    if (previous == RTK_RECORD_NONE) return type == RTK_RECORD_HEADER;
     if (previous == RTK_RECORD_HEADER) return type == RTK_RECORD_BASE;
     if (previous == RTK_RECORD_INDEX) return type == RTK_RECORD_END;
     return type != RTK_RECORD_HEADER && type != RTK_RECORD_BASE && type != RTK_RECORD_END;
@@ -99,94 +120,140 @@ static bool may_follow(rtk_record_type type, rtk_record_type previous) {
 
 static bool take_record(rtk_recording *recording, const rtk_record *record, rtk_record_type previous,
                         rtk_error *error) {
-    rtk_unpacker in = record->payload;
     if (!may_follow(record->type, previous)) return rtk_fail(error, RTK_ERROR_DATA, "it is out of place");
+
+    rtk_unpacker in = record->payload;
     switch (record->type) {
     case RTK_RECORD_HEADER: return take_header(recording, in, error);
     case RTK_RECORD_BASE: recording->base_offset = record->offset; return true;
     case RTK_RECORD_EVENT: return take_event(recording, in, error);
     case RTK_RECORD_CHANGE: return take_change(recording, in, error);
-    case RTK_RECORD_TICKS: return take_ticks(recording, in, error);
+    case RTK_RECORD_TICKS: return take_hashes(recording, in, error);
     case RTK_RECORD_KEYFRAME: {
         const int64_t tick = get_tick(recording, &in);
-        return in.failed ? malformed(error) : take_keyframe(recording, tick, record->offset, error);
+        return in.failed ? fail_malformed(error) : take_keyframe(recording, tick, record->offset, error);
     }
     case RTK_RECORD_INDEX: return true;
     case RTK_RECORD_END:
         recording->complete = record->next == recording->records.size;
         return recording->complete || rtk_fail(error, RTK_ERROR_DATA, "something follows the end");
+    default: return rtk_fail(error, RTK_ERROR_DATA, "its type is unknown");
     }
-    return rtk_fail(error, RTK_ERROR_DATA, "its type is unknown");
 }
 
-static rtk_read_result read_next(rtk_recording *recording, uint64_t offset, rtk_record_type previous,
-                                 rtk_record *record, rtk_error *problem) {
-    const rtk_read_result result = rtk_record_read(&recording->records, offset, record, problem);
-    if (result != RTK_READ_WHOLE || take_record(recording, record, previous, problem)) return result;
+/* The pass through the file. */
+
+typedef struct {
+    rtk_recording *recording;
+    const rtk_reading *how;
+    rtk_index index;          /* empty if the file has none, or every byte is to be checked */
+    size_t next_entry;        /* of the index */
+    rtk_record record;        /* the last one; its `next` is where to go on */
+    rtk_record_type previous; /* the type of the last that was read and taken */
+    bool has_stopped;         /* at a cut, or at damage that is forgiven */
+} file_scan;
+
+/* The index's entry for the next record, if that is a keyframe that is too large to read now. Otherwise NULL.
+ */
+static const rtk_index_entry *next_large_keyframe(file_scan *scan) {
+    if (scan->next_entry == scan->index.count) return NULL;
+    const rtk_index_entry *entry = &scan->index.items[scan->next_entry];
+    if (entry->offset != scan->record.next) return NULL;
+
+    scan->next_entry++;
+    return entry->size >= LARGE_KEYFRAME_BYTES && may_follow(RTK_RECORD_KEYFRAME, scan->previous) ? entry
+                                                                                                  : NULL;
+}
+
+static bool skip_keyframe(file_scan *scan, const rtk_index_entry *entry, rtk_error *error) {
+    rtk_recording *recording = scan->recording;
+    return rtk_record_skip(&recording->records, entry, &scan->record, error) &&
+           rtk_record_remember(&recording->records, &scan->record, error) &&
+           take_keyframe(recording, recording->base_tick + entry->tick, entry->offset, error);
+}
+
+/* A record whose checks pass but whose contents make no sense is damaged too. */
+static rtk_read_result read_and_take(file_scan *scan, rtk_error *problem) {
+    rtk_recording *recording = scan->recording;
+    const uint64_t offset = scan->record.next;
+    const rtk_read_result result = rtk_record_read(&recording->records, offset, &scan->record, problem);
+    if (result != RTK_READ_WHOLE || take_record(recording, &scan->record, scan->previous, problem))
+        return result;
+
     if (problem->status == RTK_ERROR_MEMORY) return RTK_READ_FAILED;
     rtk_fail_damaged(&recording->records, offset, problem->message, problem);
     return RTK_READ_DAMAGED;
 }
 
-static bool scan(rtk_recording *recording, const rtk_reading *how, const rtk_index *index, rtk_error *error) {
-    rtk_record_type previous = 0;
-    size_t listed = 0;
-    for (rtk_record record = {.next = RTK_PREAMBLE}; !recording->complete;) {
-        const rtk_index_entry *entry = listed < index->count && index->items[listed].offset == record.next
-                                           ? &index->items[listed++]
-                                           : NULL;
-        if (entry && entry->size >= LARGE_KEYFRAME && may_follow(RTK_RECORD_KEYFRAME, previous)) {
-            if (!rtk_record_skip(&recording->records, entry, &record, error) ||
-                !rtk_record_remember(&recording->records, &record, error) ||
-                !take_keyframe(recording, recording->base_tick + entry->tick, entry->offset, error))
-                return false;
-            continue;
-        }
-        rtk_error problem = {0};
-        const rtk_read_result result = read_next(recording, record.next, previous, &record, &problem);
-        if (result == RTK_READ_WHOLE) {
-            previous = record.type;
-            if (!rtk_record_remember(&recording->records, &record, error)) return false;
-            if (how->visit && record.type != RTK_RECORD_INDEX && !recording->complete &&
-                !how->visit(how->user, &record, recording->records.size, error))
-                return false;
-            continue;
-        }
-        if (result == RTK_READ_CUT)
-            return recording->base_offset ||
-                   rtk_fail(error, RTK_ERROR_DATA, "%s, before the end of its first state", problem.message);
-        if (result == RTK_READ_FAILED || !how->forgive || !recording->base_offset)
-            return rtk_fail_with(error, &problem);
-        const bool is_fatal =
-            !record.next || (record.type != RTK_RECORD_KEYFRAME && record.type != RTK_RECORD_TICKS);
-        how->forgive(how->user, &problem, is_fatal);
-        if (is_fatal) return true;
+static bool accept_record(file_scan *scan, rtk_error *error) {
+    const rtk_record *record = &scan->record;
+    rtk_record_reader *records = &scan->recording->records;
+    scan->previous = record->type;
+    if (!rtk_record_remember(records, record, error)) return false;
+
+    const bool is_trailer = record->type == RTK_RECORD_INDEX || record->type == RTK_RECORD_END;
+    return is_trailer || !scan->how->visit || scan->how->visit(scan->how->user, record, records->size, error);
+}
+
+/* The log does not depend on keyframes and hashes, so reading can go on past one whose size is known. */
+static void forgive_damage(file_scan *scan, const rtk_error *damage) {
+    const rtk_record *record = &scan->record;
+    const bool is_dispensable = record->type == RTK_RECORD_KEYFRAME || record->type == RTK_RECORD_TICKS;
+    scan->has_stopped = !is_dispensable || !record->next;
+    scan->how->forgive(scan->how->user, damage, scan->has_stopped);
+}
+
+static bool scan_next_record(file_scan *scan, rtk_error *error) {
+    const rtk_index_entry *large_keyframe = next_large_keyframe(scan);
+    if (large_keyframe) return skip_keyframe(scan, large_keyframe, error);
+
+    rtk_error problem = {0};
+    const rtk_read_result result = read_and_take(scan, &problem);
+    if (result == RTK_READ_WHOLE) return accept_record(scan, error);
+
+    const bool has_first_state = scan->recording->base_offset != 0;
+    if (result == RTK_READ_CUT) {
+        scan->has_stopped = true;
+        return has_first_state ||
+               rtk_fail(error, RTK_ERROR_DATA, "%s, before the end of its first state", problem.message);
     }
+    if (result == RTK_READ_FAILED || !scan->how->forgive || !has_first_state)
+        return rtk_fail_with(error, &problem);
+
+    forgive_damage(scan, &problem);
+    return true;
+}
+
+static bool scan_file(rtk_recording *recording, const rtk_reading *how, rtk_error *error) {
+    if (!rtk_lineage_init(&recording->lineage, &recording->allocator))
+        return rtk_fail_memory(error, "a recording");
+
+    file_scan scan = {.recording = recording, .how = how, .record = {.next = RTK_PREAMBLE}};
+    if (!how->every_byte) rtk_records_read_index(&recording->records, &scan.index);
+
+    bool scanned = true;
+    while (scanned && !recording->complete && !scan.has_stopped) scanned = scan_next_record(&scan, error);
+    rtk_array_free(&recording->allocator, &scan.index);
+
+    /* A change to the file explains whatever else went wrong, so its error takes the place of any other. */
+    if (!rtk_records_check_unchanged(&recording->records, error) || !scanned) return false;
+
+    rtk_lineage_settle(&recording->lineage, recording->journal);
     return true;
 }
 
 bool rtk_recording_read(const char *path, const rtk_allocator *allocator, const rtk_reading *how,
                         rtk_recording **result, rtk_error *error) {
+    *result = NULL;
     const rtk_allocator chosen = allocator ? *allocator : (rtk_allocator){0};
     rtk_recording *recording = rtk_allocate_zeroed(&chosen, sizeof *recording);
-    *result = NULL;
     if (!recording) return rtk_fail_memory(error, "a recording");
     recording->allocator = chosen;
-    rtk_index index = {0};
-    bool fine = rtk_records_open(&recording->records, path, &chosen, error) &&
-                (rtk_lineage_init(&recording->lineage, &chosen) || rtk_fail_memory(error, "a recording"));
-    if (fine && !how->every_byte) rtk_records_read_index(&recording->records, &index);
-    if (fine) {
-        /* A change explains whatever else went wrong. */
-        const bool scanned = scan(recording, how, &index, error);
-        fine = rtk_records_check_unchanged(&recording->records, error) && scanned;
-    }
-    rtk_array_free(&chosen, &index);
-    if (!fine) {
+
+    if (!rtk_records_open(&recording->records, path, &chosen, error) || !scan_file(recording, how, error)) {
         rtk_recording_close(recording);
         return false;
     }
-    rtk_lineage_settle(&recording->lineage, recording->journal);
     *result = recording;
     return true;
 }
@@ -204,43 +271,4 @@ void rtk_recording_close(rtk_recording *recording) {
     rtk_schema_free(&recording->schema);
     rtk_records_release(&recording->records);
     rtk_free(&recording->allocator, recording, sizeof *recording);
-}
-
-int64_t rtk_recording_first_suspect_tick(const rtk_recording *recording) {
-    const rtk_journal_status log = rtk_journal_get_status(recording->journal);
-    if (recording->complete) return log.end + 1;
-    if (recording->is_editing) return log.fork;
-
-    const bool ends_with_events = rtk_journal_events_before(recording->journal, log.end) < log.events;
-    return ends_with_events ? log.end : log.end + 1;
-}
-
-rtk_recording_info rtk_recording_get_info(const rtk_recording *recording) {
-    const rtk_journal_status log = rtk_journal_get_status(recording->journal);
-    rtk_recording_info info = {
-        .program = {recording->name, recording->build, recording->tick_rate, recording->seed},
-        .base = recording->base_tick,
-        .end = log.end,
-        .safe = RTK_MAX(rtk_recording_first_suspect_tick(recording) - 1, recording->base_tick),
-        .events = log.events,
-        .bookmarks = log.bookmarks,
-        .keyframes = recording->lineage.keyframes.count,
-        .bytes = recording->records.size,
-        .complete = recording->complete};
-    rtk_branch branch;
-    for (uint32_t i = 0; i < log.branch_count; i++)
-        info.branches += rtk_journal_branch(recording->journal, i, &branch);
-    return info;
-}
-
-bool rtk_recording_read_state(rtk_recording *recording, uint64_t offset, rtk_snapshot *state,
-                              rtk_error *error) {
-    rtk_record record;
-    rtk_error problem = {0};
-    if (!rtk_record_read_again(&recording->records, offset, &record, error)) return false;
-    if (record.type == RTK_RECORD_KEYFRAME) rtk_get_number(&record.payload, UINT32_MAX);
-    if (rtk_image_read(state, &recording->schema.shape, record.payload, RTK_MAX_STATE, &problem)) return true;
-    return problem.status == RTK_ERROR_MEMORY
-               ? rtk_fail_with(error, &problem)
-               : rtk_fail_damaged(&recording->records, offset, problem.message, error);
 }

@@ -50,7 +50,7 @@ TEST(another_executable_uses_keyframes_only_once_they_are_verified) {
     rtk_timeline_desc desc = counter_desc(&game);
     desc.budget = 4096; /* too small for checkpoints to help */
     OK(rtk_recording_open(scratch(0), NULL, &recording, &error));
-    recording->executable++;
+    recording->code_identity++;
     OK(rtk_recording_replay(recording, "test", &desc, &timeline, &error));
     assert_int_equal(ticks_for_seek(timeline, 7777), 7777);
     assert_in_range(ticks_for_seek(timeline, 3650), 0, 50);
@@ -217,8 +217,8 @@ TEST(a_recorder_stops_before_a_switch_that_would_cost_a_reader_too_much) {
     }
 
     /* As if there had been a million switches already. */
-    const uint64_t spent = RTK_MOST_EFFORT - 1000;
-    recorder->writer.most_effort -= spent;
+    const uint64_t spent = RTK_MAX_EFFORT - 1000;
+    recorder->writer.max_effort -= spent;
     for (int i = 0; i < 1000; i++) OK(rtk_timeline_switch(timeline, i % 2 ? 200 : 0, 0, &error));
     assert_int_equal(game.reports.count, 1);
     FAILS(rtk_recorder_finish(recorder, &error), RTK_ERROR_LIMIT, "so many branches so often");
@@ -226,7 +226,7 @@ TEST(a_recorder_stops_before_a_switch_that_would_cost_a_reader_too_much) {
 
     rtk_recording *recording;
     OK(rtk_recording_open(file.path, NULL, &recording, &error));
-    const uint64_t allowed = RTK_MOST_EFFORT + rtk_recording_get_info(recording).bytes;
+    const uint64_t allowed = RTK_MAX_EFFORT + rtk_recording_get_info(recording).bytes;
     assert_in_range(rtk_journal_effort(recording->journal) + spent, allowed - 300, allowed);
     rtk_recording_close(recording);
 }

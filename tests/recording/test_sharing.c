@@ -1,8 +1,8 @@
 /* Files that something else uses too: other writers, other users, readers, and the disk. */
 #include "counter.h"
 #include "files.h"
+#include "recording/reader.h"
 #include "recording/recorder.h"
-#include "recording/recording.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,6 +2,8 @@
  *
  * Each kind of difference becomes one member of a JSON object, the findings. That object is then printed as
  * it is, or as sentences. */
+#include "json.h"
+#include "print.h"
 #include "tool.h"
 
 #include "recording/other_build.h"
@@ -56,7 +58,7 @@ static json_t *first_differing_event(const rtk_recording *first, const rtk_recor
 static json_t *first_differing_hash(const rtk_lineage *first, const rtk_lineage *second) {
     for (size_t i = 0; i < first->hashes.count; i++) {
         const rtk_stamp *run = &first->hashes.items[i];
-        for (int64_t tick = run->first; tick <= run->tick; tick++) {
+        for (int64_t tick = run->first_tick; tick <= run->tick; tick++) {
             const rtk_stored_hash in_first = rtk_lineage_hash(first, tick);
             const rtk_stored_hash in_second = rtk_lineage_hash(second, tick);
             const uint64_t known_in_both = in_first.known & in_second.known;
@@ -171,7 +173,7 @@ static bool find_differences(file_comparison *files) {
         files, "program",
         pair_unless_equal(tool_text(first->name, RTK_MAX_TEXT), tool_text(second->name, RTK_MAX_TEXT)));
     add_finding(files, "constants",
-                pair_unless_equal(hash_text(first->constants), hash_text(second->constants)));
+                pair_unless_equal(hash_text(first->constants_hash), hash_text(second->constants_hash)));
     add_finding(files, "base",
                 pair_unless_equal(json_integer(first->base_tick), json_integer(second->base_tick)));
     add_finding(files, "ticks",

@@ -1,20 +1,21 @@
+/* Reading the command line, and running the command that it names. */
 #include "tool.h"
 
 #include "state/number.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <jansson.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct {
     const char *name, *arguments, *help;
     int (*run)(tool_job *job);
-    int paths;
-    bool writes;
-} command;
+    int path_count;
+    bool writes; /* such a command takes --force, and the others take --json */
+} tool_command;
 
-static const command commands[] = {
+static const tool_command commands[] = {
     {"info", "[--json] FILE", "what a recording holds, and whether it is complete", tool_info, 1, false},
     {"events", "[--json] FILE", "the events of the branch that was active last", tool_events, 1, false},
     {"state", "[--json] [--tick N] FILE", "the fields of the last keyframe, or the last at or before tick N",
@@ -26,45 +27,15 @@ static const command commands[] = {
      "a complete copy of a cut or damaged file, with what may have crashed on a branch of its own",
      tool_repair, 2, true}};
 
-/* NULL means all. */
-static void print_help(FILE *stream, const command *only) {
-    for (const command *c = commands; c < commands + RTK_COUNT(commands); c++)
-        if (!only || c == only) fprintf(stream, "retick %s %s\n    %s\n", c->name, c->arguments, c->help);
+/* Of one command, or of all if `only` is NULL. */
+static void print_help(FILE *stream, const tool_command *only) {
+    for (size_t i = 0; i < RTK_COUNT(commands); i++) {
+        const tool_command *command = &commands[i];
+        if (!only || command == only)
+            fprintf(stream, "retick %s %s\n    %s\n", command->name, command->arguments, command->help);
+    }
     fprintf(stream, "\nThe input is never changed. Exit status: 0 fine, 1 a difference, 2 bad usage or an "
                     "unusable file.\n");
-}
-
-void tool_warn(const rtk_error *problem) { fprintf(stderr, "retick: %s\n", problem->message); }
-
-typedef struct {
-    rtk_reading inner;
-    int64_t next_update;
-    bool on_terminal, shown;
-} progress;
-
-static bool show_progress(void *user, const rtk_record *record, uint64_t file_size, rtk_error *error) {
-    progress *p = user;
-    if (p->on_terminal && rtk_clock_now(NULL) > p->next_update) {
-        fprintf(stderr, "\r%3d%%", (int)(100 * record->next / file_size));
-        p->next_update = rtk_clock_now(NULL) + RTK_SECOND / 10;
-        p->shown = true;
-    }
-    return !p->inner.visit || p->inner.visit(p->inner.user, record, file_size, error);
-}
-
-rtk_recording *tool_open(tool_job *job, const char *path, rtk_reading how) {
-    progress p = {how, rtk_clock_now(NULL) + RTK_SECOND / 4, isatty(fileno(stderr)) != 0, false};
-    rtk_recording *recording;
-    const bool opened = rtk_recording_read(path, NULL, &(rtk_reading){true, show_progress, how.forgive, &p},
-                                           &recording, &job->error);
-    if (p.shown) fprintf(stderr, "\r    \r");
-    if (opened && !recording->complete) {
-        rtk_error warning;
-        rtk_fail(&warning, RTK_ERROR_DATA, "%s is incomplete: it is whole up to tick %" PRId64,
-                 recording->records.name, rtk_recording_get_info(recording).end);
-        tool_warn(&warning);
-    }
-    return recording;
 }
 
 static bool parse_tick(const char *text, tool_job *job) {
@@ -72,30 +43,47 @@ static bool parse_tick(const char *text, tool_job *job) {
            rtk_fail(&job->error, RTK_ERROR_ARGUMENT, "--tick takes a whole number, not \"%s\"", text);
 }
 
-static bool parse(const command *c, int argc, char **argv, tool_job *job, bool *help) {
+/* `code` is from getopt_long(), and `word` is the argument that it has just read. */
+static bool take_option(const tool_command *command, int code, const char *word, tool_job *job) {
+    if (code == 'j' && !command->writes) {
+        job->json = true;
+        return true;
+    }
+    if (code == 'f' && command->writes) {
+        job->force = true;
+        return true;
+    }
+    if (code == 't' && command->run == tool_state) return parse_tick(optarg, job);
+
+    return rtk_fail(&job->error, RTK_ERROR_ARGUMENT, "cannot use %s here; usage: retick %s %s",
+                    code == 't' ? "--tick" : word, command->name, command->arguments);
+}
+
+/* The first argument is the command's name. */
+static int run_command(const tool_command *command, int argc, char **argv, tool_job *job) {
     static const struct option options[] = {{"json", no_argument, NULL, 'j'},
                                             {"force", no_argument, NULL, 'f'},
                                             {"tick", required_argument, NULL, 't'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (code == 'h') return *help = true;
-        if (code == 'j' && !c->writes)
-            job->json = true;
-        else if (code == 'f' && c->writes)
-            job->force = true;
-        else if (code != 't' || c->run != tool_state)
-            return rtk_fail(&job->error, RTK_ERROR_ARGUMENT, "cannot use %s here; usage: retick %s %s",
-                            code == 't' ? "--tick" : argv[optind - 1], c->name, c->arguments);
-        else if (!parse_tick(optarg, job))
-            return false;
+    int code;
+    while ((code = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
+        if (code == 'h') {
+            print_help(stdout, command);
+            return RTK_EXIT_OK;
+        }
+        if (!take_option(command, code, argv[optind - 1], job)) return RTK_EXIT_FAILURE;
     }
-    if (argc - optind != c->paths)
-        return rtk_fail(&job->error, RTK_ERROR_ARGUMENT, "usage: retick %s %s", c->name, c->arguments);
-    for (int i = 0; i < c->paths; i++) job->paths[i] = argv[optind + i];
-    return true;
+
+    if (argc - optind != command->path_count) {
+        rtk_fail(&job->error, RTK_ERROR_ARGUMENT, "usage: retick %s %s", command->name, command->arguments);
+        return RTK_EXIT_FAILURE;
+    }
+    for (int i = 0; i < command->path_count; i++) job->paths[i] = argv[optind + i];
+    return command->run(job);
 }
 
+/* So that no JSON value is ever NULL for want of memory. */
 static void *allocate_or_exit(size_t size) {
     void *memory = malloc(size);
     if (memory) return memory;
@@ -104,13 +92,9 @@ static void *allocate_or_exit(size_t size) {
 }
 
 static int run(int argc, char **argv, tool_job *job) {
-    for (const command *c = commands; c < commands + RTK_COUNT(commands); c++) {
-        bool help = false;
-        if (strcmp(c->name, argv[0]) != 0) continue;
-        if (!parse(c, argc, argv, job, &help)) return RTK_EXIT_FAILURE;
-        if (help) print_help(stdout, c);
-        return help ? RTK_EXIT_OK : c->run(job);
-    }
+    for (size_t i = 0; i < RTK_COUNT(commands); i++)
+        if (strcmp(commands[i].name, argv[0]) == 0) return run_command(&commands[i], argc, argv, job);
+
     if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
         print_help(stdout, NULL);
     else if (strcmp(argv[0], "--version") == 0)
@@ -125,13 +109,15 @@ int main(int argc, char **argv) {
         print_help(stderr, NULL);
         return RTK_EXIT_FAILURE;
     }
+
     json_set_alloc_funcs(allocate_or_exit, free);
     tool_job job = {.tick = -1};
     int status = run(argc - 1, rtk_utf8_arguments(argc, argv) + 1, &job);
+
     if (fflush(stdout) != 0 || ferror(stdout)) {
         rtk_fail(&job.error, RTK_ERROR_SYSTEM, "cannot write the output: %s", strerror(errno));
         status = RTK_EXIT_FAILURE;
     }
-    if (status == RTK_EXIT_FAILURE) tool_warn(&job.error);
+    if (status == RTK_EXIT_FAILURE) fprintf(stderr, "retick: %s\n", job.error.message);
     return status;
 }

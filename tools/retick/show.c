@@ -1,61 +1,79 @@
-/* info, events and state. */
+/* The commands `info`, `events` and `state`, which print what one file holds. */
+#include "json.h"
+#include "print.h"
 #include "tool.h"
 
+#include "state/place.h"
 #include "state/regions.h"
-#include "state/value.h"
 
-static void print(const tool_job *job, json_t *value) {
-    if (job->json)
-        tool_print_json(value);
-    else
-        tool_print_lines("", value);
-}
+/* info */
 
-static json_t *list_branches(const rtk_recording *recording) {
+static json_t *list_branches(const rtk_journal *journal) {
     json_t *list = json_array();
-    const rtk_journal_status log = rtk_journal_get_status(recording->journal);
-    for (uint32_t i = 0; i < log.branch_count; i++) {
+    const rtk_journal_status log = rtk_journal_get_status(journal);
+    for (uint32_t number = 0; number < log.branch_count; number++) {
         rtk_branch branch;
-        if (rtk_journal_branch(recording->journal, i, &branch))
-            json_array_append_new(list,
-                                  json_pack("{so sI sI sb}", "name", tool_text(branch.name, RTK_NAME_SIZE),
-                                            "fork", (json_int_t)branch.fork, "end", (json_int_t)branch.end,
-                                            "active", i == log.branch));
+        if (!rtk_journal_branch(journal, number, &branch)) continue;
+
+        json_t *item = json_object();
+        json_object_set_new(item, "name", tool_text(branch.name, RTK_NAME_SIZE));
+        json_object_set_new(item, "fork", json_integer(branch.fork));
+        json_object_set_new(item, "end", json_integer(branch.end));
+        json_object_set_new(item, "active", json_boolean(number == log.branch));
+        json_array_append_new(list, item);
     }
     return list;
 }
 
-static json_t *list_bookmarks(const rtk_recording *recording) {
+static json_t *list_bookmarks(const rtk_journal *journal) {
     json_t *list = json_array();
-    rtk_bookmark mark;
-    for (size_t i = 0; rtk_journal_bookmark(recording->journal, i, &mark); i++) {
-        json_array_append_new(list, json_pack("{so sI}", "name", tool_text(mark.name, RTK_NAME_SIZE), "tick",
-                                              (json_int_t)mark.tick));
+    rtk_bookmark bookmark;
+    for (size_t i = 0; rtk_journal_bookmark(journal, i, &bookmark); i++) {
+        json_t *name = tool_text(bookmark.name, RTK_NAME_SIZE);
+        json_array_append_new(list, json_pack("{so sI}", "name", name, "tick", (json_int_t)bookmark.tick));
     }
     return list;
+}
+
+/* There may be very many branches, so people get only their number. */
+static json_t *describe_file(const rtk_recording *recording, bool lists_branches) {
+    const rtk_recording_info info = rtk_recording_get_info(recording);
+    json_t *object = json_object();
+    json_object_set_new(object, "program", tool_text(info.program.name, RTK_MAX_TEXT));
+    json_object_set_new(object, "build", tool_text(info.program.build, RTK_MAX_TEXT));
+    json_object_set_new(object, "format", json_integer(recording->records.version));
+    json_object_set_new(object, "tick_rate", json_integer(info.program.tick_rate));
+    json_object_set_new(object, "seed", tool_number(RTK_U64, &info.program.seed));
+    json_object_set_new(object, "base", json_integer(info.base));
+    json_object_set_new(object, "ticks", json_integer(info.end));
+    json_object_set_new(object, "events", json_integer((json_int_t)info.events));
+    json_object_set_new(object, "complete", json_boolean(info.complete));
+    json_object_set_new(object, "keyframes", json_integer((json_int_t)info.keyframes));
+    json_object_set_new(object, "bytes", json_integer((json_int_t)info.bytes));
+    json_object_set_new(object, "branches",
+                        lists_branches ? list_branches(recording->journal)
+                                       : json_integer((json_int_t)info.branches));
+    json_object_set_new(object, "bookmarks", list_bookmarks(recording->journal));
+    return object;
 }
 
 int tool_info(tool_job *job) {
     rtk_recording *recording = tool_open(job, job->paths[0], (rtk_reading){0});
     if (!recording) return RTK_EXIT_FAILURE;
-    const rtk_recording_info info = rtk_recording_get_info(recording);
-    char seed[24];
-    snprintf(seed, sizeof seed, "%" PRIu64, info.program.seed);
-    print(job, json_pack("{so so si si so sI sI sI sb sI sI so so}", "program",
-                         tool_text(info.program.name, RTK_MAX_TEXT), "build",
-                         tool_text(info.program.build, RTK_MAX_TEXT), "format",
-                         (int)recording->records.version, "tick_rate", (int)info.program.tick_rate, "seed",
-                         info.program.seed > INT64_MAX ? json_string(seed)
-                                                       : json_integer((json_int_t)info.program.seed),
-                         "base", (json_int_t)info.base, "ticks", (json_int_t)info.end, "events",
-                         (json_int_t)info.events, "complete", info.complete, "keyframes",
-                         (json_int_t)info.keyframes, "bytes", (json_int_t)info.bytes, "branches",
-                         job->json ? list_branches(recording) : json_integer((json_int_t)info.branches),
-                         "bookmarks", list_bookmarks(recording)));
+
+    json_t *description = describe_file(recording, job->json);
+    if (job->json)
+        tool_print_json(description);
+    else
+        tool_print_lines("", description);
+
     rtk_recording_close(recording);
     return RTK_EXIT_OK;
 }
 
+/* events */
+
+/* Takes over the event. */
 static void print_event_line(json_t *event) {
     printf("tick %" JSON_INTEGER_FORMAT "  source %" JSON_INTEGER_FORMAT "  ",
            json_integer_value(json_object_get(event, "tick")),
@@ -69,74 +87,120 @@ static void print_event_line(json_t *event) {
 int tool_events(tool_job *job) {
     rtk_recording *recording = tool_open(job, job->paths[0], (rtk_reading){0});
     if (!recording) return RTK_EXIT_FAILURE;
-    if (job->json) printf("[");
+
     const size_t count = rtk_journal_get_status(recording->journal).events;
+    if (job->json) printf("[");
     for (size_t i = 0; i < count && !ferror(stdout); i++) {
-        if (job->json) printf("%s\n", i ? "," : "");
-        (job->json ? tool_print_inline : print_event_line)(tool_event(recording, i));
+        if (job->json) {
+            printf("%s\n", i ? "," : "");
+            tool_print_inline(tool_event(recording, i));
+        } else {
+            print_event_line(tool_event(recording, i));
+        }
     }
     if (job->json) printf("\n]\n");
+
     rtk_recording_close(recording);
     return RTK_EXIT_OK;
 }
 
-/* A row at a time, so that memory does not follow the size of the text. */
-static void print_region(const tool_job *job, const rtk_snapshot *state, size_t index) {
-    const rtk_region *region = &state->regions.items[index];
+/* state: it is printed a row at a time, so that memory does not follow the size of the text. */
+
+typedef struct {
+    const rtk_region *region;
+    bool has_entities;
     const rtk_entity *entities;
-    const bool has_entities = rtk_snapshot_entities(state, index, &entities);
-    const size_t stride = rtk_type_is_opaque(region->type) ? region->size : region->type->size;
-    const bool is_list = has_entities || region->size != stride;
-    if (job->json && is_list) printf(has_entities ? "{" : "[");
-    for (size_t row = 0; (is_list ? row * stride < region->size : !row) && !ferror(stdout); row++) {
-        char label[RTK_VALUE_TEXT] = "";
-        if (is_list) snprintf(label, sizeof label, "[%zu]", row);
-        if (has_entities) rtk_entity_text(entities[row], label);
-        json_t *value = tool_value(region->type, (const uint8_t *)region->data + row * stride, stride);
-        rtk_error path;
-        rtk_fail(&path, RTK_OK, "%s%s", region->name, label);
-        if (!job->json) {
-            tool_print_lines(path.message, value);
-            continue;
-        }
-        if (row) printf(",\n");
-        if (has_entities) printf("\"%s\": ", label);
-        tool_print_inline(value);
-    }
-    if (job->json && is_list) printf(has_entities ? "}" : "]");
+    bool is_list; /* otherwise it is one struct or block, which needs no label */
+    size_t count;
+} region_rows;
+
+static region_rows rows_of(const rtk_snapshot *state, size_t index) {
+    region_rows rows = {.region = &state->regions.items[index]};
+    rows.has_entities = rtk_snapshot_entities(state, index, &rows.entities);
+    rows.is_list = rows.has_entities || rows.region->size != rtk_row_size(rows.region);
+    rows.count = rows.is_list ? rtk_row_count(rows.region) : 1;
+    return rows;
 }
 
-static void print_state(const tool_job *job, const rtk_snapshot *state, int64_t tick) {
-    printf(job->json ? "{\"tick\": %" PRId64 ", \"state\": {" : "tick = %" PRId64 "\n", tick);
-    for (size_t i = 0, shown = 0; i < state->regions.count; i++) {
-        if (rtk_region_is_bookkeeping(&state->regions.items[i])) continue;
-        if (job->json) {
-            printf("%s\n", shown++ ? "," : "");
-            tool_print_inline(tool_text(state->regions.items[i].name, RTK_MAX_TEXT));
-            printf(": ");
-        }
-        print_region(job, state, i);
+static json_t *row_value(const region_rows *rows, size_t row) {
+    const size_t size = rtk_row_size(rows->region);
+    return tool_value(rows->region->type, (const uint8_t *)rows->region->data + row * size, size);
+}
+
+static void print_rows_as_lines(const region_rows *rows) {
+    for (size_t row = 0; row < rows->count && !ferror(stdout); row++) {
+        char label[RTK_VALUE_TEXT] = "";
+        if (rows->has_entities)
+            rtk_entity_text(rows->entities[row], label);
+        else if (rows->is_list)
+            snprintf(label, sizeof label, "[%zu]", row);
+        tool_print_lines(tool_format("%s%s", rows->region->name, label).message, row_value(rows, row));
     }
-    if (job->json) printf("\n}}\n");
+}
+
+/* Entities make an object, by handle, and other rows an array. */
+static void print_rows_as_json(const region_rows *rows) {
+    if (rows->is_list) putchar(rows->has_entities ? '{' : '[');
+    for (size_t row = 0; row < rows->count && !ferror(stdout); row++) {
+        if (row) printf(",\n");
+        if (rows->has_entities) {
+            char label[RTK_VALUE_TEXT];
+            rtk_entity_text(rows->entities[row], label);
+            printf("\"%s\": ", label);
+        }
+        tool_print_inline(row_value(rows, row));
+    }
+    if (rows->is_list) putchar(rows->has_entities ? '}' : ']');
+}
+
+static void print_state_as_lines(const rtk_snapshot *state, int64_t tick) {
+    printf("tick = %" PRId64 "\n", tick);
+    for (size_t i = 0; i < state->regions.count; i++) {
+        const region_rows rows = rows_of(state, i);
+        if (!rtk_region_is_bookkeeping(rows.region)) print_rows_as_lines(&rows);
+    }
+}
+
+static void print_state_as_json(const rtk_snapshot *state, int64_t tick) {
+    printf("{\"tick\": %" PRId64 ", \"state\": {", tick);
+    const char *separator = "";
+    for (size_t i = 0; i < state->regions.count; i++) {
+        const region_rows rows = rows_of(state, i);
+        if (rtk_region_is_bookkeeping(rows.region)) continue;
+
+        printf("%s\n", separator);
+        separator = ",";
+        tool_print_inline(tool_text(rows.region->name, RTK_MAX_TEXT));
+        printf(": ");
+        print_rows_as_json(&rows);
+    }
+    printf("\n}}\n");
+}
+
+/* The last keyframe at or before the job's tick, or else the base. */
+static bool print_nearest_state(tool_job *job, rtk_recording *recording) {
+    const rtk_recording_info info = rtk_recording_get_info(recording);
+    const int64_t wanted = job->tick < 0 ? info.end : job->tick;
+    if (wanted < info.base || wanted > info.end)
+        return rtk_fail(&job->error, RTK_ERROR_ARGUMENT,
+                        "there is no tick %" PRId64 ": the recording runs from %" PRId64 " to %" PRId64,
+                        wanted, info.base, info.end);
+
+    const rtk_stamp *keyframe = rtk_lineage_last_keyframe(&recording->lineage, wanted);
+    const uint64_t offset = keyframe ? keyframe->value : recording->base_offset;
+    const int64_t tick = keyframe ? keyframe->tick : info.base;
+
+    rtk_snapshot state = {0};
+    const bool is_read = rtk_recording_read_state(recording, offset, &state, &job->error);
+    if (is_read && job->json) print_state_as_json(&state, tick);
+    if (is_read && !job->json) print_state_as_lines(&state, tick);
+    rtk_snapshot_free(&state);
+    return is_read;
 }
 
 int tool_state(tool_job *job) {
     rtk_recording *recording = tool_open(job, job->paths[0], (rtk_reading){0});
-    if (!recording) return RTK_EXIT_FAILURE;
-    const rtk_recording_info info = rtk_recording_get_info(recording);
-    const rtk_stamps *keyframes = &recording->lineage.keyframes;
-    const int64_t tick = job->tick < 0 ? info.end : job->tick;
-    rtk_snapshot state = {0};
-    bool fine = (tick >= info.base && tick <= info.end) ||
-                rtk_fail(&job->error, RTK_ERROR_ARGUMENT,
-                         "there is no tick %" PRId64 ": the recording runs from %" PRId64 " to %" PRId64,
-                         tick, info.base, info.end);
-    const size_t count = fine ? rtk_stamps_before(keyframes, tick + 1) : 0;
-    fine = fine && rtk_recording_read_state(
-                       recording, count ? keyframes->items[count - 1].value : recording->base_offset, &state,
-                       &job->error);
-    if (fine) print_state(job, &state, count ? keyframes->items[count - 1].tick : info.base);
-    rtk_snapshot_free(&state);
+    const bool printed = recording && print_nearest_state(job, recording);
     rtk_recording_close(recording);
-    return fine ? RTK_EXIT_OK : RTK_EXIT_FAILURE;
+    return printed ? RTK_EXIT_OK : RTK_EXIT_FAILURE;
 }

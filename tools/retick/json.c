@@ -1,0 +1,140 @@
+/* Field tables drive the conversion: a struct becomes an object, and an array of several dimensions becomes
+ * an array of arrays. */
+#include "json.h"
+
+#include "state/place.h"
+
+#include <stdlib.h>
+
+typedef enum { SPELL_AS_HEX, SPELL_AS_ESCAPED_TEXT } spelling;
+
+static json_t *spell_bytes(const uint8_t *bytes, size_t size, spelling how) {
+    enum { LONGEST_SPELLING = sizeof "\\xff" - 1 };
+    char *text = malloc(LONGEST_SPELLING * size + 1);
+    if (!text) return NULL;
+
+    size_t length = 0;
+    for (size_t i = 0; i < size; i++) {
+        const bool is_printable = bytes[i] >= ' ' && bytes[i] < 0x7f;
+        if (how == SPELL_AS_ESCAPED_TEXT && is_printable)
+            text[length++] = (char)bytes[i];
+        else
+            length += (size_t)snprintf(text + length, LONGEST_SPELLING + 1,
+                                       how == SPELL_AS_HEX ? "%02x" : "\\x%02x", bytes[i]);
+    }
+
+    json_t *string = json_stringn(text, length);
+    free(text);
+    return string;
+}
+
+json_t *tool_text(const char *text, size_t size) {
+    const size_t length = strnlen(text, size);
+    json_t *string = memchr(text, 0x7f, length) ? NULL : json_stringn(text, length);
+    return string ? string : spell_bytes((const uint8_t *)text, length, SPELL_AS_ESCAPED_TEXT);
+}
+
+double tool_read_real(const char *text) {
+    rtk_number number;
+    return rtk_number_read(&text, &number) ? number.nearest_double : (double)NAN;
+}
+
+json_t *tool_number(rtk_scalar scalar, const void *bytes) {
+    const rtk_value value = rtk_value_load(scalar, bytes);
+    char text[RTK_VALUE_TEXT];
+    rtk_value_text(value, text);
+    if (scalar == RTK_BOOL) return json_boolean(value.integer);
+    if (rtk_scalar_is_real(scalar))
+        return isfinite(value.real) ? json_real(tool_read_real(text)) : json_string(text);
+
+    const bool is_too_large = scalar == RTK_U64 && value.integer > INT64_MAX;
+    return scalar == RTK_ENTITY || is_too_large ? json_string(text) : json_integer((json_int_t)value.integer);
+}
+
+static json_t *element_value(const rtk_field *field, const uint8_t *bytes) {
+    if (field->scalar == RTK_STRUCT) return tool_value(field->nested, bytes, field->nested->size);
+    if (field->scalar == RTK_VEC2)
+        return json_pack("{so so}", "x", tool_number(RTK_F32, bytes), "y",
+                         tool_number(RTK_F32, bytes + sizeof(float)));
+    return tool_number(field->scalar, bytes);
+}
+
+/* Whether chars end in a terminator, with only zeros after it. */
+static bool is_text(const uint8_t *bytes, size_t size) {
+    const uint8_t *end = memchr(bytes, 0, size);
+    if (!end) return false;
+    while (end < bytes + size && !*end) end++;
+    return end == bytes + size;
+}
+
+/* The `size` bytes of one row along `axis` of an array. */
+static json_t *row_value(const rtk_field *field, const rtk_array_shape *shape, size_t axis,
+                         const uint8_t *bytes, size_t size) {
+    const bool is_innermost = axis + 1 == shape->rank;
+    if (is_innermost && field->scalar == RTK_CHAR && is_text(bytes, size))
+        return tool_text((const char *)bytes, size);
+
+    json_t *array = json_array();
+    for (size_t i = 0; i < shape->extents[axis]; i++) {
+        const size_t step = size / shape->extents[axis];
+        json_array_append_new(array, is_innermost
+                                         ? element_value(field, bytes + i * step)
+                                         : row_value(field, shape, axis + 1, bytes + i * step, step));
+    }
+    return array;
+}
+
+static json_t *field_value(const rtk_field *field, const uint8_t *bytes) {
+    if (field->size && !rtk_field_is_array(field)) return element_value(field, bytes);
+    const rtk_array_shape shape = rtk_field_shape(field);
+    return row_value(field, &shape, 0, bytes, field->size);
+}
+
+json_t *tool_value(const rtk_type *type, const void *data, size_t size) {
+    if (rtk_type_is_opaque(type)) return spell_bytes(data, size, SPELL_AS_HEX);
+    if (size != type->size)
+        return field_value(&(rtk_field){.scalar = RTK_STRUCT, .size = size, .nested = type}, data);
+
+    json_t *object = json_object();
+    for (const rtk_field *field = type->fields; field < type->fields + type->field_count; field++) {
+        json_t *name = tool_text(field->name, RTK_MAX_TEXT);
+        json_object_set_new(object, json_string_value(name),
+                            field_value(field, (const uint8_t *)data + field->offset));
+        json_decref(name);
+    }
+    return object;
+}
+
+static json_t *event_object(int64_t tick, json_t *type, uint32_t source, json_t *data) {
+    return json_pack("{sI so si so}", "tick", (json_int_t)tick, "type", type, "source", (int)source, "data",
+                     data);
+}
+
+static json_t *setting_value(const char *place, rtk_value value) {
+    char text[RTK_VALUE_TEXT];
+    rtk_value_text(value, text);
+    return json_pack("{so ss}", "place", tool_text(place, RTK_PLACE_TEXT), "value", text);
+}
+
+/* `type` is NULL if the file has no table for the event. */
+static json_t *event_type_name(const rtk_event *event, const rtk_type *type) {
+    if (type) return tool_text(type->name, RTK_MAX_TEXT);
+    return event->type == RTK_EVENT_DROPPED ? json_string("(dropped)") : json_integer(event->type);
+}
+
+json_t *tool_event(const rtk_recording *recording, size_t index) {
+    rtk_event event;
+    int64_t tick;
+    if (!rtk_journal_event(recording->journal, index, &event, &tick)) return NULL;
+
+    const char *place;
+    rtk_value value;
+    if (rtk_setting_read(&event, &place, &value))
+        return event_object(tick, json_string("(set)"), 0, setting_value(place, value));
+
+    const rtk_schema *schema = &recording->schema;
+    const rtk_type *type =
+        event.type < schema->event_types.count ? schema->event_types.items[event.type] : NULL;
+    return event_object(tick, event_type_name(&event, type), event.source,
+                        tool_value(type, event.data, event.size));
+}
