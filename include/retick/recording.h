@@ -113,13 +113,14 @@ RTK_API bool rtk_recording_constants_match(const rtk_recording *recording, const
  * name, and whatever cannot be carried over is reported: see rtk_load_desc. A file that was saved with other
  * constants is refused with RTK_ERROR_DATA.
  *
- * If it fails, the simulation is as it was. A timeline on that simulation must be made anew; on the
- * runner, use rtk_app_load(). */
+ * If it fails, the simulation is as it was. Destroy a timeline on that simulation first, and make a new one
+ * afterwards. While a world, or a simulation with a `timelines` counter, has one, this fails with
+ * RTK_ERROR_MISUSE. On the runner, use rtk_app_load(). */
 RTK_API bool rtk_recording_load(rtk_recording *recording, const char *program_name, const rtk_sim *sim,
                                 rtk_error *error);
 
 /** Loads the first state into `desc->sim`, and makes a timeline that has the file's events, branches and
- * bookmarks, at its base.
+ * bookmarks, at its base. As for rtk_recording_load(), the simulation must have no other timeline.
  *
  * The timeline's reporter hears if a tick differs from the stored hash. A recording has one timeline,
  * which the caller destroys. */

@@ -4,6 +4,7 @@
 
 #include "state/convert.h"
 #include "state/regions.h"
+#include "state/sim.h"
 
 enum { MAX_CONSTANTS_TO_COMBINE = 16, NAMES_SIZE = 160 };
 
@@ -101,7 +102,9 @@ void rtk_recording_configure(rtk_recording *recording, const rtk_load_desc *desc
 
 bool rtk_recording_load(rtk_recording *recording, const char *program_name, const rtk_sim *sim,
                         rtk_error *error) {
-    if (!rtk_recording_check_program(recording, program_name, sim, error)) return false;
+    if (!rtk_recording_check_program(recording, program_name, sim, error) ||
+        !rtk_sim_check_no_timeline(sim, "rtk_recording_load", error))
+        return false;
 
     rtk_error difference;
     const constants_verdict constants = judge_constants(recording, sim, &difference);

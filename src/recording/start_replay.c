@@ -7,6 +7,7 @@
 #include "recording/load.h"
 #include "recording/replay.h"
 #include "state/convert.h"
+#include "state/sim.h"
 
 /* The last keyframe at or before `tick` that can be trusted, or -1. */
 static int64_t nearest_keyframe(void *user, int64_t tick) {
@@ -84,6 +85,7 @@ bool rtk_recording_replay(rtk_recording *recording, const char *program_name, co
     rtk_losses losses = {0};
     const bool is_from_set_up = recording->base_tick == 0;
     if (!rtk_recording_check_program(recording, program_name, &desc->sim, error) ||
+        !rtk_sim_check_no_timeline(&desc->sim, "rtk_recording_replay", error) ||
         !rtk_recording_load_base(recording, &desc->sim, is_from_set_up, &losses, error))
         return false;
 
