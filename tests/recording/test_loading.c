@@ -257,32 +257,34 @@ TEST(a_build_that_adds_a_constant_loads_old_saves_and_says_so) {
     FAILS(load(both, false), RTK_ERROR_DATA, "other constant data");
 }
 
-TEST(a_world_that_has_a_timeline_refuses_a_load_and_a_replay) {
-    rtk_world *world = edition1();
-    const rtk_timeline_desc desc = {.sim = rtk_world_sim(world)};
-    save(desc.sim);
-    rtk_timeline *timeline;
-    OK(rtk_timeline_create(&desc, &timeline, &error));
-    OK(rtk_timeline_step(timeline, &error));
-    uint64_t before;
-    OK(rtk_timeline_hash(timeline, &before, &error));
+static void count_up(void *state, const rtk_step *step) {
+    (void)step;
+    ++*(int *)state;
+}
 
+TEST(a_state_that_has_a_timeline_refuses_a_load_and_a_replay) {
+    int state = 1;
+    uint32_t timelines = 0;
+    const rtk_timeline_desc desc = {
+        .sim = {.state = &state, .size = sizeof state, .tick = count_up, .timelines = &timelines}};
+    save(desc.sim);
+    state = 2;
+
+    timelines = 1;
     FAILS(load(desc.sim, false), RTK_ERROR_MISUSE, "rtk_recording_load was refused");
     rtk_recording *file = open_scratch(false);
     rtk_timeline *second;
     FAILS(rtk_recording_replay(file, "test", &desc, &second, &error), RTK_ERROR_MISUSE,
           "rtk_recording_replay was refused");
     rtk_recording_close(file);
+    assert_int_equal(state, 2);
 
-    uint64_t after;
-    OK(rtk_timeline_hash(timeline, &after, &error));
-    assert_int_equal(before, after);
-    rtk_timeline_destroy(timeline);
+    timelines = 0;
     OK(load(desc.sim, false));
-    rtk_world_destroy(world);
+    assert_int_equal(state, 1);
 }
 
-RUN_TESTS(FILE_CASE(a_world_that_has_a_timeline_refuses_a_load_and_a_replay),
+RUN_TESTS(FILE_CASE(a_state_that_has_a_timeline_refuses_a_load_and_a_replay),
           FILE_CASE(a_load_names_each_loss_once_and_carries_the_rest),
           FILE_CASE(a_tile_keeps_its_indices_when_the_map_changes_size),
           FILE_CASE(a_load_that_fails_tells_of_no_loss),
