@@ -5,6 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
 source "$root/tests/support/shell.sh"
 install_packages dpkg-dev file
+install_for_example aquarium
 
 export SDL_AUDIODRIVER=dummy SDL_VIDEODRIVER=dummy
 work=$(mktemp -d)
@@ -64,6 +65,18 @@ use_the_runners() {
     quietly bash "$root/tests/tml/tml_contract.sh" "$user/tml_contract" "$@"
 }
 
+use_opengl_and_glfw() {
+    for language in C CXX; do
+        make_project "$root/tests/package" -DLANGUAGE=$language "-DCOMPONENTS=gl;glfw"
+        "$user/back_ends"
+    done
+    compile "retick-gl retick-glfw" cc "$root"/examples/aquarium/*.c
+    gives 0 "tick=3 " "$work/program" --headless --ticks 3
+    local libraries
+    libraries=$(ldd "$work/program" "$user/back_ends")
+    [[ $libraries != *SDL* ]] || fail "the OpenGL and GLFW back ends link SDL"
+}
+
 check_exports() {
     local symbols
     symbols=$(nm -D --defined-only --format=just-symbols "$prefix"/lib/libretick*.so | grep -vE ":|^_|^$")
@@ -87,7 +100,13 @@ for shared in OFF ON; do
     mv "$here/prefix" "$here/moved"
     use_installation "$here/moved"
     use_the_runners "$@"
-    if [[ $shared == ON ]]; then check_exports; else bash "$root/tests/docs.sh"; fi
+    use_opengl_and_glfw
+    if [[ $shared == ON ]]; then
+        check_exports
+    else
+        bash "$root/tests/docs.sh"
+        bash "$root/tests/package/released.sh"
+    fi
 
     # With only what Debian has.
     build "package-$shared" all "${settings[@]}" -DRETICK_SDL3=OFF
@@ -108,4 +127,5 @@ for shared in OFF ON; do
 done
 make_project "$root/starter" -DRETICK_REPOSITORY="file://$work/git"
 gives 0 "tick=2 " "$user/game" --ticks 3 --seek 2
+bash "$root/tests/package/layers.sh"
 echo "The package works: installed, from CPack and by FetchContent."
