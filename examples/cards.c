@@ -16,52 +16,58 @@ typedef struct {
     SDL_Point at, goal;
 } Card;
 
+/* The whole state, which tml_loop() rewinds. */
 static struct {
     Uint32 seed;
     Card cards[CARDS]; /* from the bottom of the pile up */
     int held;
     SDL_Point grip;
-} G;
+} game;
 
 static SDL_Renderer *renderer;
 
+/* The rules. */
+
 static void deal(void) {
-    G.seed = (Uint32)time(NULL);
-    G.held = NOTHING;
+    game.seed = (Uint32)time(NULL);
+    game.held = NOTHING;
     for (int i = 0; i < CARDS; i++) {
-        G.seed = G.seed * 1664525 + 1013904223;
-        const Uint32 other = (G.seed >> 16) % (Uint32)(i + 1);
-        G.cards[i] = (Card){
-            G.cards[other].number, {WIDTH / 2, -CARD_HEIGHT * (i + 1)}, {FIRST_X + SPACING * i, DECK_Y}};
-        G.cards[other].number = i + 1;
+        game.seed = game.seed * 1664525 + 1013904223;
+        const Uint32 other = (game.seed >> 16) % (Uint32)(i + 1);
+        game.cards[i] = (Card){
+            game.cards[other].number, {WIDTH / 2, -CARD_HEIGHT * (i + 1)}, {FIRST_X + SPACING * i, DECK_Y}};
+        game.cards[other].number = i + 1;
     }
 }
 
+/* The top card under the point, or NOTHING. */
 static int card_at(SDL_Point point) {
     int i = CARDS - 1;
-    while (i >= 0 &&
-           !SDL_PointInRect(&point, &(SDL_Rect){G.cards[i].at.x, G.cards[i].at.y, CARD_WIDTH, CARD_HEIGHT}))
+    while (i >= 0 && !SDL_PointInRect(&point, &(SDL_Rect){game.cards[i].at.x, game.cards[i].at.y, CARD_WIDTH,
+                                                          CARD_HEIGHT}))
         i--;
     return i;
 }
 
+/* Moves the card to the top of the pile, and holds it. */
 static void grab(SDL_Point point) {
     const int index = card_at(point);
     if (index == NOTHING) return;
-    const Card card = G.cards[index];
-    for (int i = index; i < CARDS - 1; i++) G.cards[i] = G.cards[i + 1];
-    G.held = CARDS - 1;
-    G.cards[G.held] = (Card){card.number, card.at, card.at};
-    G.grip = (SDL_Point){point.x - card.at.x, point.y - card.at.y};
+    const Card card = game.cards[index];
+    for (int i = index; i < CARDS - 1; i++) game.cards[i] = game.cards[i + 1];
+    game.held = CARDS - 1;
+    game.cards[game.held] = (Card){card.number, card.at, card.at};
+    game.grip = (SDL_Point){point.x - card.at.x, point.y - card.at.y};
 }
 
+/* It stays on the table, and snaps to a slot that is near. */
 static void drop(Card *card) {
     card->goal =
         (SDL_Point){SDL_clamp(card->at.x, 0, WIDTH - CARD_WIDTH), SDL_clamp(card->at.y, 0, SLOT_Y + 50)};
     for (int x = FIRST_X; x < FIRST_X + CARDS * SPACING; x += SPACING)
         if (SDL_abs(card->at.x - x) < SNAP && SDL_abs(card->at.y - SLOT_Y) < SNAP)
             card->goal = (SDL_Point){x, SLOT_Y};
-    G.held = NOTHING;
+    game.held = NOTHING;
 }
 
 static int ease(int from, int to) { return from + (to - from) / 6 + (to > from) - (to < from); }
@@ -70,12 +76,16 @@ static void cb_sim(tml_evt evt) {
     const SDL_Point point = {evt.pay.i2._1, evt.pay.i2._2};
     if (evt.id == TML_EVT_INIT) deal();
     if (evt.id == EVT_GRAB) grab(point);
-    if (evt.id == EVT_DRAG && G.held != NOTHING)
-        G.cards[G.held].at = G.cards[G.held].goal = (SDL_Point){point.x - G.grip.x, point.y - G.grip.y};
-    if (evt.id == EVT_DROP && G.held != NOTHING) drop(&G.cards[G.held]);
-    for (Card *card = G.cards; evt.id == TML_EVT_TICK && card < G.cards + CARDS; card++)
+    if (evt.id == EVT_DRAG && game.held != NOTHING)
+        game.cards[game.held].at = game.cards[game.held].goal =
+            (SDL_Point){point.x - game.grip.x, point.y - game.grip.y};
+    if (evt.id == EVT_DROP && game.held != NOTHING) drop(&game.cards[game.held]);
+
+    for (Card *card = game.cards; evt.id == TML_EVT_TICK && card < game.cards + CARDS; card++)
         card->at = (SDL_Point){ease(card->at.x, card->goal.x), ease(card->at.y, card->goal.y)};
 }
+
+/* Drawing. */
 
 static void fill_rounded(int x, int y, int width, int height, int radius, Uint32 color) {
     for (int row = 0; row < height; row++) {
@@ -104,10 +114,13 @@ static void draw_card(const Card *card, int lift) {
     static const int pips[CARDS] = {0020, 0104, 0124, 0505, 0525};
     const Uint32 ink = inks[card->number - 1];
     const int x = card->at.x, y = card->at.y - lift;
-    if (card->at.x == FIRST_X + SPACING * (card->number - 1) && y == SLOT_Y)
+    const bool is_in_its_slot = x == FIRST_X + SPACING * (card->number - 1) && y == SLOT_Y;
+
+    if (is_in_its_slot)
         fill_rounded(x - 6, y - 6, CARD_WIDTH + 12, CARD_HEIGHT + 12, 18, 0xffd75eff);
     else
         fill_rounded(x + 2 + lift, y + 4 + 2 * lift, CARD_WIDTH, CARD_HEIGHT, 12, 0x00000050);
+
     fill_rounded(x, y, CARD_WIDTH, CARD_HEIGHT, 12, 0xfaf6ecff);
     draw_digit(card->number, x + 12, y + 12, 4, ink);
     draw_digit(card->number, x + CARD_WIDTH - 24, y + CARD_HEIGHT - 32, 4, ink);
@@ -122,21 +135,24 @@ static void cb_eff(int trv) {
         fill_rounded(FIRST_X + SPACING * i, SLOT_Y, CARD_WIDTH, CARD_HEIGHT, 12, 0x00000038);
         draw_digit(i + 1, FIRST_X + SPACING * i + 47, SLOT_Y + 62, 12, 0xffffff28);
     }
-    for (int i = 0; i < CARDS; i++) draw_card(&G.cards[i], i == G.held ? 4 : 0);
+    for (int i = 0; i < CARDS; i++) draw_card(&game.cards[i], i == game.held ? 4 : 0);
     rtk_tml_draw_controls(renderer, NULL);
     SDL_RenderPresent(renderer);
 }
+
+/* Input. */
 
 static int cb_rec(SDL_Event *sdl, tml_evt *evt) {
     if (sdl->type == SDL_QUIT) return TML_RET_QUIT;
     if (sdl->type == SDL_KEYDOWN && sdl->key.keysym.sym == SDLK_ESCAPE && !sdl->key.repeat)
         return TML_RET_TRV;
+
     if (sdl->type == SDL_MOUSEBUTTONDOWN && card_at((SDL_Point){sdl->button.x, sdl->button.y}) != NOTHING)
         *evt = (tml_evt){EVT_GRAB, {.i2 = {sdl->button.x, sdl->button.y}}};
-    else if (sdl->type == SDL_MOUSEMOTION && G.held != NOTHING)
+    else if (sdl->type == SDL_MOUSEMOTION && game.held != NOTHING)
         /* After a resume the card may be held while the button is not. */
         *evt = (tml_evt){sdl->motion.state ? EVT_DRAG : EVT_DROP, {.i2 = {sdl->motion.x, sdl->motion.y}}};
-    else if (sdl->type == SDL_MOUSEBUTTONUP && G.held != NOTHING)
+    else if (sdl->type == SDL_MOUSEBUTTONUP && game.held != NOTHING)
         evt->id = EVT_DROP;
     else
         return TML_RET_NONE;
@@ -153,7 +169,9 @@ int main(int argc, char **argv) {
     }
     SDL_SetWindowTitle(window, "cards: drag them into order; Esc travels");
     SDL_SetRenderDrawBlendMode(renderer, SDL_BLENDMODE_BLEND);
-    tml_loop(FPS, sizeof G, &G, cb_sim, cb_eff, cb_rec, rtk_tml_travel);
+
+    tml_loop(FPS, sizeof game, &game, cb_sim, cb_eff, cb_rec, rtk_tml_travel);
+
     SDL_DestroyRenderer(renderer);
     SDL_DestroyWindow(window);
     SDL_Quit();

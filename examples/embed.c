@@ -27,11 +27,10 @@ static void fall(Lander *lander) {
 
 static void show(const Lander *lander, int64_t second) {
     const int column = lander->height < 0 || lander->height > TOP ? COLUMNS : lander->height * COLUMNS / TOP;
+    const char *verdict = lander->height > 0 ? "" : lander->speed > SOFT ? "Crashed. " : "Landed! ";
     printf("|%*s%-*s %3" PRId64 " s  height %3" PRId32 "  speed %3" PRId32 "  fuel %3" PRId32 "  %s> ",
            column, "", COLUMNS + 2 - column, "=A", second, lander->height, lander->speed, lander->fuel,
-           lander->height > 0     ? ""
-           : lander->speed > SOFT ? "Crashed. "
-                                  : "Landed! ");
+           verdict);
     fflush(stdout);
 }
 
@@ -42,11 +41,16 @@ static rtk_timeline *timeline;
 static rtk_recorder *recorder;
 static rtk_error error;
 
-static void tick(void *state, const rtk_step *step) { (void)step, fall(state); }
+static void tick(void *state, const rtk_step *step) {
+    (void)step;
+    fall(state);
+}
+
 static void apply(void *state, const rtk_event *event, const rtk_step *step) {
     (void)step;
     if (event->size == 1) ((Lander *)state)->burn = *(const uint8_t *)event->data;
 }
+
 static const rtk_timeline_desc desc = {.sim = {&eagle, sizeof eagle, &Lander_type, tick, apply}};
 
 static bool begin(const char *path) {
@@ -54,10 +58,12 @@ static bool begin(const char *path) {
     return rtk_timeline_create(&desc, &timeline, &error) &&
            (!path || rtk_recorder_start(timeline, &file, &recorder, &error));
 }
+
 static bool advance(uint8_t burn) {
     return rtk_timeline_record(timeline, (rtk_event){.data = &burn, .size = 1}, &error) &&
            rtk_timeline_step(timeline, &error);
 }
+
 static bool go_to(int64_t second) { return rtk_timeline_seek(timeline, second > 0 ? second : 0, &error); }
 
 /* And this opens a recording again, checks it, and stands at its end. */
@@ -79,25 +85,28 @@ static bool play(void) {
         const int64_t now = rtk_timeline_tick(timeline);
         show(&eagle, now);
         if (!fgets(line, sizeof line, stdin) || *line == 'q') break;
+
         const int64_t number = strtoll(line, NULL, 10);
-        if (!(number < 0 ? go_to(now + number) : advance((uint8_t)(number < MOST_BURN ? number : MOST_BURN))))
-            return false;
+        const uint8_t burn = (uint8_t)(number < MOST_BURN ? number : MOST_BURN);
+        const bool has_moved = number < 0 ? go_to(now + number) : advance(burn);
+        if (!has_moved) return false;
     }
     puts("");
     return true;
 }
 
 int main(int argc, char **argv) {
-    const bool records = argc == 3 && strcmp(argv[1], "record") == 0,
-               replays = argc == 3 && strcmp(argv[1], "replay") == 0;
+    const bool records = argc == 3 && strcmp(argv[1], "record") == 0;
+    const bool replays = argc == 3 && strcmp(argv[1], "replay") == 0;
     if (argc > 1 && !records && !replays) {
         fputs("Usage: embed [record FILE | replay FILE]\n", stderr);
         return 2;
     }
-    bool fine = (replays ? reopen(argv[2]) : begin(records ? argv[2] : NULL)) && play();
-    fine &= rtk_recorder_finish(recorder, fine ? &error : NULL);
+
+    bool has_succeeded = (replays ? reopen(argv[2]) : begin(records ? argv[2] : NULL)) && play();
+    has_succeeded &= rtk_recorder_finish(recorder, has_succeeded ? &error : NULL);
     rtk_timeline_destroy(timeline);
     rtk_recording_close(recording);
-    if (!fine) fprintf(stderr, "embed: %s\n", error.message);
-    return fine ? 0 : 2;
+    if (!has_succeeded) fprintf(stderr, "embed: %s\n", error.message);
+    return has_succeeded ? 0 : 2;
 }

@@ -1,3 +1,5 @@
+/* The flock's input and drawing: the pointer is a hawk, and each boid is one triangle. The rules are in
+ * rules.c. */
 #include "rules.h"
 
 #include <retick/sdl.h>
@@ -13,18 +15,24 @@ static rtk_color color_of(rtk_vec2 heading) {
     return rtk_color_mix(across, heading.y < 0 ? 0xffe08ae0 : 0x7a6cffe0, 0.6f * heading.y * heading.y);
 }
 
+static void draw_boid(rtk_canvas *canvas, rtk_vec2 position, rtk_vec2 heading, float size) {
+    const rtk_vec2 beak = rtk_vec2_step(position, heading, 1.3f * size);
+    const rtk_vec2 wing = {-heading.y * size / 4, heading.x * size / 4};
+    rtk_canvas_triangle(canvas, beak, rtk_vec2_add(position, wing), rtk_vec2_sub(position, wing),
+                        color_of(heading));
+}
+
 static void draw(rtk_app *app, rtk_canvas *canvas) {
     rtk_world *world = rtk_app_world(app);
     const Boid *boids = rtk_world_rows(world, Boid), *before = rtk_world_previous(world, Boid);
     const uint32_t count = rtk_world_count(world, Boid);
-    const float fraction = rtk_app_fraction(app), size = rtk_clamp(110 / sqrtf((float)count), 0.35f, 1.5f);
+    const float fraction = rtk_app_fraction(app);
+    const float size = rtk_clamp(110 / sqrtf((float)count), 0.35f, 1.5f); /* smaller in a crowd */
     for (uint32_t i = 0; i < count; i++) {
-        const rtk_vec2 at = rtk_vec2_lerp(before[i].position, boids[i].position, fraction);
-        const rtk_vec2 heading = rtk_vec2_unit(boids[i].velocity),
-                       wing = {-heading.y * size / 4, heading.x * size / 4};
-        rtk_canvas_triangle(canvas, rtk_vec2_step(at, heading, 1.3f * size), rtk_vec2_add(at, wing),
-                            rtk_vec2_sub(at, wing), color_of(heading));
+        const rtk_vec2 position = rtk_vec2_lerp(before[i].position, boids[i].position, fraction);
+        draw_boid(canvas, position, rtk_vec2_unit(boids[i].velocity), size);
     }
+
     const Sky *sky = rtk_world_global(world, Sky);
     for (const Hawk *hawk = sky->hawks; hawk < sky->hawks + RTK_MAX_PLAYERS; hawk++) {
         if (!hawk->present) continue;
@@ -37,6 +45,7 @@ int main(int argc, char **argv) {
     int64_t entities = 50000;
     const rtk_flag flag = {"entities", "how many boids; default 50000", .number = &entities,
                            .high = RTK_MAX_ENTITIES};
+
     rtk_app_desc game = boids_game(&entities);
     game.about = "A flock that flees from the pointer. Hold Left to run time backwards.";
     game.flags = &flag;

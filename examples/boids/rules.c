@@ -20,11 +20,14 @@ static rtk_vec2 flocking(rtk_ctx *ctx, const Boid *self) {
         count++;
     }
     if (!count) return toward;
+
+    const rtk_vec2 separation = rtk_vec2_scale(away, 1.1f);
+    const rtk_vec2 cohesion = rtk_vec2_scale(toward, 22);
     const rtk_vec2 alignment = rtk_vec2_step(heading, self->velocity, (float)-count);
-    return rtk_vec2_step(rtk_vec2_scale(away, 1.1f), rtk_vec2_step(rtk_vec2_scale(toward, 22), alignment, 7),
-                         1 / (float)count);
+    return rtk_vec2_step(separation, rtk_vec2_step(cohesion, alignment, 7), 1 / (float)count);
 }
 
+/* From the edge of the sky, and from hawks. */
 static rtk_vec2 fleeing(const Sky *sky, rtk_vec2 position) {
     const rtk_box inland = {{MARGIN, MARGIN}, {SKY_WIDTH - MARGIN, SKY_HEIGHT - MARGIN}};
     rtk_vec2 force = rtk_vec2_scale(rtk_vec2_sub(rtk_box_clamp(inland, position), position), 5);
@@ -38,8 +41,9 @@ static rtk_vec2 fleeing(const Sky *sky, rtk_vec2 position) {
 
 static void fly(rtk_ctx *ctx, const Boid *self, Boid *next) {
     const rtk_vec2 whim = rtk_random_point(ctx, (rtk_box){{-12, -12}, {12, 12}});
-    const rtk_vec2 force =
-        rtk_vec2_add(rtk_vec2_add(flocking(ctx, self), whim), fleeing(rtk_global(ctx, Sky), self->position));
+    const rtk_vec2 steering = rtk_vec2_add(flocking(ctx, self), whim);
+    const rtk_vec2 force = rtk_vec2_add(steering, fleeing(rtk_global(ctx, Sky), self->position));
+
     next->velocity = rtk_vec2_limit(rtk_vec2_step(self->velocity, force, rtk_dt(ctx)), slowest, fastest);
     next->position = rtk_vec2_step(self->position, next->velocity, rtk_dt(ctx));
 }
@@ -73,8 +77,8 @@ static void setup(rtk_world *world, void *entities) {
 static void autoplay(uint64_t seed, uint32_t player, int64_t tick, void *input) {
     enum { GLIDE = 120, STRIDE = 4 };
     const rtk_rng route = rtk_rng_split(seed, player);
-    rtk_rng from = rtk_rng_split(route, (uint64_t)(tick / GLIDE)),
-            to = rtk_rng_split(route, (uint64_t)(tick / GLIDE + 1));
+    rtk_rng from = rtk_rng_split(route, (uint64_t)(tick / GLIDE));
+    rtk_rng to = rtk_rng_split(route, (uint64_t)(tick / GLIDE + 1));
     const float progress = (float)(tick % GLIDE - tick % STRIDE) / GLIDE;
     *(Hawk *)input =
         (Hawk){rtk_vec2_lerp(rtk_rng_point(&from, sky_box), rtk_rng_point(&to, sky_box), progress), true};

@@ -1,3 +1,4 @@
+/* The state of a flock of boids, and of the hawks that players fly through it. */
 #ifndef BOIDS_RULES_H
 #define BOIDS_RULES_H
 

@@ -40,6 +40,8 @@ static void walk(rtk_ctx *ctx, const Sheep *self, Sheep *next, rtk_vec2 urge, fl
     next->energy--;
 }
 
+/* Living. */
+
 static void grow(rtk_ctx *ctx, const Grass *self, Grass *next) {
     if (self->growth < REGROWTH)
         next->growth++;
@@ -50,14 +52,14 @@ RTK_SYSTEM(grow, Grass);
 
 static void graze(rtk_ctx *ctx, const Sheep *self, Sheep *next) {
     const Wolf *threat = rtk_nearest(ctx, Wolf, self->position, 2);
-    walk(ctx, self, next,
-         threat ? rtk_vec2_scale(rtk_vec2_toward(threat->position, self->position), 0.1f)
-                : rtk_vec2_make(0, 0),
-         3);
-    const rtk_entity tuft = rtk_entity_at(
-        ctx, Grass, (uint32_t)(rtk_to_int(self->position.y) * FIELD_WIDTH + rtk_to_int(self->position.x)));
+    const rtk_vec2 away = threat ? rtk_vec2_toward(threat->position, self->position) : rtk_vec2_make(0, 0);
+    walk(ctx, self, next, rtk_vec2_scale(away, 0.1f), 3);
+
+    const int32_t square = rtk_to_int(self->position.y) * FIELD_WIDTH + rtk_to_int(self->position.x);
+    const rtk_entity tuft = rtk_entity_at(ctx, Grass, (uint32_t)square);
     const Grass *grass = rtk_get(ctx, Grass, tuft);
     if (grass && grass->growth == REGROWTH) rtk_claim(ctx, Bite, tuft, 0)->by = rtk_self(ctx);
+
     if (self->energy > 2 * BIRTH_ENERGY && rtk_chance(ctx, 0.004f)) {
         *rtk_spawn(ctx, Sheep) = newborn(ctx, self->position);
         next->energy /= 2;
@@ -67,22 +69,24 @@ static void graze(rtk_ctx *ctx, const Sheep *self, Sheep *next) {
         rtk_destroy(ctx, rtk_self(ctx));
         rtk_total_add(ctx, Ledger, starved, 1);
     }
+
     rtk_total_add(ctx, Census, sheep, 1);
     rtk_total_max(ctx, Census, fattest, self->energy);
 }
 RTK_SYSTEM(graze, Sheep);
 
 static void hunt(rtk_ctx *ctx, const Wolf *self, Wolf *next) {
-    const Sheep *prey =
-        self->energy < 2 * BIRTH_ENERGY ? rtk_nearest(ctx, Sheep, self->position, 1.6f) : NULL;
-    walk(ctx, self, next,
-         prey ? rtk_vec2_scale(rtk_vec2_toward(self->position, prey->position), 0.3f) : rtk_vec2_make(0, 0),
-         3.8f);
+    const bool is_hungry = self->energy < 2 * BIRTH_ENERGY;
+    const Sheep *prey = is_hungry ? rtk_nearest(ctx, Sheep, self->position, 1.6f) : NULL;
+    const rtk_vec2 toward = prey ? rtk_vec2_toward(self->position, prey->position) : rtk_vec2_make(0, 0);
+    walk(ctx, self, next, rtk_vec2_scale(toward, 0.3f), 3.8f);
+
     const float distance = prey ? rtk_vec2_distance(self->position, prey->position) : INFINITY;
     if (prey && distance < 0.4f && prey->energy > 0) {
         rtk_claim(ctx, Bite, rtk_entity_of(ctx, prey), -distance)->by = rtk_self(ctx);
         rtk_total_add(ctx, Ledger, bites, 1);
     }
+
     if (self->energy > 3 * BIRTH_ENERGY / 2 && rtk_chance(ctx, 0.003f)) {
         *rtk_spawn(ctx, Wolf) = newborn(ctx, self->position);
         next->energy -= BIRTH_ENERGY;
@@ -91,6 +95,8 @@ static void hunt(rtk_ctx *ctx, const Wolf *self, Wolf *next) {
     rtk_total_add(ctx, Census, wolves, 1);
 }
 RTK_SYSTEM(hunt, Wolf);
+
+/* Eating. */
 
 static void grass_bitten(rtk_ctx *ctx, Grass *self, const Bite *bite) {
     self->growth = 0;
@@ -118,6 +124,8 @@ static void wolf_eats(rtk_ctx *ctx, Wolf *self, const Meal *meal) {
 }
 RTK_HANDLER(wolf_eats, Wolf, Meal);
 
+/* The farm. */
+
 static void release_sheep(rtk_ctx *ctx, rtk_vec2 position) {
     *rtk_spawn(ctx, Sheep) = newborn(ctx, position);
     rtk_total_add(ctx, Ledger, born, 1);
@@ -130,6 +138,7 @@ static void restock(rtk_ctx *ctx, const Farm *self) {
         if (hand->wolves && rtk_tick(ctx) % 4 == 0)
             *rtk_spawn(ctx, Wolf) = newborn(ctx, rtk_box_clamp(field, hand->position));
     }
+
     if (rtk_tick(ctx) % 60) return;
     const rtk_vec2 gate = rtk_random_point(ctx, field);
     if (rtk_count(ctx, Sheep) < 20) release_sheep(ctx, gate);
@@ -153,6 +162,7 @@ static void populate(rtk_world *world) {
     rtk_rng rng = rtk_world_rng(world, 0);
     for (int i = 0; i < FIELD_WIDTH * FIELD_HEIGHT; i++)
         rtk_world_spawn(world, Grass, NULL)->growth = rtk_rng_int(&rng, 0, REGROWTH);
+
     for (int i = 0; i < FIRST_SHEEP + FIRST_WOLVES; i++) {
         Sheep *animal =
             i < FIRST_SHEEP ? rtk_world_spawn(world, Sheep, NULL) : rtk_world_spawn(world, Wolf, NULL);

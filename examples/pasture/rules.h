@@ -1,3 +1,4 @@
+/* The state of the pasture: grass, sheep and wolves, and the counts that the chart shows. */
 #ifndef PASTURE_RULES_H
 #define PASTURE_RULES_H
 

@@ -21,8 +21,9 @@ static const rtk_vec2 center = {COURT_WIDTH / 2.0f, COURT_HEIGHT / 2.0f};
 static void move_paddle(rtk_ctx *ctx, const Paddle *self, Paddle *next) {
     const Ball *ball = rtk_global(ctx, Ball);
     const bool is_coming = (self->position.x - ball->position.x) * ball->velocity.x > 0;
-    const float chase = rtk_clamp(8 * ((is_coming ? ball->position.y : center.y) - self->position.y),
-                                  -IDLE_SPEED, IDLE_SPEED);
+    const float goal_y = is_coming ? ball->position.y : center.y;
+    const float chase = rtk_clamp(8 * (goal_y - self->position.y), -IDLE_SPEED, IDLE_SPEED);
+
     next->attention = self->move ? ATTENTION : self->attention - (self->attention > 0);
     const float speed = next->attention ? (float)(self->move * PADDLE_SPEED) : chase;
     next->position.y =
@@ -33,27 +34,35 @@ RTK_SYSTEM(move_paddle, Paddle);
 /* Keyed by its kind, so that after an edit a goal is never taken for a hit that has moved. */
 static void blip(rtk_ctx *ctx, blip_kind kind) { rtk_emit_keyed(ctx, Blip, kind)->kind = kind; }
 
+/* If the ball has crossed the paddle's face, it leaves faster, and the more steeply the nearer it was to an
+ * end. */
 static void rebound(rtk_ctx *ctx, const Paddle *paddle, const Ball *self, Ball *next) {
-    const float side = paddle->position.x < center.x ? 1.0f : -1.0f,
-                face = paddle->position.x + side * 2 * BALL_RADIUS;
+    const float side = paddle->position.x < center.x ? 1.0f : -1.0f;
+    const float face = paddle->position.x + side * 2 * BALL_RADIUS;
     const float miss = (next->position.y - paddle->position.y) / (PADDLE_REACH + BALL_RADIUS);
-    if ((self->position.x - face) * side < 0 || (next->position.x - face) * side >= 0 || fabsf(miss) > 1)
-        return;
+    const bool was_behind = (self->position.x - face) * side < 0;
+    const bool is_in_front = (next->position.x - face) * side >= 0;
+    if (was_behind || is_in_front || fabsf(miss) > 1) return;
+
     const float speed = rtk_minf(rtk_vec2_length(self->velocity) * 1.07f, TOP_SPEED);
     next->velocity = rtk_vec2_scale(rtk_vec2_unit(rtk_vec2_make(side, miss)), speed);
     next->position.x = face;
     blip(ctx, BLIP_PADDLE);
 }
 
+static void serve(rtk_ctx *ctx, Ball *next) {
+    const float side = rtk_chance(ctx, 0.5f) ? 1.0f : -1.0f;
+    const float slope = rtk_random(ctx, -0.7f, 0.7f);
+    next->velocity = rtk_vec2_scale(rtk_vec2_unit(rtk_vec2_make(side, slope)), SERVE_SPEED);
+}
+
 static void move_ball(rtk_ctx *ctx, const Ball *self, Ball *next) {
     next->trail[rtk_tick(ctx) % TRAIL_LENGTH] = self->position;
     if (self->waiting > 0) {
-        if (--next->waiting > 0) return;
-        const float side = rtk_chance(ctx, 0.5f) ? 1.0f : -1.0f;
-        next->velocity =
-            rtk_vec2_scale(rtk_vec2_unit(rtk_vec2_make(side, rtk_random(ctx, -0.7f, 0.7f))), SERVE_SPEED);
+        if (--next->waiting == 0) serve(ctx, next);
         return;
     }
+
     next->position = rtk_vec2_step(self->position, self->velocity, rtk_dt(ctx));
     if (next->position.y < BALL_RADIUS || next->position.y > COURT_HEIGHT - BALL_RADIUS) {
         next->position.y = rtk_clamp(next->position.y, BALL_RADIUS, COURT_HEIGHT - BALL_RADIUS);
@@ -61,6 +70,7 @@ static void move_ball(rtk_ctx *ctx, const Ball *self, Ball *next) {
         blip(ctx, BLIP_WALL);
     }
     for (uint32_t i = 0; i < rtk_count(ctx, Paddle); i++) rebound(ctx, &rtk_rows(ctx, Paddle)[i], self, next);
+
     if (next->position.x < 0 || next->position.x > COURT_WIDTH) {
         next->scores[next->position.x < 0]++;
         next->position = center;

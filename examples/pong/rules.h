@@ -1,3 +1,4 @@
+/* The state of pong: a ball, which also keeps the score, and two paddles. */
 #ifndef PONG_RULES_H
 #define PONG_RULES_H
 

@@ -1,11 +1,12 @@
-/* The players' hands, and the rewind power. */
+/* Swarm's input, and its rewind power: while Shift is held the game plays backwards, and that drains a meter.
+ */
 #include "show.h"
 
 #include <retick/sdl.h>
 
 static rewind_power power;
 
-static rtk_vec2 keys(const rtk_app *app, rtk_key left, rtk_key right, rtk_key up, rtk_key down) {
+static rtk_vec2 tilt_of_keys(const rtk_app *app, rtk_key left, rtk_key right, rtk_key up, rtk_key down) {
     return (rtk_vec2){(float)(rtk_app_key(app, right) - rtk_app_key(app, left)),
                       (float)(rtk_app_key(app, down) - rtk_app_key(app, up))};
 }
@@ -28,12 +29,14 @@ static void put_tilt(int8_t axes[2], rtk_vec2 tilt) {
 static void input(rtk_app *app, uint32_t player, void *out) {
     Command *command = out;
     const uint32_t pad = rtk_app_match(app) ? 0 : (player + SEATS - 1) % SEATS;
-    rtk_vec2 move = rtk_app_stick(app, pad, RTK_STICK_LEFT), aim = rtk_app_stick(app, pad, RTK_STICK_RIGHT);
+    rtk_vec2 move = rtk_app_stick(app, pad, RTK_STICK_LEFT);
+    rtk_vec2 aim = rtk_app_stick(app, pad, RTK_STICK_RIGHT);
     command->start = rtk_app_key(app, RTK_PAD_KEY(pad, RTK_PAD_START)) ||
                      rtk_app_key(app, RTK_PAD_KEY(pad, RTK_PAD_SOUTH));
+
     if (player == 0) {
-        move = rtk_vec2_add(move, keys(app, RTK_KEY_A, RTK_KEY_D, RTK_KEY_W, RTK_KEY_S));
-        aim = rtk_vec2_add(aim, keys(app, RTK_KEY_LEFT, RTK_KEY_RIGHT, RTK_KEY_UP, RTK_KEY_DOWN));
+        move = rtk_vec2_add(move, tilt_of_keys(app, RTK_KEY_A, RTK_KEY_D, RTK_KEY_W, RTK_KEY_S));
+        aim = rtk_vec2_add(aim, tilt_of_keys(app, RTK_KEY_LEFT, RTK_KEY_RIGHT, RTK_KEY_UP, RTK_KEY_DOWN));
         if (rtk_app_key(app, RTK_KEY_MOUSE_LEFT)) aim = toward_the_pointer(app);
         command->start |= rtk_app_key(app, RTK_KEY_SPACE);
     }
@@ -43,8 +46,8 @@ static void input(rtk_app *app, uint32_t player, void *out) {
 
 float meter_left(const rtk_app *app, const rewind_power *in_use) {
     const Game *game = rtk_world_global(rtk_app_world(app), Game);
-    return rtk_clamp((float)(game->earned - (in_use->is_active ? in_use->spent : game->spent)) / FULL_METER,
-                     0, 1);
+    const int32_t spent = in_use->is_active ? in_use->spent : game->spent;
+    return rtk_clamp((float)(game->earned - spent) / FULL_METER, 0, 1);
 }
 
 static void go_back(rtk_app *app, bool is_held) {
@@ -55,6 +58,8 @@ static void go_back(rtk_app *app, bool is_held) {
     }
     rtk_app_play(app, -1.5f);
     if (is_held && tick > power.limit && meter_left(app, &power) > 0) return;
+
+    /* The meter has rewound too, so an event takes away what was just spent. */
     if (tick < power.limit) rtk_app_seek(app, power.limit);
     rtk_app_record(app, rtk_app_event(app, Rewound, 0, &(Rewound){power.spent}));
     rtk_app_resume(app);
@@ -62,16 +67,26 @@ static void go_back(rtk_app *app, bool is_held) {
     power.is_active = false;
 }
 
-static void frame(rtk_app *app) {
-    static bool was_held;
-    const Game *game = rtk_world_global(rtk_app_world(app), Game);
+static bool is_rewind_held(const rtk_app *app) {
     bool is_held = rtk_app_key(app, RTK_KEY_LEFT_SHIFT) || rtk_app_key(app, RTK_KEY_RIGHT_SHIFT);
     for (uint32_t pad = 0; pad < SEATS; pad++)
         is_held |= rtk_app_key(app, RTK_PAD_KEY(pad, RTK_PAD_LEFT_SHOULDER));
+    return is_held;
+}
+
+static void frame(rtk_app *app) {
+    static bool was_held;
+    const Game *game = rtk_world_global(rtk_app_world(app), Game);
     if (game->screen != SCREEN_PLAYING && rtk_app_key(app, RTK_KEY_ESCAPE)) rtk_app_quit(app);
-    if (is_held && !was_held && game->wave && meter_left(app, &power) > 0 && rtk_app_is_live(app) &&
-        !rtk_app_match(app)) {
-        power = (rewind_power){true, rtk_timeline_tick(rtk_app_timeline(app)), game->began, game->spent};
+
+    const bool is_held = is_rewind_held(app);
+    const bool may_rewind =
+        game->wave && meter_left(app, &power) > 0 && rtk_app_is_live(app) && !rtk_app_match(app);
+    if (is_held && !was_held && may_rewind) {
+        power = (rewind_power){.is_active = true,
+                               .tick = rtk_timeline_tick(rtk_app_timeline(app)),
+                               .limit = game->began,
+                               .spent = game->spent};
         rtk_app_sound(app, NULL, sound_of(NOISE_REWIND));
     }
     if (power.is_active) go_back(app, is_held);
@@ -93,6 +108,7 @@ int main(int argc, char **argv) {
     const rtk_flag flag = {"wave", "the wave to start with; from 8 on, each has 20000 enemies",
                            .number = &first_wave, .low = 1, .high = 99};
     make_sounds();
+
     rtk_app_desc game = swarm_game(&first_wave);
     game.about =
         "An arena shooter for one to four. P pauses, F1 opens the debugger, and F2 shows the time bar.";

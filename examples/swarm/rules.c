@@ -1,4 +1,5 @@
-/* One to four ships against the swarm. All of it is one phase. */
+/* One to four ships against the swarm. All of it is one phase. The Game global directs the waves, each other
+ * kind has one system that moves it, and hits and gifts are messages. */
 #include "rules.h"
 
 typedef struct {
@@ -38,8 +39,8 @@ enum {
     GIFT_OF_TIME = FULL_METER / 2
 };
 static const float elbow_room = 2.2f;
-static const rtk_box arena = {{0, 0}, {ARENA_WIDTH, ARENA_HEIGHT}},
-                     inland = {{4, 4}, {ARENA_WIDTH - 4, ARENA_HEIGHT - 4}};
+static const rtk_box arena = {{0, 0}, {ARENA_WIDTH, ARENA_HEIGHT}};
+static const rtk_box inland = {{4, 4}, {ARENA_WIDTH - 4, ARENA_HEIGHT - 4}};
 static const rtk_vec2 middle = {ARENA_WIDTH / 2.0f, ARENA_HEIGHT / 2.0f};
 
 static const struct breed {
@@ -50,16 +51,20 @@ static const struct breed {
     [BREED_DRIFTER] = {19, 42, 1, 1}, [BREED_HUNTER] = {33, 130, 1, 3}, [BREED_BRUTE] = {13, 400, 14, 50}};
 
 /* Keyed by its kind, so that it is one sound whoever makes it after a rollback. */
-static void noise(rtk_ctx *ctx, noise_kind kind, rtk_vec2 at) {
+static void emit_noise(rtk_ctx *ctx, noise_kind kind, rtk_vec2 at) {
     *rtk_emit_keyed(ctx, Noise, kind) = (Noise){kind, at.x};
 }
-static void shake(rtk_ctx *ctx, int32_t ticks) { rtk_total_max(ctx, Game, shake, ticks); }
+
+static void shake_screen(rtk_ctx *ctx, int32_t ticks) { rtk_total_max(ctx, Game, shake, ticks); }
+
 static rtk_vec2 tilt_of(const int8_t axes[2]) {
     return rtk_vec2_limit(rtk_vec2_make((float)axes[0] / TILT, (float)axes[1] / TILT), 0, 1);
 }
 
 /* In the first tick of a game, all that is left of the last one goes. */
 static bool is_clearing(const Game *game) { return game->screen == SCREEN_PLAYING && !game->wave; }
+
+/* Directing the game. */
 
 static int32_t quota_of(int32_t wave) {
     return wave >= 8 ? MOST_ENEMIES : 300 * wave * (wave + 1) - 100 * wave + 600;
@@ -69,88 +74,117 @@ static void spawn_enemy(rtk_ctx *ctx, const Game *game) {
     /* Three gates, which drift round the arena. */
     const float gate =
         (float)rtk_random_int(ctx, 0, 2) * 2 * RTK_PI / 3 + (float)game->wave + (float)game->age / 200;
-    const rtk_vec2 outward =
-        rtk_vec2_from_angle(gate + rtk_random(ctx, -1, 1) * (0.15f + (float)game->quota / 40000));
-    const float dice = rtk_random(ctx, 0, 1), depth = rtk_random(ctx, 2, 14);
+    const float spread = 0.15f + (float)game->quota / 40000;
+    const rtk_vec2 outward = rtk_vec2_from_angle(gate + rtk_random(ctx, -1, 1) * spread);
+
+    const float dice = rtk_random(ctx, 0, 1);
     const enemy_breed breed = dice < 0.004f                      ? BREED_BRUTE
                               : dice < 0.02f * (float)game->wave ? BREED_HUNTER
                                                                  : BREED_DRIFTER;
+
+    const float depth = rtk_random(ctx, 2, 14);
     const rtk_vec2 edge = rtk_box_clamp(arena, rtk_vec2_step(middle, outward, 190));
     *rtk_spawn(ctx, Enemy) = (Enemy){rtk_vec2_step(edge, outward, depth), rtk_vec2_scale(outward, -15),
                                      (uint8_t)breed, breeds[breed].health};
 }
 
-static void launch(rtk_ctx *ctx, int32_t seat) {
+/* Unless the seat has one. It arrives with a blast that clears some room. */
+static void launch_ship(rtk_ctx *ctx, int32_t seat) {
     for (uint32_t i = 0; i < rtk_count(ctx, Ship); i++)
         if (rtk_rows(ctx, Ship)[i].seat == seat) return;
-    const rtk_vec2 facing = rtk_vec2_from_angle(RTK_PI / 2 * (float)(seat - 1)),
-                   at = rtk_vec2_step(middle, facing, 6);
+
+    const rtk_vec2 facing = rtk_vec2_from_angle(RTK_PI / 2 * (float)(seat - 1));
+    const rtk_vec2 at = rtk_vec2_step(middle, facing, 6);
     const Game *game = rtk_global(ctx, Game);
     const int32_t wave = game->wave ? game->wave : game->first_wave;
-    *rtk_spawn(ctx, Ship) = (Ship){at, {0, 0}, facing, seat, FULL_HEALTH, wave < 6 ? 1 + wave : 7, 150};
+    *rtk_spawn(ctx, Ship) = (Ship){.position = at,
+                                   .facing = facing,
+                                   .seat = seat,
+                                   .health = FULL_HEALTH,
+                                   .barrels = wave < 6 ? 1 + wave : 7,
+                                   .shield = 150};
     *rtk_spawn(ctx, Blast) = (Blast){at, 0, 30, seat};
 }
 
 static void run_waves(rtk_ctx *ctx, const Game *self, Game *next) {
     const int32_t alive = self->wave ? (int32_t)rtk_count(ctx, Enemy) : 0;
-    const bool is_new =
-        !self->wave || (!self->quota && (alive < quota_of(self->wave) / 12 || self->age > LONGEST_WAVE));
-    bool anyone = rtk_count(ctx, Ship) > 0;
+    const bool is_spent = alive < quota_of(self->wave) / 12 || self->age > LONGEST_WAVE;
+    const bool starts_wave = !self->wave || (!self->quota && is_spent);
+
+    /* A newcomer gets a ship at once, and one who has lost theirs with the next wave. */
+    bool has_ships = rtk_count(ctx, Ship) > 0;
     for (int32_t i = 0; i < SEATS; i++) {
         next->seats[i].playing |= self->seats[i].command.start;
-        if (!next->seats[i].playing || (self->seats[i].playing && !is_new)) continue;
-        launch(ctx, i);
-        anyone = true;
+        if (!next->seats[i].playing || (self->seats[i].playing && !starts_wave)) continue;
+        launch_ship(ctx, i);
+        has_ships = true;
     }
-    if (!anyone) {
+
+    if (!has_ships) {
         next->screen = SCREEN_OVER;
         next->age = next->quota = 0;
         next->best = self->score > self->best ? self->score : self->best;
-        noise(ctx, NOISE_OVER, middle);
-    } else if (is_new) {
+        emit_noise(ctx, NOISE_OVER, middle);
+    } else if (starts_wave) {
         next->wave = self->wave ? self->wave + 1 : self->first_wave;
         next->age = 0;
         next->quota = quota_of(next->wave);
         next->earned += FULL_METER / 3;
-        noise(ctx, NOISE_WAVE, middle);
+        emit_noise(ctx, NOISE_WAVE, middle);
     }
-    if (self->age % 30 == 29) noise(ctx, NOISE_BEAT, middle);
+    if (self->age % 30 == 29) emit_noise(ctx, NOISE_BEAT, middle);
 }
 
-static void direct(rtk_ctx *ctx, const Game *self, Game *next) {
-    next->age++;
-    next->shake -= self->shake > 0;
-    if (self->popped && rtk_tick(ctx) % 4 == 0) {
-        next->popped = 0;
-        noise(ctx, NOISE_POP, middle);
-    }
-    if (self->earned > self->spent + FULL_METER) next->earned = self->spent + FULL_METER;
-    const int32_t wanted = self->quota - (int32_t)rtk_count(ctx, Enemy), rate = 8 + self->quota / 90;
-    for (int32_t i = 0; i < wanted && i < rate; i++) spawn_enemy(ctx, self);
-    if (wanted <= rate) next->quota = 0;
-    if (self->screen == SCREEN_PLAYING) {
-        run_waves(ctx, self, next);
-        return;
-    }
-    bool starts = false;
-    for (int32_t i = 0; i < SEATS; i++) starts |= self->seats[i].command.start;
-    if (!starts || (self->screen == SCREEN_OVER && self->age < MOURNING)) return;
+/* On the title screen and after a game. All is reset but the best score and who is playing. */
+static void start_on_request(rtk_ctx *ctx, const Game *self, Game *next) {
+    bool is_requested = false;
+    for (int32_t i = 0; i < SEATS; i++) is_requested |= self->seats[i].command.start;
+    const bool is_too_soon = self->screen == SCREEN_OVER && self->age < MOURNING;
+    if (!is_requested || is_too_soon) return;
+
     *next = (Game){.screen = SCREEN_PLAYING,
                    .first_wave = self->first_wave,
                    .earned = FULL_METER,
                    .began = rtk_tick(ctx) + 1,
                    .best = self->best};
-    for (int32_t i = 0; i < SEATS; i++)
-        next->seats[i] =
-            (Seat){self->seats[i].command, self->seats[i].playing || self->seats[i].command.start, 0};
+    for (int32_t i = 0; i < SEATS; i++) {
+        const Seat *seat = &self->seats[i];
+        next->seats[i] = (Seat){.command = seat->command, .playing = seat->playing || seat->command.start};
+    }
+}
+
+static void fill_quota(rtk_ctx *ctx, const Game *self, Game *next) {
+    const int32_t wanted = self->quota - (int32_t)rtk_count(ctx, Enemy);
+    const int32_t most_per_tick = 8 + self->quota / 90;
+    for (int32_t i = 0; i < wanted && i < most_per_tick; i++) spawn_enemy(ctx, self);
+    if (wanted <= most_per_tick) next->quota = 0;
+}
+
+static void direct(rtk_ctx *ctx, const Game *self, Game *next) {
+    next->age++;
+    next->shake -= self->shake > 0;
+    if (self->earned > self->spent + FULL_METER) next->earned = self->spent + FULL_METER;
+    if (self->popped && rtk_tick(ctx) % 4 == 0) {
+        next->popped = 0;
+        emit_noise(ctx, NOISE_POP, middle);
+    }
+
+    fill_quota(ctx, self, next);
+    if (self->screen == SCREEN_PLAYING)
+        run_waves(ctx, self, next);
+    else
+        start_on_request(ctx, self, next);
 }
 RTK_SYSTEM(direct, Game);
+
+/* Ships. */
 
 static void fire(rtk_ctx *ctx, const Ship *self, Ship *next, rtk_vec2 aim) {
     const Enemy *target = rtk_vec2_length(aim) > 0 ? NULL : rtk_nearest(ctx, Enemy, self->position, 70);
     if (!target && rtk_vec2_length(aim) == 0) return;
     next->facing = target ? rtk_vec2_toward(self->position, target->position) : rtk_vec2_unit(aim);
     if (rtk_tick(ctx) % RELOAD) return;
+
     const float sway = rtk_random(ctx, -0.05f, 0.05f);
     for (int32_t i = 0; i < self->barrels && i < MOST_BARRELS; i++) {
         const rtk_vec2 heading =
@@ -158,7 +192,7 @@ static void fire(rtk_ctx *ctx, const Ship *self, Ship *next, rtk_vec2 aim) {
         *rtk_spawn(ctx, Bullet) = (Bullet){rtk_vec2_step(self->position, heading, 2),
                                            rtk_vec2_scale(heading, BULLET_SPEED), self->seat, PIERCE};
     }
-    noise(ctx, NOISE_SHOT, self->position);
+    emit_noise(ctx, NOISE_SHOT, self->position);
 }
 
 static void pilot(rtk_ctx *ctx, const Ship *self, Ship *next) {
@@ -168,19 +202,23 @@ static void pilot(rtk_ctx *ctx, const Ship *self, Ship *next) {
     next->position = rtk_box_clamp(inland, rtk_vec2_step(self->position, next->velocity, rtk_dt(ctx)));
     next->shield -= self->shield > 0;
     fire(ctx, self, next, tilt_of(seat->command.aim));
+
     RTK_EACH_NEAR (ctx, Pickup, pickup, self->position, 7)
         rtk_claim(ctx, Grab, rtk_entity_of(ctx, pickup), -rtk_vec2_distance(self->position, pickup->position))
             ->by = rtk_self(ctx);
+
     if (!self->shield && rtk_nearest(ctx, Enemy, self->position, 1.9f)) {
         next->health--;
         next->shield = 100;
         *rtk_spawn(ctx, Blast) = (Blast){self->position, 0, next->health > 0 ? 22 : 50, self->seat};
-        shake(ctx, 22);
-        noise(ctx, NOISE_HURT, self->position);
+        shake_screen(ctx, 22);
+        emit_noise(ctx, NOISE_HURT, self->position);
     }
     if (next->health <= 0 || !seat->playing) rtk_destroy(ctx, rtk_self(ctx));
 }
 RTK_SYSTEM(pilot, Ship);
+
+/* Enemies. */
 
 static rtk_vec2 flocking(rtk_ctx *ctx, const Enemy *self) {
     rtk_vec2 together = {0, 0}, away = {0, 0};
@@ -202,11 +240,13 @@ static void swarm(rtk_ctx *ctx, const Enemy *self, Enemy *next) {
         *rtk_spawn(ctx, Spark) = (Spark){self->position, self->velocity, self->breed, SPARK_LIFE};
         rtk_destroy(ctx, rtk_self(ctx));
     }
+
     /* Half of them think in each tick. */
     if ((rtk_row(ctx) + rtk_tick(ctx)) % 2) {
-        rtk_vec2 force = rtk_vec2_step(
-            flocking(ctx, self), rtk_vec2_sub(rtk_box_clamp(inland, self->position), self->position), 9);
+        const rtk_vec2 to_inland = rtk_vec2_sub(rtk_box_clamp(inland, self->position), self->position);
+        rtk_vec2 force = rtk_vec2_step(flocking(ctx, self), to_inland, 9);
         force = rtk_vec2_add(force, rtk_random_point(ctx, (rtk_box){{-25, -25}, {25, 25}}));
+
         /* They see further as the wave goes on, so that no straggler holds it up. */
         const Ship *prey = rtk_nearest(ctx, Ship, self->position, breed->sight + (float)game->age / 25);
         if (prey)
@@ -218,6 +258,8 @@ static void swarm(rtk_ctx *ctx, const Enemy *self, Enemy *next) {
     next->position = rtk_vec2_step(self->position, next->velocity, rtk_dt(ctx));
 }
 RTK_SYSTEM(swarm, Enemy);
+
+/* Bullets, blasts, pickups and sparks. */
 
 static void fly(rtk_ctx *ctx, const Bullet *self, Bullet *next) {
     next->position = rtk_vec2_step(self->position, self->velocity, rtk_dt(ctx));
@@ -253,10 +295,13 @@ static void fade(rtk_ctx *ctx, const Spark *self, Spark *next) {
 }
 RTK_SYSTEM(fade, Spark);
 
+/* Messages. */
+
 /* An enemy that has destroyed itself gets no more hits, so one kill scores once. */
 static void take_hit(rtk_ctx *ctx, Enemy *self, const Hit *hit) {
     self->health = (int8_t)(self->health - hit->damage);
     if (self->health > 0 || is_clearing(rtk_global(ctx, Game))) return;
+
     const bool is_brute = self->breed == BREED_BRUTE;
     rtk_destroy(ctx, rtk_self(ctx));
     rtk_total_add(ctx, Game, popped, 1);
@@ -264,6 +309,7 @@ static void take_hit(rtk_ctx *ctx, Enemy *self, const Hit *hit) {
         rtk_total_add(ctx, Game, score, breeds[self->breed % BREED_COUNT].score);
         rtk_total_add(ctx, Game, seats[(uint32_t)hit->seat % SEATS].kills, 1);
     }
+
     for (int i = 0; i < (is_brute ? 14 : 1); i++) {
         const rtk_vec2 heading = rtk_random_direction(ctx);
         *rtk_spawn(ctx, Spark) = (Spark){self->position, rtk_vec2_scale(heading, rtk_random(ctx, 20, 70)),
@@ -288,12 +334,14 @@ static void take_gift(rtk_ctx *ctx, Ship *self, const Gift *gift) {
     if (gift->kind == GIFT_TIME) rtk_total_add(ctx, Game, earned, GIFT_OF_TIME);
     if (gift->kind == GIFT_NOVA) {
         *rtk_spawn(ctx, Blast) = (Blast){self->position, 0, 75, self->seat};
-        shake(ctx, 14);
+        shake_screen(ctx, 14);
     }
     rtk_total_add(ctx, Game, score, 100);
-    noise(ctx, gift->kind == GIFT_NOVA ? NOISE_NOVA : NOISE_GIFT, self->position);
+    emit_noise(ctx, gift->kind == GIFT_NOVA ? NOISE_NOVA : NOISE_GIFT, self->position);
 }
 RTK_HANDLER(take_gift, Ship, Gift);
+
+/* Events. */
 
 static void command(rtk_world *world, uint32_t source, const Command *event) {
     if (source < SEATS) rtk_world_edit_global(world, Game)->seats[source].command = *event;
@@ -312,6 +360,8 @@ static void charge(rtk_world *world, uint32_t source, const Rewound *rewound) {
 }
 RTK_EVENT(charge, Rewound);
 
+/* The game. */
+
 static void setup(rtk_world *world, void *first_wave) {
     rtk_world_add_global(world, Game);
     rtk_world_add_kind(world, Ship);
@@ -320,10 +370,12 @@ static void setup(rtk_world *world, void *first_wave) {
     rtk_world_add_kind(world, Blast);
     rtk_world_add_kind(world, Pickup);
     rtk_world_add_kind(world, Spark);
+
     rtk_world_add_grid(world, Enemy, position, elbow_room);
     rtk_world_add_position(world, Ship, position);
     rtk_world_add_position(world, Pickup, position);
     rtk_world_add_effect(world, Noise);
+
     rtk_world_add_system(world, "play", direct);
     rtk_world_add_system(world, "play", pilot);
     rtk_world_add_system(world, "play", swarm);
@@ -331,6 +383,7 @@ static void setup(rtk_world *world, void *first_wave) {
     rtk_world_add_system(world, "play", expand);
     rtk_world_add_system(world, "play", wait_for_a_taker);
     rtk_world_add_system(world, "play", fade);
+
     rtk_world_add_handler(world, take_hit);
     rtk_world_add_handler(world, be_taken);
     rtk_world_add_handler(world, take_gift);

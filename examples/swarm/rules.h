@@ -1,3 +1,5 @@
+/* The state of swarm, an arena shooter: the game as a whole, its ships and enemies, and what they fire and
+ * drop. */
 #ifndef SWARM_RULES_H
 #define SWARM_RULES_H
 

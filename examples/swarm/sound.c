@@ -26,10 +26,12 @@ void make_sounds(void) {
         const float steps = recipes[kind].steps;
         float angle = 0, hiss = 0;
         for (size_t i = 0; i < count; i++) {
-            const float time = (float)i / (float)count, glide = steps ? floorf(time * steps) / steps : time;
+            const float time = (float)i / (float)count;
+            const float glide = steps ? floorf(time * steps) / steps : time;
             const float pitch = recipes[kind].from * rtk_pow(recipes[kind].to / recipes[kind].from, glide);
             angle += 2 * RTK_PI * pitch / RTK_SAMPLE_RATE;
             hiss = rtk_lerp(hiss, rtk_rng_float(&rng, -3, 3), pitch / 1500);
+
             const float envelope = rtk_minf((float)i / 100, 1) * (1 - time) * (steps ? 1 : 1 - time);
             samples[kind][i] = recipes[kind].volume * envelope *
                                rtk_lerp(rtk_clamp(1.5f * rtk_sin(angle), -1, 1), hiss, recipes[kind].hiss);
