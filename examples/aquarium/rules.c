@@ -16,10 +16,8 @@ typedef struct {
     int32_t ticks_to_digest;
 } Meal;
 
-RTK_TYPE(Vector, x, y, z);
-RTK_TYPE(Fish, meals, digesting, RTK_NESTED(position, Vector), RTK_NESTED(velocity, Vector), footprint,
-         stroke, species);
-RTK_TYPE(Flake, RTK_NESTED(position, Vector));
+RTK_TYPE(Fish, meals, digesting, position, velocity, footprint, stroke, species);
+RTK_TYPE(Flake, position);
 RTK_TYPE(Hand, footprint, is_feeding);
 RTK_TYPE(Keepers, RTK_NESTED(hands, Hand));
 RTK_TYPE(Bite, fish);
@@ -33,34 +31,34 @@ static const rtk_box floor_plan = {{-TANK_HALF_WIDTH, -TANK_HALF_DEPTH}, {TANK_H
 /* Vectors. */
 
 /* a + b * scale */
-static Vector step(Vector a, Vector b, float scale) {
-    return (Vector){a.x + b.x * scale, a.y + b.y * scale, a.z + b.z * scale};
+static rtk_vec3 step(rtk_vec3 a, rtk_vec3 b, float scale) {
+    return (rtk_vec3){a.x + b.x * scale, a.y + b.y * scale, a.z + b.z * scale};
 }
-static Vector scaled(Vector a, float scale) { return (Vector){a.x * scale, a.y * scale, a.z * scale}; }
-static Vector between(Vector from, Vector to) { return step(to, from, -1); }
-static float length_of(Vector a) { return sqrtf(a.x * a.x + a.y * a.y + a.z * a.z); }
+static rtk_vec3 scaled(rtk_vec3 a, float scale) { return (rtk_vec3){a.x * scale, a.y * scale, a.z * scale}; }
+static rtk_vec3 between(rtk_vec3 from, rtk_vec3 to) { return step(to, from, -1); }
+static float length_of(rtk_vec3 a) { return sqrtf(a.x * a.x + a.y * a.y + a.z * a.z); }
 
-static Vector with_length_within(Vector a, float low, float high) {
+static rtk_vec3 with_length_within(rtk_vec3 a, float low, float high) {
     const float length = length_of(a);
     return length > 0 ? scaled(a, rtk_clamp(length, low, high) / length) : a;
 }
 
 /* The nearest point that is `margin` away from the glass, the sand and the surface. */
-static Vector inside_tank(Vector point, float margin) {
-    return (Vector){rtk_clamp(point.x, margin - TANK_HALF_WIDTH, TANK_HALF_WIDTH - margin),
-                    rtk_clamp(point.y, margin, WATER_HEIGHT - margin),
-                    rtk_clamp(point.z, margin - TANK_HALF_DEPTH, TANK_HALF_DEPTH - margin)};
+static rtk_vec3 inside_tank(rtk_vec3 point, float margin) {
+    return (rtk_vec3){rtk_clamp(point.x, margin - TANK_HALF_WIDTH, TANK_HALF_WIDTH - margin),
+                      rtk_clamp(point.y, margin, WATER_HEIGHT - margin),
+                      rtk_clamp(point.z, margin - TANK_HALF_DEPTH, TANK_HALF_DEPTH - margin)};
 }
 
 /* Swimming. */
 
-static Vector schooling(rtk_ctx *ctx, const Fish *self) {
-    Vector away = {0}, toward_school = {0}, with_school = {0};
+static rtk_vec3 schooling(rtk_ctx *ctx, const Fish *self) {
+    rtk_vec3 away = {0}, toward_school = {0}, with_school = {0};
     float school_size = 0;
 
     /* The grid finds those in a column of water, and the distance leaves out those far above and below. */
     RTK_EACH_NEAR_UP_TO (ctx, Fish, other, self->footprint, sight, MOST_NEIGHBOURS) {
-        const Vector offset = between(self->position, other->position);
+        const rtk_vec3 offset = between(self->position, other->position);
         const float distance = length_of(offset);
         const bool is_kin = other->species == self->species;
         const float space = is_kin ? personal_space : 1.4f * personal_space;
@@ -72,11 +70,11 @@ static Vector schooling(rtk_ctx *ctx, const Fish *self) {
         school_size++;
     }
 
-    const Vector pull = step(scaled(toward_school, 1.6f), with_school, 2.4f);
+    const rtk_vec3 pull = step(scaled(toward_school, 1.6f), with_school, 2.4f);
     return step(scaled(away, 9), pull, 1 / rtk_maxf(1, school_size));
 }
 
-static const Flake *nearest_flake(rtk_ctx *ctx, Vector position) {
+static const Flake *nearest_flake(rtk_ctx *ctx, rtk_vec3 position) {
     const Flake *flakes = rtk_rows(ctx, Flake), *nearest = NULL;
     float least = 7; /* as far as a fish can smell */
     for (uint32_t i = 0; i < rtk_count(ctx, Flake); i++) {
@@ -89,30 +87,30 @@ static const Flake *nearest_flake(rtk_ctx *ctx, Vector position) {
 }
 
 /* Bites the flake if it is in reach, and gives the force toward it. Of several fish, the nearest gets it. */
-static Vector chase(rtk_ctx *ctx, const Fish *self, const Flake *flake) {
-    const Vector offset = between(self->position, flake->position);
+static rtk_vec3 chase(rtk_ctx *ctx, const Fish *self, const Flake *flake) {
+    const rtk_vec3 offset = between(self->position, flake->position);
     const float distance = length_of(offset);
     if (distance < bite_reach)
         rtk_claim(ctx, Bite, rtk_entity_of(ctx, flake), -distance)->fish = rtk_self(ctx);
     return step(with_length_within(offset, 14, 14), self->velocity, -3);
 }
 
-static Vector cruise(rtk_ctx *ctx, const Fish *self) {
+static rtk_vec3 cruise(rtk_ctx *ctx, const Fish *self) {
     const rtk_vec2 whim = rtk_random_point(ctx, (rtk_box){{-5, -5}, {5, 5}});
     const float favourite_height = 5.6f - 1.5f * (float)self->species;
     const float levelling = 0.35f * (favourite_height - self->position.y) - 0.9f * self->velocity.y;
-    const Vector off_the_glass = between(self->position, inside_tank(self->position, 1.6f));
+    const rtk_vec3 off_the_glass = between(self->position, inside_tank(self->position, 1.6f));
 
-    const Vector force = step((Vector){whim.x, levelling, whim.y}, off_the_glass, 5);
+    const rtk_vec3 force = step((rtk_vec3){whim.x, levelling, whim.y}, off_the_glass, 5);
     return step(force, self->velocity, 0.35f);
 }
 
 static void swim(rtk_ctx *ctx, const Fish *self, Fish *next) {
     const Flake *flake = self->digesting ? NULL : nearest_flake(ctx, self->position);
-    const Vector wish = flake ? chase(ctx, self, flake) : cruise(ctx, self);
-    const Vector force = step(wish, schooling(ctx, self), 1);
+    const rtk_vec3 wish = flake ? chase(ctx, self, flake) : cruise(ctx, self);
+    const rtk_vec3 force = step(wish, schooling(ctx, self), 1);
 
-    const Vector velocity = step(self->velocity, force, rtk_dt(ctx));
+    const rtk_vec3 velocity = step(self->velocity, force, rtk_dt(ctx));
     next->velocity = with_length_within(velocity, slowest, flake ? fastest_when_chasing : fastest);
     next->position = inside_tank(step(self->position, next->velocity, rtk_dt(ctx)), 0.3f);
     next->footprint = (rtk_vec2){next->position.x, next->position.z};
@@ -135,7 +133,7 @@ static void sprinkle(rtk_ctx *ctx, const Keepers *self) {
         if (!hand->is_feeding) continue;
         const rtk_vec2 scatter = rtk_random_point(ctx, (rtk_box){{-0.6f, -0.6f}, {0.6f, 0.6f}});
         const rtk_vec2 spot = rtk_vec2_add(hand->footprint, scatter);
-        rtk_spawn(ctx, Flake)->position = inside_tank((Vector){spot.x, WATER_HEIGHT, spot.y}, 0.3f);
+        rtk_spawn(ctx, Flake)->position = inside_tank((rtk_vec3){spot.x, WATER_HEIGHT, spot.y}, 0.3f);
     }
 }
 RTK_READER(sprinkle, Keepers);
@@ -168,8 +166,8 @@ static void spawn_fish(rtk_world *world, uint32_t species, rtk_rng *rng) {
     Fish *fish = rtk_world_spawn(world, Fish, NULL);
     fish->species = species;
     fish->footprint = rtk_rng_point(rng, (rtk_box){{middle - 2, -2.5f}, {middle + 2, 2.5f}});
-    fish->position = (Vector){fish->footprint.x, rtk_rng_float(rng, 2, 6), fish->footprint.y};
-    fish->velocity = (Vector){slowest, 0, rtk_rng_float(rng, -1, 1)};
+    fish->position = (rtk_vec3){fish->footprint.x, rtk_rng_float(rng, 2, 6), fish->footprint.y};
+    fish->velocity = (rtk_vec3){slowest, 0, rtk_rng_float(rng, -1, 1)};
     fish->stroke = rtk_rng_float(rng, 0, 2 * RTK_PI);
 }
 

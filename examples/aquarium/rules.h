@@ -7,20 +7,18 @@
 
 enum { TANK_HALF_WIDTH = 8, TANK_HALF_DEPTH = 4, WATER_HEIGHT = 8, SPECIES_COUNT = 3 };
 
-typedef rtk_vec3 Vector;
-
 typedef struct {
     int32_t meals;
     int32_t digesting; /* ticks until it is hungry again */
-    Vector position;   /* the debugger picks an entity by the field of this name */
-    Vector velocity;
+    rtk_vec3 position; /* the debugger picks an entity by the field of this name */
+    rtk_vec3 velocity;
     rtk_vec2 footprint; /* x and z of the position, for the grid, which has two dimensions */
     float stroke;       /* of its tail, in radians */
     uint32_t species;
 } Fish;
 
 typedef struct {
-    Vector position;
+    rtk_vec3 position;
 } Flake;
 
 /* What a player does: the event. */

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Plays the aquarium by real keys and clicks. The window's title has the tick, which shows what they did.
-# Usage: aquarium_window.sh AQUARIUM, on a display of 1280 by 720.
+# Usage: aquarium_window.sh AQUARIUM, on a display of 1280 by 720. PICTURE names a PNG file for the last answer.
 set -euo pipefail
 source "$(dirname "$0")/../support/shell.sh"
 aquarium=$1
