@@ -224,8 +224,11 @@ static void draw_bubbles(float seconds) {
     }
 }
 
-static void draw_surface(void) {
-    const rtk_color back = 0x9fe8ff50, front = 0x9fe8ff28;
+/* From below it is a mirror, and from above it is nearly clear. */
+static void draw_surface(const float eye[3]) {
+    const bool is_seen_from_below = eye[1] < water_height;
+    const rtk_color back = is_seen_from_below ? 0x2a9fc4ff : 0x9fe8ff50;
+    const rtk_color front = is_seen_from_below ? 0x7fdcf0ff : 0x9fe8ff28;
     draw_quad(unlit(-half_width, water_height, -half_depth, back),
               unlit(half_width, water_height, -half_depth, back),
               unlit(half_width, water_height, half_depth, front),
@@ -243,7 +246,7 @@ void draw_scene(rtk_world *world, float fraction, float seconds, const float eye
     draw_walls(eye);
 
     renderer_begin_translucent();
+    draw_surface(eye);
     draw_bubbles(seconds);
     draw_light_shafts(seconds);
-    draw_surface();
 }
