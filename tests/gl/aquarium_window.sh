@@ -32,13 +32,14 @@ quit() {
     game=
 }
 
-# Live: feed on the right, and rewind.
+# Live: rewind, and then feed on the right.
 start --fish 3 --record "$work/live.rtk"
-xdotool mousemove 900 200 mousedown 1
-eventually "playing" tick_is -gt $(($(tick) + 30))
-xdotool mouseup 1 keydown Left
-eventually "rewinding" tick_is -lt $(($(tick) - 10))
-xdotool keyup Left
+eventually "playing" tick_is -gt 30
+xdotool keydown Left
+eventually "rewinding" tick_is -lt 20
+xdotool keyup Left mousemove 900 200 mousedown 1
+eventually "playing on" tick_is -gt $(($(tick) + 30))
+xdotool mouseup 1
 quit
 gives 0 "found=[0-9]" "$aquarium" --fish 3 --headless --replay "$work/live.rtk" --find 'Flake.position.x > 2'
 
