@@ -47,6 +47,6 @@ bool rtk_recording_replay(rtk_recording *recording, const char *program_name, co
     abort();
 }
 bool rtk_recording_verify(rtk_recording *recording, rtk_error *error) { abort(); }
-void rtk_replay_check(void *user) { abort(); }
+void rtk_recording_compare_present(const rtk_recording *recording) { abort(); }
 
 /* NOLINTEND(misc-unused-parameters) */
