@@ -1,5 +1,6 @@
 /** @file
- * How a session's packets travel: an interface, and ENet behind it.
+ * How a session's packets travel. rtk_transport is the interface that a session uses, and rtk_udp provides it
+ * over UDP, with ENet. To use something else, such as a platform's relay, fill in an rtk_transport yourself.
  */
 #ifndef RETICK_TRANSPORT_H
 #define RETICK_TRANSPORT_H
@@ -9,26 +10,27 @@
 RTK_BEGIN_
 
 enum {
-    RTK_MAX_PACKET = 1200,
-    RTK_MAX_PEERS = 32 /**< in a match, with the host and the spectators */
+    RTK_MAX_PACKET = 1200, /**< bytes */
+    RTK_MAX_PEERS = 32     /**< in a match, with the host and the spectators */
 };
 
 typedef enum {
     RTK_PEER_CONNECTED,
-    RTK_PEER_SENT,
+    RTK_PEER_SENT,   /**< a packet, in `data` and `size` */
     RTK_PEER_CLOSED, /**< by the other side, on purpose */
-    RTK_PEER_LOST
+    RTK_PEER_LOST    /**< the connection broke, or could not be made */
 } rtk_delivery_type;
 
+/** One thing that a transport has to report. */
 typedef struct {
     rtk_delivery_type type;
-    uint32_t
-        peer; /**< below RTK_MAX_PEERS, and free for another once it is gone. To a guest, the host is 0 */
+    /** Below RTK_MAX_PEERS, and free for another once it is gone. To a guest, the host is 0. */
+    uint32_t peer;
     const void *data; /**< valid until the next call of the transport */
     size_t size;
 } rtk_delivery;
 
-/** Fill this in to use a platform's relay. It is called on the session's thread, and must never wait. */
+/** Its functions are called on the session's thread, and must never wait. */
 typedef struct {
     /** Gives the next delivery, or false if none is waiting. */
     bool (*poll)(void *user, rtk_delivery *delivery);
@@ -55,7 +57,8 @@ typedef struct {
 
 typedef struct rtk_udp rtk_udp;
 
-/** Opens a UDP socket, with ENet. Resolving a name may wait. */
+/** Opens a UDP socket, with ENet. Resolving a name may wait. Fails on a bad descriptor, an unknown name, or a
+ * port that is in use. */
 RTK_API bool rtk_udp_create(const rtk_udp_desc *desc, rtk_udp **udp, rtk_error *error);
 /** Destroy its session first. Waits up to 1.5 s for the other ends to hear of that. NULL is fine. */
 RTK_API void rtk_udp_destroy(rtk_udp *udp);

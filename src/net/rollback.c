@@ -1,198 +1,197 @@
-/* Keeping the timeline in step with the streams and the clock.
- *
- * A tick's events are fed to the timeline only as that tick is left, all together and in order of seat.
- * Whatever comes after that is late, and goes in by an edit. */
-#include "net/session.h"
+#include "net/rollback.h"
 
-#include "state/regions.h"
+#include "net/match_timeline.h"
+#include "net/pacing.h"
+#include "net/seats.h"
+#include "timeline/operations.h"
 
-/* A guest corrects its pace by this share for each tick that it is out, up to the most. Further out, it jumps
- * or waits. */
-#define PACE_GAIN 0.02
-#define MOST_CORRECTION 0.05
-enum { FAR_OUT = 8, MOST_TICKS_AT_ONCE = 240, REMEMBERED = 256 };
-#define WORK_NS (40 * RTK_MILLISECOND)
+/* A peer that is catching up still ends its frame, to draw and to send. */
+#define MAX_WORK_PER_FRAME_NS (40 * RTK_MILLISECOND)
+enum { MAX_TICKS_PER_FRAME = 240 };
 
-void rtk_session_hash_tick(void *user) {
-    rtk_session *session = user;
-    const int64_t tick = rtk_session_tick(session);
-    if (tick <= session->settled) return;
-    const bool is_hashed =
-        rtk_sim_before_capture(session->sim, NULL) &&
-        (tick == session->last_of_all || rtk_hash_is_due(rtk_sim_size(session->sim), tick));
-    rtk_session_hash_of(session, tick)->hash = is_hashed ? rtk_sim_hash_regions(session->sim, false) : 0;
-}
+/* Settled events are kept for this long, to catch a peer that tries to change them. */
+enum { REMEMBERED_TICKS = 256 };
 
-/* False if the simulation does not want it. */
-static bool to_event(const rtk_session *session, uint32_t seat, size_t index, rtk_event *event) {
+/* Feeding events to the timeline */
+
+/* Gives the seat's first event that has not been fed. False if the simulation does not want it. */
+static bool get_unfed_event(const rtk_session *session, uint32_t seat, rtk_event *event) {
     static const rtk_presence presences[] = {[RTK_WIRE_JOIN] = {true}, [RTK_WIRE_LEAVE] = {false}};
     const rtk_stream *stream = &session->streams[seat];
-    const rtk_stream_event *kept = &stream->events.items[index];
-    *event = kept->type < RTK_WIRE_GAME
-                 ? (rtk_event){session->presence, seat, &presences[kept->type], sizeof(rtk_presence)}
-                 : (rtk_event){kept->type - RTK_WIRE_GAME, seat, stream->payloads.items + kept->offset,
-                               kept->size};
+    const rtk_stream_event *kept = &stream->events.items[stream->fed_count];
+
+    if (kept->type < RTK_WIRE_GAME)
+        *event = (rtk_event){session->presence_event, seat, &presences[kept->type], sizeof(rtk_presence)};
+    else
+        *event =
+            (rtk_event){kept->type - RTK_WIRE_GAME, seat, stream->payloads.items + kept->offset, kept->size};
     return event->type < RTK_MAX_EVENT_TYPES;
 }
 
-static bool has_event_through(const rtk_stream *stream, int64_t tick) {
-    return stream->fed < stream->events.count &&
-           stream->events.items[stream->fed].tick <= RTK_MIN(tick, stream->through);
+static bool has_unfed_event_through(const rtk_stream *stream, int64_t tick) {
+    return stream->fed_count < stream->events.count &&
+           stream->events.items[stream->fed_count].tick <= RTK_MIN(tick, stream->complete_through);
 }
 
+/* A late event goes after those of its own seat and of the lower ones. */
 static size_t place_in_tick(const rtk_timeline *timeline, int64_t tick, uint32_t seat) {
     const size_t first = rtk_timeline_events_before(timeline, tick);
-    size_t index = 0;
-    rtk_event event;
-    for (int64_t at;
-         rtk_timeline_event(timeline, first + index, &event, &at) && at == tick && event.source <= seat;)
-        index++;
-    return index;
+    for (size_t place = 0;; place++) {
+        rtk_event event;
+        int64_t event_tick;
+        const bool exists = rtk_timeline_event(timeline, first + place, &event, &event_tick);
+        if (!exists || event_tick != tick || event.source > seat) return place;
+    }
 }
 
-static bool roll_back(rtk_session *session) {
-    const int64_t now = rtk_session_tick(session);
-    session->changes.count = 0;
-    for (uint32_t seat = 0; seat < session->desc.seats; seat++)
-        for (rtk_stream *stream = &session->streams[seat]; has_event_through(stream, now - 1);
-             stream->fed++) {
-            rtk_change change = {.type = RTK_CHANGE_INSERT, .tick = stream->events.items[stream->fed].tick};
-            if (!to_event(session, seat, stream->fed, &change.event)) continue;
-            change.index = place_in_tick(session->timeline, change.tick, seat);
-            if (!rtk_array_push(session->allocator, &session->changes, change))
-                return rtk_fail_memory(&session->failure, "a rollback");
-            session->deepest = RTK_MAX(session->deepest, (uint32_t)(now - change.tick));
-        }
-    return !session->changes.count ||
-           rtk_timeline_edit(session->timeline, session->changes.items, session->changes.count,
-                             RTK_EDIT_IN_PLACE, &session->failure);
-}
+static bool collect_late_events(rtk_session *session, uint32_t seat, int64_t present) {
+    rtk_stream *stream = &session->streams[seat];
+    for (; has_unfed_event_through(stream, present - 1); stream->fed_count++) {
+        rtk_change change = {.type = RTK_CHANGE_INSERT, .tick = stream->events.items[stream->fed_count].tick};
+        if (!get_unfed_event(session, seat, &change.event)) continue;
 
-static bool feed_present(rtk_session *session) {
-    rtk_event event;
-    for (uint32_t seat = 0; seat < session->desc.seats; seat++)
-        for (rtk_stream *stream = &session->streams[seat];
-             has_event_through(stream, rtk_session_tick(session)); stream->fed++)
-            if (to_event(session, seat, stream->fed, &event) &&
-                !rtk_timeline_record(session->timeline, event, &session->failure))
-                return false;
+        change.index = place_in_tick(session->timeline, change.tick, seat);
+        if (!rtk_array_push(session->allocator, &session->late_events, change))
+            return rtk_fail_memory(&session->failure, "a rollback");
+
+        const uint32_t depth = (uint32_t)(present - change.tick);
+        session->second.deepest_rollback = RTK_MAX(session->second.deepest_rollback, depth);
+    }
     return true;
 }
 
-static int64_t confirmed(const rtk_session *session) {
+/* All late events go in by one edit, so that no tick runs again more than once. */
+static bool insert_late_events(rtk_session *session) {
+    const int64_t present = rtk_session_tick(session);
+    session->late_events.count = 0;
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++)
+        if (!collect_late_events(session, seat, present)) return false;
+
+    if (!session->late_events.count) return true;
+    return rtk_timeline_edit(session->timeline, session->late_events.items, session->late_events.count,
+                             RTK_EDIT_IN_PLACE, &session->failure);
+}
+
+static bool feed_present_events(rtk_session *session, int64_t present) {
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++) {
+        rtk_stream *stream = &session->streams[seat];
+        for (; has_unfed_event_through(stream, present); stream->fed_count++) {
+            rtk_event event;
+            if (!get_unfed_event(session, seat, &event)) continue;
+            if (!rtk_timeline_record(session->timeline, event, &session->failure)) return false;
+        }
+    }
+    return true;
+}
+
+/* Settling */
+
+static int64_t find_confirmed_tick(const rtk_session *session) {
     int64_t tick = INT64_MAX;
     for (uint32_t seat = 0; seat < session->desc.seats; seat++)
-        tick = RTK_MIN(tick, session->streams[seat].through);
+        tick = RTK_MIN(tick, session->streams[seat].complete_through);
     return tick;
 }
 
-static bool settle(rtk_session *session, int64_t tick) {
-    if (tick <= session->settled) return true;
+/* Events that this peer sends are kept until every other end has acknowledged them. */
+static void forget_old_events(rtk_session *session, uint32_t seat) {
+    int64_t needed_after = session->settled - REMEMBERED_TICKS;
+    if (session->desc.is_host || rtk_session_plays_in(session, seat)) {
+        for (const rtk_link *link = session->links; link < session->links + RTK_MAX_PEERS; link++) {
+            if (link->state != RTK_LINK_OPEN) continue;
+            const bool is_its_author = session->desc.is_host && rtk_link_is_seated_in(link, seat);
+            if (!is_its_author) needed_after = RTK_MIN(needed_after, link->acknowledged[seat]);
+        }
+    }
+    rtk_stream_forget(&session->streams[seat], needed_after);
+}
+
+static void settle_through(rtk_session *session, int64_t tick) {
+    if (tick <= session->settled) return;
+
     for (; session->settled < tick; session->settled++) {
         rtk_tick_hash *next = rtk_session_hash_of(session, session->settled + 1);
         next->sum = rtk_session_hash_of(session, session->settled)->sum + next->hash;
     }
-    for (uint32_t seat = 0; seat < session->desc.seats; seat++) {
-        int64_t needed_after = tick - REMEMBERED;
-        for (const rtk_link *link = session->links; link < session->links + RTK_MAX_PEERS; link++)
-            if (link->state == RTK_LINK_OPEN &&
-                (session->desc.is_host ? !link->is_seated || link->seat != (int32_t)seat
-                                       : session->stats.player == (int32_t)seat))
-                needed_after = RTK_MIN(needed_after, link->acks[seat]);
-        rtk_stream_forget(&session->streams[seat], needed_after);
-    }
-    return rtk_timeline_finalize(session->timeline, tick, &session->failure);
+    for (uint32_t seat = 0; seat < session->desc.seats; seat++) forget_old_events(session, seat);
+    rtk_timeline_finalize(session->timeline, tick, &session->failure);
 }
 
-/* Also after the first time for a tick, since the host may have taken over a seat. */
-static void close_tick(rtk_session *session) {
-    const int64_t tick = rtk_session_tick(session), ahead = tick + session->desc.input_delay;
+/* Running ticks */
+
+/* Takes this peer's input, and completes the streams that it writes. A tick may be closed again, since the
+ * host may have taken over a seat. */
+static void close_tick(rtk_session *session, int64_t tick) {
+    const int64_t input_tick = tick + session->desc.input_delay;
     const int32_t player = session->stats.player;
-    if (player != RTK_NO_SEAT && session->streams[player].through < ahead) {
-        if (session->desc.input) session->desc.input(session->desc.user, (uint32_t)player, ahead);
-        session->streams[player].through = ahead;
+    if (player != RTK_NO_SEAT && session->streams[player].complete_through < input_tick) {
+        if (session->desc.input) session->desc.input(session->desc.user, (uint32_t)player, input_tick);
+        session->streams[player].complete_through = input_tick;
     }
+
     session->has_news |= session->closed < tick;
     session->closed = tick;
-    if (session->desc.is_host) rtk_host_close_empty_seats(session, tick);
+    if (session->desc.is_host) rtk_seats_close_empty(session, tick);
 }
 
-void rtk_session_follow(rtk_session *session, int64_t host_tick, double host_position) {
-    session->host_tick = host_tick;
-    session->host_position = host_position;
-    session->host_position_at = session->now - session->links->ping_ns / 2;
-}
-
-static void keep_time(rtk_session *session, int64_t elapsed) {
-    const double rate = (double)session->desc.tick_rate / (double)RTK_SECOND,
-                 tick = (double)rtk_session_tick(session);
-    if (session->desc.is_host) {
-        /* Time lost beyond a quarter of a second is not made up. */
-        session->position =
-            RTK_MIN(session->position + (double)elapsed * rate, tick + 1 + session->desc.tick_rate / 4.0);
-        return;
-    }
-    const int64_t age =
-        RTK_MIN(session->now - session->host_position_at, session->links->ping_ns / 2 + RTK_SECOND / 4);
-    const double due = (double)elapsed * rate,
-                 gap = session->host_position + (double)age * rate - (session->position + due);
-    session->drift += (gap - session->drift) * RTK_MIN(due / 10, 1.0);
-    session->position += due * (1 + RTK_CLAMP(session->drift * PACE_GAIN, -MOST_CORRECTION, MOST_CORRECTION));
-    if (fabs(gap) < FAR_OUT) return;
-    session->position = RTK_MAX(session->position + (gap > 0 ? gap : -due), tick);
-    session->drift = 0;
-}
-
-/* The furthest tick that it may step to. */
-static int64_t bound(const rtk_session *session) {
-    const int64_t known =
-        session->desc.is_host ? confirmed(session) : RTK_MIN(confirmed(session), session->host_tick);
+/* The furthest tick that this peer may step to. */
+static int64_t prediction_bound(const rtk_session *session, int64_t confirmed) {
+    const int64_t known = session->desc.is_host ? confirmed : RTK_MIN(confirmed, session->pacing.host_tick);
     return known + 1 + session->desc.prediction;
 }
 
+/* The last tick is never left, so it is fed, hashed and settled here, once it is confirmed. */
+static bool finish_last_tick(rtk_session *session, int64_t present) {
+    close_tick(session, present);
+    if (find_confirmed_tick(session) < session->desc.last_tick) return true;
+
+    if (!feed_present_events(session, present)) return false;
+    rtk_match_timeline_hash_tick(session);
+    settle_through(session, session->desc.last_tick);
+    return session->failure.status == RTK_OK;
+}
+
 static bool run_due_ticks(rtk_session *session) {
-    const int64_t last = session->desc.last_tick > 0 ? session->desc.last_tick : INT64_MAX;
-    for (int count = 0; count < MOST_TICKS_AT_ONCE && rtk_session_tick(session) < last &&
-                        session->position >= (double)(rtk_session_tick(session) + 1);
-         count++) {
-        if (rtk_session_tick(session) >= bound(session)) break;
-        close_tick(session);
-        if (!feed_present(session) || !rtk_timeline_step(session->timeline, &session->failure)) return false;
-        if (rtk_clock_now(&session->desc.timeline.clock) - session->now > WORK_NS) break;
+    const int64_t last_tick = session->desc.last_tick > 0 ? session->desc.last_tick : INT64_MAX;
+    for (int count = 0; count < MAX_TICKS_PER_FRAME; count++) {
+        const int64_t tick = rtk_session_tick(session);
+        const bool is_due = tick < last_tick && session->pacing.position >= (double)(tick + 1);
+        if (!is_due || tick >= prediction_bound(session, find_confirmed_tick(session))) break;
+
+        close_tick(session, tick);
+        if (!feed_present_events(session, tick)) return false;
+        if (!rtk_timeline_step(session->timeline, &session->failure)) return false;
+
+        if (rtk_clock_now(&session->desc.timeline.clock) - session->now > MAX_WORK_PER_FRAME_NS) break;
     }
-    if (rtk_session_tick(session) < last || rtk_session_is_finished(session)) return true;
-    close_tick(session);
-    if (confirmed(session) < last) return true;
-    if (!feed_present(session)) return false;
-    rtk_session_hash_tick(session);
-    return settle(session, last);
+
+    const int64_t present = rtk_session_tick(session);
+    return present < last_tick || rtk_session_is_finished(session) || finish_last_tick(session, present);
 }
 
-bool rtk_session_play(rtk_session *session, int64_t elapsed) {
+static void note_progress(rtk_session *session, int64_t present) {
     rtk_session_stats *stats = &session->stats;
-    if (stats->phase != RTK_SESSION_PLAYING) return true;
-    /* A seat that has fallen empty holds nobody up. */
-    if (session->desc.is_host) rtk_host_close_empty_seats(session, session->closed);
-    keep_time(session, elapsed);
-    if (!roll_back(session) || !run_due_ticks(session)) return false;
-    const int64_t tick = rtk_session_tick(session);
-    stats->confirmed = confirmed(session);
-    stats->stalled =
-        tick >= bound(session) || (tick == session->desc.last_tick && tick && stats->confirmed < tick);
-    if (stats->stalled) session->position = RTK_MIN(session->position, (double)(tick + 1));
-    stats->fraction = rtk_clamp((float)(session->position - (double)tick), 0, 1);
-    return settle(session, RTK_MIN(stats->confirmed, tick - 1));
+    rtk_pacing *pacing = &session->pacing;
+    stats->confirmed = find_confirmed_tick(session);
+
+    const bool waits_at_the_end =
+        present == session->desc.last_tick && present != 0 && stats->confirmed < present;
+    stats->stalled = waits_at_the_end || present >= prediction_bound(session, stats->confirmed);
+
+    /* Time spent stalled is not made up. */
+    if (stats->stalled) pacing->position = RTK_MIN(pacing->position, (double)(present + 1));
+    stats->fraction = rtk_clamp((float)(pacing->position - (double)present), 0, 1);
 }
 
-bool rtk_session_capture(rtk_session *session, int64_t tick, rtk_snapshot *state) {
-    rtk_timeline *timeline = session->timeline;
-    rtk_error *error = rtk_session_error(session);
-    rtk_detour detour;
-    return rtk_detour_begin(&detour, timeline, error) &&
-           rtk_detour_end(&detour,
-                          (tick < rtk_timeline_base(timeline)
-                               ? rtk_timeline_restore_base(timeline, error)
-                               : rtk_timeline_visit(timeline, tick, RTK_NO_DEADLINE, error)) &&
-                              rtk_snapshot_capture(state, session->sim, error),
-                          error);
+void rtk_rollback_play(rtk_session *session, int64_t elapsed_ns) {
+    assert(session->timeline && session->stats.phase == RTK_SESSION_PLAYING);
+
+    /* A seat that has fallen empty holds nobody up. */
+    if (session->desc.is_host) rtk_seats_close_empty(session, session->closed);
+    rtk_pacing_advance(session, elapsed_ns);
+    if (!insert_late_events(session) || !run_due_ticks(session)) return;
+
+    const int64_t present = rtk_session_tick(session);
+    note_progress(session, present);
+    settle_through(session, RTK_MIN(session->stats.confirmed, present - 1));
 }

@@ -6,27 +6,34 @@
 
 #include <sodium.h>
 
-enum { GUESS_PASSES = 2, GUESS_BYTES = 16 << 20, WINDOW = 64 };
+/* What each guess at a key costs. */
+enum { ARGON2_PASSES = 2, ARGON2_BYTES = 16 << 20 };
+
+enum { KEY_GROUP_SIZE = 6 /* five letters and a dash */, REPLAY_WINDOW = 64 };
 
 static bool start_sodium(rtk_error *error) {
     return sodium_init() >= 0 || rtk_fail(error, RTK_ERROR_SYSTEM, "cannot start libsodium");
 }
 
 bool rtk_session_make_key(char key[RTK_SESSION_KEY_SIZE], rtk_error *error) {
-    static const char letters[] = "23456789abcdefghijkmnpqrstuvwxyz";
+    static const char letters[] = "23456789abcdefghijkmnpqrstuvwxyz"; /* none that look alike */
     if (!start_sodium(error)) return false;
-    for (int i = 0; i < RTK_SESSION_KEY_SIZE - 1; i++)
-        key[i] = (char)(i % 6 == 5 ? '-' : letters[randombytes_uniform(sizeof letters - 1)]);
+
+    for (int i = 0; i < RTK_SESSION_KEY_SIZE - 1; i++) {
+        const bool ends_a_group = i % KEY_GROUP_SIZE == KEY_GROUP_SIZE - 1;
+        key[i] = (char)(ends_a_group ? '-' : letters[randombytes_uniform(sizeof letters - 1)]);
+    }
     key[RTK_SESSION_KEY_SIZE - 1] = 0;
     return true;
 }
 
 bool rtk_seal_derive_secret(const char *key, uint8_t secret[static RTK_SECRET_SIZE], rtk_error *error) {
     static const uint8_t salt[crypto_pwhash_SALTBYTES] = "Retick session";
-    return start_sodium(error) &&
-           (crypto_pwhash(secret, RTK_SECRET_SIZE, key, strlen(key), salt, GUESS_PASSES, GUESS_BYTES,
-                          crypto_pwhash_ALG_ARGON2ID13) == 0 ||
-            rtk_fail_memory(error, "the key"));
+    if (!start_sodium(error)) return false;
+
+    const int result = crypto_pwhash(secret, RTK_SECRET_SIZE, key, strlen(key), salt, ARGON2_PASSES,
+                                     ARGON2_BYTES, crypto_pwhash_ALG_ARGON2ID13);
+    return result == 0 || rtk_fail_memory(error, "the key");
 }
 
 void rtk_seal_begin(rtk_seal *seal) {
@@ -36,46 +43,72 @@ void rtk_seal_begin(rtk_seal *seal) {
 
 bool rtk_seal_agree(rtk_seal *seal, const uint8_t *other_public_key,
                     const uint8_t secret[static RTK_SECRET_SIZE], bool is_host) {
-    uint8_t keys[2][crypto_kx_SESSIONKEYBYTES];
-    const bool agreed = (is_host ? crypto_kx_server_session_keys : crypto_kx_client_session_keys)(
-                            keys[0], keys[1], seal->public_key, seal->private_key, other_public_key) == 0;
-    if (agreed) {
-        crypto_generichash(seal->receiving, RTK_SECRET_SIZE, keys[0], sizeof keys[0], secret,
+    uint8_t receiving[crypto_kx_SESSIONKEYBYTES];
+    uint8_t sending[crypto_kx_SESSIONKEYBYTES];
+    const int result = (is_host ? crypto_kx_server_session_keys : crypto_kx_client_session_keys)(
+        receiving, sending, seal->public_key, seal->private_key, other_public_key);
+
+    /* With the secret mixed in, only a peer that has the shared key arrives at the same keys. */
+    if (result == 0) {
+        crypto_generichash(seal->receiving_key, RTK_SECRET_SIZE, receiving, sizeof receiving, secret,
                            RTK_SECRET_SIZE);
-        crypto_generichash(seal->sending, RTK_SECRET_SIZE, keys[1], sizeof keys[1], secret, RTK_SECRET_SIZE);
+        crypto_generichash(seal->sending_key, RTK_SECRET_SIZE, sending, sizeof sending, secret,
+                           RTK_SECRET_SIZE);
     }
-    sodium_memzero(keys, sizeof keys);
+
+    sodium_memzero(receiving, sizeof receiving);
+    sodium_memzero(sending, sizeof sending);
     sodium_memzero(seal->private_key, sizeof seal->private_key);
-    return agreed;
+    return result == 0;
 }
 
-/* The counter is the nonce. Its lowest bit says which sort of packet it counts; 2^39 of them last for
- * centuries. */
+/* A sealed packet starts with a counter, which is also its nonce. The lowest bit says whether the packet is
+ * reliable, and the other 39 are its number, which lasts for centuries. */
 void rtk_seal_wrap(rtk_seal *seal, uint8_t *sealed, const uint8_t *plain, size_t size, bool reliable) {
+    const uint64_t number = ++seal->numbers[reliable].last_sent;
+    const uint64_t counter = number << 1 | reliable;
     uint8_t nonce[crypto_aead_chacha20poly1305_ietf_NPUBBYTES] = {0};
-    memcpy(nonce, &(uint64_t){++seal->sent[reliable] << 1 | reliable}, RTK_COUNTER_SIZE);
+    memcpy(nonce, &counter, RTK_COUNTER_SIZE);
+
     memcpy(sealed, nonce, RTK_COUNTER_SIZE);
     crypto_aead_chacha20poly1305_ietf_encrypt(sealed + RTK_COUNTER_SIZE, NULL, plain, size, NULL, 0, NULL,
-                                              nonce, seal->sending);
+                                              nonce, seal->sending_key);
+}
+
+/* A number from before the window may have come already, so it does not count as new. */
+static bool is_new(const rtk_packet_numbers *numbers, uint64_t number) {
+    if (number > numbers->newest_received) return true;
+    const uint64_t age = numbers->newest_received - number;
+    return age < REPLAY_WINDOW && !(numbers->received_bits >> age & 1);
+}
+
+static void note_received(rtk_packet_numbers *numbers, uint64_t number) {
+    if (number > numbers->newest_received) {
+        const uint64_t advance = number - numbers->newest_received;
+        numbers->received_bits = advance < REPLAY_WINDOW ? numbers->received_bits << advance : 0;
+        numbers->newest_received = number;
+    }
+    numbers->received_bits |= UINT64_C(1) << (numbers->newest_received - number);
 }
 
 bool rtk_seal_unwrap(rtk_seal *seal, uint8_t *plain, const uint8_t *sealed, size_t size) {
-    uint8_t nonce[crypto_aead_chacha20poly1305_ietf_NPUBBYTES] = {0};
-    uint64_t counter = 0;
     if (size < RTK_SEAL_OVERHEAD) return false;
-    memcpy(&counter, memcpy(nonce, sealed, RTK_COUNTER_SIZE), RTK_COUNTER_SIZE);
-    uint64_t *newest = &seal->newest[counter & 1], *seen = &seal->seen[counter & 1];
-    counter >>= 1;
-    if ((counter <= *newest && (*newest - counter >= WINDOW || *seen >> (*newest - counter) & 1)) ||
-        crypto_aead_chacha20poly1305_ietf_decrypt(plain, NULL, NULL, sealed + RTK_COUNTER_SIZE,
-                                                  size - RTK_COUNTER_SIZE, NULL, 0, nonce,
-                                                  seal->receiving) != 0)
-        return false;
-    if (counter > *newest) {
-        *seen = counter - *newest < WINDOW ? *seen << (counter - *newest) : 0;
-        *newest = counter;
-    }
-    *seen |= UINT64_C(1) << (*newest - counter);
+
+    uint64_t counter = 0;
+    memcpy(&counter, sealed, RTK_COUNTER_SIZE);
+    rtk_packet_numbers *numbers = &seal->numbers[counter & 1];
+    const uint64_t number = counter >> 1;
+    if (!is_new(numbers, number)) return false;
+
+    uint8_t nonce[crypto_aead_chacha20poly1305_ietf_NPUBBYTES] = {0};
+    memcpy(nonce, sealed, RTK_COUNTER_SIZE);
+    const int result = crypto_aead_chacha20poly1305_ietf_decrypt(plain, NULL, NULL, sealed + RTK_COUNTER_SIZE,
+                                                                 size - RTK_COUNTER_SIZE, NULL, 0, nonce,
+                                                                 seal->receiving_key);
+    if (result != 0) return false;
+
+    /* Only now, or a forged packet could move the window. */
+    note_received(numbers, number);
     return true;
 }
 

@@ -2,26 +2,34 @@
  *
  * Each end makes an X25519 key pair for the connection. The two directions' keys come from that exchange and
  * the shared key together, so a third peer that knows the shared key can neither read nor forge them. */
-#ifndef RETICK_SRC_SEAL_H
-#define RETICK_SRC_SEAL_H
+#ifndef RETICK_SRC_NET_SEAL_H
+#define RETICK_SRC_NET_SEAL_H
 
 #include <retick/transport.h>
 
 enum { RTK_SECRET_SIZE = 32, RTK_COUNTER_SIZE = 5, RTK_SEAL_OVERHEAD = RTK_COUNTER_SIZE + 16 };
 
+/* Packets are numbered from 1, so that each has its own nonce and a repeated one can be told. */
 typedef struct {
-    uint8_t public_key[RTK_SECRET_SIZE], private_key[RTK_SECRET_SIZE];
-    uint8_t sending[RTK_SECRET_SIZE], receiving[RTK_SECRET_SIZE];
-    /* Unreliable packets, then reliable ones. */
-    uint64_t sent[2], newest[2];
-    uint64_t seen[2]; /* a bit for the newest counter and each of those just before it */
+    uint64_t last_sent;
+    uint64_t newest_received;
+    uint64_t received_bits; /* bit n says whether the packet n before the newest has come */
+} rtk_packet_numbers;
+
+typedef struct {
+    uint8_t public_key[RTK_SECRET_SIZE];
+    uint8_t private_key[RTK_SECRET_SIZE];
+    uint8_t sending_key[RTK_SECRET_SIZE];
+    uint8_t receiving_key[RTK_SECRET_SIZE];
+    rtk_packet_numbers numbers[2]; /* of unreliable packets, then of reliable ones */
 } rtk_seal;
 
 /* Slow on purpose, since people choose poor keys. */
 bool rtk_seal_derive_secret(const char *key, uint8_t secret[static RTK_SECRET_SIZE], rtk_error *error);
 
+/* Makes this end's key pair. */
 void rtk_seal_begin(rtk_seal *seal);
-/* False if the other's key is no good. */
+/* Derives the keys of both directions. False if the other end's public key is not valid. */
 bool rtk_seal_agree(rtk_seal *seal, const uint8_t *other_public_key,
                     const uint8_t secret[static RTK_SECRET_SIZE], bool is_host);
 
@@ -30,6 +38,7 @@ void rtk_seal_wrap(rtk_seal *seal, uint8_t *sealed, const uint8_t *plain, size_t
 /* Writes `size` - RTK_SEAL_OVERHEAD bytes. False if the packet is forged, damaged, repeated or too old. */
 bool rtk_seal_unwrap(rtk_seal *seal, uint8_t *plain, const uint8_t *sealed, size_t size);
 
+/* Zeroes memory that held a secret, in a way that the compiler cannot leave out. */
 void rtk_seal_wipe(void *memory, size_t size);
 
 #endif

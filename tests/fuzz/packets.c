@@ -2,49 +2,72 @@
  * its own, a change to the next real packet, or a wait. */
 #include "fuzz.h"
 
-#include "network.h"
 #include "base/wire.h"
+#include "network.h"
 
+/* The low two bits of a move give its kind, and the other six its amount. */
+enum { SEND_LONG_PACKET, SEND_SHORT_PACKET, CHANGE_PACKET, WAIT, MOVE_KINDS };
+enum { MAX_MOVES = 24, LONG_PACKET_UNIT = 19 };
+
+/* The change that is waiting for a real packet. */
 static struct {
     size_t at;
-    uint8_t mask;
-    size_t skip;
+    uint8_t mask; /* 0 if none is waiting */
+    size_t skip;  /* packets to let pass first */
 } change;
 
-static void tamper(parcel *p) {
+static void tamper(test_packet *packet) {
     if (!change.mask || change.skip--) return;
-    p->data[change.at % p->size] ^= change.mask;
+    packet->data[change.at % packet->size] ^= change.mask;
     change.mask = 0;
+}
+
+static network *start_match(uint32_t sender, bool desyncs) {
+    network *net = new_network(1);
+    net->input_period = 2;
+    net->lag = 10 * RTK_MILLISECOND;
+    net->peers[sender].tamper = tamper;
+    net->peers[1].flips_at = desyncs ? 9 : -1;
+    net->peers[0].desc.seats = 3;
+    net->peers[0].desc.wait_for = 1;
+
+    change.mask = 0;
+    start_peer(net, 0);
+    start_peer(net, 1);
+    return net;
+}
+
+static void make_move(network *net, uint32_t sender, rtk_unpacker *in) {
+    const size_t move = rtk_get_fixed(in, 1);
+    const size_t kind = move % MOVE_KINDS;
+    const size_t amount = move / MOVE_KINDS;
+
+    if (kind == SEND_LONG_PACKET || kind == SEND_SHORT_PACKET) {
+        const size_t wanted_size = kind == SEND_LONG_PACKET ? amount * LONG_PACKET_UNIT : amount;
+        const size_t size = RTK_MIN(wanted_size, in->left);
+        inject(net, sender, rtk_get_bytes(in, size), size);
+    } else if (kind == CHANGE_PACKET) {
+        change.skip = amount / 16;
+        change.at = rtk_get_fixed(in, 1);
+        change.mask = (uint8_t)rtk_get_fixed(in, 1);
+    }
+    run_for(net, (kind == WAIT ? 40 : 8) * RTK_MILLISECOND);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     rtk_unpacker in = {.at = data, .left = size};
     const uint64_t setting = rtk_get_fixed(&in, 1);
-    const uint32_t villain = setting & 1; /* the host or the guest */
-    network *net = new_network(1);
-    net->calm = 2;
-    net->lag = 10 * RTK_MILLISECOND;
-    net->peers[villain].tamper = tamper;
-    net->peers[1].flips_at = setting & 2 ? 9 : -1;
-    net->peers[0].desc.seats = 3;
-    net->peers[0].desc.wait_for = 1;
-    change.mask = 0;
-    start_peer(net, 0);
-    start_peer(net, 1);
-    run_for(net, (int64_t)(setting >> 2) * 4 * RTK_MILLISECOND);
-    for (int moves = 0; in.left && !in.failed && moves < 24; moves++) {
-        const size_t move = rtk_get_fixed(&in, 1), length = RTK_MIN(move / 4 * (move % 4 ? 1 : 19), in.left);
-        if (move % 4 < 2) inject(net, villain, rtk_get_bytes(&in, length), length);
-        if (move % 4 == 2) {
-            change.skip = move / 64;
-            change.at = rtk_get_fixed(&in, 1);
-            change.mask = (uint8_t)rtk_get_fixed(&in, 1);
-        }
-        run_for(net, (move % 4 == 3 ? 40 : 8) * RTK_MILLISECOND);
-    }
+    const uint32_t sender = setting & 1; /* of the bad packets: the host or the guest */
+    const bool desyncs = setting & 2;
+    const int64_t head_start_ns = (int64_t)(setting >> 2) * 4 * RTK_MILLISECOND;
+
+    network *net = start_match(sender, desyncs);
+    run_for(net, head_start_ns);
+    for (int moves = 0; in.left && !in.failed && moves < MAX_MOVES; moves++) make_move(net, sender, &in);
     run_for(net, 60 * RTK_MILLISECOND);
+
     /* Nothing that a guest sends may end the host's match. */
-    require(!villain || net->peers[0].outcome.status == RTK_OK);
+    require(sender == 0 || net->peers[0].outcome.status == RTK_OK);
     free_network(net);
     return 0;
 }

@@ -5,18 +5,18 @@
 #define MS RTK_MILLISECOND
 
 static void start_match(network *net, uint32_t peers, int64_t last_tick) {
-    for (uint32_t i = 0; i < MOST_PEERS; i++) net->peers[i].desc.last_tick = last_tick;
+    for (uint32_t i = 0; i < MAX_TEST_PEERS; i++) net->peers[i].desc.last_tick = last_tick;
     for (uint32_t i = 0; i < peers; i++) start_peer(net, i);
 }
 
 static void check_all(network *net, int64_t last_tick) {
     run_to_the_end(net);
-    for (const peer *p = net->peers; p < net->peers + MOST_PEERS; p++) {
-        if (!p->session) continue;
-        assert_string_equal(p->outcome.message, "");
-        assert_false(stats_of(p).desynced);
-        assert_int_equal(tick_of(p), last_tick);
-        check_against_offline(net, p);
+    for (const peer *machine = net->peers; machine < net->peers + MAX_TEST_PEERS; machine++) {
+        if (!machine->session) continue;
+        assert_string_equal(machine->outcome.message, "");
+        assert_false(stats_of(machine).desynced);
+        assert_int_equal(tick_of(machine), last_tick);
+        check_against_offline(net, machine);
     }
 }
 
@@ -28,15 +28,16 @@ TEST(two_four_and_eight_peers_end_as_an_offline_run_of_the_true_inputs) {
         net->jitter = 30 * MS;
         net->loss = seed < 9 ? (int32_t)seed : 20;
         net->duplication = 10;
-        net->calm = seed % 2 ? 1 : 8; /* 1 is constant misprediction */
+        net->input_period = seed % 2 ? 1 : 8; /* 1 is constant misprediction */
         net->peers[0].desc.seats = net->peers[0].desc.wait_for = peers;
         net->peers[1].desc.input_delay = seed % 4;
         for (uint32_t i = 0; seed % 8 == 7 && i < peers; i++) net->peers[i].desc.key = "secret";
+
         start_match(net, peers, 600);
         check_all(net, 600);
         assert_int_equal(net->peers[0].reports.count, 0);
         for (uint32_t seat = 0; seat < peers; seat++)
-            assert_true(count_events(net->peers, EVENT_MOVE, seat) > (net->calm == 1 ? 590 : 40));
+            assert_true(count_events(net->peers, EVENT_MOVE, seat) > (net->input_period == 1 ? 590 : 40));
         assert_true(net->now < 22 * RTK_SECOND);
         free_network(net);
     }
@@ -48,17 +49,19 @@ TEST(one_flipped_bit_is_named_by_both_at_its_tick_and_the_match_goes_on) {
         char expected[64];
         net->lag = 150 * MS;
         net->loss = 10;
-        net->calm = 1;
+        net->input_period = 1;
         net->peers[0].desc.seats = net->peers[0].desc.wait_for = 3;
         net->peers[2].flips_at = flip;
+
         start_match(net, 3, 400);
         run_to_the_end(net);
+
         snprintf(expected, sizeof expected, "desync at tick %d: Arena.history is ", (int)flip);
         assert_int_equal(net->peers[2].outcome.status, RTK_ERROR_DIVERGENCE);
         assert_contains(net->peers[2].outcome.message, expected);
         assert_contains(net->peers[2].outcome.message, " at the host");
         assert_contains(net->peers[0].divergence.message, expected);
-        assert_true(net->peers[0].evidence == 1 && net->peers[2].evidence == 1 &&
+        assert_true(net->peers[0].desync_calls == 1 && net->peers[2].desync_calls == 1 &&
                     tick_of(&net->peers[2]) >= flip);
         assert_true(tick_of(&net->peers[1]) == 400 && !stats_of(&net->peers[1]).desynced);
         check_against_offline(net, &net->peers[1]);
@@ -68,8 +71,9 @@ TEST(one_flipped_bit_is_named_by_both_at_its_tick_and_the_match_goes_on) {
 
 TEST(prediction_stalls_at_its_bound_and_no_correction_is_dropped) {
     network *net = new_network(1);
-    net->calm = 1;
+    net->input_period = 1;
     net->peers[0].desc.prediction = 10;
+
     start_match(net, 2, 500);
     run_for(net, 2 * RTK_SECOND);
     net->peers[1].is_mute = true;
@@ -91,6 +95,7 @@ TEST(all_agree_on_when_a_player_left_spectators_too) {
         net->peers[0].desc.is_spectator = seed % 2;
         net->peers[3].desc.is_spectator = !(seed % 2);
         net->peers[4].desc.is_spectator = true;
+
         start_match(net, 5, 900);
         run_for(net, 8 * RTK_SECOND);
         const uint32_t seat = (uint32_t)stats_of(&net->peers[2]).player;
@@ -107,6 +112,7 @@ TEST(a_player_joins_at_tick_fifty_thousand_leaves_and_rejoins_while_the_others_p
     net->loss = 5;
     net->lag = 60 * MS;
     net->peers[0].desc.seats = 3;
+
     start_match(net, 2, 52000);
     run_for(net, 835 * RTK_SECOND);
     for (int visit = 0; visit < 2; visit++) {
@@ -129,10 +135,11 @@ TEST(clocks_that_drift_for_an_hour_stay_together_and_a_frozen_peer_recovers) {
     network *net = new_network(2);
     net->lag = 50 * MS;
     net->jitter = 10 * MS;
-    net->calm = 60;
+    net->input_period = 60;
     net->peers[0].desc.seats = net->peers[0].desc.wait_for = 3;
     net->peers[1].pace = 59.5 / 60;
     net->peers[2].pace = 60.5 / 60;
+
     start_match(net, 3, 218000);
     run_for(net, 5 * RTK_SECOND);
     for (int second = 0; second < 3620; second++) {
@@ -152,7 +159,7 @@ TEST(when_the_host_leaves_the_rest_end_cleanly_with_whole_recordings_of_confirme
         network *net = new_network(3);
         peer *guest = &net->peers[1];
         net->lag = 100 * MS;
-        net->calm = 2;
+        net->input_period = 2;
         net->peers[0].desc.wait_for = 1;
         start_peer(net, 0);
         run_for(net, politely * RTK_SECOND);
@@ -166,18 +173,19 @@ TEST(when_the_host_leaves_the_rest_end_cleanly_with_whole_recordings_of_confirme
         net->peers[0].is_mute = !politely;
         OK(rtk_session_leave(net->peers[0].session, &error));
         run_to_the_end(net);
+
         assert_string_equal(guest->outcome.message, politely ? "" : "the connection to the host was lost");
         OK(rtk_recorder_finish(recorder, &error));
 
         peer *later = &net->peers[5];
-        const replay r =
+        const replay played =
             open_replay(file.path, (rtk_timeline_desc){.sim = arena_sim(later),
                                                        .reporter = reporter_into(&later->reports)});
-        assert_true(r.info.complete && r.info.end == tick_of(guest) && r.info.end > 1500 &&
-                    r.info.branches == 1 && r.info.keyframes == 3);
-        OK(rtk_recording_verify(r.recording, &error));
+        assert_true(played.info.complete && played.info.end == tick_of(guest) && played.info.end > 1500 &&
+                    played.info.branches == 1 && played.info.keyframes == 3);
+        OK(rtk_recording_verify(played.recording, &error));
         assert_true(later->state.history == guest->state.history && !later->reports.count);
-        close_replay(r);
+        close_replay(played);
         free_network(net);
     }
 }
@@ -189,6 +197,7 @@ TEST(guests_end_at_the_last_tick_of_the_host_whatever_their_delay) {
     start_peer(net, 0);
     start_peer(net, 1);
     run_to_the_end(net);
+
     assert_true(tick_of(&net->peers[1]) == 200 && net->peers[0].state.history == net->peers[1].state.history);
     assert_true(net->now < 5 * RTK_SECOND);
     free_network(net);
@@ -197,6 +206,7 @@ TEST(guests_end_at_the_last_tick_of_the_host_whatever_their_delay) {
 TEST(those_who_come_and_go_before_the_start_leave_no_trace) {
     network *net = new_network(7);
     net->peers[0].desc.seats = net->peers[0].desc.wait_for = 3;
+
     start_match(net, 1, 100);
     for (int visit = 0; visit < 5; visit++) {
         start_peer(net, 1);
@@ -212,15 +222,15 @@ TEST(those_who_come_and_go_before_the_start_leave_no_trace) {
 }
 
 /* Its size follows the input across the limit up to which every tick is hashed. */
-static size_t ballast_size(const peer *p) {
-    return ((p->state.held[0] ^ p->state.held[1]) & 1 ? 257 : 255) << 10;
+static size_t ballast_size(const peer *machine) {
+    return ((machine->state.held[0] ^ machine->state.held[1]) & 1 ? 257 : 255) << 10;
 }
 
 static rtk_region with_ballast(void *state, uint32_t index) {
     static uint8_t zeros[257 << 10];
-    peer *p = state;
-    return index ? (rtk_region){"ballast", zeros, p->ballast}
-                 : (rtk_region){"arena", p, sizeof p->state, arena_sim(p).type};
+    peer *machine = state;
+    return index ? (rtk_region){"ballast", zeros, machine->ballast}
+                 : (rtk_region){"arena", machine, sizeof machine->state, arena_sim(machine).type};
 }
 
 static bool resize_ballast(void *state, uint32_t index, size_t size, rtk_error *problem) {
@@ -234,9 +244,9 @@ static void tick_with_ballast(void *state, const rtk_step *step) {
     ((peer *)state)->ballast = ballast_size(state);
 }
 
-static rtk_sim heavy_sim(peer *p) {
-    const rtk_sim light = arena_sim(p);
-    return (rtk_sim){.state = p,
+static rtk_sim heavy_sim(peer *machine) {
+    const rtk_sim light = arena_sim(machine);
+    return (rtk_sim){.state = machine,
                      .tick = tick_with_ballast,
                      .apply = light.apply,
                      .event_types = light.event_types,
@@ -249,9 +259,9 @@ static rtk_sim heavy_sim(peer *p) {
 TEST(no_hash_of_a_mispredicted_tick_reaches_a_recording) {
     network *net = new_network(1);
     net->lag = 80 * MS;
-    for (peer *p = net->peers; p < net->peers + 2; p++) {
-        p->desc.timeline.sim = heavy_sim(p);
-        p->desc.timeline.budget = 0;
+    for (peer *machine = net->peers; machine < net->peers + 2; machine++) {
+        machine->desc.timeline.sim = heavy_sim(machine);
+        machine->desc.timeline.budget = 0;
     }
     start_match(net, 2, 100);
     rtk_file_desc file = file_at(scratch(0));
@@ -260,9 +270,9 @@ TEST(no_hash_of_a_mispredicted_tick_reaches_a_recording) {
     OK(rtk_recorder_start(rtk_session_timeline(net->peers->session), &file, &recorder, &error));
     check_all(net, 100);
     OK(rtk_recorder_finish(recorder, &error));
-    const replay r = open_replay(file.path, (rtk_timeline_desc){.sim = heavy_sim(&net->peers[5])});
-    OK(rtk_recording_verify(r.recording, &error));
-    close_replay(r);
+    const replay played = open_replay(file.path, (rtk_timeline_desc){.sim = heavy_sim(&net->peers[5])});
+    OK(rtk_recording_verify(played.recording, &error));
+    close_replay(played);
     free_network(net);
 }
 
@@ -270,14 +280,16 @@ TEST(each_allocation_of_either_end_may_fail) {
     for (uint32_t victim = 0; victim < 2; victim++)
         for (size_t fail_at = 1, failures = 1; failures; fail_at += 1 + fail_at / 60) {
             network *net = new_network(4);
-            peer *p = &net->peers[victim];
-            p->heap.fail_at = fail_at;
+            peer *machine = &net->peers[victim];
+            machine->heap.fail_at = fail_at;
             net->peers[0].desc.wait_for = 1;
+
             start_match(net, 2, 40);
             run_to_the_end(net);
-            if (p->outcome.status == RTK_OK && !victim) check_against_offline(net, p);
-            if (p->outcome.status != RTK_OK) assert_int_equal(p->outcome.status, RTK_ERROR_MEMORY);
-            failures = p->heap.failures;
+            if (machine->outcome.status == RTK_OK && !victim) check_against_offline(net, machine);
+            if (machine->outcome.status != RTK_OK)
+                assert_int_equal(machine->outcome.status, RTK_ERROR_MEMORY);
+            failures = machine->heap.failures;
             free_network(net);
         }
 }

@@ -1,5 +1,5 @@
 /* Peers that should not be let in, and peers that break the rules. */
-#include "net/session.h"
+#include "net/status.h"
 #include "network.h"
 
 static void check_refused(network *net, const char *reason) {
@@ -9,6 +9,7 @@ static void check_refused(network *net, const char *reason) {
         run_for(net, RTK_SECOND / 4);
     }
     run_to_the_end(net);
+
     assert_contains(net->peers[2].outcome.message, reason);
     assert_null(rtk_session_timeline(net->peers[2].session));
     assert_int_equal(tick_of(&net->peers[1]), 120);
@@ -39,6 +40,38 @@ TEST(a_peer_that_does_not_fit_is_refused_with_the_reason) {
     check_refused(net, "other field tables");
 }
 
+/* Each peer's `ballast` stands for a level that was made from a seed. */
+static rtk_region with_level(void *state, uint32_t index) {
+    peer *machine = state;
+    if (index == 0) return (rtk_region){"arena", machine, sizeof machine->state, arena_sim(machine).type};
+    return (rtk_region){"level", &machine->ballast, sizeof machine->ballast, .constant = true};
+}
+
+TEST(a_guest_with_other_constants_learns_so_and_gets_the_hosts_seed) {
+    network *net = with_three_seats(NULL, NULL);
+    net->peers[0].desc.seed = 77;
+    net->peers[2].ballast = 1;
+    for (uint32_t i = 0; i < 3; i++) {
+        const rtk_sim plain = arena_sim(&net->peers[i]);
+        net->peers[i].desc.timeline.sim = (rtk_sim){.state = plain.state,
+                                                    .tick = plain.tick,
+                                                    .apply = plain.apply,
+                                                    .event_types = plain.event_types,
+                                                    .event_type_count = plain.event_type_count,
+                                                    .region_count = 2,
+                                                    .region = with_level};
+        start_peer(net, i);
+    }
+    run_for(net, RTK_SECOND);
+
+    assert_int_equal(stats_of(&net->peers[1]).phase, RTK_SESSION_PLAYING);
+    assert_false(stats_of(&net->peers[0]).constants_differ || stats_of(&net->peers[1]).constants_differ);
+    assert_contains(net->peers[2].outcome.message, "other constant data");
+    assert_true(stats_of(&net->peers[2]).constants_differ);
+    assert_int_equal(stats_of(&net->peers[2]).seed, 77);
+    free_network(net);
+}
+
 TEST(a_host_on_a_public_transport_makes_a_key_unless_it_admits_anyone) {
     for (int is_open = 0; is_open < 2; is_open++) {
         network *net = with_three_seats(NULL, NULL);
@@ -48,7 +81,7 @@ TEST(a_host_on_a_public_transport_makes_a_key_unless_it_admits_anyone) {
         net->peers[0].desc.timeline.reporter = reporter_into(&news);
         start_peer(net, 0);
         const char *key = net->peers[1].desc.key = rtk_session_key(net->peers[0].session);
-        assert_true(!key == is_open);
+        assert_int_equal(key == NULL, is_open);
         if (key) assert_contains(news.last.message, key);
         start_peer(net, 1);
         start_peer(net, 2);
@@ -73,6 +106,7 @@ TEST(a_match_goes_on_from_the_tick_that_the_hosts_state_counts) {
         start_peer(net, i);
     }
     run_to_the_end(net);
+
     assert_int_equal(rtk_timeline_base(rtk_session_timeline(net->peers[0].session)), 50);
     assert_true(tick_of(&net->peers[1]) == 120 && net->peers[0].state.history == net->peers[1].state.history);
     free_network(net);
@@ -93,7 +127,7 @@ TEST(a_spectator_too_many_is_refused_with_the_reason) {
 
 static network *in_play(const char *key) {
     network *net = with_three_seats(key, key);
-    net->calm = 1;
+    net->input_period = 1;
     for (uint32_t i = 0; i < 3; i++) {
         net->peers[i].desc.last_tick = 2000;
         start_peer(net, i);
@@ -104,6 +138,7 @@ static network *in_play(const char *key) {
 
 static void check_dropped(network *net, const char *reason) {
     run_to_the_end(net);
+
     assert_contains(net->peers[0].reports.last.message, reason);
     assert_contains(net->peers[2].outcome.message, reason);
     assert_true(tick_of(&net->peers[1]) == 2000 && net->peers[1].outcome.status == RTK_OK &&
@@ -112,7 +147,7 @@ static void check_dropped(network *net, const char *reason) {
     free_network(net);
 }
 
-static void check_crime(void (*commit)(rtk_session *cheat), const char *reason) {
+static void check_offence(void (*commit)(rtk_session *cheat), const char *reason) {
     network *net = in_play(NULL);
     commit(net->peers[2].session);
     check_dropped(net, reason);
@@ -120,41 +155,42 @@ static void check_crime(void (*commit)(rtk_session *cheat), const char *reason) 
 
 static void speak_for_another(rtk_session *cheat) {
     cheat->stats.player = 1;
-    cheat->links->acks[1] = cheat->streams[1].through - 1;
+    cheat->links->acknowledged[1] = cheat->streams[1].complete_through - 1;
     rtk_status_send(cheat, cheat->links);
     cheat->stats.player = 2;
 }
 
 static void rewrite_the_past(rtk_session *cheat) {
-    cheat->links->acks[2] -= 12;
-    cheat->streams[2]
-        .payloads.items[cheat->streams[2].events.items[cheat->streams[2].events.count - 11].offset] ^= 1;
+    rtk_stream *stream = &cheat->streams[2];
+    const rtk_stream_event *old_event = &stream->events.items[stream->events.count - 11];
+    stream->payloads.items[old_event->offset] ^= 1;
+    cheat->links->acknowledged[2] -= 12; /* so that it is sent again */
 }
 
-static void run_ahead(rtk_session *cheat) { cheat->streams[2].through += 100000; }
+static void run_ahead(rtk_session *cheat) { cheat->streams[2].complete_through += 100000; }
 
 static void add_raw(rtk_session *cheat, uint32_t type, size_t size) {
     static const uint8_t zeros[8];
-    OK(rtk_stream_add(&cheat->streams[2], cheat->allocator, ++cheat->streams[2].through,
+    OK(rtk_stream_add(&cheat->streams[2], cheat->allocator, ++cheat->streams[2].complete_through,
                       &(rtk_event){type, 0, zeros, size}, NULL, &error));
     rtk_status_send(cheat, cheat->links);
-    cheat->streams[2].fed = cheat->streams[2].events.count; /* or its own timeline would object */
+    cheat->streams[2].fed_count = cheat->streams[2].events.count; /* or its own timeline would object */
 }
 static void forge_a_leave(rtk_session *cheat) { add_raw(cheat, RTK_WIRE_LEAVE, 0); }
 static void forge_a_presence(rtk_session *cheat) { add_raw(cheat, RTK_WIRE_GAME + EVENT_PRESENCE, 1); }
 static void send_a_short_event(rtk_session *cheat) { add_raw(cheat, RTK_WIRE_GAME + EVENT_MOVE, 1); }
-static void send_a_state(rtk_session *cheat) { rtk_put_text(&cheat->links->parcel, "unasked"); }
-static void hold_up(rtk_session *cheat) { cheat->links->acks[2] = INT32_MAX; }
+static void send_a_state(rtk_session *cheat) { rtk_put_text(&cheat->links->parcels.outgoing, "unasked"); }
+static void hold_up(rtk_session *cheat) { cheat->links->acknowledged[2] = INT32_MAX; }
 
 TEST(a_peer_that_breaks_a_rule_is_dropped_and_the_match_goes_on) {
-    check_crime(speak_for_another, "tried to speak for another player");
-    check_crime(rewrite_the_past, "tried to change its past events");
-    check_crime(run_ahead, "ran too far ahead");
-    check_crime(forge_a_leave, "sent an event that is not valid");
-    check_crime(forge_a_presence, "sent an event that is not valid");
-    check_crime(send_a_short_event, "sent an event that is not valid");
-    check_crime(send_a_state, "not asked for");
-    check_crime(hold_up, "held up the match");
+    check_offence(speak_for_another, "tried to speak for another player");
+    check_offence(rewrite_the_past, "tried to change its past events");
+    check_offence(run_ahead, "ran too far ahead");
+    check_offence(forge_a_leave, "sent an event that is not valid");
+    check_offence(forge_a_presence, "sent an event that is not valid");
+    check_offence(send_a_short_event, "sent an event that is not valid");
+    check_offence(send_a_state, "not asked for");
+    check_offence(hold_up, "held up the match");
 }
 
 TEST(holding_up_the_last_ticks_counts_too) {
@@ -190,14 +226,15 @@ TEST(what_a_tick_cannot_carry_waits_for_later_ones_up_to_a_limit) {
     FAILS(rtk_session_record(talker, (rtk_event){EVENT_CHAT, 0, speech, 1}, &error), RTK_ERROR_LIMIT,
           "1024 ticks behind");
     run_to_the_end(net);
+
     assert_int_equal(count_events(net->peers, EVENT_CHAT, 1) - before, 2 * 1025);
     assert_int_equal(net->peers[0].state.history, net->peers[1].state.history);
     free_network(net);
 }
 
 static rtk_rng noise;
-static void damage_some(parcel *p) {
-    if (rtk_rng_bits(&noise) % 4 == 0) p->data[rtk_rng_bits(&noise) % p->size] ^= 4;
+static void damage_some(test_packet *packet) {
+    if (rtk_rng_bits(&noise) % 4 == 0) packet->data[rtk_rng_bits(&noise) % packet->size] ^= 4;
 }
 
 TEST(with_a_key_damaged_and_forged_packets_are_ignored) {
@@ -205,6 +242,7 @@ TEST(with_a_key_damaged_and_forged_packets_are_ignored) {
     net->peers[2].tamper = damage_some;
     inject(net, 2, "\3\1 a piece of state in the clear, long enough for a seal", 50);
     run_to_the_end(net);
+
     assert_true(net->peers[0].reports.count == 0 && tick_of(&net->peers[2]) == 2000);
     check_against_offline(net, &net->peers[2]);
     free_network(net);
@@ -240,6 +278,7 @@ TEST(a_sealed_packet_hides_its_text_and_opens_once_for_its_receiver_alone) {
 RUN_TESTS(CASE(a_host_on_a_public_transport_makes_a_key_unless_it_admits_anyone),
           CASE(a_match_goes_on_from_the_tick_that_the_hosts_state_counts),
           CASE(a_peer_that_does_not_fit_is_refused_with_the_reason),
+          CASE(a_guest_with_other_constants_learns_so_and_gets_the_hosts_seed),
           CASE(a_spectator_too_many_is_refused_with_the_reason),
           CASE(a_peer_that_breaks_a_rule_is_dropped_and_the_match_goes_on),
           CASE(holding_up_the_last_ticks_counts_too), CASE(a_peer_that_lets_the_match_creep_is_dropped),

@@ -9,11 +9,12 @@ static const rtk_type *const event_types[] = {
 #define FRAME_NS (8 * RTK_MILLISECOND)
 
 static void tick(void *state, const rtk_step *step) {
-    peer *p = state;
-    p->state.tick = (int32_t)step->tick;
+    peer *machine = state;
+    machine->state.tick = (int32_t)step->tick;
     for (int i = 0; i < RTK_MAX_PLAYERS; i++)
-        p->state.history = rtk_rng_split(p->state.history, p->state.held[i] + 256U * p->state.present[i]);
-    p->state.history ^= step->tick == p->flips_at;
+        machine->state.history =
+            rtk_rng_split(machine->state.history, machine->state.held[i] + 256U * machine->state.present[i]);
+    machine->state.history ^= step->tick == machine->flips_at;
 }
 
 static void apply(void *state, const rtk_event *event, const rtk_step *step) {
@@ -25,9 +26,9 @@ static void apply(void *state, const rtk_event *event, const rtk_step *step) {
                                                        event->type << 8 | event->source);
 }
 
-rtk_sim arena_sim(peer *p) {
-    return (rtk_sim){.state = p,
-                     .size = sizeof p->state,
+rtk_sim arena_sim(peer *machine) {
+    return (rtk_sim){.state = machine,
+                     .size = sizeof machine->state,
                      .type = &Arena_type,
                      .tick = tick,
                      .apply = apply,
@@ -41,7 +42,7 @@ static size_t true_inputs(const network *net, uint32_t player, int64_t at, rtk_e
     const uint64_t bits = rtk_rng_split(rtk_rng_split(net->seed, player), (uint64_t)at);
     size_t count = 0;
     *move = (Move){(uint8_t)bits, bits >> 8 & 1};
-    if ((bits >> 16) % (uint64_t)net->calm == 0)
+    if ((bits >> 16) % (uint64_t)net->input_period == 0)
         events[count++] = (rtk_event){EVENT_MOVE, player, move, sizeof *move};
     if ((bits >> 40) % 97 == 0)
         events[count++] = (rtk_event){EVENT_CHAT, player, chat, bits % 3 ? bits % 40 : sizeof chat};
@@ -49,18 +50,19 @@ static size_t true_inputs(const network *net, uint32_t player, int64_t at, rtk_e
 }
 
 static void input(void *user, uint32_t player, int64_t at) {
-    peer *p = user;
+    peer *machine = user;
     rtk_event events[2];
     Move move;
-    for (size_t i = 0, count = true_inputs(p->net, player, at, events, &move); i < count; i++)
-        if (!rtk_session_record(p->session, events[i], &p->outcome)) assert_true(p->heap.failures);
+    for (size_t i = 0, count = true_inputs(machine->net, player, at, events, &move); i < count; i++)
+        if (!rtk_session_record(machine->session, events[i], &machine->outcome))
+            assert_true(machine->heap.failures);
 }
 
-static void post(peer *to, const parcel *p) {
+static void post(peer *to, const test_packet *packet) {
     if (to->waiting == to->room)
-        to->inbox = realloc(to->inbox, (to->room = 2 * to->room + 16) * sizeof(parcel));
+        to->inbox = realloc(to->inbox, (to->room = 2 * to->room + 16) * sizeof(test_packet));
     if (!to->inbox) abort();
-    to->inbox[to->waiting++] = *p;
+    to->inbox[to->waiting++] = *packet;
 }
 
 static int64_t delay(network *net) {
@@ -68,23 +70,32 @@ static int64_t delay(network *net) {
 }
 static bool happens(network *net, int32_t percent) { return rtk_rng_int(&net->rng, 0, 99) < percent; }
 
+/* Peer 0 is the host, and knows each guest by a number that is one less than the guest's index. */
 static void transmit(peer *from, uint32_t other, rtk_delivery_type type, const void *data, size_t size,
                      bool reliable) {
     network *net = from->net;
-    peer *guest = from->index ? from : &net->peers[other + 1], *to = from->index ? net->peers : guest;
-    parcel *p = &from->last_sent;
+    peer *guest = from->index ? from : &net->peers[other + 1];
+    peer *to = from->index ? &net->peers[0] : guest;
     assert_true(size <= RTK_MAX_PACKET);
-    *p = (parcel){net->now + delay(net), type, from->index, guest->connection, size};
-    if (size) memcpy(p->data, data, size);
-    if (from->tamper && size) from->tamper(p);
+
+    test_packet *packet = &from->last_sent;
+    *packet = (test_packet){net->now + delay(net), type, from->index, guest->connection, size};
+    if (size) memcpy(packet->data, data, size);
+    if (from->tamper && size) from->tamper(packet);
     if (from->is_mute || !guest->is_connected) return;
-    for (; happens(net, net->loss); p->due += 2 * net->lag)
+
+    /* A reliable packet that is lost comes a round trip later, and holds up those after it. */
+    for (; happens(net, net->loss); packet->due += 2 * net->lag)
         if (!reliable) return;
-    int64_t *last = &guest->last_reliable[from == guest];
-    if (reliable) p->due = *last = p->due > *last ? p->due : *last + 1;
-    post(to, p);
-    p->due = net->now + 2 * delay(net);
-    if (!reliable && happens(net, net->duplication)) post(to, p);
+    if (reliable) {
+        int64_t *last_due = &guest->last_reliable[from == guest];
+        if (packet->due <= *last_due) packet->due = *last_due + 1;
+        *last_due = packet->due;
+    }
+    post(to, packet);
+
+    packet->due = net->now + 2 * delay(net);
+    if (!reliable && happens(net, net->duplication)) post(to, packet);
 }
 
 static void send_packet(void *user, uint32_t other, const void *data, size_t size, bool reliable) {
@@ -95,84 +106,88 @@ static void close_connection(void *user, uint32_t other) {
 }
 
 static bool poll_inbox(void *user, rtk_delivery *delivery) {
-    peer *p = user;
+    peer *machine = user;
     for (;;) {
         size_t first = 0;
-        for (size_t i = 1; i < p->waiting; i++) first = p->inbox[i].due < p->inbox[first].due ? i : first;
-        if (!p->waiting || p->inbox[first].due > p->net->now) return false;
-        p->delivered = p->inbox[first];
-        p->inbox[first] = p->inbox[--p->waiting];
-        const parcel *got = &p->delivered;
-        *delivery = (rtk_delivery){got->type, p->index ? 0 : got->from - 1, got->data, got->size};
-        if (got->connection == p->net->peers[p->index ? p->index : got->from].connection) return true;
+        for (size_t i = 1; i < machine->waiting; i++)
+            first = machine->inbox[i].due < machine->inbox[first].due ? i : first;
+        if (!machine->waiting || machine->inbox[first].due > machine->net->now) return false;
+        machine->delivered = machine->inbox[first];
+        machine->inbox[first] = machine->inbox[--machine->waiting];
+        const test_packet *got = &machine->delivered;
+        *delivery = (rtk_delivery){got->type, machine->index ? 0 : got->from - 1, got->data, got->size};
+        if (got->connection == machine->net->peers[machine->index ? machine->index : got->from].connection)
+            return true;
     }
 }
 
 static int64_t read_clock(void *user) {
-    const peer *p = user;
-    return (int64_t)((double)p->net->now * p->pace) + 1000 * RTK_SECOND * p->index;
+    const peer *machine = user;
+    return (int64_t)((double)machine->net->now * machine->pace) + 1000 * RTK_SECOND * machine->index;
 }
 
-static void hear(void *user, const rtk_error *problem) {
-    peer *p = user;
-    if (problem->status == RTK_ERROR_DIVERGENCE) p->divergence = *problem;
+static void keep_report(void *user, const rtk_error *problem) {
+    peer *machine = user;
+    if (problem->status == RTK_ERROR_DIVERGENCE) machine->divergence = *problem;
     if (problem->status == RTK_OK) return;
-    p->reports.count++;
-    p->reports.last = *problem;
+    machine->reports.count++;
+    machine->reports.last = *problem;
 }
 
-static void note_evidence(void *user) { ((peer *)user)->evidence++; }
+static void count_desync(void *user) { ((peer *)user)->desync_calls++; }
 
 network *new_network(uint64_t seed) {
     network *net = calloc(1, sizeof *net);
     if (!net) abort();
     net->rng = net->seed = seed;
     net->lag = 20 * RTK_MILLISECOND;
-    net->calm = 8;
-    for (uint32_t i = 0; i < MOST_PEERS; i++) {
-        peer *p = &net->peers[i];
-        *p = (peer){.net = net, .index = i, .pace = 1, .flips_at = -1};
-        p->desc = (rtk_session_desc){.transport = {poll_inbox, send_packet, close_connection, NULL, p},
-                                     .is_host = !i,
-                                     .program = "arena",
-                                     .timeline = {.sim = arena_sim(p),
-                                                  .budget = 1 << 20,
-                                                  .allocator = heap_allocator(&p->heap),
-                                                  .clock = {read_clock, p},
-                                                  .reporter = {hear, p}},
-                                     .input = input,
-                                     .desynced = note_evidence,
-                                     .user = p,
-                                     .held_input = &Move_type};
+    net->input_period = 8;
+    for (uint32_t i = 0; i < MAX_TEST_PEERS; i++) {
+        peer *machine = &net->peers[i];
+        *machine = (peer){.net = net, .index = i, .pace = 1, .flips_at = -1};
+        machine->desc =
+            (rtk_session_desc){.transport = {poll_inbox, send_packet, close_connection, NULL, machine},
+                               .is_host = !i,
+                               .program = "arena",
+                               .timeline = {.sim = arena_sim(machine),
+                                            .budget = 1 << 20,
+                                            .allocator = heap_allocator(&machine->heap),
+                                            .clock = {read_clock, machine},
+                                            .reporter = {keep_report, machine}},
+                               .input = input,
+                               .desynced = count_desync,
+                               .user = machine,
+                               .held_input = &Move_type};
     }
     return net;
 }
 
 void start_peer(network *net, uint32_t index) {
-    peer *p = &net->peers[index];
-    p->connection = ++net->connections;
-    p->is_connected = true;
-    p->is_mute = false;
-    p->outcome = (rtk_error){0};
-    if (!rtk_session_create(&p->desc, &p->session, &p->outcome) || !index) return;
-    transmit(p, 0, RTK_PEER_CONNECTED, NULL, 0, true);
+    peer *machine = &net->peers[index];
+    machine->connection = ++net->connections;
+    machine->is_connected = true;
+    machine->is_mute = false;
+    machine->outcome = (rtk_error){0};
+    if (!rtk_session_create(&machine->desc, &machine->session, &machine->outcome) || !index) return;
+    transmit(machine, 0, RTK_PEER_CONNECTED, NULL, 0, true);
     transmit(net->peers, index - 1, RTK_PEER_CONNECTED, NULL, 0, true);
     /* Each end is connected before it hears the other. */
-    p->last_reliable[0] = p->last_reliable[1] =
-        p->last_reliable[0] > p->last_reliable[1] ? p->last_reliable[0] : p->last_reliable[1];
+    machine->last_reliable[0] = machine->last_reliable[1] =
+        machine->last_reliable[0] > machine->last_reliable[1] ? machine->last_reliable[0]
+                                                              : machine->last_reliable[1];
 }
 
 void stop_peer(network *net, uint32_t index, bool politely) {
-    peer *p = &net->peers[index];
-    p->is_mute = !politely;
-    rtk_session_destroy(p->session);
-    p->session = NULL;
-    assert_int_equal(p->heap.live, 0);
+    peer *machine = &net->peers[index];
+    machine->is_mute = !politely;
+    rtk_session_destroy(machine->session);
+    machine->session = NULL;
+    assert_int_equal(machine->heap.live, 0);
 }
 
 void free_network(network *net) {
-    for (uint32_t i = 0; i < MOST_PEERS; i++) stop_peer(net, i, false);
-    for (uint32_t i = 0; i < MOST_PEERS; i++) free(net->peers[i].inbox);
+    for (uint32_t i = 0; i < MAX_TEST_PEERS; i++) stop_peer(net, i, false);
+    for (uint32_t i = 0; i < MAX_TEST_PEERS; i++) free(net->peers[i].inbox);
     free(net);
 }
 
@@ -184,9 +199,9 @@ void inject(network *net, uint32_t from, const void *data, size_t size) {
 static bool run_frame(network *net) {
     bool goes_on = false;
     net->now += FRAME_NS;
-    for (peer *p = net->peers; p < net->peers + MOST_PEERS; p++) {
-        if (!p->session || stats_of(p).phase == RTK_SESSION_ENDED) continue;
-        if (!p->is_frozen) rtk_session_advance(p->session, &p->outcome);
+    for (peer *machine = net->peers; machine < net->peers + MAX_TEST_PEERS; machine++) {
+        if (!machine->session || stats_of(machine).phase == RTK_SESSION_ENDED) continue;
+        if (!machine->is_frozen) rtk_session_advance(machine->session, &machine->outcome);
         goes_on = true;
     }
     return goes_on;
@@ -204,43 +219,70 @@ static void apply_offline(peer *offline, rtk_event event, int64_t at) {
     apply(offline, &event, &(rtk_step){.tick = at});
 }
 
-void check_against_offline(const network *net, const peer *p) {
-    const rtk_timeline *log = rtk_session_timeline(net->peers[0].session);
-    static peer offline;
-    int64_t first_input[RTK_MAX_PLAYERS] = {0};
-    offline = (peer){.flips_at = -1};
-    for (int64_t at = 0; at <= tick_of(p); at++) {
-        if (at) tick(&offline, &(rtk_step){.tick = at});
-        for (uint32_t seat = 0; seat < RTK_MAX_PLAYERS; seat++) {
-            rtk_event event, events[2];
-            int64_t when;
-            Move move;
-            for (size_t i = rtk_timeline_events_before(log, at);
-                 rtk_timeline_event(log, i, &event, &when) && when == at; i++) {
-                if (event.type != EVENT_PRESENCE || event.source != seat) continue;
-                if (offline.state.present[seat])
-                    apply_offline(&offline, (rtk_event){EVENT_MOVE, seat, &(Move){0}, sizeof move}, at);
-                apply_offline(&offline, event, at);
-                first_input[seat] = -1;
-            }
-            if (!offline.state.present[seat]) continue;
-            /* A player's input counts from when it hears of its seat, which the log shows. */
-            const size_t count = true_inputs(net, seat, at, events, &move);
-            for (size_t i = rtk_timeline_events_before(log, at);
-                 first_input[seat] < 0 && rtk_timeline_event(log, i, &event, &when) && when == at; i++)
-                if (event.source == seat && event.type != EVENT_PRESENCE) first_input[seat] = at;
-            for (size_t i = 0; first_input[seat] >= 0 && i < count; i++)
-                apply_offline(&offline, events[i], at);
-        }
+/* A run with no network. The host's log tells it only when each player joins, starts its input, and leaves.
+ */
+typedef struct {
+    const network *net;
+    const rtk_timeline *log;
+    peer *offline;
+    bool gives_input[RTK_MAX_PLAYERS];
+} offline_run;
+
+static void apply_joins_and_leaves(offline_run *run, uint32_t seat, int64_t at) {
+    rtk_event event;
+    int64_t event_tick;
+    for (size_t i = rtk_timeline_events_before(run->log, at);
+         rtk_timeline_event(run->log, i, &event, &event_tick) && event_tick == at; i++) {
+        if (event.type != EVENT_PRESENCE || event.source != seat) continue;
+
+        const bool is_leave = run->offline->state.present[seat];
+        if (is_leave)
+            apply_offline(run->offline, (rtk_event){EVENT_MOVE, seat, &(Move){0}, sizeof(Move)}, at);
+        apply_offline(run->offline, event, at);
+        run->gives_input[seat] = false;
     }
-    assert_int_equal(hash_of(arena_sim((peer *)p)), hash_of(arena_sim(&offline)));
 }
 
-size_t count_events(const peer *p, uint32_t type, uint32_t source) {
+static bool log_has_input(const rtk_timeline *log, uint32_t seat, int64_t at) {
+    rtk_event event;
+    int64_t event_tick;
+    for (size_t i = rtk_timeline_events_before(log, at);
+         rtk_timeline_event(log, i, &event, &event_tick) && event_tick == at; i++)
+        if (event.source == seat && event.type != EVENT_PRESENCE) return true;
+    return false;
+}
+
+/* A player's input counts from when it learns of its seat, which its first event in the log shows. */
+static void apply_true_inputs(offline_run *run, uint32_t seat, int64_t at) {
+    if (!run->gives_input[seat] && !log_has_input(run->log, seat, at)) return;
+    run->gives_input[seat] = true;
+
+    rtk_event events[2];
+    Move move;
+    const size_t count = true_inputs(run->net, seat, at, events, &move);
+    for (size_t i = 0; i < count; i++) apply_offline(run->offline, events[i], at);
+}
+
+void check_against_offline(const network *net, const peer *machine) {
+    static peer offline;
+    offline = (peer){.flips_at = -1};
+    offline_run run = {.net = net, .log = rtk_session_timeline(net->peers[0].session), .offline = &offline};
+
+    for (int64_t at = 0; at <= tick_of(machine); at++) {
+        if (at) tick(&offline, &(rtk_step){.tick = at});
+        for (uint32_t seat = 0; seat < RTK_MAX_PLAYERS; seat++) {
+            apply_joins_and_leaves(&run, seat, at);
+            if (offline.state.present[seat]) apply_true_inputs(&run, seat, at);
+        }
+    }
+    assert_int_equal(hash_of(arena_sim((peer *)machine)), hash_of(arena_sim(&offline)));
+}
+
+size_t count_events(const peer *machine, uint32_t type, uint32_t source) {
     rtk_event event;
     int64_t tick;
     size_t count = 0;
-    for (size_t i = 0; rtk_timeline_event(rtk_session_timeline(p->session), i, &event, &tick); i++)
+    for (size_t i = 0; rtk_timeline_event(rtk_session_timeline(machine->session), i, &event, &tick); i++)
         count += event.type == type && event.source == source;
     return count;
 }

@@ -4,7 +4,7 @@
 
 #include "support.h"
 
-enum { MOST_PEERS = RTK_MAX_PEERS + 1 };
+enum { MAX_TEST_PEERS = RTK_MAX_PEERS + 1 };
 
 typedef struct {
     uint8_t buttons;
@@ -26,7 +26,7 @@ typedef struct {
     uint32_t from, connection;
     size_t size;
     uint8_t data[RTK_MAX_PACKET];
-} parcel;
+} test_packet;
 
 typedef struct network network;
 
@@ -34,24 +34,26 @@ typedef struct {
     Arena state;
     network *net;
     uint32_t index, connection; /* peer 0 hosts */
-    bool is_connected, is_frozen, is_mute;
-    double pace; /* of its clock */
-    int64_t flips_at;
-    size_t ballast; /* for a test that adds a region */
+    bool is_connected;
+    bool is_frozen;   /* it runs no frames */
+    bool is_mute;     /* all that it sends is lost */
+    double pace;      /* of its clock */
+    int64_t flips_at; /* the tick at which its game flips a bit, to desync; or -1 */
+    size_t ballast;   /* for a test that adds a region */
     rtk_session_desc desc;
     rtk_session *session;
-    rtk_error outcome;
+    rtk_error outcome; /* of its calls of the session */
     test_reports reports;
     rtk_error divergence;
     test_heap heap;
-    int evidence;
+    int desync_calls;
 
-    parcel *inbox, delivered;
+    test_packet *inbox, delivered;
     size_t waiting, room;
     int64_t last_reliable[2]; /* to it and from it */
-    parcel last_sent;
+    test_packet last_sent;
     /* Optional: may change what it sends. */
-    void (*tamper)(parcel *p);
+    void (*tamper)(test_packet *packet);
 } peer;
 
 struct network {
@@ -59,9 +61,9 @@ struct network {
     uint64_t seed;
     int64_t now, lag, jitter;  /* one way */
     int32_t loss, duplication; /* percent */
-    int32_t calm;              /* ticks for which a player holds its input */
+    int32_t input_period;      /* ticks for which a player holds its input */
     uint32_t connections;
-    peer peers[MOST_PEERS];
+    peer peers[MAX_TEST_PEERS];
 };
 
 /* Peers are described, but not started. */
@@ -76,13 +78,17 @@ void inject(network *net, uint32_t from, const void *data, size_t size);
 void run_for(network *net, int64_t ns);
 void run_to_the_end(network *net);
 
-static inline rtk_session_stats stats_of(const peer *p) { return rtk_session_get_stats(p->session); }
-static inline int64_t tick_of(const peer *p) { return rtk_timeline_tick(rtk_session_timeline(p->session)); }
+static inline rtk_session_stats stats_of(const peer *machine) {
+    return rtk_session_get_stats(machine->session);
+}
+static inline int64_t tick_of(const peer *machine) {
+    return rtk_timeline_tick(rtk_session_timeline(machine->session));
+}
 
 /* The peer's state must be that of a run with no network, of each player's true inputs between the joins and
  * leaves in the host's log. */
-void check_against_offline(const network *net, const peer *p);
-rtk_sim arena_sim(peer *p);
-size_t count_events(const peer *p, uint32_t type, uint32_t source);
+void check_against_offline(const network *net, const peer *machine);
+rtk_sim arena_sim(peer *machine);
+size_t count_events(const peer *machine, uint32_t type, uint32_t source);
 
 #endif

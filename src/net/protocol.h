@@ -1,0 +1,49 @@
+/* The sizes, time limits and kinds of message on which both ends of a connection agree. docs/netplay.md
+ * describes the protocol.
+ *
+ * An offence is an rtk_error for a rule that the other end broke. Its status is RTK_ERROR_DATA, and its
+ * message completes the sentence "It ...". Any other status in such an error is a failure of this end. */
+#ifndef RETICK_SRC_NET_PROTOCOL_H
+#define RETICK_SRC_NET_PROTOCOL_H
+
+#include "base/wire.h"
+#include "net/seal.h"
+
+#define RTK_GREETING_NS (10 * RTK_SECOND) /* for each end to introduce itself */
+#define RTK_SILENCE_NS (15 * RTK_SECOND)  /* without a message, before a connection counts as lost */
+#define RTK_PARTING_NS (3 * RTK_SECOND)   /* for a dropped guest to close its connection */
+
+enum {
+    RTK_NO_SEAT = -1,
+    RTK_MAX_MESSAGE = RTK_MAX_PACKET - RTK_SEAL_OVERHEAD,
+    RTK_HASH_HISTORY = 1 << 14,         /* ticks for which hashes are kept */
+    RTK_MAX_LAG = RTK_HASH_HISTORY / 2, /* ticks by which a guest may be behind the host */
+    RTK_MAX_COMPARED_TICKS = 128,       /* in one comparison of hashes */
+    RTK_MAX_SHARED_STATE = 256 << 20,
+    RTK_SPARE_STATE = 1 << 20 /* bytes allowed on top of the size that a peer's state should have */
+};
+
+/* A message's first byte. Only a status is unreliable. */
+typedef enum {
+    RTK_MESSAGE_STATUS,   /* see status.h */
+    RTK_MESSAGE_HELLO,    /* see admission.h */
+    RTK_MESSAGE_FAREWELL, /* why the host drops a guest */
+    RTK_MESSAGE_PIECE,    /* see parcel.h */
+    RTK_MESSAGE_HASHES    /* see desync.h */
+} rtk_message_type;
+
+/* A tick on the wire is one more than its number, so that the tick before 0 can be named. */
+static inline void rtk_put_tick(rtk_packer *out, int64_t tick) { rtk_put(out, (uint64_t)(tick + 1)); }
+static inline int64_t rtk_get_tick(rtk_unpacker *in) {
+    return (int64_t)rtk_get_number(in, INT64_MAX / 4) - 1;
+}
+
+/* These return false. */
+static inline bool rtk_fail_offence(rtk_error *offence, const char *deed) {
+    return rtk_fail(offence, RTK_ERROR_DATA, "%s", deed);
+}
+static inline bool rtk_fail_malformed(rtk_error *offence) {
+    return rtk_fail_offence(offence, "sent a malformed packet");
+}
+
+#endif

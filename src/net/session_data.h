@@ -1,0 +1,118 @@
+/* What a session holds, and simple questions about it. Ticks in this folder are the user's.
+ *
+ * Each file of the folder uses only those in the rows below its own:
+ *
+ *   frame                    the steps of rtk_session_advance()
+ *   session, receive         a session's life; passing each packet to the file that reads it
+ *   admission, status        joining a match; the message that carries the events
+ *   host, guest, desync      time limits and the end of a match; finding where two peers differ
+ *   rollback                 running ticks, and inserting late events
+ *   seats, pacing, parcel    who plays where; which ticks are due; sending a state in pieces
+ *   link, match_timeline     sending on a connection; the timeline and its hashes
+ *   session_data, link_data, stream, protocol, seal
+ *
+ * udp.c stands apart: a session knows it only as an rtk_transport. */
+#ifndef RETICK_SRC_NET_SESSION_DATA_H
+#define RETICK_SRC_NET_SESSION_DATA_H
+
+#include "net/link_data.h"
+#include "net/stream.h"
+#include "timeline/operations.h"
+
+typedef struct {
+    uint64_t hash; /* 0 if the tick is not hashed */
+    uint64_t sum;  /* of all hashes up to here, once the tick is settled */
+} rtk_tick_hash;
+
+/* A position is a tick with a fraction. All but `position` are a guest's. */
+typedef struct {
+    double position; /* where the clock says that this peer should be */
+    double drift;    /* the smoothed gap to the host, in ticks */
+
+    int64_t host_tick; /* as of the host's newest status */
+    double host_position;
+    int64_t host_position_at; /* the time at which the host was there */
+} rtk_pacing;
+
+/* The second that is being measured for the statistics. */
+typedef struct {
+    int64_t began_at;
+    uint64_t sent_before;
+    uint64_t received_before;
+    uint32_t deepest_rollback;
+} rtk_measured_second;
+
+struct rtk_session {
+    rtk_session_desc desc; /* with its defaults filled in, and for a guest the host's settings */
+    const rtk_allocator *allocator;
+    const rtk_sim *sim;
+    uint32_t presence_event; /* the simulation's number for rtk_presence, or RTK_MAX_EVENT_TYPES */
+    rtk_error failure;       /* the first, which ends the session */
+    int64_t now;             /* the time at which this frame began */
+    rtk_session_stats stats;
+    rtk_measured_second second;
+
+    /* What a guest must share with the host. */
+    bool has_key;
+    char made_key[RTK_SESSION_KEY_SIZE]; /* empty unless this host made its own */
+    uint8_t secret[RTK_SECRET_SIZE];     /* derived from the key */
+    uint64_t tables_hash;
+    uint64_t constants_hash;
+
+    rtk_link links[RTK_MAX_PEERS]; /* a guest uses only the first */
+    rtk_packer message;            /* the one that is being written */
+    bool has_news;                 /* since the last frame, so statuses are due sooner */
+
+    rtk_timeline *timeline; /* NULL until a guest has the host's state */
+    rtk_observer observer;
+    rtk_stream streams[RTK_MAX_PLAYERS];
+    RTK_ARRAY(rtk_change) late_events; /* room for one rollback's */
+    rtk_pacing pacing;
+    int64_t closed;        /* this peer has given its input through this tick */
+    int64_t settled;       /* the last tick that is confirmed, simulated and final */
+    rtk_tick_hash *hashes; /* by tick, modulo RTK_HASH_HISTORY */
+    uint32_t desync_count;
+
+    int64_t host_last_tick; /* or 0. It is always hashed */
+    int64_t finished_at;    /* the time at which the host settled its last tick, or -1 */
+    bool host_has_left;
+};
+
+static inline int64_t rtk_session_tick(const rtk_session *session) {
+    return rtk_timeline_tick(session->timeline);
+}
+
+static inline bool rtk_session_plays_in(const rtk_session *session, uint32_t seat) {
+    return session->stats.player == (int32_t)seat;
+}
+
+/* It has neither failed nor ended. */
+static inline bool rtk_session_is_running(const rtk_session *session) {
+    return session->failure.status == RTK_OK && session->stats.phase != RTK_SESSION_ENDED;
+}
+
+/* It has settled its last tick, though other peers may still need to hear from it. */
+static inline bool rtk_session_is_finished(const rtk_session *session) {
+    return session->desc.last_tick > 0 && session->timeline && session->settled >= session->desc.last_tick;
+}
+
+static inline rtk_tick_hash *rtk_session_hash_of(const rtk_session *session, int64_t tick) {
+    return &session->hashes[(uint64_t)tick % RTK_HASH_HISTORY];
+}
+
+/* The last tick whose hash is known and final. */
+static inline int64_t rtk_session_hashed_through(const rtk_session *session) {
+    if (rtk_session_is_finished(session)) return session->settled;
+    return RTK_MIN(session->settled, rtk_session_tick(session) - 1);
+}
+
+/* Where to note a failure: NULL if there is one already. */
+static inline rtk_error *rtk_session_error(rtk_session *session) {
+    return session->failure.status == RTK_OK ? &session->failure : NULL;
+}
+
+static inline const rtk_reporter *rtk_session_reporter(const rtk_session *session) {
+    return &session->desc.timeline.reporter;
+}
+
+#endif
