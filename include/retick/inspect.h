@@ -13,6 +13,7 @@
 
 RTK_BEGIN_
 
+/** A tick of a branch. */
 typedef struct {
     uint32_t branch;
     int64_t tick;
@@ -39,6 +40,7 @@ typedef struct {
     bool last; /**< the last tick at which it holds, not the first */
 } rtk_search_desc;
 
+/** What sort of thing changed a number. */
 typedef enum {
     RTK_CAUSE_NONE,
     RTK_CAUSE_TICK, /**< of a simulation that is not a world */
@@ -63,18 +65,24 @@ typedef struct {
     char text[256];             /**< all this, for people */
 } rtk_cause;
 
+/** How far a search has got, and once it is done, its answer. */
 typedef struct {
     bool done, found;
-    float progress; /**< from 0 to 1 */
-    int64_t tick;
+    float progress;  /**< from 0 to 1 */
+    int64_t tick;    /**< where the search has left the timeline, once it is done */
     char place[160]; /**< the condition's first place, with the entity that met it */
-    rtk_cause cause;
+    rtk_cause cause; /**< for `why` */
+    /** How many of the branch's last ticks the search does not look at, since they may crash again. The
+     * condition may hold in them. It is 0 except in the replay of a crash, and always 0 for `why`, which
+     * only looks back. */
+    int64_t ticks_left_out;
 } rtk_search_result;
 
 typedef struct rtk_search rtk_search;
 
 /** A search of the active branch, which must not change until it is done. In the replay of a crash, it leaves
- * out the last ticks, which may crash again, until the user has played or sought through them. */
+ * out the last ticks, which may crash again, until the user has played or sought through them. The
+ * result counts them in `ticks_left_out`. */
 RTK_API bool rtk_search_create(rtk_timeline *timeline, const rtk_search_desc *desc, rtk_search **search,
                                rtk_error *error);
 /** NULL is fine. */

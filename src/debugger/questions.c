@@ -1,3 +1,5 @@
+/* Find, why and set, as the overlay offers them. A search gets a slice of each frame while play is paused,
+ * and is dropped if the user moves on. Every outcome becomes a sentence in `answer`. */
 #include "debugger/questions.h"
 
 #include "canvas/utf8.h"
@@ -31,9 +33,9 @@ void rtk_questions_stop_search(rtk_questions *questions) {
 
 static void start_search(rtk_questions *questions, rtk_search_desc desc) {
     rtk_questions_stop_search(questions);
-    if (!may_travel(questions) ||
-        !rtk_search_create(timeline_of(questions), &desc, &questions->search, &questions->answer))
-        return;
+    if (!may_travel(questions)) return;
+    if (!rtk_search_create(timeline_of(questions), &desc, &questions->search, &questions->answer)) return;
+
     rtk_player_halt(questions->player);
     questions->paused_at = present(questions);
     questions->result = (rtk_search_result){0};
@@ -53,20 +55,44 @@ void rtk_ask_why(rtk_questions *questions) {
     start_search(questions, (rtk_search_desc){.why = place});
 }
 
-static void tell_result(rtk_questions *questions) {
-    const rtk_search_result *result = &questions->result;
-    rtk_error *answer = &questions->answer;
-    if (questions->is_why && result->found)
-        rtk_fail(answer, RTK_OK, "At tick %" PRId64 ", %s went from %s to %s by %s.", result->tick,
-                 result->place, result->cause.before, result->cause.after,
-                 result->cause.type ? result->cause.text : "something that did not happen again");
-    else if (questions->is_why)
+static void word_why(const rtk_search_result *result, rtk_error *answer) {
+    if (!result->found) {
         rtk_fail(answer, RTK_OK, "%s has not changed since the start.", result->place);
-    else if (result->found)
+        return;
+    }
+    const rtk_cause *cause = &result->cause;
+    rtk_fail(answer, RTK_OK, "At tick %" PRId64 ", %s went from %s to %s by %s.", result->tick, result->place,
+             cause->before, cause->after, cause->type ? cause->text : "something that did not happen again");
+}
+
+static void word_find(const rtk_search_result *result, rtk_error *answer) {
+    if (result->found)
         rtk_fail(answer, RTK_OK, "It holds at tick %" PRId64 "%s%s.", result->tick,
                  *result->place ? ", for " : "", result->place);
+    else if (result->ticks_left_out)
+        rtk_fail(answer, RTK_OK, "It holds at no tick that was searched.");
     else
         rtk_fail(answer, RTK_OK, "It holds at no tick of this branch.");
+}
+
+/* Adds a sentence to the answer. */
+static void word_ticks_left_out(int64_t count, rtk_error *answer) {
+    const rtk_error so_far = *answer;
+    if (count == 1)
+        rtk_fail(answer, RTK_OK, "%s The last tick was left out, as it may crash again.", so_far.message);
+    else
+        rtk_fail(answer, RTK_OK, "%s The last %" PRId64 " ticks were left out, as they may crash again.",
+                 so_far.message, count);
+}
+
+static void tell_result(rtk_questions *questions) {
+    const rtk_search_result *result = &questions->result;
+    if (questions->is_why)
+        word_why(result, &questions->answer);
+    else
+        word_find(result, &questions->answer);
+    if (result->ticks_left_out) word_ticks_left_out(result->ticks_left_out, &questions->answer);
+
     if (result->found) rtk_select_text(questions->selection, result->place);
 }
 

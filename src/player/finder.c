@@ -1,3 +1,5 @@
+/* `find` tests each tick as play passes it, so it can stop play there. `find_last`, and a `find` whose run
+ * has skipped ticks, search the past when the run ends. Either answers once, with a line "found=...". */
 #include "player/finder.h"
 
 #include "base/support.h"
@@ -9,8 +11,10 @@ bool rtk_finder_init(rtk_finder *finder, const rtk_options *options, const rtk_s
     *finder = (rtk_finder){.text = options->find ? options->find : options->find_last,
                            .wants_last = !options->find,
                            .prints_results = options->prints_results};
+    if (!finder->text) return true;
+
     rtk_error cause;
-    return !finder->text || rtk_condition_parse(&finder->condition, sim, finder->text, &cause) ||
+    return rtk_condition_parse(&finder->condition, sim, finder->text, &cause) ||
            rtk_fail(error, cause.status, "--find: %s", cause.message);
 }
 
@@ -27,6 +31,7 @@ static void answer(rtk_finder *finder, bool is_found, int64_t tick) {
 bool rtk_finder_watch(rtk_finder *finder, const rtk_timeline *timeline, bool *holds, rtk_error *error) {
     *holds = false;
     if (!rtk_finder_is_watching(finder)) return true;
+
     const rtk_sim *sim = rtk_timeline_sim(timeline);
     if (!rtk_sim_before_capture(sim, error)) return false;
     *holds = rtk_condition_holds(&finder->condition, sim);
@@ -41,8 +46,9 @@ bool rtk_finder_watch(rtk_finder *finder, const rtk_timeline *timeline, bool *ho
 static bool search_the_past(rtk_finder *finder, rtk_timeline *timeline, rtk_error *error) {
     const rtk_search_desc desc = {.condition = finder->text, .last = finder->wants_last};
     rtk_search *search;
-    rtk_search_result result = {0};
     if (!rtk_search_create(timeline, &desc, &search, error)) return false;
+
+    rtk_search_result result = {0};
     while (rtk_search_run(search, RTK_SECOND, &result, error) && !result.done) continue;
     rtk_search_destroy(search);
     if (!result.done) return false;

@@ -82,6 +82,7 @@ static rtk_search_result search(rtk_search_desc desc) {
     }
     rtk_search_destroy(running);
     assert_int_equal(result.tick, rtk_timeline_tick(t.timeline));
+    assert_int_equal(result.ticks_left_out, desc.why ? 0 : end() - RTK_MIN(*tried(), end()));
     return result;
 }
 
