@@ -1,23 +1,31 @@
-/* What the checker does inside a world's tick: another schedule, a comparison after each phase, and
- * a look at the frozen world. */
-#include "inspect/checker.h"
+/* The trial runs a world's jobs in another order and on another number of threads, and keeps the state after
+ * each phase. The real run is compared with those, so a finding names its phase.
+ *
+ * To name the system or handler too, each has a digest: the sum of the hashes of what its calls wrote and
+ * requested. A sum does not depend on the order of the calls. */
+#include "inspect/checker_world.h"
 
 #include "base/cpu_quota.h"
+#include "inspect/checker_frozen.h"
 #include "state/regions.h"
-#include "world/grid.h"
 #include "world/messages.h"
 
 #include <stdio.h>
 
+enum { PARALLEL_TRIAL_THREADS = 3 };
+
+/* The schedule. */
+
+/* Visits each of `count` jobs once, since `stride` has no factor in common with `count`. */
 typedef struct {
     rtk_job *job;
     void *data;
     uint32_t count, stride, first;
-} shuffled;
+} job_order;
 
-static void run_one_shuffled(void *data, uint32_t index) {
-    const shuffled *s = data;
-    s->job(s->data, (uint32_t)((s->first + (uint64_t)index * s->stride) % s->count));
+static void run_job_in_order(void *data, uint32_t index) {
+    const job_order *order = data;
+    order->job(order->data, (uint32_t)((order->first + (uint64_t)index * order->stride) % order->count));
 }
 
 static bool are_coprime(uint32_t a, uint32_t b) { return b ? are_coprime(b, a % b) : a == 1; }
@@ -25,32 +33,56 @@ static bool are_coprime(uint32_t a, uint32_t b) { return b ? are_coprime(b, a % 
 /* The trial never starts with the first job. The real run is in order, or on the world's own threads. */
 static void run_jobs(void *user, rtk_job *job, void *data, uint32_t count) {
     rtk_checker *checker = user;
-    shuffled s = {job, data, count, 1, 0};
+    job_order order = {.job = job, .data = data, .count = count, .stride = 1};
     if (checker->is_trial && count > 1) {
-        s.first = (uint32_t)rtk_rng_int(&checker->shuffle, 1, (int32_t)count - 1);
-        s.stride = (uint32_t)rtk_rng_int(&checker->shuffle, 1, (int32_t)count - 1);
-        while (!are_coprime(s.stride, count)) s.stride++;
+        order.first = (uint32_t)rtk_rng_int(&checker->shuffle_rng, 1, (int32_t)count - 1);
+        order.stride = (uint32_t)rtk_rng_int(&checker->shuffle_rng, 1, (int32_t)count - 1);
+        while (!are_coprime(order.stride, count)) order.stride++;
     }
-    const rtk_jobs jobs = checker->is_trial ? rtk_pool_jobs(checker->pool) : checker->world->desc.jobs;
-    jobs.run(jobs.user, run_one_shuffled, &s, count);
+
+    const rtk_jobs jobs = checker->is_trial ? rtk_pool_jobs(checker->trial_pool) : checker->world->desc.jobs;
+    jobs.run(jobs.user, run_job_in_order, &order, count);
+}
+
+/* Digests. */
+
+/* Indexed by callable. */
+static _Atomic uint64_t *trial_digests(const rtk_checker *checker, size_t phase_index) {
+    return checker->digests.items + phase_index * checker->world->callables.count;
+}
+
+static _Atomic uint64_t *running_digests(const rtk_checker *checker) {
+    return trial_digests(checker, checker->after_phases.count);
 }
 
 static uint64_t hash_rows(const rtk_type *type, const void *rows, size_t count) {
-    return rtk_region_hash(
-        &(rtk_region){.name = "", .data = (void *)rows, .size = count * type->size, .type = type});
+    const rtk_region region = {.name = "", .data = (void *)rows, .size = count * type->size, .type = type};
+    return rtk_region_hash(&region);
 }
 
-static void digest_request(void *digest, const rtk_channel *channel, const char *record) {
-    const uint64_t hash =
-        channel->request == RTK_TOTAL_
-            ? ((const rtk_contribution *)(const void *)record)->value.integer
-            : rtk_hash_bytes(record, sizeof(uint64_t),
-                             channel->type ? hash_rows(channel->type, record + channel->header_size, 1) : 0);
-    *(uint64_t *)digest = rtk_rng_split(*(uint64_t *)digest, hash);
+static uint64_t hash_request(const rtk_channel *channel, const char *record) {
+    if (channel->request == RTK_TOTAL_)
+        return ((const rtk_contribution *)(const void *)record)->value.integer;
+
+    const uint64_t body_hash = channel->type ? hash_rows(channel->type, record + channel->header_size, 1) : 0;
+    return rtk_hash_bytes(record, sizeof(uint64_t), body_hash);
 }
 
-static _Atomic uint64_t *digests_at(const rtk_checker *checker, size_t index) {
-    return checker->digests.items + index * checker->world->callables.count;
+static void digest_request(void *user, const rtk_channel *channel, const char *record) {
+    uint64_t *digest = user;
+    *digest = rtk_rng_split(*digest, hash_request(channel, record));
+}
+
+/* The rows of the entities that a handler has just had messages for. */
+static uint64_t hash_receivers(const rtk_world *world, const rtk_call *call) {
+    const rtk_kind *kind = call->task->kind;
+    const size_t record_size = rtk_world_channel(world, call->channel->message->send_channel)->record_size;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < call->count; i++) {
+        const uint32_t row = rtk_kind_row(kind, rtk_record_target(call->record + i * record_size));
+        if (row < RTK_NO_ROW_) sum += hash_rows(kind->type, rtk_column_at(&kind->rows, row), 1);
+    }
+    return sum;
 }
 
 static void before_call(void *checker, rtk_call *call) {
@@ -60,175 +92,109 @@ static void before_call(void *checker, rtk_call *call) {
 
 static void after_call(void *user, rtk_call *call) {
     const rtk_checker *checker = user;
-    const rtk_kind *kind = call->task->kind;
-    uint64_t digest = call->written ? hash_rows(kind->type, call->written, call->count) : 0;
-    const size_t stride =
-        call->channel ? checker->world->channels.items[call->channel->message->send_channel].record_size : 0;
-    for (size_t i = 0; call->channel && i < call->count; i++) {
-        const uint32_t row =
-            rtk_kind_row(kind, *(const rtk_entity *)(const void *)(call->record + i * stride));
-        if (row < RTK_NO_ROW_) digest += hash_rows(kind->type, rtk_column_at(&kind->rows, row), 1);
-    }
+    uint64_t digest = call->written ? hash_rows(call->task->kind->type, call->written, call->count) : 0;
+    if (call->channel) digest += hash_receivers(checker->world, call);
     rtk_task_visit_requests(call->task, digest_request, &digest);
-    atomic_fetch_add(&digests_at(checker, checker->phases.count)[call->callable], digest);
+    atomic_fetch_add(&running_digests(checker)[call->callable], digest);
 }
 
-static void note_thaw(rtk_checker *checker, const rtk_phase *phase, uint32_t index, const uint8_t *frozen,
-                      const uint8_t *now, size_t row) {
-    const rtk_region region = rtk_sim_region(checker->sim, index);
-    const size_t at = rtk_first_difference(region.type, 0, frozen, now, region.type->size);
-    rtk_leaf leaf = {RTK_U8, at};
-    if (at == region.type->size || checker->thawed.column) return;
-    if (!rtk_type_is_opaque(region.type)) rtk_type_locate(region.type, at, &leaf, NULL, 0);
-    rtk_place place = rtk_place_in(checker->sim, index);
-    place.offset = leaf.offset;
-    rtk_place_bind(checker->sim, &place, row);
-    rtk_place_text(checker->sim, &place, checker->thawed.place);
-    rtk_value_text(rtk_value_load(leaf.scalar, frozen + leaf.offset), checker->thawed.values[0]);
-    rtk_value_text(rtk_value_load(leaf.scalar, now + leaf.offset), checker->thawed.values[1]);
-    checker->thawed.column = checker->world->regions.items[index].column;
-    checker->thawed.phase = phase;
-    checker->thawed.offset = row * region.type->size + at;
-}
-
-/* Queries give pointers into a grid's copy, so that is frozen too. */
-static void check_frozen(rtk_checker *checker, const rtk_phase *phase, const rtk_snapshot *frozen,
-                         rtk_stage since) {
-    if (!checker->thawed.column) checker->thawed.stage = since;
-    for (uint32_t i = 1; i < frozen->regions.count; i++) { /* after the header, whose tick has moved on */
-        const rtk_region *old = &frozen->regions.items[i];
-        const uint8_t *now = rtk_sim_region(checker->sim, i).data, *then = old->data;
-        const rtk_kind *kind = rtk_world_find_kind(checker->world, old->type);
-        const size_t size = old->type->size, count = old->size / size;
-        if (since == RTK_DELIVERING && checker->world->regions.items[i].role != RTK_ROLE_GLOBAL) continue;
-        for (size_t row = count && memcmp(then, now, old->size) != 0 ? 0 : count; row < count; row++)
-            note_thaw(checker, phase, i, then + row * size, now + row * size, row);
-        for (size_t j = 0; since == RTK_INDEXED && kind && kind->grid && kind->type == old->type && j < count;
-             j++) {
-            const size_t row = kind->grid->order[j];
-            const uint8_t *copy = (const uint8_t *)kind->grid->rows + j * size;
-            if (memcmp(then + row * size, copy, size) != 0)
-                note_thaw(checker, phase, i, then + row * size, copy, row);
-        }
-    }
-}
-
-/* Systems come before handlers, which may only have been misled. */
-static void name_culprit(const rtk_checker *checker, const rtk_phase *phase, size_t index,
-                         char text[static RTK_PLACE_TEXT]) {
-    const rtk_callable *culprit = NULL;
+/* The first callable whose digest is not the trial's, or NULL. A system comes before a handler, which may
+ * only have been misled. */
+static const rtk_callable *find_culprit(const rtk_checker *checker, size_t phase_index) {
+    const rtk_callable *first_handler = NULL;
     for (size_t i = 0; i < checker->world->callables.count; i++) {
+        if (trial_digests(checker, phase_index)[i] == running_digests(checker)[i]) continue;
         const rtk_callable *callable = &checker->world->callables.items[i];
-        if (digests_at(checker, index)[i] != digests_at(checker, checker->phases.count)[i] &&
-            (!culprit || (culprit->is_handler && !callable->is_handler)))
-            culprit = callable;
+        if (!callable->is_handler) return callable;
+        if (!first_handler) first_handler = callable;
     }
-    snprintf(text, RTK_PLACE_TEXT, ", phase %s%s%s", phase->name,
-             !culprit              ? ""
-             : culprit->is_handler ? ": the handler "
-                                   : ": the system ",
-             culprit ? culprit->name : "");
+    return first_handler;
 }
 
-static void staged(void *user, const rtk_phase *phase, rtk_stage stage) {
-    rtk_checker *checker = user;
-    const size_t index = (size_t)(phase - checker->world->phases.items);
-    rtk_snapshot *after = &checker->phases.items[index];
-    _Atomic uint64_t *running = digests_at(checker, checker->phases.count);
-    char who[RTK_PLACE_TEXT];
-    if (!rtk_checker_finding(checker)) return;
-    for (size_t i = 0; stage == RTK_INDEXED && i < checker->world->callables.count; i++) running[i] = 0;
-    if (stage == RTK_UPDATED && checker->is_trial)
-        check_frozen(checker, phase, index ? after - 1 : &checker->before, RTK_INDEXED);
-    if (stage == RTK_DELIVERING && checker->is_trial)
-        rtk_snapshot_capture(after, checker->sim, &checker->finding);
-    if (stage == RTK_DELIVERED && checker->is_trial) check_frozen(checker, phase, after, RTK_DELIVERING);
-    if (stage != RTK_SPAWNED) return;
-    if (checker->is_trial) {
+/* The stages of a phase. */
+
+static void observe_trial(rtk_checker *checker, size_t phase_index, rtk_stage stage) {
+    const rtk_phase *phase = &checker->world->phases.items[phase_index];
+    rtk_snapshot *snapshot = &checker->after_phases.items[phase_index];
+    const rtk_snapshot *phase_start = phase_index ? snapshot - 1 : &checker->before;
+
+    /* Until the phase ends, its snapshot serves to hold the state before each round of messages. */
+    switch (stage) {
+    case RTK_UPDATED: rtk_checker_check_frozen(checker, phase, phase_start, RTK_INDEXED); break;
+    case RTK_DELIVERING: rtk_snapshot_capture(snapshot, checker->sim, &checker->finding); break;
+    case RTK_DELIVERED: rtk_checker_check_frozen(checker, phase, snapshot, RTK_DELIVERING); break;
+    case RTK_SPAWNED:
         for (size_t i = 0; i < checker->world->callables.count; i++)
-            digests_at(checker, index)[i] = running[i];
-        rtk_snapshot_capture(after, checker->sim, &checker->finding);
-    } else {
-        name_culprit(checker, phase, index, who);
-        rtk_checker_compare(checker, after, who);
+            trial_digests(checker, phase_index)[i] = running_digests(checker)[i];
+        rtk_snapshot_capture(snapshot, checker->sim, &checker->finding);
+        break;
+    default: break;
     }
 }
 
-bool rtk_checker_watch_world(rtk_checker *checker, rtk_error *error) {
+static void compare_phase(rtk_checker *checker, size_t phase_index) {
+    const char *phase_name = checker->world->phases.items[phase_index].name;
+    const rtk_callable *culprit = find_culprit(checker, phase_index);
+    char text[RTK_PLACE_TEXT];
+    if (culprit)
+        snprintf(text, sizeof text, ", phase %s: the %s %s", phase_name,
+                 culprit->is_handler ? "handler" : "system", culprit->name);
+    else
+        snprintf(text, sizeof text, ", phase %s", phase_name);
+    rtk_checker_compare(checker, &checker->after_phases.items[phase_index], text);
+}
+
+static void stage_reached(void *user, const rtk_phase *phase, rtk_stage stage) {
+    rtk_checker *checker = user;
+    if (rtk_checker_has_finding(checker)) return;
+
+    const size_t phase_index = (size_t)(phase - checker->world->phases.items);
+    if (stage == RTK_INDEXED)
+        for (size_t i = 0; i < checker->world->callables.count; i++) running_digests(checker)[i] = 0;
+    else if (checker->is_trial)
+        observe_trial(checker, phase_index, stage);
+    else if (stage == RTK_SPAWNED)
+        compare_phase(checker, phase_index);
+}
+
+/* Setting up. */
+
+/* The trial has several threads if the world has one, and otherwise one. */
+static bool create_trial_pool(rtk_checker *checker, rtk_error *error) {
+    const rtk_world *world = checker->world;
+    const bool is_serial =
+        world->pool && (world->desc.threads ? world->desc.threads : rtk_default_threads()) == 1;
+    const rtk_pool_desc parallel = {PARALLEL_TRIAL_THREADS, checker->allocator};
+    if (is_serial && rtk_pool_create(&parallel, &checker->trial_pool, NULL)) return true;
+
+    /* Where there can be no threads, there is still the shuffle. */
+    return rtk_pool_create(&(rtk_pool_desc){1, checker->allocator}, &checker->trial_pool, error);
+}
+
+bool rtk_checker_init_probe(rtk_checker *checker, rtk_error *error) {
     const rtk_world *world = checker->world;
     checker->probe = (rtk_probe){.jobs = {run_jobs, checker},
                                  .before = before_call,
                                  .after = after_call,
-                                 .staged = staged,
+                                 .stage_reached = stage_reached,
                                  .user = checker};
-    while (checker->phases.count < world->phases.count)
-        if (!rtk_array_push(&checker->allocator, &checker->phases,
-                            ((rtk_snapshot){.allocator = checker->allocator})))
+
+    const rtk_snapshot empty = {.allocator = checker->allocator};
+    while (checker->after_phases.count < world->phases.count)
+        if (!rtk_array_push(&checker->allocator, &checker->after_phases, empty))
             return rtk_fail_memory(error, "the checker");
-    if (!rtk_array_reserve(&checker->allocator, &checker->digests,
-                           (world->phases.count + 1) * world->callables.count + 1))
+
+    /* One more, so that the array is never NULL. */
+    const size_t digest_count = (world->phases.count + 1) * world->callables.count + 1;
+    if (!rtk_array_reserve(&checker->allocator, &checker->digests, digest_count))
         return rtk_fail_memory(error, "the checker");
-    const bool is_serial =
-        world->pool && (world->desc.threads ? world->desc.threads : rtk_default_threads()) == 1;
-    /* Where there can be no threads, there is still the shuffle. */
-    return (is_serial && rtk_pool_create(&(rtk_pool_desc){3, checker->allocator}, &checker->pool, NULL)) ||
-           rtk_pool_create(&(rtk_pool_desc){1, checker->allocator}, &checker->pool, error);
+    return create_trial_pool(checker, error);
 }
 
-void rtk_checker_leave_world(rtk_checker *checker) {
-    for (size_t i = 0; i < checker->phases.count; i++) rtk_snapshot_free(&checker->phases.items[i]);
-    rtk_array_free(&checker->allocator, &checker->phases);
+void rtk_checker_free_probe(rtk_checker *checker) {
+    for (size_t i = 0; i < checker->after_phases.count; i++)
+        rtk_snapshot_free(&checker->after_phases.items[i]);
+    rtk_array_free(&checker->allocator, &checker->after_phases);
     rtk_array_free(&checker->allocator, &checker->digests);
-    rtk_pool_destroy(checker->pool);
-}
-
-typedef struct {
-    const rtk_checker *checker;
-    const uint8_t *bytes[2]; /* in the rows and in the grid's copy, while that phase's updates run */
-    uint8_t frozen;
-    bool is_found;
-    char who[2 * RTK_PLACE_TEXT];
-} lookout;
-
-static void aim(void *user, const rtk_phase *phase, rtk_stage stage) {
-    lookout *l = user;
-    const rtk_column *column = l->checker->thawed.column;
-    const rtk_kind *kind = rtk_world_find_kind(l->checker->world, column->type);
-    const size_t offset = l->checker->thawed.offset, size = column->type->size;
-    l->bytes[0] = NULL;
-    if (phase != l->checker->thawed.phase || stage != l->checker->thawed.stage || l->is_found ||
-        offset >= column->count * size)
-        return;
-    l->bytes[0] = l->bytes[1] = (const uint8_t *)column->items + offset;
-    l->frozen = *l->bytes[0];
-    for (size_t i = 0;
-         stage == RTK_INDEXED && kind && kind->grid && column == &kind->rows && i < column->count; i++)
-        if (kind->grid->order[i] == offset / size)
-            l->bytes[1] = (const uint8_t *)kind->grid->rows + i * size + offset % size;
-}
-
-static void look(void *user, rtk_call *call) {
-    lookout *l = user;
-    char entity[RTK_PLACE_TEXT];
-    if (!l->bytes[0] || (*l->bytes[0] == l->frozen && *l->bytes[1] == l->frozen)) return;
-    rtk_entity_name(l->checker->sim,
-                    call->channel ? *(const rtk_entity *)(const void *)call->record : rtk_self(call->ctx),
-                    entity);
-    snprintf(l->who, sizeof l->who, "the %s %s, for %s,", call->channel ? "handler" : "system",
-             l->checker->world->callables.items[call->callable].name, entity);
-    l->bytes[0] = NULL;
-    l->is_found = true;
-}
-
-void rtk_checker_name_thaw(rtk_checker *checker, const rtk_step *step) {
-    lookout l = {.checker = checker, .who = "a system"};
-    const rtk_probe probe = {.one_by_one = true, .after = look, .staged = aim, .user = &l},
-                    *other = checker->world->probe;
-    checker->world->probe = &probe;
-    rtk_sim_step(checker->sim, NULL, step);
-    checker->world->probe = other;
-    rtk_fail(rtk_checker_finding(checker), RTK_ERROR_DIVERGENCE,
-             "tick %" PRId64 ", phase %s: %s writes to the frozen world: %s went from %s to %s",
-             checker->tick, checker->thawed.phase->name, l.who, checker->thawed.place,
-             checker->thawed.values[0], checker->thawed.values[1]);
+    rtk_pool_destroy(checker->trial_pool);
 }

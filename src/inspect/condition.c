@@ -1,9 +1,15 @@
+/* A condition is alternatives joined by ||, each of which is comparisons joined by &&. There are no brackets,
+ * so it is kept as one flat list of comparisons. Places that name no entity all mean the same one, and each
+ * row is tried in turn. */
 #include "inspect/condition.h"
 
 #include "base/float_mode.h"
 #include "base/support.h"
 #include "state/regions.h"
 
+/* Parsing. */
+
+/* Skips white space, and the token if it comes next. */
 static bool skip(const char **text, const char *token) {
     *text += strspn(*text, " \t\r\n");
     if (strncmp(*text, token, strlen(token)) != 0) return false;
@@ -12,45 +18,54 @@ static bool skip(const char **text, const char *token) {
     return true;
 }
 
-static bool expected(const char *what, const char *text, rtk_error *error) {
+static bool fail_expecting(const char *what, const char *text, rtk_error *error) {
     return *text ? rtk_fail(error, RTK_ERROR_ARGUMENT, "expected %s at \"%s\"", what, text)
                  : rtk_fail(error, RTK_ERROR_ARGUMENT, "expected %s at the end", what);
 }
 
-static bool parse_operand(rtk_condition *condition, const rtk_sim *sim, const char **text,
-                          rtk_operand *operand, rtk_number *typed, rtk_error *error) {
-    if (skip(text, "count(")) {
-        operand->type = RTK_OPERAND_COUNT;
-        return rtk_region_parse(sim, text, &operand->place.region, error) &&
-               (skip(text, ")") || expected(")", *text, error));
-    }
-    if (!**text) return expected("a field or a number", *text, error);
-    if (rtk_number_read(text, typed)) return true;
-    operand->type = RTK_OPERAND_PLACE;
-    if (!rtk_place_parse(sim, text, &operand->place, error)) return false;
-    if (!operand->place.is_any_row) return true;
-    const uint32_t rows_of =
-        operand->place.handles != RTK_NO_REGION ? operand->place.handles : operand->place.region;
+/* Notes that the condition is to be tried on each row of the place's kind. */
+static bool range_over(rtk_condition *condition, const rtk_sim *sim, const rtk_place *place,
+                       rtk_error *error) {
+    const uint32_t rows_of = place->handles != RTK_NO_REGION ? place->handles : place->region;
     if (condition->rows_of != RTK_NO_REGION && condition->rows_of != rows_of)
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "a condition can range over one kind; say which %s, with # or []",
-                        rtk_sim_region(sim, operand->place.region).name);
+                        rtk_sim_region(sim, place->region).name);
     condition->rows_of = rows_of;
     return true;
 }
 
-/* A number is exact, except that beside a real field, one with a point or an exponent is rounded as the
- * field would be. So "x == 0.1" means the float that is printed as 0.1. */
-static rtk_fit fit_number(const rtk_number *typed, const rtk_operand *other) {
-    const rtk_fit exact = rtk_number_fit(typed, typed->is_negative ? RTK_I64 : RTK_U64);
-    if (typed->is_integer && exact.order == RTK_EQUAL) return exact;
-    if (other->type == RTK_OPERAND_NUMBER) return rtk_number_fit(typed, RTK_F64);
-    const bool is_beside_real = other->type == RTK_OPERAND_PLACE && rtk_scalar_is_real(other->place.scalar);
-    return is_beside_real ? rtk_number_fit(typed, other->place.scalar) : exact;
+/* A number goes to `literal`, since how it is kept depends on the other side. */
+static bool parse_operand(rtk_condition *condition, const rtk_sim *sim, const char **text,
+                          rtk_operand *operand, rtk_number *literal, rtk_error *error) {
+    if (skip(text, "count(")) {
+        operand->type = RTK_OPERAND_COUNT;
+        return rtk_region_parse(sim, text, &operand->place.region, error) &&
+               (skip(text, ")") || fail_expecting(")", *text, error));
+    }
+    if (!**text) return fail_expecting("a field or a number", *text, error);
+    if (rtk_number_read(text, literal)) {
+        operand->type = RTK_OPERAND_NUMBER;
+        return true;
+    }
+
+    operand->type = RTK_OPERAND_PLACE;
+    if (!rtk_place_parse(sim, text, &operand->place, error)) return false;
+    return !operand->place.is_any_row || range_over(condition, sim, &operand->place, error);
 }
 
-static bool parse_comparison(rtk_condition *condition, const rtk_sim *sim, const char **text,
-                             rtk_comparison *comparison, rtk_error *error) {
+/* A number is exact, except that beside a real field, one with a point or an exponent is rounded as the
+ * field would be. So "x == 0.1" means the float that is printed as 0.1. */
+static rtk_fit fit_number(const rtk_number *literal, const rtk_operand *other) {
+    const rtk_fit exact = rtk_number_fit(literal, literal->is_negative ? RTK_I64 : RTK_U64);
+    if (literal->is_integer && exact.order == RTK_EQUAL) return exact;
+    if (other->type == RTK_OPERAND_NUMBER) return rtk_number_fit(literal, RTK_F64);
+    const bool is_beside_real = other->type == RTK_OPERAND_PLACE && rtk_scalar_is_real(other->place.scalar);
+    return is_beside_real ? rtk_number_fit(literal, other->place.scalar) : exact;
+}
+
+/* The orders that the operator accepts, or 0 if there is no operator. */
+static unsigned parse_operator(const char **text) {
     static const struct {
         const char *token;
         unsigned accepts;
@@ -61,18 +76,24 @@ static bool parse_comparison(rtk_condition *condition, const rtk_sim *sim, const
                      {"<", RTK_LESS},
                      {">", RTK_GREATER},
                      {"=", RTK_EQUAL}};
-    rtk_operand *sides = comparison->sides;
-    rtk_number typed[2];
-    if (!parse_operand(condition, sim, text, &sides[0], &typed[0], error)) return false;
-    for (size_t i = 0; i < RTK_COUNT(operators) && !comparison->accepts; i++)
-        if (skip(text, operators[i].token)) comparison->accepts = operators[i].accepts;
-    if (!comparison->accepts) return expected("one of < <= == != >= >", *text, error);
-    if (!parse_operand(condition, sim, text, &sides[1], &typed[1], error)) return false;
+    for (size_t i = 0; i < RTK_COUNT(operators); i++)
+        if (skip(text, operators[i].token)) return operators[i].accepts;
+    return 0;
+}
 
-    const rtk_float_mode callers = rtk_float_mode_enter();
+static bool parse_comparison(rtk_condition *condition, const rtk_sim *sim, const char **text,
+                             rtk_comparison *comparison, rtk_error *error) {
+    rtk_operand *sides = comparison->sides;
+    rtk_number literal[2];
+    if (!parse_operand(condition, sim, text, &sides[0], &literal[0], error)) return false;
+    comparison->accepts = parse_operator(text);
+    if (!comparison->accepts) return fail_expecting("one of < <= == != >= >", *text, error);
+    if (!parse_operand(condition, sim, text, &sides[1], &literal[1], error)) return false;
+
+    const rtk_float_mode callers_mode = rtk_float_mode_enter();
     for (int i = 0; i < 2; i++)
-        if (sides[i].type == RTK_OPERAND_NUMBER) sides[i].number = fit_number(&typed[i], &sides[!i]);
-    rtk_float_mode_restore(callers);
+        if (sides[i].type == RTK_OPERAND_NUMBER) sides[i].number = fit_number(&literal[i], &sides[1 - i]);
+    rtk_float_mode_restore(callers_mode);
     return true;
 }
 
@@ -85,10 +106,13 @@ bool rtk_condition_parse(rtk_condition *condition, const rtk_sim *sim, const cha
         rtk_comparison *comparison = &condition->comparisons[condition->count++];
         comparison->starts_alternative = is_alternative;
         if (!parse_comparison(condition, sim, &text, comparison, error)) return false;
+
         is_alternative = skip(&text, "||");
-        if (!is_alternative && !skip(&text, "&&")) return !*text || expected("&& or ||", text, error);
+        if (!is_alternative && !skip(&text, "&&")) return !*text || fail_expecting("&& or ||", text, error);
     }
 }
+
+/* Testing. */
 
 /* Where the values tie, what a number lost in fitting decides. */
 static rtk_order compare(const rtk_operand sides[2], rtk_value a, rtk_value b) {
@@ -103,69 +127,98 @@ static rtk_order compare(const rtk_operand sides[2], rtk_value a, rtk_value b) {
 /* An operand for this tick: one value, or one in each row. */
 typedef struct {
     rtk_sample fixed;
-    const rtk_place *place;
+    const rtk_place *place; /* NULL if the value is fixed */
     rtk_region region;
-} column;
+} bound_operand;
 
-static column prepare(rtk_operand *operand, const rtk_sim *sim) {
-    if (operand->type == RTK_OPERAND_NUMBER) return (column){.fixed = {true, operand->number.value}};
-    const rtk_region region = rtk_sim_region(sim, operand->place.region);
+typedef struct {
+    bound_operand left, right;
+} bound_comparison;
+
+static bound_operand bind_operand(rtk_operand *operand, const rtk_sim *sim) {
+    if (operand->type == RTK_OPERAND_NUMBER) return (bound_operand){.fixed = {true, operand->number.value}};
+
+    rtk_place *place = &operand->place;
+    const rtk_region region = rtk_sim_region(sim, place->region);
     if (operand->type == RTK_OPERAND_COUNT)
-        return (column){.fixed = {true, {RTK_U64, .integer = rtk_row_count(&region)}}};
-    if (operand->place.is_any_row) return (column){.place = &operand->place, .region = region};
-    return (column){.fixed = rtk_place_in_row(&operand->place, rtk_place_row(sim, &operand->place))};
+        return (bound_operand){.fixed = {true, {RTK_U64, .integer = rtk_row_count(&region)}}};
+    if (place->is_any_row) return (bound_operand){.place = place, .region = region};
+    return (bound_operand){.fixed = rtk_place_in_row(place, rtk_place_row(sim, place))};
 }
 
-static rtk_sample sample_of(const column *c, size_t row) {
-    if (!c->place) return c->fixed;
-    const size_t start = row * c->region.type->size;
-    return rtk_place_in_row(c->place,
-                            start < c->region.size ? (const uint8_t *)c->region.data + start : NULL);
+static rtk_sample value_in_row(const bound_operand *operand, size_t row) {
+    if (!operand->place) return operand->fixed;
+
+    const rtk_region *region = &operand->region;
+    const size_t start = row * region->type->size;
+    return rtk_place_in_row(operand->place,
+                            start < region->size ? (const uint8_t *)region->data + start : NULL);
+}
+
+static bool comparison_holds(const rtk_comparison *comparison, const bound_comparison *bound, size_t row) {
+    const rtk_sample left = value_in_row(&bound->left, row);
+    const rtk_sample right = value_in_row(&bound->right, row);
+    if (!left.is_present || !right.is_present) return false;
+    return (compare(comparison->sides, left.value, right.value) & comparison->accepts) != 0;
+}
+
+static bool holds_in_row(rtk_condition *condition, const bound_comparison *bound, size_t row) {
+    size_t alternative = 0;
+    bool holds_so_far = true;
+    for (size_t i = 0; i < condition->count; i++) {
+        const rtk_comparison *comparison = &condition->comparisons[i];
+        if (comparison->starts_alternative) {
+            if (holds_so_far) break;
+            alternative = i;
+            holds_so_far = true;
+        }
+        holds_so_far = holds_so_far && comparison_holds(comparison, &bound[i], row);
+    }
+    if (!holds_so_far) return false;
+
+    condition->met_row = row;
+    condition->met_alternative = alternative;
+    return true;
 }
 
 static bool holds_in_some_row(rtk_condition *condition, const rtk_sim *sim) {
-    column columns[RTK_MAX_COMPARISONS][2];
-    const size_t count = condition->count;
-    for (size_t i = 0; i < count; i++)
-        for (int side = 0; side < 2; side++)
-            columns[i][side] = prepare(&condition->comparisons[i].sides[side], sim);
-    const rtk_region ranged =
-        condition->rows_of == RTK_NO_REGION ? (rtk_region){0} : rtk_sim_region(sim, condition->rows_of);
-    const size_t rows = RTK_MAX(rtk_row_count(&ranged), (size_t)1);
-    for (condition->row = 0; condition->row < rows; condition->row++) {
-        bool holds = true;
-        condition->first = 0;
-        for (size_t i = 0; i < count; i++) {
-            const rtk_comparison *comparison = &condition->comparisons[i];
-            if (comparison->starts_alternative && holds) return true;
-            if (!holds && !comparison->starts_alternative) continue;
-            if (comparison->starts_alternative) condition->first = i;
-            const rtk_sample a = sample_of(&columns[i][0], condition->row),
-                             b = sample_of(&columns[i][1], condition->row);
-            holds = a.is_present && b.is_present &&
-                    compare(comparison->sides, a.value, b.value) & comparison->accepts;
-        }
-        if (holds) return true;
+    bound_comparison bound[RTK_MAX_COMPARISONS];
+    for (size_t i = 0; i < condition->count; i++) {
+        bound[i].left = bind_operand(&condition->comparisons[i].sides[0], sim);
+        bound[i].right = bind_operand(&condition->comparisons[i].sides[1], sim);
     }
+
+    /* With no rows it is still tried once, since an alternative may not need one. */
+    size_t row_count = 1;
+    if (condition->rows_of != RTK_NO_REGION) {
+        const rtk_region region = rtk_sim_region(sim, condition->rows_of);
+        row_count = RTK_MAX(rtk_row_count(&region), row_count);
+    }
+
+    for (size_t row = 0; row < row_count; row++)
+        if (holds_in_row(condition, bound, row)) return true;
     return false;
 }
 
 /* In the mode of rules, since the caller's may take a denormal for zero. */
 bool rtk_condition_holds(rtk_condition *condition, const rtk_sim *sim) {
-    const rtk_float_mode callers = rtk_float_mode_enter();
+    const rtk_float_mode callers_mode = rtk_float_mode_enter();
     const bool holds = holds_in_some_row(condition, sim);
-    rtk_float_mode_restore(callers);
+    rtk_float_mode_restore(callers_mode);
     return holds;
 }
 
 bool rtk_condition_place(const rtk_condition *condition, const rtk_sim *sim, rtk_place *place) {
-    for (size_t i = 2 * condition->first; i < 2 * condition->count; i++) {
-        if (i / 2 > condition->first && condition->comparisons[i / 2].starts_alternative) break;
-        const rtk_operand *operand = &condition->comparisons[i / 2].sides[i % 2];
-        if (operand->type != RTK_OPERAND_PLACE) continue;
-        *place = operand->place;
-        if (place->is_any_row) rtk_place_bind(sim, place, condition->row);
-        return true;
+    for (size_t i = condition->met_alternative; i < condition->count; i++) {
+        const rtk_comparison *comparison = &condition->comparisons[i];
+        if (comparison->starts_alternative && i > condition->met_alternative) break;
+
+        for (int side = 0; side < 2; side++) {
+            if (comparison->sides[side].type != RTK_OPERAND_PLACE) continue;
+            *place = comparison->sides[side].place;
+            if (place->is_any_row) rtk_place_bind(sim, place, condition->met_row);
+            return true;
+        }
     }
     return false;
 }

@@ -23,8 +23,11 @@ typedef struct {
 typedef struct {
     rtk_comparison comparisons[RTK_MAX_COMPARISONS];
     size_t count;
-    uint32_t rows_of;  /* the region whose rows are tried in turn, or RTK_NO_REGION */
-    size_t row, first; /* the row that last met it, and the first comparison of that alternative */
+    uint32_t rows_of; /* the region whose rows are tried in turn, or RTK_NO_REGION */
+
+    /* Set when it holds. */
+    size_t met_row;
+    size_t met_alternative; /* the index of its first comparison */
 } rtk_condition;
 
 bool rtk_condition_parse(rtk_condition *condition, const rtk_sim *sim, const char *text, rtk_error *error);

@@ -1,3 +1,5 @@
+/* A probe reads the clock around each call of a system or handler, on whichever thread runs it. The sums go
+ * into moving averages. */
 #include "inspect/profile.h"
 
 #include "world/probe.h"
@@ -22,12 +24,12 @@ static size_t size_for(size_t count) { return sizeof(rtk_profile) + count * size
 
 static void start_clock(void *user, rtk_call *call) {
     (void)user;
-    call->note = rtk_clock_now(NULL);
+    call->probe_value = rtk_clock_now(NULL);
 }
 
 static void stop_clock(void *user, rtk_call *call) {
     rtk_profile *profile = user;
-    atomic_fetch_add(&profile->timings[call->callable].recent_ns, rtk_clock_now(NULL) - call->note);
+    atomic_fetch_add(&profile->timings[call->callable].recent_ns, rtk_clock_now(NULL) - call->probe_value);
 }
 
 bool rtk_profile_create(const rtk_sim *sim, const rtk_allocator *allocator, rtk_profile **result,
@@ -52,10 +54,13 @@ void rtk_profile_destroy(rtk_profile *profile) {
 }
 
 void rtk_profile_update(rtk_profile *profile, int64_t ticks) {
-    for (timing *each = profile->timings; ticks > 0 && each < profile->timings + profile->count; each++) {
-        const double recent = (double)atomic_exchange(&each->recent_ns, 0) / (double)ticks,
-                     weight = each->average_ns > 0 ? (double)ticks / (double)(ticks + AVERAGED_TICKS) : 1;
-        each->average_ns += (recent - each->average_ns) * weight;
+    if (ticks <= 0) return;
+    for (size_t i = 0; i < profile->count; i++) {
+        timing *entry = &profile->timings[i];
+        const double ns_per_tick = (double)atomic_exchange(&entry->recent_ns, 0) / (double)ticks;
+        const bool has_average = entry->average_ns > 0;
+        const double weight = has_average ? (double)ticks / (double)(ticks + AVERAGED_TICKS) : 1;
+        entry->average_ns += (ns_per_tick - entry->average_ns) * weight;
     }
 }
 

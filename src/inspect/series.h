@@ -20,7 +20,7 @@ typedef struct {
     rtk_place place;
     uint32_t branch;
     int64_t base; /* the first tick of the first bucket */
-    int shift;    /* log2 of the ticks in a bucket */
+    int bucket_ticks_log2;
     rtk_bucket buckets[RTK_SERIES_BUCKETS];
     rtk_waypoint progress; /* where filling has got to, if its tick is not -1 */
 } rtk_series;

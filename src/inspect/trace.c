@@ -1,7 +1,11 @@
-/* A request does not say who made it. So the world is run one entity at a time, and each request that
- * concerns the watched entity is noted with its maker, in the order in which it will be applied. */
+/* The tracer reads the watched number after everything that could change it, and keeps the last change.
+ *
+ * In a world, a change may come from a request, and a request does not say who made it. So the world runs one
+ * entity at a time, and each request that concerns the watched entity is noted with its requester, in the
+ * order in which it will be applied. */
 #include "inspect/trace.h"
 
+#include "inspect/naming.h"
 #include "state/regions.h"
 #include "world/probe.h"
 
@@ -9,47 +13,31 @@
 
 typedef struct {
     const rtk_channel *channel;
-    const char *maker;
-    rtk_entity entity;
+    const char *requester; /* the system or handler */
+    rtk_entity sender;     /* the entity that it ran for */
     rtk_claim_header_ claim;
     bool is_due; /* a message that is not delivered yet, or a claim that has won */
-} request;
+} noted_request;
 
 typedef struct {
     const rtk_sim *sim;
     rtk_place *place;
     rtk_cause *cause;
-    rtk_sample value;
+    rtk_sample value; /* as it was last seen */
 
+    /* For the tick of a world. */
     rtk_world *world;
-    const rtk_column *column;
+    const rtk_column *column; /* that has the number */
     rtk_kind *kind;
     const char *phase;
-    request maker; /* of the requests being visited */
-    RTK_ARRAY(request) requests;
-    size_t first_due, survivors;
-    bool out_of_memory;
-} tracer;
+    noted_request current_call;        /* only its requester and sender */
+    RTK_ARRAY(noted_request) requests; /* of this phase */
+    size_t first_due;                  /* no request before this one is due */
+    size_t rows_before_stage;          /* of the kind */
+    bool is_out_of_memory;
+} step_tracer;
 
-void rtk_entity_name(const rtk_sim *sim, rtk_entity entity, char text[static RTK_PLACE_TEXT]) {
-    const rtk_world *world = rtk_world_of(sim);
-    const rtk_kind *kind = world ? rtk_world_kind_of(world, entity) : NULL;
-    char label[RTK_VALUE_TEXT];
-    rtk_entity_text(entity, label);
-    snprintf(text, RTK_PLACE_TEXT, "%s%s", kind ? kind->type->name : "",
-             kind && kind->role != RTK_ROLE_KIND ? "" : label);
-}
-
-void rtk_event_text(const rtk_sim *sim, const rtk_event *event, char text[static RTK_PLACE_TEXT]) {
-    if (event->type == RTK_EVENT_SET)
-        snprintf(text, RTK_PLACE_TEXT, "an edit in the debugger");
-    else if (event->type < sim->event_type_count)
-        snprintf(text, RTK_PLACE_TEXT, "the event %s from source %" PRIu32,
-                 sim->event_types[event->type]->name, event->source);
-    else
-        snprintf(text, RTK_PLACE_TEXT, "an event of type %" PRIu32 " from source %" PRIu32, event->type,
-                 event->source);
-}
+/* Causes. */
 
 static void sample_text(rtk_sample sample, char text[static RTK_VALUE_TEXT]) {
     if (sample.is_present)
@@ -58,156 +46,231 @@ static void sample_text(rtk_sample sample, char text[static RTK_VALUE_TEXT]) {
         snprintf(text, RTK_VALUE_TEXT, "absent");
 }
 
-static void explain(const rtk_sim *sim, rtk_cause *c) {
+/* Writes the text of a cause inside a world's tick. The two errors serve only as buffers for text. */
+static void explain(const rtk_sim *sim, rtk_cause *cause) {
     char sender[RTK_PLACE_TEXT];
-    rtk_error who, all;
-    rtk_entity_name(sim, c->sender, sender);
-    rtk_fail(&who, RTK_OK, c->requester ? "%s, in %s" : "the write step", sender, c->requester);
-    if (c->type == RTK_CAUSE_SYSTEM)
-        rtk_fail(&all, RTK_OK, "the system %s", c->writer);
-    else if (c->type == RTK_CAUSE_MESSAGE)
-        rtk_fail(&all, RTK_OK, "the handler %s, for a %s sent by %s", c->writer, c->message, who.message);
-    else if (c->type == RTK_CAUSE_TOTAL)
-        rtk_fail(&all, RTK_OK, c->requester ? "a total that %s adds to" : "counting afresh", c->requester);
+    rtk_entity_name(sim, cause->sender, sender);
+    rtk_error origin;
+    rtk_fail(&origin, RTK_OK, cause->requester ? "%s, in %s" : "the write step", sender, cause->requester);
+
+    rtk_error action;
+    if (cause->type == RTK_CAUSE_SYSTEM)
+        rtk_fail(&action, RTK_OK, "the system %s", cause->writer);
+    else if (cause->type == RTK_CAUSE_MESSAGE)
+        rtk_fail(&action, RTK_OK, "the handler %s, for a %s sent by %s", cause->writer, cause->message,
+                 origin.message);
+    else if (cause->type == RTK_CAUSE_TOTAL && cause->requester)
+        rtk_fail(&action, RTK_OK, "a total that %s adds to", cause->requester);
+    else if (cause->type == RTK_CAUSE_TOTAL)
+        rtk_fail(&action, RTK_OK, "counting afresh");
     else
-        rtk_fail(&all, RTK_OK, "a %s by %s", c->type == RTK_CAUSE_SPAWN ? "spawn" : "destroy", who.message);
-    snprintf(c->text, sizeof c->text, "%.180s (phase %.60s)", all.message, c->phase);
+        rtk_fail(&action, RTK_OK, "a %s by %s", cause->type == RTK_CAUSE_SPAWN ? "spawn" : "destroy",
+                 origin.message);
+    snprintf(cause->text, sizeof cause->text, "%.180s (phase %.60s)", action.message, cause->phase);
 }
 
-/* True if the value has changed. */
-static bool note(tracer *t, rtk_sample now, rtk_cause cause, const request *behind) {
-    if (rtk_samples_equal(now, t->value)) return false;
-    sample_text(t->value, cause.before);
-    sample_text(now, cause.after);
-    t->value = now;
-    cause.phase = t->phase;
-    cause.requester = behind ? behind->maker : NULL;
-    cause.sender = behind ? behind->entity : (rtk_entity){0};
-    if (cause.phase) explain(t->sim, &cause);
-    *t->cause = cause;
+/* If the value has changed, keeps `cause` as the latest, and gives true. `request` may be NULL. */
+static bool note_change(step_tracer *tracer, rtk_sample value, rtk_cause cause,
+                        const noted_request *request) {
+    if (rtk_samples_equal(value, tracer->value)) return false;
+    sample_text(tracer->value, cause.before);
+    sample_text(value, cause.after);
+    tracer->value = value;
+
+    cause.phase = tracer->phase;
+    if (request) {
+        cause.requester = request->requester;
+        cause.sender = request->sender;
+    }
+    if (cause.phase) explain(tracer->sim, &cause);
+    *tracer->cause = cause;
     return true;
 }
 
-static rtk_sample live(tracer *t) { return rtk_place_in_row(t->place, rtk_place_row(t->sim, t->place)); }
-
-static bool is_watched(const tracer *t, rtk_entity entity) {
-    return rtk_kind_owns(t->kind, entity) &&
-           (t->kind->role != RTK_ROLE_KIND || rtk_place_is_of(t->place, entity));
+static rtk_sample live_value(step_tracer *tracer) {
+    return rtk_place_in_row(tracer->place, rtk_place_row(tracer->sim, tracer->place));
 }
 
-static void keep_request(void *user, const rtk_channel *channel, const char *record) {
-    tracer *t = user;
-    request noted = t->maker;
-    rtk_entity target; /* of a destroy, message or claim; or the parent that links */
-    memcpy(&target, record, sizeof target);
-    const rtk_request_ what = channel->request;
-    if (!channel->type || what == RTK_SEND_ || what == RTK_CLAIM_ ? !is_watched(t, target)
-        : what == RTK_SPAWN_
-            ? channel->kind != t->kind && !is_watched(t, target)
-            : what != RTK_TOTAL_ || channel->kind != t->kind ||
-                  ((const rtk_contribution *)(const void *)record)->offset != t->place->offset)
-        return;
-    noted.channel = channel;
-    noted.is_due = what == RTK_SEND_;
-    if (what == RTK_CLAIM_) memcpy(&noted.claim, record, sizeof noted.claim);
-    t->out_of_memory |= !rtk_array_push(&t->world->desc.allocator, &t->requests, noted);
+/* Requests. */
+
+static bool is_watched(const step_tracer *tracer, rtk_entity entity) {
+    if (!rtk_kind_owns(tracer->kind, entity)) return false;
+    return tracer->kind->role != RTK_ROLE_KIND || rtk_place_is_of(tracer->place, entity);
 }
 
-static void won(void *user, const rtk_channel *channel, const rtk_claim_header_ *claim) {
-    tracer *t = user;
-    for (size_t i = t->requests.count; is_watched(t, claim->to) && i--;) {
-        request *r = &t->requests.items[i];
-        if (r->channel != channel || r->claim.key != claim->key || r->claim.lot != claim->lot) continue;
-        r->is_due = true;
-        t->first_due = RTK_MIN(t->first_due, i);
+/* It is the only request that has no type. */
+static bool is_destroy(const rtk_channel *channel) { return !channel->type; }
+
+static bool may_change_value(const step_tracer *tracer, const rtk_channel *channel, const char *record) {
+    if (is_destroy(channel) || channel->request == RTK_SEND_ || channel->request == RTK_CLAIM_)
+        return is_watched(tracer, rtk_record_target(record));
+
+    /* A spawn's record begins with the parent that links to the child. */
+    if (channel->request == RTK_SPAWN_)
+        return channel->kind == tracer->kind || is_watched(tracer, rtk_record_target(record));
+
+    if (channel->request != RTK_TOTAL_ || channel->kind != tracer->kind) return false;
+    return ((const rtk_contribution *)(const void *)record)->offset == tracer->place->offset;
+}
+
+static void note_request(void *user, const rtk_channel *channel, const char *record) {
+    step_tracer *tracer = user;
+    if (!may_change_value(tracer, channel, record)) return;
+
+    noted_request request = tracer->current_call;
+    request.channel = channel;
+    request.is_due = channel->request == RTK_SEND_;
+    if (channel->request == RTK_CLAIM_) memcpy(&request.claim, record, sizeof request.claim);
+    if (!rtk_array_push(&tracer->world->desc.allocator, &tracer->requests, request))
+        tracer->is_out_of_memory = true;
+}
+
+static void claim_won(void *user, const rtk_channel *channel, const rtk_claim_header_ *claim) {
+    step_tracer *tracer = user;
+    if (!is_watched(tracer, claim->to)) return;
+
+    for (size_t i = tracer->requests.count; i-- > 0;) {
+        noted_request *request = &tracer->requests.items[i];
+        const bool is_winner = request->channel == channel && request->claim.key == claim->key &&
+                               request->claim.lot == claim->lot;
+        if (!is_winner) continue;
+        request->is_due = true;
+        tracer->first_due = RTK_MIN(tracer->first_due, i);
         return;
     }
 }
 
-static const request *take_due(tracer *t, const rtk_channel *channel) {
-    while (t->first_due < t->requests.count && !t->requests.items[t->first_due].is_due) t->first_due++;
-    for (size_t i = t->first_due; i < t->requests.count; i++)
-        if (t->requests.items[i].is_due && t->requests.items[i].channel == channel) {
-            t->requests.items[i].is_due = false;
-            return &t->requests.items[i];
-        }
+/* The request that a handler on this channel has just been given, or NULL. */
+static const noted_request *take_due(step_tracer *tracer, const rtk_channel *channel) {
+    noted_request *requests = tracer->requests.items;
+    const size_t count = tracer->requests.count;
+    while (tracer->first_due < count && !requests[tracer->first_due].is_due) tracer->first_due++;
+
+    for (size_t i = tracer->first_due; i < count; i++) {
+        if (!requests[i].is_due || requests[i].channel != channel) continue;
+        requests[i].is_due = false;
+        return &requests[i];
+    }
     return NULL;
 }
 
-static const void *written_by(const tracer *t, const rtk_call *call) {
-    if (t->column == &t->kind->rows) return call->written;
-    const uint16_t channel = rtk_channel_of(t->world, t->column->type, RTK_EDIT_);
-    const char *record = rtk_queue_record(&call->task->queues[channel], rtk_row(call->ctx));
-    return record ? record + t->world->channels.items[channel].header_size : NULL;
+/* Systems and handlers. */
+
+/* What a system has written for the watched column: its `next`, or its edit of a part. NULL if nothing. */
+static const void *written_row(const step_tracer *tracer, const rtk_call *call) {
+    if (tracer->column == &tracer->kind->rows) return call->written;
+
+    const uint16_t channel = rtk_channel_of(tracer->world, tracer->column->type, RTK_EDIT_);
+    const char *record = rtk_queue_record(call->task->queues[channel], rtk_row(call->ctx));
+    return record ? record + rtk_world_channel(tracer->world, channel)->header_size : NULL;
+}
+
+static void note_write(step_tracer *tracer, const rtk_call *call, const char *writer) {
+    if (call->channel) {
+        const rtk_cause cause = {RTK_CAUSE_MESSAGE, .writer = writer, .message = call->channel->type->name};
+        note_change(tracer, live_value(tracer), cause, take_due(tracer, call->channel));
+        return;
+    }
+
+    const void *row = written_row(tracer, call);
+    const rtk_cause cause = {RTK_CAUSE_SYSTEM, .writer = writer};
+    if (row) note_change(tracer, rtk_place_in_row(tracer->place, row), cause, NULL);
 }
 
 static void after_call(void *user, rtk_call *call) {
-    tracer *t = user;
-    const char *name = t->world->callables.items[call->callable].name;
-    const rtk_entity entity =
-        call->channel ? *(const rtk_entity *)(const void *)call->record : rtk_self(call->ctx);
-    if (is_watched(t, entity) && call->channel)
-        note(t, live(t), (rtk_cause){RTK_CAUSE_MESSAGE, .writer = name, .message = call->channel->type->name},
-             take_due(t, call->channel));
-    else if (is_watched(t, entity) && written_by(t, call))
-        note(t, rtk_place_in_row(t->place, written_by(t, call)),
-             (rtk_cause){RTK_CAUSE_SYSTEM, .writer = name}, NULL);
-    t->maker = (request){.maker = name, .entity = entity};
-    rtk_task_visit_requests(call->task, keep_request, t);
+    step_tracer *tracer = user;
+    const char *name = tracer->world->callables.items[call->callable].name;
+    const rtk_entity entity = rtk_call_entity(call);
+    if (is_watched(tracer, entity)) note_write(tracer, call, name);
+
+    tracer->current_call = (noted_request){.requester = name, .sender = entity};
+    rtk_task_visit_requests(call->task, note_request, tracer);
 }
 
-static bool is_behind(const tracer *t, const request *r, rtk_stage stage) {
-    if (stage == RTK_DESTROYED || !r->channel->type) return stage == RTK_DESTROYED && !r->channel->type;
-    if (stage == RTK_TOTALLED) return r->channel->request == RTK_TOTAL_;
-    return r->channel->request == RTK_SPAWN_ &&
-           (t->value.is_present ? is_watched(t, r->entity) : r->channel->kind == t->kind);
+/* Totals, destroys and spawns. */
+
+static bool applies_at(const step_tracer *tracer, const noted_request *request, rtk_stage stage) {
+    const rtk_channel *channel = request->channel;
+    if (is_destroy(channel)) return stage == RTK_DESTROYED;
+    if (stage == RTK_TOTALLED) return channel->request == RTK_TOTAL_;
+    if (stage != RTK_SPAWNED || channel->request != RTK_SPAWN_) return false;
+
+    /* A spawn changes an entity that exists only by linking it to its child. */
+    return tracer->value.is_present ? is_watched(tracer, request->sender) : channel->kind == tracer->kind;
 }
 
-static void staged(void *user, const rtk_phase *phase, rtk_stage stage) {
-    static const rtk_cause_type types[] = {[RTK_TOTALLED] = RTK_CAUSE_TOTAL,
-                                           [RTK_DESTROYED] = RTK_CAUSE_DESTROY,
-                                           [RTK_SPAWNED] = RTK_CAUSE_SPAWN};
-    tracer *t = user;
-    t->phase = phase->name;
-    if (stage == RTK_INDEXED) t->requests.count = t->first_due = 0;
-    if (stage < RTK_TOTALLED) return;
-    const rtk_sample now = live(t);
+/* The request that a change in this stage is due to, or NULL. */
+static const noted_request *request_behind(const step_tracer *tracer, rtk_stage stage) {
     /* New rows are in the order of their requests. */
-    size_t skip = stage == RTK_SPAWNED && !t->value.is_present ? t->place->row - t->survivors : 0, i = 0;
-    while (i < t->requests.count && (!is_behind(t, &t->requests.items[i], stage) || skip--)) i++;
-    note(t, now, (rtk_cause){.type = types[stage]}, i < t->requests.count ? &t->requests.items[i] : NULL);
-    t->survivors = t->kind->rows.count;
+    const bool may_be_new = stage == RTK_SPAWNED && !tracer->value.is_present;
+    size_t earlier_spawns = may_be_new ? tracer->place->row - tracer->rows_before_stage : 0;
+
+    for (size_t i = 0; i < tracer->requests.count; i++) {
+        const noted_request *request = &tracer->requests.items[i];
+        if (!applies_at(tracer, request, stage)) continue;
+        if (earlier_spawns == 0) return request;
+        earlier_spawns--;
+    }
+    return NULL;
+}
+
+static void stage_reached(void *user, const rtk_phase *phase, rtk_stage stage) {
+    static const rtk_cause_type cause_types[] = {[RTK_TOTALLED] = RTK_CAUSE_TOTAL,
+                                                 [RTK_DESTROYED] = RTK_CAUSE_DESTROY,
+                                                 [RTK_SPAWNED] = RTK_CAUSE_SPAWN};
+    step_tracer *tracer = user;
+    tracer->phase = phase->name;
+    if (stage == RTK_INDEXED) tracer->requests.count = tracer->first_due = 0;
+    if (stage < RTK_TOTALLED) return;
+
+    /* Reading the value also finds the entity's row, which request_behind() needs. */
+    const rtk_sample value = live_value(tracer);
+    note_change(tracer, value, (rtk_cause){.type = cause_types[stage]}, request_behind(tracer, stage));
+    tracer->rows_before_stage = tracer->kind->rows.count;
+}
+
+/* The step. */
+
+static void run_world_tick(step_tracer *tracer, const rtk_step *step) {
+    rtk_world *world = tracer->world;
+    const rtk_probe probe = {.one_by_one = true,
+                             .after = after_call,
+                             .claim_won = claim_won,
+                             .stage_reached = stage_reached,
+                             .user = tracer};
+    const rtk_probe *usual_probe = world->probe;
+    world->probe = &probe;
+    rtk_sim_step(tracer->sim, NULL, step);
+    world->probe = usual_probe;
+
+    tracer->phase = NULL;
+    rtk_array_free(&world->desc.allocator, &tracer->requests);
+    if (tracer->is_out_of_memory) rtk_fail_memory(step->error, "tracing a tick");
 }
 
 void rtk_trace_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *step, rtk_place *place,
                     rtk_cause *cause) {
-    tracer t = {.sim = sim, .place = place, .cause = cause, .world = event ? NULL : rtk_world_of(sim)};
     if (!rtk_sim_before_capture(sim, step->error)) return;
-    t.value = live(&t);
-    if (t.world) {
-        t.column = t.world->regions.items[place->region].column;
-        t.kind = rtk_world_find_kind(t.world, t.column->type);
+    step_tracer tracer = {
+        .sim = sim, .place = place, .cause = cause, .world = event ? NULL : rtk_world_of(sim)};
+    tracer.value = live_value(&tracer);
+    if (tracer.world) {
+        tracer.column = tracer.world->regions.items[place->region].column;
+        tracer.kind = rtk_world_find_kind(tracer.world, tracer.column->type);
     }
-    const rtk_probe probe = {.one_by_one = true,
-                             .after = after_call,
-                             .won = won,
-                             .staged = staged,
-                             .user = &t},
-                    *other = t.world ? t.world->probe : NULL;
-    if (t.kind) t.world->probe = &probe;
-    rtk_sim_step(sim, event, step);
-    if (t.kind) {
-        t.world->probe = other;
-        rtk_array_free(&t.world->desc.allocator, &t.requests);
-    }
-    if (t.out_of_memory) rtk_fail_memory(step->error, "tracing a tick");
-    t.phase = NULL;
+
+    if (tracer.kind)
+        run_world_tick(&tracer, step);
+    else
+        rtk_sim_step(sim, event, step);
     if (step->error->status != RTK_OK || !rtk_sim_before_capture(sim, step->error)) return;
-    if (!note(&t, live(&t), (rtk_cause){.type = event ? RTK_CAUSE_EVENT : RTK_CAUSE_TICK, .text = "the tick"},
-              NULL) ||
-        !event)
-        return;
-    cause->writer = event->type < sim->event_type_count ? sim->event_types[event->type]->name : NULL;
-    cause->source = event->source;
-    rtk_event_text(sim, event, cause->text);
+
+    /* A change that no probe has seen is put down to the step as a whole. */
+    rtk_cause whole_step = {.type = RTK_CAUSE_TICK, .text = "the tick"};
+    if (event) {
+        whole_step = (rtk_cause){.type = RTK_CAUSE_EVENT, .source = event->source};
+        if (event->type < sim->event_type_count) whole_step.writer = sim->event_types[event->type]->name;
+        rtk_event_text(sim, event, whole_step.text);
+    }
+    note_change(&tracer, live_value(&tracer), whole_step, NULL);
 }

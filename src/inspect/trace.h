@@ -10,9 +10,4 @@
 void rtk_trace_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *step, rtk_place *place,
                     rtk_cause *cause);
 
-/* "Sheep#12". */
-void rtk_entity_name(const rtk_sim *sim, rtk_entity entity, char text[static RTK_PLACE_TEXT]);
-/* "the event Stick from source 1". */
-void rtk_event_text(const rtk_sim *sim, const rtk_event *event, char text[static RTK_PLACE_TEXT]);
-
 #endif

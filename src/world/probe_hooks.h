@@ -24,7 +24,7 @@ typedef struct {
     size_t count;               /* of the entities or messages */
     const rtk_channel *channel; /* of the handler's messages or claims; NULL for a system */
     const char *record;         /* the first of those, which begins with the receiver */
-    int64_t note;               /* for the probe to keep from `before` to `after` */
+    int64_t probe_value;        /* for the probe to keep from `before` to `after` */
 } rtk_call;
 
 /* Every function is optional. Calls come from any thread unless `one_by_one`. */
@@ -33,8 +33,8 @@ struct rtk_probe {
     rtk_jobs jobs;   /* in place of the world's, even for small work */
     void (*before)(void *user, rtk_call *call);
     void (*after)(void *user, rtk_call *call);
-    void (*won)(void *user, const rtk_channel *channel, const rtk_claim_header_ *claim);
-    void (*staged)(void *user, const rtk_phase *phase, rtk_stage stage);
+    void (*claim_won)(void *user, const rtk_channel *channel, const rtk_claim_header_ *claim);
+    void (*stage_reached)(void *user, const rtk_phase *phase, rtk_stage stage);
     void *user;
 };
 
@@ -48,11 +48,12 @@ static inline void rtk_probe_after(const rtk_probe *probe, rtk_call *call) {
 
 static inline void rtk_probe_won(const rtk_world *world, const rtk_channel *channel,
                                  const rtk_claim_header_ *claim) {
-    if (world->probe && world->probe->won) world->probe->won(world->probe->user, channel, claim);
+    if (world->probe && world->probe->claim_won) world->probe->claim_won(world->probe->user, channel, claim);
 }
 
 static inline void rtk_probe_stage(const rtk_world *world, const rtk_phase *phase, rtk_stage stage) {
-    if (world->probe && world->probe->staged) world->probe->staged(world->probe->user, phase, stage);
+    if (world->probe && world->probe->stage_reached)
+        world->probe->stage_reached(world->probe->user, phase, stage);
 }
 
 #endif

@@ -208,8 +208,7 @@ rtk_table_value *rtk_queue_entry(rtk_task_ *task, uint16_t channel, uint64_t key
 
 /* For probes. */
 
-const char *rtk_queue_record(rtk_queue *const *on_desk, uint64_t key) {
-    const rtk_queue *queue = *on_desk;
+const char *rtk_queue_record(const rtk_queue *queue, uint64_t key) {
     return queue ? rtk_table_get(&queue->records_by_key, key).pointer : NULL;
 }
 

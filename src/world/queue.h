@@ -53,8 +53,8 @@ rtk_table_value *rtk_queue_entry(rtk_task_ *task, uint16_t channel, uint64_t key
 
 /* For probes. */
 
-/* The record for `key`, or NULL. `on_desk` is one of a running task's `queues`. */
-const char *rtk_queue_record(rtk_queue *const *on_desk, uint64_t key);
+/* The record for `key`, or NULL. `queue` is one of a running task's `queues`, and may be NULL. */
+const char *rtk_queue_record(const rtk_queue *queue, uint64_t key);
 
 typedef void rtk_request_visitor(void *user, const rtk_channel *channel, const char *record);
 /* Visits what the task has requested since the last such call. A destroy's channel has no type. */
