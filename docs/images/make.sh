@@ -3,6 +3,7 @@
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
 install_basics
+install_for_example aquarium
 install_packages libsdl2-dev xvfb xauth xdotool imagemagick x11-apps
 if [[ ${1:-} != --inside ]]; then exec xvfb-run -a -s "-screen 0 1280x720x24" "$0" --inside; fi
 
@@ -52,3 +53,9 @@ shoot debugger-why
 xdotool key comma sleep 0.3 mousemove 295 335 click 1
 shoot debugger-pick
 stop
+
+aquarium=$root/build/pictures/examples/aquarium
+"$aquarium" --headless --autoplay --ticks 1440 --screenshot "$work/aquarium.png"
+convert "$work/aquarium.png" -resize 960x -strip aquarium.png
+PICTURE=$work/why.png bash "$root/tests/gl/aquarium_window.sh" "$aquarium"
+convert "$work/why.png" -strip -colors 255 PNG8:aquarium-why.png

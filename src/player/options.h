@@ -7,8 +7,6 @@
 /* As rtk_flags_parse(), for arguments that are UTF-8 already. */
 bool rtk_flags_read(rtk_options *options, const rtk_usage *usage, int argc, char **argv, rtk_error *error);
 
-/* Also fails if a file that the run would write at its end is in the way, so that no work is wasted. */
-bool rtk_options_check(const rtk_options *options, rtk_error *error);
 /* Fails if writing to `path`, which may be NULL, would replace a file unasked. */
 bool rtk_options_may_write(const rtk_options *options, const char *path, rtk_error *error);
 
