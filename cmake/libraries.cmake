@@ -177,3 +177,5 @@ retick_find_for(RETICK_GLFW glfw3)
 if(RETICK_GLFW AND TARGET glfw)
     retick_add_back_end(glfw glfw glfw)
 endif()
+
+add_custom_target(retick-libraries DEPENDS ${RETICK_LIBRARIES})

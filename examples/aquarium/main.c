@@ -154,7 +154,6 @@ int main(int argc, char **argv) {
     rtk_error error;
     if (!rtk_flags_parse(&desc.options, &usage, argc, argv, &error)) return report(&error);
     if (desc.options.help) return RTK_EXIT_OK;
-    desc.options.headless |= desc.options.verify;
 
     const int status = start(&game, &desc, &error) ? play(&game, &desc.options) : report(&error);
     rtk_gl_painter_destroy(game.painter);

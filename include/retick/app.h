@@ -83,7 +83,8 @@ typedef struct {
     bool (*start)(rtk_app *app, rtk_error *error);
     /** Optional: runs before the window closes, unless the start failed. */
     void (*stop)(rtk_app *app);
-    /** The caller gives input to rtk_app_handle() or rtk_sdl_handle(), as under SDL3's callbacks, and the platform is not polled.
+    /** The caller gives input to rtk_app_handle() or rtk_sdl_handle(), as under SDL3's callbacks, and the
+     * platform is not polled.
      */
     bool input_is_pushed;
     bool allow_other_constants; /**< a saved game loads even if its level has been patched since */

@@ -55,8 +55,8 @@ typedef struct {
     bool help;           /**< rtk_flags_parse() has printed the help, and the program should end */
 } rtk_options;
 
-/** Fails if they do not go together, or a file that the run would write is in the way. rtk_player_create() does this
- * too; call it to refuse them before you open a window. */
+/** Fails if they do not go together, or a file that the run would write is in the way. rtk_player_create()
+ * does this too; call it to refuse them before you open a window. */
 RTK_API bool rtk_options_check(const rtk_options *options, rtk_error *error);
 
 RTK_END_

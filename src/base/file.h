@@ -30,6 +30,4 @@ const wchar_t *rtk_widen(const char *path, rtk_wide_path *wide);
 /* On Windows main() gets its arguments in a local code page. Gives them in UTF-8, for good. */
 char **rtk_utf8_arguments(int argc, char **argv);
 
-#include "base/output.h" /* for files that do not yet include it themselves */
-
 #endif

@@ -3,6 +3,7 @@
  * written is never replaced, and a failure leaves the old file as it was. */
 #include "base/output.h"
 
+#include "base/os.h"
 #include "base/path.h"
 #include "base/support.h"
 

@@ -1,6 +1,7 @@
 #include "canvas/png.h"
 
 #include "base/file.h"
+#include "base/output.h"
 #include "base/support.h"
 
 #define STB_IMAGE_WRITE_STATIC

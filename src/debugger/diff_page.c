@@ -1,5 +1,7 @@
 #include "debugger/diff_page.h"
 
+#include "state/diff.h"
+
 #include <retick/branches.h>
 #include <retick/random.h>
 

@@ -4,6 +4,7 @@
 #define RETICK_SRC_SELECTION_H
 
 #include "inspect/series.h"
+#include "state/leaves.h"
 
 typedef struct {
     rtk_timeline *timeline;

@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "inspect/checker_step.h"
 #include "inspect/checker_world.h"
+#include "state/diff.h"
 
 enum { MOST_STRETCHES = 64, STRETCH_TICKS = 4 };
 

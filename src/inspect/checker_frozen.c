@@ -6,7 +6,9 @@
 
 #include "inspect/naming.h"
 #include "state/compare.h"
+#include "state/leaves.h"
 #include "state/regions.h"
+#include "state/sim.h"
 #include "world/grid.h"
 
 #include <stdio.h>

@@ -11,6 +11,7 @@
 #include <retick/inspect.h>
 
 #include "base/table.h"
+#include "state/diff.h"
 #include "state/place.h"
 #include "timeline/operations.h"
 #include "world/probe.h"

@@ -7,12 +7,17 @@
 #include "inspect/naming.h"
 #include "inspect/trace.h"
 #include "state/compare.h"
+#include "state/diff.h"
+#include "state/hash.h"
+#include "state/leaves.h"
 #include "state/regions.h"
+#include "state/sim.h"
+#include "state/snapshot.h"
 
 #include <stdio.h>
 
 static bool restore_start(rtk_checker *checker, rtk_error *error) {
-    return rtk_snapshot_restore(&checker->before, checker->sim, error);
+    return rtk_snapshot_put_back(&checker->before, checker->sim, error);
 }
 
 /* NaNs. */

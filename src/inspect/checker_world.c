@@ -7,6 +7,7 @@
 
 #include "base/cpu_quota.h"
 #include "inspect/checker_frozen.h"
+#include "state/hash.h"
 #include "state/regions.h"
 #include "world/messages.h"
 

@@ -5,6 +5,7 @@
 #include "base/float_mode.h"
 #include "state/place.h"
 #include "state/regions.h"
+#include "state/setting.h"
 #include "timeline/operations.h"
 
 static bool parse_value(const char *text, rtk_scalar scalar, rtk_value *value, rtk_error *error) {
@@ -26,12 +27,7 @@ static bool parse_settable_place(const rtk_sim *sim, const char *text, rtk_place
     if (!rtk_place_parse_one(sim, text, place, error)) return false;
     if (!rtk_place_row(sim, place))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is no %s at this tick", text);
-
-    const bool is_read_only = place->scalar == RTK_ENTITY || rtk_sim_region(sim, place->region).constant;
-    if (is_read_only || strlen(text) >= RTK_PLACE_TEXT)
-        return rtk_fail(error, RTK_ERROR_ARGUMENT,
-                        "a handle, a constant or a name of over %d bytes cannot be set", RTK_PLACE_TEXT - 1);
-    return true;
+    return rtk_setting_check_place(sim, place, text, error);
 }
 
 static bool record_setting(rtk_timeline *timeline, const char *place, rtk_value value, rtk_error *error) {

@@ -7,6 +7,7 @@
 
 #include "inspect/naming.h"
 #include "state/regions.h"
+#include "state/sim.h"
 #include "world/probe.h"
 
 #include <stdio.h>

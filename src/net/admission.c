@@ -5,6 +5,7 @@
 #include "net/match_timeline.h"
 #include "net/seats.h"
 #include "state/convert.h"
+#include "state/convert_state.h"
 #include "state/image.h"
 #include "state/regions.h"
 #include "state/schema.h"
@@ -43,7 +44,7 @@ static bool load_host_state(const rtk_session *session, rtk_unpacker in, rtk_err
     rtk_error cause = {0};
     const bool is_loaded = rtk_snapshot_view(&shape, session->sim, &cause) &&
                            rtk_image_read(&state, &shape, in, RTK_MAX_SHARED_STATE, &cause) &&
-                           rtk_sim_load(session->sim, &state, false, &cause);
+                           rtk_sim_load(session->sim, &state, false, NULL, &cause);
     rtk_snapshot_free(&shape);
     rtk_snapshot_free(&state);
 

@@ -3,6 +3,7 @@
 #include "net/link.h"
 #include "net/match_timeline.h"
 #include "net/seats.h"
+#include "state/diff.h"
 #include "state/image.h"
 #include "state/regions.h"
 #include "timeline/operations.h"

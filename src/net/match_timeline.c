@@ -1,5 +1,6 @@
 #include "net/match_timeline.h"
 
+#include "state/hash.h"
 #include "state/regions.h"
 #include "timeline/operations.h"
 

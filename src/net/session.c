@@ -1,8 +1,10 @@
 /* A session's life, and the calls that a program makes between frames. frame.c has the frame itself. */
 #include "net/link.h"
 #include "net/match_timeline.h"
+#include "state/hash.h"
 #include "state/regions.h"
 #include "state/schema.h"
+#include "state/sim.h"
 #include "timeline/operations.h"
 
 enum { MAX_TICK_RATE = 1000, DEFAULT_PLAYERS = 2, MIN_DEFAULT_PREDICTION = 2, MAX_BACKLOG_TICKS = 1024 };

@@ -1,9 +1,11 @@
 #include "net/stream.h"
 
 #include "net/protocol.h"
+#include "state/canonical.h"
 #include "state/convert.h"
 #include "state/layout.h"
 #include "state/regions.h"
+#include "state/sim.h"
 
 enum { PART_OVERHEAD = 24, PAYLOAD_ALIGNMENT = 16 };
 

@@ -1,6 +1,7 @@
 #include "player/held_input.h"
 
 #include "base/support.h"
+#include "state/canonical.h"
 #include "state/layout.h"
 
 static size_t values_size(const rtk_player_desc *game) {

@@ -7,6 +7,8 @@
 #include "state/convert.h"
 #include "state/place.h"
 #include "state/regions.h"
+#include "state/setting.h"
+#include "state/sim.h"
 
 typedef struct {
     rtk_recording *recording;

@@ -3,6 +3,8 @@
 #include "recording/load.h"
 
 #include "state/convert.h"
+#include "state/convert_state.h"
+#include "state/hash.h"
 #include "state/regions.h"
 #include "state/sim.h"
 
@@ -92,7 +94,7 @@ bool rtk_recording_load_base(rtk_recording *recording, const rtk_sim *sim, bool 
     rtk_snapshot state = {.allocator = recording->allocator};
     rtk_error cause = {0};
     const bool loaded = rtk_recording_read_state(recording, recording->base_offset, &state, error) &&
-                        (rtk_sim_load_noting_losses(sim, &state, same_entities, losses, &cause) ||
+                        (rtk_sim_load(sim, &state, same_entities, losses, &cause) ||
                          rtk_recording_does_not_fit(recording, &cause, error));
     rtk_snapshot_free(&state);
     return loaded;

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/support.h"
+#include "state/hash.h"
 #include "state/regions.h"
 
 bool rtk_hash_file_range(FILE *file, uint64_t offset, uint64_t size, uint64_t *hash) {

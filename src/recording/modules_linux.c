@@ -11,6 +11,7 @@
 #ifdef __linux__
 #include "base/file.h"
 #include "base/support.h"
+#include "state/hash.h"
 #include "state/regions.h"
 
 #include <link.h>

@@ -1,5 +1,6 @@
 /* The public functions that write files. A recorder writes the past and then observes. Saving a timeline is a
  * recorder that finishes at once, and a saved game is a file with only a base. */
+#include "base/output.h"
 #include "recording/record_final.h"
 #include "recording/record_live.h"
 #include "recording/record_past.h"

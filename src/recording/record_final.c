@@ -2,6 +2,7 @@
  * are then read from the timeline. The file's active branch is always the final part of the timeline's. */
 #include "recording/record_final.h"
 
+#include "state/hash.h"
 #include "state/regions.h"
 
 /* Holding. */

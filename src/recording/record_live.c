@@ -2,6 +2,7 @@
  * A state is noted when the timeline leaves its tick, since until then the tick may get more events. */
 #include "recording/record_live.h"
 
+#include "state/hash.h"
 #include "state/regions.h"
 
 /* A large state is hashed as often as costs this share of the time of the ticks. */

@@ -2,6 +2,7 @@
  */
 #include "recording/record_reader.h"
 
+#include "state/hash.h"
 #include "state/regions.h"
 
 #include <errno.h>

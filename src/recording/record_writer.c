@@ -1,6 +1,8 @@
 /* Each record is packed whole in memory and then written at once, so a crash cuts at most the last one. */
 #include "recording/record_writer.h"
 
+#include "base/output.h"
+
 static bool write_packed(rtk_record_writer *writer) {
     if (!rtk_records_are_fine(writer)) return false;
     if (writer->record.failed) return rtk_fail_memory(&writer->error, "a record");

@@ -6,6 +6,7 @@
 #define RETICK_SRC_RECORD_WRITER_H
 
 #include "base/file.h"
+#include "base/output.h"
 #include "base/wire.h"
 #include "recording/records.h"
 

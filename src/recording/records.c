@@ -1,6 +1,7 @@
 /* The checks of a record. Each is the low bits of a hash that is seeded with the record's offset. */
 #include "recording/records.h"
 
+#include "state/hash.h"
 #include "state/regions.h"
 
 uint16_t rtk_record_head_check(const uint8_t *record, uint64_t offset) {

@@ -4,6 +4,8 @@
 #include "recording/replay.h"
 
 #include "state/convert.h"
+#include "state/convert_state.h"
+#include "state/diff.h"
 
 /* The replay may have parted from the file at any tick after the last that was seen to agree. */
 static int64_t first_unconfirmed_tick(const rtk_replay *replay) {

@@ -7,6 +7,7 @@
 #include "recording/load.h"
 #include "recording/replay.h"
 #include "state/convert.h"
+#include "state/convert_state.h"
 #include "state/sim.h"
 
 /* The last keyframe at or before `tick` that can be trusted, or -1. */

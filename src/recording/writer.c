@@ -2,6 +2,7 @@
 #include "recording/writer.h"
 
 #include "recording/code_identity.h"
+#include "state/hash.h"
 #include "state/image.h"
 #include "state/regions.h"
 #include "state/schema.h"

@@ -18,6 +18,4 @@ void rtk_convert(const rtk_type *to_type, void *to, const rtk_type *from_type, c
 /* Makes every bool 0 or 1, since C may do anything with another value. */
 void rtk_mend_bools(const rtk_type *type, void *data, size_t size);
 
-#include "state/convert_state.h" /* for files that do not yet include it themselves */
-
 #endif

@@ -90,8 +90,8 @@ bool rtk_snapshot_install(rtk_snapshot *state, const rtk_sim *sim, rtk_error *er
     return rtk_snapshot_put_back(state, sim, error);
 }
 
-bool rtk_sim_load_noting_losses(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities,
-                                rtk_losses *losses, rtk_error *error) {
+bool rtk_sim_load(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities, rtk_losses *losses,
+                  rtk_error *error) {
     rtk_snapshot present = {.allocator = from->allocator};
     rtk_snapshot converted = {.allocator = from->allocator};
     bool loaded = rtk_snapshot_capture(&present, sim, error) &&

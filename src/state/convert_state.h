@@ -15,13 +15,7 @@ bool rtk_snapshot_install(rtk_snapshot *state, const rtk_sim *sim, rtk_error *er
 
 /* Converts and installs. If that fails, the simulation is as it was. `losses`, unless it is NULL, gets each
  * value that could not be carried. */
-bool rtk_sim_load_noting_losses(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities,
-                                rtk_losses *losses, rtk_error *error);
-
-/* The same, for a state whose tables are known to be the simulation's. */
-static inline bool rtk_sim_load(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities,
-                                rtk_error *error) {
-    return rtk_sim_load_noting_losses(sim, from, same_entities, NULL, error);
-}
+bool rtk_sim_load(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities, rtk_losses *losses,
+                  rtk_error *error);
 
 #endif

@@ -51,8 +51,4 @@ static inline rtk_array_shape rtk_field_flat_shape(const rtk_field *field) {
 /* Whether there is no table, so that the bytes are only bytes. */
 static inline bool rtk_type_is_opaque(const rtk_type *type) { return !type || !type->field_count; }
 
-#include "state/canonical.h" /* for files that do not yet include it themselves */
-#include "state/compare.h"   /* for files that do not yet include it themselves */
-#include "state/leaves.h"    /* for files that do not yet include it themselves */
-
 #endif

@@ -62,6 +62,4 @@ static inline rtk_sample rtk_place_in_row(const rtk_place *place, const void *ro
 /* All NaNs are the same. */
 bool rtk_samples_equal(rtk_sample a, rtk_sample b);
 
-#include "state/setting.h" /* for files that do not yet include it themselves */
-
 #endif

@@ -32,9 +32,4 @@ size_t rtk_sim_size(const rtk_sim *sim);
 /* Whether it is a list of handles, which a world keeps for itself. */
 bool rtk_region_is_bookkeeping(const rtk_region *region);
 
-#include "state/hash.h"   /* for files that do not yet include it themselves */
-#include "state/place.h"  /* for files that do not yet include it themselves */
-#include "state/sim.h"    /* for files that do not yet include it themselves */
-#include "state/tables.h" /* for files that do not yet include it themselves */
-
 #endif

@@ -43,6 +43,4 @@ bool rtk_snapshot_entities(const rtk_snapshot *snapshot, size_t index, const rtk
 /* Without the constant regions. */
 uint64_t rtk_snapshot_hash(const rtk_snapshot *snapshot);
 
-#include "state/diff.h" /* for files that do not yet include it themselves */
-
 #endif

@@ -2,6 +2,7 @@
 #include "timeline/core.h"
 
 #include "state/regions.h"
+#include "state/sim.h"
 
 /* Questions. Their ticks are the user's. */
 

@@ -2,6 +2,8 @@
  * a copy of the state, with its place in the log. */
 #include "timeline/travel.h"
 
+#include "state/snapshot.h"
+
 bool rtk_waypoint_capture(rtk_waypoint *waypoint, const rtk_timeline *timeline, rtk_error *error) {
     assert(timeline->state_is_valid);
     waypoint->tick = timeline->desc.base_tick + timeline->position.tick;
@@ -12,7 +14,7 @@ bool rtk_waypoint_capture(rtk_waypoint *waypoint, const rtk_timeline *timeline, 
 
 bool rtk_waypoint_restore(const rtk_waypoint *waypoint, rtk_timeline *timeline, rtk_error *error) {
     assert(waypoint->tick >= timeline->desc.base_tick && waypoint->events <= rtk_log_count(&timeline->log));
-    timeline->state_is_valid = rtk_snapshot_restore(&waypoint->state, &timeline->desc.sim, error);
+    timeline->state_is_valid = rtk_snapshot_put_back(&waypoint->state, &timeline->desc.sim, error);
 
     const int64_t base = timeline->desc.base_tick;
     const rtk_position position = {waypoint->tick - base, waypoint->events};

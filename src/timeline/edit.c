@@ -1,6 +1,7 @@
 /* Editing the past. The edited history is built and simulated as a new branch, so that failing is
  * just dropping it. For an edit in place, it then takes over the old branch's number. */
 #include "state/regions.h"
+#include "state/sim.h"
 #include "timeline/effect_delivery.h"
 #include "timeline/travel.h"
 

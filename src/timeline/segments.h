@@ -5,6 +5,7 @@
 #ifndef RETICK_SRC_TIMELINE_SEGMENTS_H
 #define RETICK_SRC_TIMELINE_SEGMENTS_H
 
+#include "state/canonical.h"
 #include "state/layout.h"
 #include "timeline/log.h"
 

@@ -3,6 +3,7 @@
 #include "timeline/simulate.h"
 
 #include "state/regions.h"
+#include "state/sim.h"
 #include "timeline/tried.h"
 
 /* A batch lasts about this long. */

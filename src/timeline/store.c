@@ -5,7 +5,9 @@
  * block, and where all of a block's children are shared it shares the block too. */
 #include "timeline/store.h"
 
+#include "state/compare.h"
 #include "state/layout.h"
+#include "state/place.h"
 #include "state/regions.h"
 
 #include <stdio.h>

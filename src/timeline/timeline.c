@@ -2,7 +2,9 @@
  *
  * A call that fails takes back what it added to the log, and then restores the tick at which it began.
  * core.h has the timeline's data, and a map of this folder. */
+#include "state/hash.h"
 #include "state/regions.h"
+#include "state/sim.h"
 #include "timeline/effect_delivery.h"
 #include "timeline/simulate.h"
 #include "timeline/travel.h"
@@ -38,21 +40,17 @@ static bool start(rtk_timeline *timeline, rtk_error *error) {
     return true;
 }
 
-static void detach(const rtk_sim *sim) {
-    if (sim->detach) sim->detach(sim->state);
-}
-
 /* A simulation that counts its own ticks sets the base, unless `keeps_base` is true. */
 static bool create(const rtk_timeline_desc *desc, bool keeps_base, rtk_timeline **result, rtk_error *error) {
     const rtk_sim *sim = &desc->sim;
     int64_t own_tick = desc->base_tick;
     *result = NULL;
     if (!rtk_check_base_tick(desc->base_tick, error) || !rtk_sim_check(sim, error)) return false;
-    if (sim->attach && !sim->attach(sim->state, &own_tick, error)) return false;
+    if (!rtk_sim_attach(sim, &own_tick, error)) return false;
 
     rtk_timeline *timeline = rtk_allocate_zeroed(&desc->allocator, sizeof *timeline);
     if (!timeline) {
-        detach(sim);
+        rtk_sim_detach(sim);
         return rtk_fail_memory(error, "the timeline");
     }
 
@@ -79,7 +77,7 @@ bool rtk_timeline_create_at_base(const rtk_timeline_desc *desc, rtk_timeline **t
 
 void rtk_timeline_destroy(rtk_timeline *timeline) {
     if (!timeline) return;
-    detach(&timeline->desc.sim);
+    rtk_sim_detach(&timeline->desc.sim);
     rtk_effects_free(&timeline->effects);
     rtk_log_free(&timeline->log);
     rtk_cache_free(&timeline->cache);

@@ -1,6 +1,7 @@
 /* A timeline's past, out as operations and in from a journal. Importing is an export of the journal's log
  * into the timeline's, with each event converted on the way. */
 #include "state/regions.h"
+#include "state/sim.h"
 #include "timeline/core.h"
 #include "timeline/export.h"
 #include "timeline/journal.h"

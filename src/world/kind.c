@@ -3,6 +3,7 @@
 #include "world/kind.h"
 
 #include "state/free_list.h"
+#include "state/tables.h"
 
 static const rtk_field overflow_field = {.name = "dropped", .scalar = RTK_U64, .size = sizeof(uint64_t)};
 static const rtk_type overflow_type = {.name = "overflow",

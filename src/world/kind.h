@@ -8,6 +8,7 @@
 
 #include <retick/world.h>
 
+#include "state/hash.h"
 #include "state/regions.h"
 #include "state/value.h"
 #include "world/column.h"

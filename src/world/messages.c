@@ -1,6 +1,8 @@
 /* Making routes and mailrooms. */
 #include "world/messages.h"
 
+#include "state/hash.h"
+
 /* Part of the determinism contract, since buckets fix the order of the handlers' own requests. */
 enum { MAX_BUCKETS = 32, SMALLEST_BUCKET_SHIFT = 9 };
 

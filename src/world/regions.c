@@ -1,6 +1,7 @@
 /* Listing, showing and resizing a world's regions. Each is a view of one column. */
 #include "world/regions.h"
 
+#include "state/hash.h"
 #include "state/regions.h"
 
 #include <stdio.h>

@@ -1,6 +1,7 @@
 /* Adding a world's rules: the functions behind the `add` macros. They return no status. The first mistake is
  * kept in the world, makes every later call do nothing, and is reported by rtk_world_start(). */
 #include "base/float_mode.h"
+#include "state/hash.h"
 #include "world/filter.h"
 #include "world/grid.h"
 #include "world/messages.h"

@@ -2,6 +2,7 @@
  * events. rtk_world_tick() goes the same way as a timeline's step. */
 #include "world/sim.h"
 
+#include "state/sim.h"
 #include "world/rebuild.h"
 #include "world/regions.h"
 #include "world/tick.h"
@@ -48,14 +49,7 @@ static bool attach(void *state, int64_t *tick, rtk_error *error) {
     if (!check_ready(world, error)) return false;
 
     if (*tick == 0) *tick = world->header.tick;
-    world->timelines++;
     return true;
-}
-
-static void detach(void *state) {
-    rtk_world *world = state;
-    assert(world->timelines > 0);
-    world->timelines--;
 }
 
 /* A mistake in the event fails the event. One from before must neither fail it nor change what it does. */
@@ -117,7 +111,7 @@ rtk_sim rtk_world_sim(rtk_world *world) {
                      .before_capture = before_capture,
                      .after_restore = after_restore,
                      .attach = attach,
-                     .detach = detach,
+                     .timelines = &world->timelines,
                      .before_restore = before_restore,
                      .hash_region_ = rtk_world_hash_region,
                      .rules_ = &world->rules};

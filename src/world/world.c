@@ -1,6 +1,8 @@
 /* The operations on a world's own data: finding kinds, keeping to maxima, and remembering mistakes. */
 #include "world/world.h"
 
+#include "state/hash.h"
+
 rtk_kind *rtk_world_kind_of(const rtk_world *world, rtk_entity entity) {
     return rtk_table_get(&world->kinds_by_tag, rtk_tag_of(entity)).pointer;
 }

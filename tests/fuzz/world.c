@@ -2,9 +2,10 @@
  * resized. */
 #include "fuzz.h"
 
-#include "melee.h"
 #include "base/wire.h"
+#include "melee.h"
 #include "state/convert.h"
+#include "state/convert_state.h"
 
 enum { ROOM = 4096, MOST_REGIONS = 16 };
 
@@ -42,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint64_t before, after;
     require(rtk_sim_hash(&sim, &before, NULL) && rtk_snapshot_capture(&state, &sim, NULL));
     tamper(&state, (rtk_unpacker){.at = data, .left = size});
-    if (!rtk_sim_load(&sim, &state, false, NULL))
+    if (!rtk_sim_load(&sim, &state, false, NULL, NULL))
         require(rtk_sim_hash(&sim, &after, NULL) && after == before);
     for (int i = 0; i < 3; i++) rtk_world_tick(world, NULL);
     /* Whatever was let in must stay valid. */

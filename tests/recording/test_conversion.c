@@ -1,4 +1,5 @@
 /* Random pairs of field tables, against a model that converts one element at a time. */
+#include "base/support.h"
 #include "state/convert.h"
 #include "support.h"
 

@@ -1,4 +1,6 @@
 /* Files that something else uses too: other writers, other users, readers, and the disk. */
+#include "base/os.h"
+#include "base/output.h"
 #include "counter.h"
 #include "files.h"
 #include "recording/reader.h"

@@ -6,16 +6,19 @@
 
 static char output[4096];
 
-/* Runs a command on the first two scratch files. Gives its exit status, and puts its text into `output`. */
-static int run_tool(const char *command) {
+/* `second` may be NULL. Gives the tool's exit status, and puts its text into `output`. */
+static int run_tool_on(const char *command, const char *first, const char *second) {
     char line[1024];
-    snprintf(line, sizeof line, "'%s' %s '%s' '%s' 2>&1", TOOL, command, scratch(0), scratch(1));
+    snprintf(line, sizeof line, second ? "2>&1 '%s' %s '%s' '%s'" : "2>&1 '%s' %s '%s'%s", TOOL, command,
+             first, second ? second : "");
     FILE *pipe = popen(line, "r"); /* NOLINT(cert-env33-c) */
     assert_non_null(pipe);
     output[fread(output, 1, sizeof output - 1, pipe)] = 0;
     const int status = pclose(pipe);
     return WEXITSTATUS(status);
 }
+
+static int run_tool(const char *command) { return run_tool_on(command, scratch(0), scratch(1)); }
 
 static void exiting_apply(void *state, const rtk_event *event, const rtk_step *step) {
     if (event->type == EVENT_FAIL) _exit(0);
@@ -159,7 +162,28 @@ TEST(verifying_a_retyped_field_says_only_what_it_knows) {
     close_replay(later);
 }
 
-RUN_TESTS(FILE_CASE(a_repaired_crash_verifies_and_keeps_the_fatal_event_on_a_branch),
+typedef struct {
+    char name[8];
+} Sign;
+RTK_TYPE(Sign, name);
+
+static void stand_still(void *state, const rtk_step *step) {
+    (void)state;
+    (void)step;
+}
+
+TEST(text_that_was_cut_inside_a_character_keeps_its_other_characters) {
+    Sign sign = {"Zo\xc3\xab S\xc3"};
+    const rtk_sim sim = {.state = &sign, .size = sizeof sign, .type = &Sign_type, .tick = stand_still};
+    const rtk_file_desc file = file_at(scratch(0));
+    OK(rtk_sim_save(&sim, 0, &file, &error));
+
+    assert_int_equal(run_tool_on("state", file.path, NULL), 0);
+    assert_contains(output, "\"Zo\\u00EB S\\\\xc3\"");
+}
+
+RUN_TESTS(FILE_CASE(text_that_was_cut_inside_a_character_keeps_its_other_characters),
+          FILE_CASE(a_repaired_crash_verifies_and_keeps_the_fatal_event_on_a_branch),
           FILE_CASE(diff_names_the_fields_that_it_cannot_compare),
           FILE_CASE(diff_shows_each_number_in_its_own_type),
           FILE_CASE(verifying_a_retyped_field_says_only_what_it_knows))

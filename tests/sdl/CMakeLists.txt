@@ -10,5 +10,3 @@ if(TARGET retick-sdl3)
     target_link_libraries(main_callbacks PRIVATE retick::sdl3)
     add_check(main_callbacks main_callbacks)
 endif()
-
-add_subdirectory(../gl ../gl)

@@ -1,7 +1,9 @@
 /* Field tables and hashes. */
 #include "support.h"
 
+#include "state/compare.h"
 #include "state/layout.h"
+#include "state/place.h"
 #include "state/regions.h"
 
 typedef enum { CALM, ANGRY } Mood;

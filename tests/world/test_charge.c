@@ -180,7 +180,31 @@ TEST(a_loaded_world_goes_on_from_the_tick_of_its_save) {
     rtk_world_destroy(plain);
 }
 
-RUN_TESTS(CASE(a_direct_change_is_refused_while_there_is_a_timeline), CASE(a_mistake_waits_for_the_next_tick),
+TEST(restoring_and_loading_are_refused_while_there_is_a_timeline) {
+    rtk_world *world = dice_after(3);
+    const rtk_sim sim = rtk_world_sim(world);
+    const rtk_file_desc slot = file_at(scratch(0));
+    rtk_snapshot *snapshot;
+    rtk_recording *file;
+    OK(rtk_snapshot_create(NULL, &snapshot, &error) && rtk_snapshot_capture(snapshot, &sim, &error));
+    OK(rtk_sim_save(&sim, 3, &slot, &error) && rtk_recording_open(slot.path, NULL, &file, &error));
+
+    rtk_timeline *timeline = timeline_of(world);
+    step(timeline, 5);
+    const uint64_t hash = hash_of(sim);
+    FAILS(rtk_snapshot_restore(snapshot, &sim, &error), RTK_ERROR_MISUSE, "has a timeline");
+    FAILS(rtk_recording_load(file, "test", &sim, &error), RTK_ERROR_MISUSE, "has a timeline");
+    assert_int_equal(hash_of(sim), hash);
+
+    rtk_timeline_destroy(timeline);
+    OK(rtk_snapshot_restore(snapshot, &sim, &error) && rtk_recording_load(file, "test", &sim, &error));
+    rtk_recording_close(file);
+    rtk_snapshot_destroy(snapshot);
+    rtk_world_destroy(world);
+}
+
+RUN_TESTS(FILE_CASE(restoring_and_loading_are_refused_while_there_is_a_timeline),
+          CASE(a_direct_change_is_refused_while_there_is_a_timeline), CASE(a_mistake_waits_for_the_next_tick),
           CASE(a_ticked_world_goes_on_from_its_own_tick),
           FILE_CASE(a_recorder_neither_hears_a_mistake_nor_suffers_from_it),
           FILE_CASE(a_loaded_world_goes_on_from_the_tick_of_its_save))

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "state/free_list.h"
+#include "state/hash.h"
 #include "state/image.h"
 #include "state/regions.h"
 #include "world/world.h"

@@ -3,35 +3,48 @@
 #include "json.h"
 
 #include "state/place.h"
+#include "state/setting.h"
 
 #include <stdlib.h>
 
-typedef enum { SPELL_AS_HEX, SPELL_AS_ESCAPED_TEXT } spelling;
-
-static json_t *spell_bytes(const uint8_t *bytes, size_t size, spelling how) {
-    enum { LONGEST_SPELLING = sizeof "\\xff" - 1 };
-    char *text = malloc(LONGEST_SPELLING * size + 1);
-    if (!text) return NULL;
-
-    size_t length = 0;
-    for (size_t i = 0; i < size; i++) {
-        const bool is_printable = bytes[i] >= ' ' && bytes[i] < 0x7f;
-        if (how == SPELL_AS_ESCAPED_TEXT && is_printable)
-            text[length++] = (char)bytes[i];
-        else
-            length += (size_t)snprintf(text + length, LONGEST_SPELLING + 1,
-                                       how == SPELL_AS_HEX ? "%02x" : "\\x%02x", bytes[i]);
-    }
-
-    json_t *string = json_stringn(text, length);
+static json_t *hexadecimal(const uint8_t *bytes, size_t size) {
+    char *text = malloc(2 * size + 1);
+    for (size_t i = 0; text && i < size; i++) snprintf(text + 2 * i, 3, "%02x", bytes[i]);
+    json_t *string = text ? json_stringn(text, 2 * size) : NULL;
     free(text);
     return string;
 }
 
+/* The bytes of the UTF-8 character that `text` starts with. 0 if there is none, or it is DEL, which JSON
+ * would not escape. */
+static size_t character_size(const char *text, size_t left) {
+    if (!(*text & 0x80)) return *text != 0x7f;
+    for (size_t size = 2; size <= 4 && size <= left; size++) {
+        json_t *valid = json_stringn(text, size);
+        if (!valid) continue;
+        json_decref(valid);
+        return size;
+    }
+    return 0;
+}
+
+/* A byte that is no part of a character is spelled as \xc3. Text that was cut to fit an array may end so. */
 json_t *tool_text(const char *text, size_t size) {
     const size_t length = strnlen(text, size);
-    json_t *string = memchr(text, 0x7f, length) ? NULL : json_stringn(text, length);
-    return string ? string : spell_bytes((const uint8_t *)text, length, SPELL_AS_ESCAPED_TEXT);
+    char *spelled = malloc(4 * length + 1);
+    if (!spelled) return NULL;
+
+    size_t used = 0;
+    for (size_t at = 0; at < length;) {
+        const size_t bytes = character_size(text + at, length - at);
+        memcpy(spelled + used, text + at, bytes);
+        used += bytes ? bytes : (size_t)snprintf(spelled + used, 5, "\\x%02x", (uint8_t)text[at]);
+        at += bytes ? bytes : 1;
+    }
+
+    json_t *string = json_stringn(spelled, used);
+    free(spelled);
+    return string;
 }
 
 double tool_read_real(const char *text) {
@@ -91,7 +104,7 @@ static json_t *field_value(const rtk_field *field, const uint8_t *bytes) {
 }
 
 json_t *tool_value(const rtk_type *type, const void *data, size_t size) {
-    if (rtk_type_is_opaque(type)) return spell_bytes(data, size, SPELL_AS_HEX);
+    if (rtk_type_is_opaque(type)) return hexadecimal(data, size);
     if (size != type->size)
         return field_value(&(rtk_field){.scalar = RTK_STRUCT, .size = size, .nested = type}, data);
 
