@@ -142,8 +142,8 @@ typedef struct {
     uint32_t loads; /**< counts saved games, each of which began a new timeline */
     uint32_t tick_rate;
     uint64_t seed;
-    int32_t
-        seat; /**< the source of this machine's first player: 0, or in a match its seat. -1 if it has none */
+    /** The source of this machine's first player: 0, or in a match its seat. -1 if it has none. */
+    int32_t seat;
     /** How the match stands, or NULL if there is none. It lasts as long as the player. */
     const rtk_session_stats *match;
     /** The latest problem that was reported or that failed a frame, for a few seconds; otherwise NULL. */
@@ -166,7 +166,7 @@ RTK_API void rtk_player_play(rtk_player *player, float speed);
 RTK_API void rtk_player_set_speed(rtk_player *player, float speed);
 /** Pauses, and travels to `tick`, held to the timeline's range. A long way takes several frames. */
 RTK_API void rtk_player_seek(rtk_player *player, int64_t tick);
-/** Pauses, and moves by so many ticks. Past the end it makes new ones. */
+/** Pauses, and moves by so many ticks. Past the end it makes new ones. A long way takes several frames. */
 RTK_API void rtk_player_step(rtk_player *player, int32_t ticks);
 /** As rtk_player_seek(), on another branch. The reporter hears if that fails. */
 RTK_API void rtk_player_switch(rtk_player *player, uint32_t branch, int64_t tick);

@@ -61,8 +61,7 @@ static bool conclude(rtk_player *player, rtk_error *error) {
 
 int rtk_player_finish(rtk_player *player) {
     rtk_error problem;
-    const bool was_given_up = player->has_failed && player->is_stopped;
-    if (!player->is_finished && !was_given_up && !conclude(player, &problem)) {
+    if (!player->is_finished && !player->was_ended_by_failure && !conclude(player, &problem)) {
         rtk_report(&player->desc.reporter, &problem);
         player->has_failed = true;
     }

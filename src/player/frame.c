@@ -106,6 +106,21 @@ static bool tick(rtk_player *player, rtk_error *error) {
            rtk_timeline_finalize(timeline, rtk_player_tick(player) - 1, error);
 }
 
+/* A step past the end. What does not fit into this frame is left for the next. */
+static bool make_new_ticks(rtk_player *player, rtk_error *error) {
+    rtk_playhead *playhead = &player->playhead;
+    if (!playhead->new_ticks) return true;
+
+    const int64_t deadline = player->desc.options.headless ? INT64_MAX : now(player) + FRAME_WORK_NS;
+    while (playhead->new_ticks > 0 && !rtk_player_is_over(player)) {
+        playhead->new_ticks--;
+        if (!tick(player, error)) return false;
+        if (now(player) >= deadline) break;
+    }
+    if (rtk_player_is_over(player)) playhead->new_ticks = 0;
+    return true;
+}
+
 static bool meet_wishes_at_target(rtk_player *player, rtk_error *error) {
     rtk_playhead *playhead = &player->playhead;
     if (playhead->wants_resume) {
@@ -113,11 +128,7 @@ static bool meet_wishes_at_target(rtk_player *player, rtk_error *error) {
         if (!rtk_timeline_resume(player->timeline, error)) return false;
         tell_of_return(player);
     }
-    while (playhead->new_ticks > 0 && !rtk_player_is_over(player)) {
-        playhead->new_ticks--;
-        if (!tick(player, error)) return false;
-    }
-    return true;
+    return make_new_ticks(player, error);
 }
 
 static bool play_backward(rtk_player *player, int64_t due, rtk_error *error) {
@@ -166,11 +177,11 @@ static bool play_alone(rtk_player *player, rtk_error *error) {
     rtk_playhead *playhead = &player->playhead;
     rtk_player_notice_travel(player);
     if (!approach_target(player, SEEK_NS, error)) return false;
-    if (playhead->target != RTK_NO_TICK) {
+    if (playhead->target == RTK_NO_TICK && !meet_wishes_at_target(player, error)) return false;
+    if (rtk_playhead_is_on_the_way(playhead)) {
         player->paced = RTK_STILL;
         return true;
     }
-    if (!meet_wishes_at_target(player, error)) return false;
     rtk_playhead_note_arrival(playhead);
 
     const rtk_direction motion = rtk_playhead_motion(playhead);
@@ -211,6 +222,7 @@ static bool pause_after_failure(rtk_player *player, const rtk_error *cause, rtk_
     player->paced = RTK_STILL;
     player->has_failed = true;
     player->is_stopped |= player->desc.options.headless;
+    player->was_ended_by_failure = player->is_stopped;
     return rtk_fail_with(error, cause);
 }
 
@@ -233,7 +245,7 @@ bool rtk_player_frame(rtk_player *player, rtk_error *error) {
 
 void rtk_player_idle(rtk_player *player, int64_t ns) {
     const rtk_playhead *playhead = &player->playhead;
-    const bool is_being_moved = playhead->target != RTK_NO_TICK || playhead->hold == RTK_HOLD_SCRUB ||
+    const bool is_being_moved = rtk_playhead_is_on_the_way(playhead) || playhead->hold == RTK_HOLD_SCRUB ||
                                 player->seen_at.tick != rtk_player_tick(player);
     if (is_being_moved || rtk_playhead_motion(playhead) == RTK_FORWARD) return;
     /* Checkpoints are only a cache, and a tick that fails here will do so again when the user gets to it. */

@@ -46,11 +46,15 @@ void rtk_player_notice_travel(rtk_player *player) {
     if (has_moved && player->left_at == RTK_NO_TICK) player->left_at = before.tick;
 }
 
+/* A tick that is final takes no event, but the same tick on a new branch does. */
+static bool branch_if_final(rtk_player *player, rtk_error *error) {
+    return !rtk_timeline_is_final(player->timeline, rtk_player_tick(player)) ||
+           rtk_timeline_resume(player->timeline, error);
+}
+
 bool rtk_player_record_here(rtk_player *player, rtk_event event, rtk_error *error) {
     if (player->match.session) return rtk_match_record(&player->match, event, error);
-    const bool is_final = rtk_timeline_is_final(player->timeline, rtk_player_tick(player));
-    return (!is_final || rtk_timeline_resume(player->timeline, error)) &&
-           rtk_timeline_record(player->timeline, event, error);
+    return branch_if_final(player, error) && rtk_timeline_record(player->timeline, event, error);
 }
 
 bool rtk_player_record_held_input(rtk_player *player, rtk_error *error) {
@@ -86,9 +90,8 @@ float rtk_player_fraction(const rtk_player *player) {
 int64_t rtk_player_next_tick_time(const rtk_player *player) {
     const rtk_playhead *playhead = &player->playhead;
     const rtk_direction motion = rtk_playhead_motion(playhead);
-    const bool has_wishes = playhead->target != RTK_NO_TICK || playhead->new_ticks > 0;
     if (player->match.session) return rtk_clock_now(&player->desc.clock) + RTK_MILLISECOND;
-    if (has_wishes || motion != player->paced || player->desc.options.headless)
+    if (rtk_playhead_is_on_the_way(playhead) || motion != player->paced || player->desc.options.headless)
         return rtk_clock_now(&player->desc.clock);
     return motion == RTK_STILL ? INT64_MAX : rtk_pacer_deadline(&player->pacer, playhead->speed);
 }
@@ -118,7 +121,8 @@ rtk_player_status rtk_player_get_status(const rtk_player *player) {
         .speed = (float)playhead->speed / RTK_NORMAL_SPEED,
         .tick = destination,
         .branch = playhead->wants_branch ? playhead->branch : rtk_timeline_active_branch(player->timeline),
-        .is_seeking = playhead->wants_branch || destination != rtk_player_tick(player),
+        .is_seeking =
+            playhead->wants_branch || playhead->new_ticks > 0 || destination != rtk_player_tick(player),
         .seek_progress = seek_progress(player),
         .hold = playhead->hold,
         .resumes_after_hold = playhead->resumes_after_hold,
@@ -179,9 +183,7 @@ const char *rtk_player_take_search(rtk_player *player, bool *wants_last) {
 }
 
 bool rtk_player_set(rtk_player *player, const char *place, const char *value, rtk_error *error) {
-    const bool is_final = rtk_timeline_is_final(player->timeline, rtk_player_tick(player));
-    if ((is_final && !rtk_timeline_resume(player->timeline, error)) ||
-        !rtk_timeline_set(player->timeline, place, value, error))
+    if (!branch_if_final(player, error) || !rtk_timeline_set(player->timeline, place, value, error))
         return false;
     rtk_playhead_take_over(&player->playhead);
     return true;

@@ -1,8 +1,9 @@
 /* The inside of a player. It owns its parts and calls them; none of them knows it.
  *
  *   start.c  frame.c  saves.c  finish.c    the steps of its life
- *   player.c                               what those steps share, and the calls that only read or note a
- * wish playhead, pacer, simulation, held_input, finder, archive, match, notices    the parts */
+ *   player.c                               what they share, and the calls that only read or note a wish
+ *
+ * The parts are playhead, pacer, simulation, held_input, finder, archive, match and notices. */
 #ifndef RETICK_SRC_PLAYER_H
 #define RETICK_SRC_PLAYER_H
 
@@ -45,8 +46,9 @@ struct rtk_player {
     bool is_in_frame;
     rtk_error input_failure; /* of recording held input in a match, whose callback cannot fail */
     bool is_stopped, is_finished;
-    bool has_failed;
-    bool has_diverged; /* other than as the present timeline's stats tell */
+    bool has_failed;           /* at any time in the run, which may have gone on since */
+    bool was_ended_by_failure; /* so the options for its end are not carried out */
+    bool has_diverged;         /* other than as the present timeline's stats tell */
 };
 
 static inline int64_t rtk_player_tick(const rtk_player *player) {

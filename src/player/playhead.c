@@ -23,6 +23,10 @@ int64_t rtk_playhead_destination(const rtk_playhead *playhead) {
     return playhead->target != RTK_NO_TICK ? playhead->target : rtk_timeline_tick(playhead->timeline);
 }
 
+bool rtk_playhead_is_on_the_way(const rtk_playhead *playhead) {
+    return playhead->target != RTK_NO_TICK || playhead->new_ticks > 0;
+}
+
 rtk_direction rtk_playhead_motion(const rtk_playhead *playhead) {
     switch (playhead->hold) {
     case RTK_HOLD_NONE: break;

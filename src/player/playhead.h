@@ -38,6 +38,8 @@ rtk_playhead rtk_playhead_on(const rtk_timeline *timeline);
 
 /* The tick that the user is at, or on the way to. */
 int64_t rtk_playhead_destination(const rtk_playhead *playhead);
+/* A seek, or a step past the end, has yet to be completed. */
+bool rtk_playhead_is_on_the_way(const rtk_playhead *playhead);
 /* Which way time moves once the wishes are met. */
 rtk_direction rtk_playhead_motion(const rtk_playhead *playhead);
 bool rtk_playhead_is_live(const rtk_playhead *playhead);

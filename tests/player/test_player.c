@@ -20,7 +20,7 @@ typedef struct {
     Cart cart;
     uint64_t track; /* a constant, made from the seed */
     int32_t stick;  /* what the user is doing now */
-    int64_t now, breaking_tick;
+    int64_t now, tick_ns, breaking_tick;
     int resumes;
     test_heap heap;
     test_reports reports;
@@ -33,6 +33,7 @@ static void roll(void *state, const rtk_step *step) {
     Cart *cart = state;
     cart->tick = step->tick;
     cart->distance += cart->push;
+    game.now += game.tick_ns;
     if (step->tick == game.breaking_tick) rtk_fail(step->error, RTK_ERROR_GAME, "the axle broke");
 }
 
@@ -196,6 +197,37 @@ TEST(a_tick_that_fails_pauses_at_the_last_good_state_and_time_can_still_move) {
     assert_int_equal(finish(), RTK_EXIT_FAILURE);
 }
 
+TEST(a_run_that_has_got_over_a_failed_tick_is_still_saved_at_its_end) {
+    rtk_player *player = start(cart_desc((rtk_options){.save = scratch(0)}));
+    game.breaking_tick = 1;
+    FAILS(rtk_player_frame(player, &error), RTK_ERROR_GAME, "the axle broke");
+    game.breaking_tick = 0;
+    rtk_player_resume(player);
+    frames(10);
+    rtk_player_stop(player);
+    assert_int_equal(finish(), RTK_EXIT_FAILURE);
+
+    start(cart_desc((rtk_options){.load = scratch(0)}));
+    assert_int_equal(game.cart.tick, 10);
+    finish();
+}
+
+TEST(a_long_step_past_the_end_takes_several_frames) {
+    rtk_player *player = start(cart_desc((rtk_options){0}));
+    game.tick_ns = 10 * RTK_MILLISECOND;
+    rtk_player_step(player, 100);
+    frames(1);
+    assert_true(game.cart.tick == 4 && rtk_player_get_status(player).is_seeking);
+    frames(30);
+    assert_true(game.cart.tick == 100 && !rtk_player_get_status(player).is_seeking);
+
+    rtk_player_step(player, 10);
+    rtk_player_resume(player);
+    frames(3);
+    assert_true(game.cart.tick == 111 && rtk_player_get_status(player).mode == RTK_MODE_LIVE);
+    assert_int_equal(finish(), RTK_EXIT_OK);
+}
+
 TEST(a_loop_that_sleeps_is_told_when_to_wake) {
     rtk_player_desc desc = cart_desc((rtk_options){0});
     desc.sleeps_between_ticks = true;
@@ -317,7 +349,8 @@ TEST(set_up_can_fail_with_a_message) {
 RUN_TESTS(FILE_CASE(any_wishes_move_time_as_a_tape_would_and_the_recording_verifies),
           CASE(letting_go_of_rewind_resumes_and_tells_the_game_once),
           CASE(a_tick_that_fails_pauses_at_the_last_good_state_and_time_can_still_move),
-          CASE(a_loop_that_sleeps_is_told_when_to_wake),
+          FILE_CASE(a_run_that_has_got_over_a_failed_tick_is_still_saved_at_its_end),
+          CASE(a_long_step_past_the_end_takes_several_frames), CASE(a_loop_that_sleeps_is_told_when_to_wake),
           FILE_CASE(a_run_that_is_saved_and_loaded_goes_on_from_its_tick),
           FILE_CASE(a_save_does_not_replace_the_file_that_is_being_replayed),
           FILE_CASE(a_search_in_a_crashed_recording_stops_short_of_the_crash),
