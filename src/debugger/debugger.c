@@ -1,5 +1,5 @@
 /* The debugger as users see it: the controls, and an overlay that exists while they say that it is wanted. */
-#include <retick/debugger.h>
+#include "debugger/debugger.h"
 
 #include "base/support.h"
 #include "debugger/overlay.h"
@@ -11,8 +11,8 @@ struct rtk_debugger {
     rtk_controls controls;
     rtk_overlay *overlay; /* NULL while it is closed */
 
-    rtk_canvas
-        *canvas; /* for rtk_debugger_draw(); NULL until that is called, unless there is a font to check */
+    /* For rtk_debugger_draw(). NULL until that is called, unless there is a font to check. */
+    rtk_canvas *canvas;
     rtk_mesh mesh;
     bool has_failed_to_draw;
 };
@@ -148,27 +148,41 @@ rtk_box rtk_debugger_game_area(rtk_debugger *debugger, const rtk_view *view) {
     return debugger->overlay ? rtk_overlay_layout(debugger->overlay) : rtk_controls_room(&debugger->controls);
 }
 
-void rtk_debugger_draw_on(rtk_debugger *debugger, const rtk_view *view, rtk_canvas *canvas) {
+static void add_to_canvas(rtk_debugger *debugger, const rtk_view *view, rtk_canvas *canvas) {
     rtk_debugger_game_area(debugger, view);
     rtk_canvas_transform(canvas, (rtk_vec2){0, 0}, 1);
     if (debugger->overlay) rtk_overlay_draw(debugger->overlay, view, canvas);
     rtk_controls_draw(&debugger->controls, canvas);
+}
+
+void rtk_debugger_work(rtk_debugger *debugger) {
     if (debugger->overlay) rtk_overlay_work(debugger->overlay);
+}
+
+void rtk_debugger_draw_on(rtk_debugger *debugger, const rtk_view *view, rtk_canvas *canvas) {
+    add_to_canvas(debugger, view, canvas);
+    rtk_debugger_work(debugger);
 }
 
 static bool make_mesh(rtk_debugger *debugger, const rtk_view *view, rtk_error *error) {
     if (!make_canvas(debugger, error)) return false;
     rtk_canvas_clear(debugger->canvas);
     rtk_canvas_set_size(debugger->canvas, view->size);
-    rtk_debugger_draw_on(debugger, view, debugger->canvas);
+    add_to_canvas(debugger, view, debugger->canvas);
     return rtk_canvas_mesh(debugger->canvas, &debugger->mesh, error);
 }
 
-const rtk_mesh *rtk_debugger_draw(rtk_debugger *debugger, const rtk_view *view) {
+const rtk_mesh *rtk_debugger_mesh(rtk_debugger *debugger, const rtk_view *view) {
     rtk_error problem;
     const bool is_drawn = make_mesh(debugger, view, &problem);
     if (!is_drawn) debugger->mesh.batch_count = 0;
     if (!is_drawn && !debugger->has_failed_to_draw) rtk_report(&debugger->game->reporter, &problem);
     debugger->has_failed_to_draw = !is_drawn;
     return &debugger->mesh;
+}
+
+const rtk_mesh *rtk_debugger_draw(rtk_debugger *debugger, const rtk_view *view) {
+    const rtk_mesh *mesh = rtk_debugger_mesh(debugger, view);
+    rtk_debugger_work(debugger);
+    return mesh;
 }

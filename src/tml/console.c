@@ -1,6 +1,7 @@
 #include "tml/console.h"
 
 #include "controls/status_text.h"
+#include "debugger/debugger.h"
 #include "player/attachment.h"
 
 #include <stdio.h>
@@ -72,7 +73,7 @@ void rtk_console_restore_title(rtk_console *console) {
 
 static void draw_debugger(rtk_console *console) {
     const rtk_view view = rtk_sdl_painter_view(&console->painter);
-    if (rtk_sdl_painter_draw(&console->painter, rtk_debugger_draw(console->debugger, &view),
+    if (rtk_sdl_painter_draw(&console->painter, rtk_debugger_mesh(console->debugger, &view),
                              failure_of(console)) &&
         console->screenshot)
         rtk_sdl_painter_save(&console->painter, console->screenshot, failure_of(console));
@@ -129,6 +130,10 @@ void rtk_console_draw_on(rtk_console *console, SDL_Renderer *renderer, const rtk
     if (renderer != console->painter.renderer) rtk_sdl_painter_free(&console->painter);
     console->painter.renderer = renderer;
     if (console->debugger) draw_debugger(console);
+}
+
+void rtk_console_work(rtk_console *console) {
+    if (console->debugger) rtk_debugger_work(console->debugger);
 }
 
 void rtk_console_free(rtk_console *console) {

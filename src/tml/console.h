@@ -43,6 +43,8 @@ void rtk_console_offer_inspecting(rtk_console *console, const SDL_Event *event);
 void rtk_console_draw_on(rtk_console *console, SDL_Renderer *renderer, const rtk_controls_desc *desc);
 /* Opens, draws or closes the second window, as the overlay needs. */
 void rtk_console_tend_window(rtk_console *console);
+/* The overlay's searches and plots. They run ticks, so this is for when no callback is running. */
+void rtk_console_work(rtk_console *console);
 void rtk_console_show_status(rtk_console *console);
 void rtk_console_restore_title(rtk_console *console);
 

@@ -35,6 +35,7 @@ typedef struct {
     bool program_rests;      /* its cb_trv does nothing unless asked, so a replay can give it idle calls */
     int64_t drawn_tick;
     bool needs_drawing;
+    bool has_quit; /* so the program may have freed what it draws with */
     bool has_failed;
 } tml;
 
@@ -50,6 +51,11 @@ static void fail(tml *loop, const rtk_error *cause) {
     if (!loop->has_failed) rtk_report(&loop->reporter, cause);
     loop->has_failed = true;
     if (loop->player) rtk_player_stop(loop->player);
+}
+
+static void quit(tml *loop) {
+    loop->has_quit = true;
+    rtk_player_stop(loop->player);
 }
 
 /* The program as a simulation. */
@@ -120,7 +126,7 @@ static void serve_recording(tml *loop, SDL_Event *event) {
     memset(&recorded, 0, sizeof recorded);
     const int answer = loop->program.record(event, &recorded);
     if (answer == TML_RET_QUIT) {
-        rtk_player_stop(loop->player);
+        quit(loop);
     } else if (answer == TML_RET_REC) {
         const rtk_event made = {.type = recorded.id, .data = &recorded.pay, .size = sizeof recorded.pay};
         rtk_error problem;
@@ -148,7 +154,7 @@ static void obey_program(tml *loop, SDL_Event *event) {
     int target;
     const int answer = ask_program(loop, event, &target);
     if (answer == TML_RET_QUIT) {
-        rtk_player_stop(loop->player);
+        quit(loop);
     } else if (answer == TML_RET_REC) {
         resume(loop);
     } else if (answer == TML_RET_TRV) {
@@ -174,7 +180,7 @@ static void serve_travel(tml *loop, SDL_Event *event) {
     }
     const bool is_taken = event && rtk_console_handle(&loop->console, event);
     if (!event) rtk_console_show_status(&loop->console);
-    if (event && event->type == SDL_QUIT) rtk_player_stop(loop->player);
+    if (event && event->type == SDL_QUIT) quit(loop);
     if (loop->guide == GUIDE_BOTH && !is_taken && (event ? is_mouse(event) : loop->program_rests))
         obey_program(loop, event);
 }
@@ -220,11 +226,13 @@ static void run_frame(tml *loop) {
     rtk_pacer_take(&loop->idle_calls, idle_calls);
     if (idle_calls && goes_on(loop)) serve_travel(loop, NULL);
     follow_player(loop);
+    if (loop->has_quit) return;
 
     const bool shows_overlay =
         rtk_console_is_inspecting(&loop->console) && loop->console.is_on_programs_renderer;
     if (loop->needs_drawing || shows_overlay) draw(loop);
     rtk_console_tend_window(&loop->console);
+    if (goes_on(loop)) rtk_console_work(&loop->console);
 }
 
 static void wait_for_sdl(void *user, int64_t ns) {

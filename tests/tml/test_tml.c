@@ -20,6 +20,9 @@ static struct {
     char paused_title[256];
     int going; /* ticks a frame that the mouse has asked for */
     int most_windows;
+    SDL_Renderer *renderer;
+    bool is_drawing, has_quit;
+    int nested_calls, draws_after_quitting;
 } t;
 
 static int count_windows(void) {
@@ -47,6 +50,7 @@ static void wait_for_cue(void *user, int64_t ns) {
 }
 
 static void simulate(tml_evt event) {
+    t.nested_calls += t.is_drawing;
     t.tick = event.id == TML_EVT_TICK ? event.pay.tick : t.tick;
     t.now += t.tick_ns;
 }
@@ -159,6 +163,48 @@ TEST(an_unchanged_program_gets_the_debugger_in_a_second_window) {
     assert_true(t.tick == 77 && t.most_windows == 2);
 }
 
+static void draw_with_the_bar(int travelling) {
+    draw(travelling);
+    t.draws_after_quitting += t.has_quit;
+    t.is_drawing = true;
+    rtk_tml_draw_controls(t.renderer, NULL);
+    t.is_drawing = false;
+}
+
+static int travel_with_the_bar(SDL_Event *event, int max, int cur, int *ret) {
+    const int answer = rtk_tml_travel(event, max, cur, ret);
+    t.has_quit |= answer == TML_RET_QUIT;
+    return answer;
+}
+
+static void run_with_the_bar(const cue *script) {
+    SDL_Surface *surface = SDL_CreateRGBSurfaceWithFormat(0, 64, 64, 32, SDL_PIXELFORMAT_RGBA32);
+    rtk_tml_program drawn = program(100, script);
+    drawn.draw = draw_with_the_bar;
+    drawn.travel = travel_with_the_bar;
+    t.renderer = SDL_CreateSoftwareRenderer(surface);
+    run(drawn);
+    SDL_DestroyRenderer(t.renderer);
+    SDL_FreeSurface(surface);
+}
+
+TEST(nothing_is_drawn_after_the_program_has_answered_quit) {
+    run_with_the_bar((const cue[]){{105, .type = SDL_USEREVENT}, {200, .type = SDL_QUIT}});
+    assert_true(t.has_quit);
+    assert_int_equal(t.draws_after_quitting, 0);
+}
+
+TEST(the_overlay_answers_why_with_no_tick_inside_cb_eff) {
+    run_with_the_bar((const cue[]){{3005, .type = SDL_USEREVENT},
+                                   {3025, SDL_SCANCODE_F1},
+                                   {3045, SDL_SCANCODE_DOWN},
+                                   {3065, SDL_SCANCODE_DOWN},
+                                   {3085, SDL_SCANCODE_W},
+                                   {3200, .type = SDL_QUIT}});
+    assert_int_equal(t.drawn, 256); /* where the second byte of the tick last changed */
+    assert_int_equal(t.nested_calls, 0);
+}
+
 /* As TML's own controls: a click sets time going backwards, and each idle call then takes a step. */
 static int travel_by_mouse(SDL_Event *event, int max, int cur, int *ret) {
     (void)max;
@@ -223,5 +269,7 @@ RUN_TESTS(CASE(any_rate_holds_with_no_drift), CASE(a_pause_sleeps_and_calls_cb_t
           CASE(an_unchanged_program_gets_keyboard_controls_and_a_status_in_its_title),
           CASE(reverse_play_of_slow_ticks_is_capped),
           CASE(an_unchanged_program_gets_the_debugger_in_a_second_window),
+          CASE(nothing_is_drawn_after_the_program_has_answered_quit),
+          CASE(the_overlay_answers_why_with_no_tick_inside_cb_eff),
           FILE_CASE(a_programs_mouse_controls_work_in_a_replay_and_nothing_else_of_it_takes_over),
           CASE(options_come_from_a_string), CASE(bad_arguments_return_without_a_callback))
