@@ -2,7 +2,15 @@
 
 #include "player/attachment.h"
 
+/* Cues name ticks and branches of one timeline, and a load begins another. */
+static void follow_loads(rtk_audio *audio, const rtk_player *player) {
+    const uint32_t loads = rtk_player_get_status(player).loads;
+    if (loads != audio->loads) rtk_loops_clear(&audio->loops);
+    audio->loads = loads;
+}
+
 static void note_cue(rtk_audio *audio, const rtk_player *player, const rtk_effect *cause, rtk_cue cue) {
+    follow_loads(audio, player);
     const rtk_timeline *timeline = rtk_player_timeline(player);
     cue.tick = cause ? cause->tick : rtk_timeline_tick(timeline);
     cue.effect_key = cause ? cause->key : 0;
@@ -53,6 +61,7 @@ static bool top_up(rtk_mixer *mixer, const rtk_platform *platform, void *window,
 void rtk_audio_feed(rtk_audio *audio, const rtk_player *player, const rtk_platform *platform, void *window) {
     if (!audio->is_wanted || audio->is_silent) return;
     const rtk_player_desc *game = rtk_player_get_desc(player);
+    follow_loads(audio, player);
     rtk_loops_hold(&audio->loops, rtk_player_timeline(player), game->tick_rate, &audio->mixer);
     rtk_mixer_end_frame(&audio->mixer);
 

@@ -7,6 +7,7 @@
 typedef struct {
     rtk_mixer mixer;
     rtk_loops loops;
+    uint32_t loads;            /* the player's count of them, for the timeline that `loops` belongs to */
     const rtk_effect *hearing; /* set while the game's `effect` runs */
     bool is_wanted;            /* the game has a use for a sound device */
     bool is_silent;            /* there is no such device, or the run is headless */

@@ -68,9 +68,7 @@ bool rtk_app_save(rtk_app *app, const char *path, rtk_error *error) {
 }
 
 bool rtk_app_load(rtk_app *app, const char *path, rtk_error *error) {
-    if (!is_not_drawing(app, error) || !rtk_player_load(app->player, path, error)) return false;
-    rtk_loops_clear(&app->audio.loops);
-    return true;
+    return is_not_drawing(app, error) && rtk_player_load(app->player, path, error);
 }
 
 /* Sound. */

@@ -115,5 +115,17 @@ TEST(a_loop_that_the_state_holds_plays_after_a_load_and_in_a_fresh_replay) {
     }
 }
 
-RUN_TESTS(CASE(a_loop_that_an_effect_started_plays_exactly_within_its_span),
+static void load_through_the_player(stage *s) {
+    OK(rtk_player_load(rtk_app_get_player(s->app), scratch(0), &error));
+}
+
+TEST(a_load_through_the_player_ends_the_loops_of_the_old_timeline) {
+    const cue script[] = {CALL(100, save), DOWN(200, D), UP(400, D), CALL(400, load_through_the_player),
+                          QUIT(900)};
+    assert_int_equal(perform(engine_stage(), script, ""), RTK_EXIT_OK);
+    assert_true(loud_frames == 20 && quiet_frames > 60);
+}
+
+RUN_TESTS(FILE_CASE(a_load_through_the_player_ends_the_loops_of_the_old_timeline),
+          CASE(a_loop_that_an_effect_started_plays_exactly_within_its_span),
           FILE_CASE(a_loop_that_the_state_holds_plays_after_a_load_and_in_a_fresh_replay))
