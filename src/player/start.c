@@ -41,8 +41,28 @@ static uint64_t choose_seed(const rtk_options *options, const rtk_recording *fil
 
 /* A match. */
 
+/* A late guest may run its first ticks in the call that brings it the host's state, while the match is still
+ * being opened. So whatever calls the game from a match does this first. */
+static void adopt_match(rtk_player *player) {
+    rtk_match *match = &player->match;
+    match->stats = rtk_session_get_stats(match->session);
+    player->timeline = rtk_session_timeline(match->session);
+    player->simulation.seed = match->stats.seed;
+    player->playhead = rtk_playhead_on(player->timeline);
+    player->playhead.is_locked = true;
+    player->last_tick = RTK_NO_TICK; /* the session ends itself */
+}
+
+static void hear_effect_of_match(void *user, const rtk_effect *effect) {
+    rtk_player *player = user;
+    if (!player->timeline) adopt_match(player);
+    player->desc.effect(player->desc.user, effect);
+}
+
 static void record_input_of_seat(void *user, uint32_t seat, int64_t tick) {
     rtk_player *player = user;
+    if (!player->timeline) adopt_match(player);
+
     rtk_event event;
     if (rtk_held_input_sample(&player->held_input, 0, seat, player->simulation.seed, tick, &event))
         rtk_match_record(&player->match, event, &player->input_failure);
@@ -51,6 +71,7 @@ static void record_input_of_seat(void *user, uint32_t seat, int64_t tick) {
 static bool open_match(rtk_player *player, int64_t base_tick, rtk_error *error) {
     rtk_timeline_desc desc = rtk_simulation_timeline_desc(&player->simulation, &player->desc);
     desc.base_tick = base_tick;
+    if (player->desc.effect) desc.effects = (rtk_listener){hear_effect_of_match, player};
     player->match = (rtk_match){.input = record_input_of_seat, .user = player};
     return rtk_match_open(&player->match, &player->desc, &desc, player->simulation.seed, error);
 }
@@ -67,9 +88,7 @@ static bool open_with_the_hosts_seed(rtk_player *player, rtk_error *error) {
 
 static bool begin_match(rtk_player *player, int64_t base_tick, rtk_error *error) {
     if (!open_match(player, base_tick, error) && !open_with_the_hosts_seed(player, error)) return false;
-    player->timeline = rtk_session_timeline(player->match.session);
-    player->simulation.seed = player->match.stats.seed;
-    player->last_tick = RTK_NO_TICK; /* the session ends itself */
+    adopt_match(player);
     return true;
 }
 
@@ -182,8 +201,7 @@ static bool open_run(rtk_player *player, rtk_error *error) {
     const rtk_options *options = &desc->options;
     if (!make_simulation_and_timeline(player, error)) return false;
 
-    player->playhead = rtk_playhead_on(player->timeline);
-    player->playhead.is_locked = player->match.session != NULL;
+    if (!player->match.session) player->playhead = rtk_playhead_on(player->timeline);
     player->pacer = (rtk_pacer){.rate = desc->tick_rate, .evens_out_jitter = !desc->sleeps_between_ticks};
     player->archive.program =
         (rtk_program){desc->name, desc->build, desc->tick_rate, player->simulation.seed};
