@@ -103,11 +103,8 @@ TEST(a_loop_that_the_state_holds_plays_after_a_load_and_in_a_fresh_replay) {
         stage *s = engine_stage();
         s->desc.effect = NULL;
         s->desc.draw = loop_while_walking;
-        snprintf(flags, sizeof flags,
-                 run == 2 ? "--replay '%s' --seek 30"
-                 : run    ? ""
-                          : "--record '%s'",
-                 scratch(1));
+        snprintf(flags, sizeof flags, run == 2 ? "--replay '%s' --seek 30" : "--record '%s'", scratch(1));
+        if (run == 1) flags[0] = 0;
         const cue play[] = {DOWN(200, D), CALL(300, save), UP(500, D), QUIT(600)},
                   load[] = {CALL(100, load_and_pause), QUIT(300)}, wait[] = {QUIT(200)};
         assert_int_equal(perform(s, run == 2 ? wait : run ? load : play, flags), RTK_EXIT_OK);
