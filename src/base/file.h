@@ -17,6 +17,7 @@ bool rtk_file_size(FILE *file, uint64_t *size);
 uint64_t rtk_file_stamp(FILE *file);
 /* Whether both exist and are one file, by any names. */
 bool rtk_file_is_same(const char *first, const char *second);
+static inline bool rtk_file_exists(const char *path) { return rtk_file_is_same(path, path); }
 
 #ifdef _WIN32
 /* A path as the system wants it. The macro's lasts to the end of its block. */

@@ -68,13 +68,14 @@ static quad part_of(const quad *whole, rtk_box part) {
 static void add_tiles(rtk_canvas *canvas, const quad *whole, float side) {
     const rtk_box seen = {rtk_box_clamp(canvas->reach, whole->box.low),
                           rtk_box_clamp(canvas->reach, whole->box.high)};
-    for (rtk_box tile = seen; tile.low.y < seen.high.y; tile.low.y = tile.high.y) {
-        tile.high.y = rtk_minf(floorf(tile.low.y + side), seen.high.y);
-        for (tile.low.x = seen.low.x; tile.low.x < seen.high.x; tile.low.x = tile.high.x) {
-            tile.high.x = rtk_minf(floorf(tile.low.x + side), seen.high.x);
-            const quad part = part_of(whole, tile);
-            add_vertices_of(canvas, &part);
-        }
+    rtk_box tile = seen;
+    while (tile.low.y < seen.high.y) {
+        tile.high = rtk_box_clamp(seen, (rtk_vec2){floorf(tile.low.x + side), floorf(tile.low.y + side)});
+        const quad part = part_of(whole, tile);
+        if (tile.low.x < tile.high.x) add_vertices_of(canvas, &part);
+
+        const bool ends_row = !(tile.high.x < seen.high.x);
+        tile.low = ends_row ? (rtk_vec2){seen.low.x, tile.high.y} : (rtk_vec2){tile.high.x, tile.low.y};
     }
 }
 

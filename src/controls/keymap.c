@@ -27,9 +27,10 @@ static const struct {
                                 [RTK_CONTROL_HIDE] = {RTK_KEY_F2, RTK_KEY_F11},
                                 [RTK_CONTROL_INSPECT] = {RTK_KEY_F1, RTK_KEY_F12}};
 
-/* For a control whose spare key is taken too. */
-static const rtk_key last_resorts[] = {RTK_KEY_PAUSE, RTK_KEY_SLASH, RTK_KEY_0,
-                                       RTK_KEY_9,     RTK_KEY_8,     RTK_KEY_7};
+/* For a control whose spare key is taken too. The spares of the overlay and the bar are not among them. */
+static const rtk_key last_resorts[] = {RTK_KEY_F8, RTK_KEY_F7, RTK_KEY_F10,   RTK_KEY_F9,
+                                       RTK_KEY_F6, RTK_KEY_F3, RTK_KEY_SLASH, RTK_KEY_0,
+                                       RTK_KEY_9,  RTK_KEY_8,  RTK_KEY_7,     RTK_KEY_PAUSE};
 
 rtk_control rtk_keymap_control(const rtk_keymap *keymap, rtk_key key) {
     rtk_control control = key == RTK_KEY_NONE ? RTK_CONTROL_COUNT : 0;

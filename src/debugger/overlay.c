@@ -125,7 +125,7 @@ static bool handle_key(rtk_overlay *overlay, const rtk_input *input) {
         return true;
     /* A text field gets its focus as the key comes up, or that key's letter would be its first. */
     case RTK_KEY_F:
-        if (!input->down) questions->typing = RTK_TYPING_CONDITION;
+        if (!input->down) rtk_ask_for_a_condition(questions);
         return true;
     case RTK_KEY_E:
         if (!input->down) rtk_ask_for_a_value(questions);
@@ -211,9 +211,9 @@ static void draw_find_row(rtk_overlay *overlay, rtk_box row) {
     const rtk_ui *ui = &overlay->ui;
     rtk_questions *questions = &overlay->questions;
     rtk_box buttons = rtk_ui_take_right(ui, &row, rtk_ui_width(ui, "First") + rtk_ui_width(ui, "Last") + 1);
-    if (rtk_ui_field(ui, row, questions->condition, "Find, as in Kind.field > 9",
+    if (rtk_ui_field(ui, row, questions->condition, "Find, as in Name.field > 9",
                      questions->typing == RTK_TYPING_CONDITION))
-        questions->typing = RTK_TYPING_CONDITION;
+        rtk_ask_for_a_condition(questions);
     if (rtk_ui_button(ui, &buttons, "First", false)) rtk_ask_find(questions, questions->condition, false);
     if (rtk_ui_button(ui, &buttons, "Last", false)) rtk_ask_find(questions, questions->condition, true);
 }

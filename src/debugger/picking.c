@@ -1,7 +1,12 @@
+/* Picking and ringing, through the game's own projection.
+ *
+ * A *spot* is something on the screen. An entity is one. In any other row, each nested struct that has a
+ * position is one too, such as each ball in the array of a game that is one plain struct. */
 #include "debugger/picking.h"
 
 #include "state/leaves.h"
 #include "state/regions.h"
+#include "state/walk.h"
 
 /* In units of the design. */
 enum { PICK_RADIUS = 24, RING_RADIUS = 13 };
@@ -12,28 +17,102 @@ static bool project(const rtk_view *view, const rtk_position_leaves *position, c
            view->project(view->user, rtk_position_load(position, row), pixel);
 }
 
+/* Of a nested struct that lies `start` bytes into its row. A bare vector, such as a velocity, has none. */
+static rtk_position_leaves nested_position(const rtk_type *type, size_t start) {
+    rtk_position_leaves position = rtk_type_position(type);
+    if (position.count == rtk_type_leaf_count(type)) position.count = 0;
+    for (size_t i = 0; i < position.count; i++) position.axes[i].offset += start;
+    return position;
+}
+
+/* That of the innermost spot that has the selected field. */
+static rtk_position_leaves selected_position(const rtk_selection *selection) {
+    const rtk_region region = rtk_sim_region(selection->sim, selection->place.region);
+    rtk_walk walk;
+    const bool looks_inside =
+        !region.handles && selection->has_field && rtk_walk_to(&walk, region.type, selection->place.offset);
+    for (size_t depth = looks_inside ? walk.depth : 0; depth > 0; depth--) {
+        const rtk_position_leaves position =
+            nested_position(walk.levels[depth].type, walk.levels[depth].start);
+        if (position.count) return position;
+    }
+    return rtk_type_position(region.type);
+}
+
+typedef struct {
+    uint32_t region;
+    size_t row;
+    rtk_leaf first_axis;
+    bool is_nested;
+} spot;
+
+typedef struct {
+    const rtk_sim *sim;
+    const rtk_view *view;
+    rtk_vec2 click;
+    spot selected; /* it is passed over, so that a second click reaches what lies under it */
+    spot nearest;
+    float distance;
+} search;
+
+/* Tries that position in each row of the region. */
+static void try_rows(search *pick, uint32_t index, const rtk_position_leaves *position, bool is_nested) {
+    const rtk_region region = rtk_sim_region(pick->sim, index);
+    for (size_t row = 0, count = position->count ? rtk_row_count(&region) : 0; row < count; row++) {
+        const bool is_selected = index == pick->selected.region && row == pick->selected.row &&
+                                 position->axes[0].offset == pick->selected.first_axis.offset;
+        rtk_vec2 pixel;
+        if (is_selected ||
+            !project(pick->view, position, (const uint8_t *)region.data + row * region.type->size, &pixel))
+            continue;
+
+        const float distance = rtk_vec2_distance(pixel, pick->click);
+        if (!(distance < pick->distance)) continue;
+        pick->distance = distance;
+        pick->nearest = (spot){index, row, position->axes[0], is_nested};
+    }
+}
+
+static void try_nested(search *pick, uint32_t index, const rtk_type *type) {
+    rtk_walk walk;
+    for (rtk_walk_values(&walk, type); rtk_walk_next(&walk);) {
+        /* The walk enters each struct at its first field, maybe several at once. */
+        for (size_t depth = walk.depth;
+             depth > 0 && rtk_walk_field_at(&walk, depth) == walk.levels[depth].type->fields; depth--) {
+            const rtk_position_leaves position =
+                nested_position(walk.levels[depth].type, walk.levels[depth].start);
+            try_rows(pick, index, &position, true);
+        }
+    }
+}
+
+static spot selected_spot(const rtk_selection *selection) {
+    const rtk_position_leaves position = selected_position(selection);
+    return (spot){position.count ? selection->place.region : RTK_NO_REGION, selection->place.row,
+                  position.axes[0], false};
+}
+
 void rtk_pick(rtk_selection *selection, const rtk_ui *ui, const rtk_view *view) {
-    float least = PICK_RADIUS * ui->unit;
-    uint32_t best_region = RTK_NO_REGION;
-    size_t best_row = 0;
+    search pick = {.sim = selection->sim,
+                   .view = view,
+                   .click = ui->click,
+                   .selected = selected_spot(selection),
+                   .nearest.region = RTK_NO_REGION,
+                   .distance = PICK_RADIUS * ui->unit};
     for (uint32_t i = 0; i < rtk_sim_region_count(selection->sim); i++) {
         const rtk_region region = rtk_sim_region(selection->sim, i);
         const rtk_position_leaves position = rtk_type_position(region.type);
-        for (size_t row = 0, count = position.count ? rtk_row_count(&region) : 0; row < count; row++) {
-            /* A second click reaches what lies under the selected one. */
-            const bool is_selected = i == selection->place.region && row == selection->place.row;
-            rtk_vec2 pixel;
-            if (is_selected ||
-                !project(view, &position, (const uint8_t *)region.data + row * region.type->size, &pixel))
-                continue;
-            const float distance = rtk_vec2_distance(pixel, ui->click);
-            if (!(distance < least)) continue;
-            least = distance;
-            best_region = i;
-            best_row = row;
-        }
+        if (!region.handles) try_nested(&pick, i, region.type);
+        try_rows(&pick, i, &position, false);
     }
-    if (best_region != RTK_NO_REGION) rtk_select_row(selection, best_region, best_row);
+    if (pick.nearest.region == RTK_NO_REGION) return;
+
+    rtk_select_row(selection, pick.nearest.region, pick.nearest.row);
+    if (!pick.nearest.is_nested &&
+        selected_spot(selection).first_axis.offset == pick.nearest.first_axis.offset)
+        return;
+    rtk_select_leaf(selection, pick.nearest.first_axis);
+    selection->is_field_news = true;
 }
 
 static void draw_circle(const rtk_ui *ui, rtk_vec2 center, float thickness, rtk_color color) {
@@ -50,8 +129,7 @@ static void draw_circle(const rtk_ui *ui, rtk_vec2 center, float thickness, rtk_
 
 void rtk_draw_ring(rtk_selection *selection, const rtk_ui *ui, const rtk_view *view, rtk_box area) {
     const uint8_t *row = rtk_place_row(selection->sim, &selection->place);
-    const rtk_position_leaves position =
-        rtk_type_position(rtk_sim_region(selection->sim, selection->place.region).type);
+    const rtk_position_leaves position = selected_position(selection);
     rtk_vec2 center;
     if (!row || !project(view, &position, row, &center) || !rtk_box_contains(area, center)) return;
 

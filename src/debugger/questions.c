@@ -114,6 +114,11 @@ void rtk_questions_search(rtk_questions *questions, int64_t ns) {
 
 /* Typing. */
 
+void rtk_ask_for_a_condition(rtk_questions *questions) {
+    rtk_player_play(questions->player, 0);
+    questions->typing = RTK_TYPING_CONDITION;
+}
+
 void rtk_ask_for_a_value(rtk_questions *questions) {
     if (!has_field(questions) || !may_travel(questions)) return;
     rtk_player_play(questions->player, 0);

@@ -29,6 +29,8 @@ typedef struct {
 void rtk_ask_find(rtk_questions *questions, const char *condition, bool wants_last);
 /* Of the selected field. */
 void rtk_ask_why(rtk_questions *questions);
+/* Pauses, since the keyboard is no longer the game's, and starts the typing of a condition. */
+void rtk_ask_for_a_condition(rtk_questions *questions);
 /* Pauses, and starts the typing of a value for the selected field. */
 void rtk_ask_for_a_value(rtk_questions *questions);
 

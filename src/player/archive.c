@@ -35,7 +35,7 @@ static void make_up_path(const rtk_archive *archive, const char *purpose, char p
         snprintf(path, RTK_PATH_SIZE, "%.*s%.100s-%s-%d.rtk", RTK_MIN(folder_length, RTK_PATH_SIZE - 150),
                  archive->path, archive->program.name, purpose, ++number);
         for (char *at = path + folder_length; (at = strpbrk(at, "/\\:")) != NULL;) *at = '-';
-    } while (number < MOST_FILES && rtk_file_is_same(path, path));
+    } while (number < MOST_FILES && rtk_file_exists(path));
 }
 
 void rtk_archive_record_again(rtk_archive *archive, rtk_timeline *timeline) {

@@ -73,7 +73,7 @@ bool rtk_options_check(const rtk_options *options, rtk_error *error) {
 }
 
 bool rtk_options_may_write(const rtk_options *options, const char *path, rtk_error *error) {
-    return !path || options->force || !rtk_file_is_same(path, path) ||
+    return !path || options->force || !rtk_file_exists(path) ||
            rtk_fail(error, RTK_ERROR_ARGUMENT,
                     "%s already exists, and was left as it is; --force replaces it", path);
 }

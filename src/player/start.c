@@ -154,6 +154,18 @@ static bool start_replay(rtk_player *player, rtk_error *error) {
 
 /* Any run. */
 
+static bool check_saved_game(const rtk_options *options, const rtk_recording_info *info, rtk_error *error) {
+    if (info->end > info->base)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "%s is a recording of %" PRId64 " ticks, not a saved game; use --replay",
+                        options->load, info->end - info->base);
+    if (options->has_ticks && options->ticks < info->base)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "--ticks %" PRId64 " is before tick %" PRId64 ", at which %s was saved",
+                        options->ticks, info->base, options->load);
+    return true;
+}
+
 static bool make_timeline(rtk_player *player, rtk_recording *saved_game, rtk_error *error) {
     const rtk_player_desc *game = &player->desc;
     rtk_timeline_desc desc = rtk_simulation_timeline_desc(&player->simulation, game);
@@ -161,8 +173,11 @@ static bool make_timeline(rtk_player *player, rtk_recording *saved_game, rtk_err
         return rtk_recording_replay(player->replay, game->name, &desc, &player->timeline, error);
 
     if (saved_game) {
-        if (!rtk_simulation_load(&player->simulation, game, saved_game, error)) return false;
-        desc.base_tick = rtk_recording_get_info(saved_game).base;
+        const rtk_recording_info info = rtk_recording_get_info(saved_game);
+        if (!check_saved_game(&game->options, &info, error) ||
+            !rtk_simulation_load(&player->simulation, game, saved_game, error))
+            return false;
+        desc.base_tick = info.base;
     }
     return game->options.host || game->options.join ? begin_match(player, desc.base_tick, error)
                                                     : rtk_timeline_create(&desc, &player->timeline, error);

@@ -18,9 +18,17 @@ enum { TICKS_PER_QUIT_CHECK = 256 };
 typedef enum {
     GUIDE_NONE, /* the program is recording */
     GUIDE_PROGRAM,
-    GUIDE_BUILT_IN,
-    GUIDE_BOTH /* a replay: the built-in controls play it, and the program's own still get the mouse */
+    GUIDE_BUILT_IN /* the program's own controls then still get the mouse */
 } guide;
+
+/* What the program's cb_trv does when nobody has asked it for anything. */
+typedef enum { TEMPER_UNKNOWN, TEMPER_CALM, TEMPER_RESTLESS } temper;
+
+/* A key, as far as cb_rec knows. */
+typedef struct {
+    bool is_down;
+    SDL_KeyboardEvent missed_release; /* its type is 0 unless the built-in controls had the keyboard then */
+} key_state;
 
 typedef struct {
     rtk_tml_program program;
@@ -32,7 +40,10 @@ typedef struct {
     guide guide;
     rtk_pacer idle_calls;    /* of cb_trv, which gets NULL once a frame */
     bool has_asked_built_in; /* the program's cb_trv has, by calling rtk_tml_travel() */
-    bool program_rests;      /* its cb_trv does nothing unless asked, so a replay can give it idle calls */
+    temper temper;
+    bool was_clicked; /* since the built-in controls were last used, so the program's get idle calls */
+    key_state keys[SDL_NUM_SCANCODES];
+    size_t drawn_events;
     int64_t drawn_tick;
     bool needs_drawing;
     bool has_quit; /* so the program may have freed what it draws with */
@@ -44,6 +55,9 @@ static _Thread_local tml *current;
 
 static int64_t now(const tml *loop) { return rtk_clock_now(&loop->program.clock); }
 static int64_t present_tick(const tml *loop) { return rtk_timeline_tick(rtk_player_timeline(loop->player)); }
+static size_t event_count(const tml *loop) {
+    return rtk_timeline_events_before(rtk_player_timeline(loop->player), INT64_MAX);
+}
 static bool is_live(const tml *loop) { return rtk_player_get_status(loop->player).mode == RTK_MODE_LIVE; }
 static bool goes_on(const tml *loop) { return !rtk_player_is_over(loop->player); }
 
@@ -85,12 +99,14 @@ static void apply(void *block, const rtk_event *event, const rtk_step *step) {
 static void draw(tml *loop) {
     loop->needs_drawing = false;
     loop->drawn_tick = present_tick(loop);
+    loop->drawn_events = event_count(loop);
     if (!loop->has_failed) loop->program.draw(loop->guide != GUIDE_NONE);
     if (loop->console.failure.status != RTK_OK) fail(loop, &loop->console.failure);
 }
 
 static void begin_travel(tml *loop, guide chosen) {
     loop->guide = chosen;
+    loop->was_clicked = false;
     rtk_pacer_reset(&loop->idle_calls, now(loop));
     draw(loop);
 }
@@ -103,12 +119,35 @@ static void run_player(tml *loop) {
     /* With no bar to say so, the states that a long seek passes would look like a fault. */
     const bool is_shown =
         loop->console.is_on_programs_renderer || !rtk_player_get_status(loop->player).is_seeking;
-    loop->needs_drawing |= is_shown && present_tick(loop) != loop->drawn_tick;
+    loop->needs_drawing |=
+        is_shown && (present_tick(loop) != loop->drawn_tick || event_count(loop) != loop->drawn_events);
 }
 
 static void arrive(tml *loop) {
     rtk_error problem;
     if (!rtk_player_arrive(loop->player, &problem)) fail(loop, &problem);
+}
+
+static key_state *key_of(tml *loop, const SDL_Event *event) {
+    const uint32_t code = (uint32_t)event->key.keysym.scancode;
+    return &loop->keys[code < SDL_NUM_SCANCODES ? code : SDL_SCANCODE_UNKNOWN];
+}
+
+/* Gives the event to cb_rec, and records what that makes of it. */
+static int offer_to_record(tml *loop, SDL_Event *event) {
+    if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP)
+        *key_of(loop, event) = (key_state){.is_down = event->type == SDL_KEYDOWN};
+
+    tml_evt recorded;
+    memset(&recorded, 0, sizeof recorded);
+    const int answer = loop->program.record(event, &recorded);
+    if (answer != TML_RET_REC) return answer;
+
+    const rtk_event made = {.type = recorded.id, .data = &recorded.pay, .size = sizeof recorded.pay};
+    rtk_error problem;
+    if (!rtk_player_record(loop->player, made, &problem)) fail(loop, &problem);
+    loop->needs_drawing = true;
+    return answer;
 }
 
 static void resume(tml *loop) {
@@ -117,26 +156,23 @@ static void resume(tml *loop) {
     arrive(loop);
     rtk_console_restore_title(&loop->console);
     loop->guide = GUIDE_NONE;
+
+    /* So that a pause which the program knows nothing of leaves no key stuck. */
+    for (const key_state *key = loop->keys; key < loop->keys + SDL_NUM_SCANCODES && goes_on(loop); key++)
+        if (key->missed_release.type) offer_to_record(loop, &(SDL_Event){.key = key->missed_release});
 }
 
 /* Recording. */
 
 static void serve_recording(tml *loop, SDL_Event *event) {
-    tml_evt recorded;
-    memset(&recorded, 0, sizeof recorded);
-    const int answer = loop->program.record(event, &recorded);
+    const int answer = offer_to_record(loop, event);
     if (answer == TML_RET_QUIT) {
         quit(loop);
-    } else if (answer == TML_RET_REC) {
-        const rtk_event made = {.type = recorded.id, .data = &recorded.pay, .size = sizeof recorded.pay};
-        rtk_error problem;
-        if (!rtk_player_record(loop->player, made, &problem)) fail(loop, &problem);
-        loop->needs_drawing = true;
     } else if (answer == TML_RET_TRV) {
         rtk_player_play(loop->player, 0);
         run_player(loop);
         begin_travel(loop, loop->program.travel ? GUIDE_PROGRAM : GUIDE_BUILT_IN);
-    } else {
+    } else if (answer != TML_RET_REC) {
         rtk_console_offer(&loop->console, event);
     }
 }
@@ -172,17 +208,36 @@ static bool is_mouse(const SDL_Event *event) {
     return event->type >= SDL_MOUSEMOTION && event->type <= SDL_MOUSEWHEEL;
 }
 
+/* A cb_trv that travels or resumes of its own accord would take over from the built-in controls. So it is
+ * first asked once, unheeded. */
+static bool has_calm_controls(tml *loop) {
+    if (!loop->program.travel || loop->program.travel == rtk_tml_travel) return false;
+    int target;
+    if (loop->temper == TEMPER_UNKNOWN)
+        loop->temper = ask_program(loop, NULL, &target) == TML_RET_NONE ? TEMPER_CALM : TEMPER_RESTLESS;
+    return loop->temper == TEMPER_CALM;
+}
+
+static void serve_built_in(tml *loop, SDL_Event *event) {
+    if (!event) {
+        rtk_console_show_status(&loop->console);
+        if (loop->was_clicked) obey_program(loop, NULL);
+    } else if (event->type == SDL_QUIT) {
+        quit(loop);
+    } else if (rtk_console_handle(&loop->console, event)) {
+        loop->was_clicked = false;
+    } else if (is_mouse(event) && has_calm_controls(loop)) {
+        loop->was_clicked |= event->type == SDL_MOUSEBUTTONDOWN;
+        obey_program(loop, event);
+    }
+}
+
 /* `event` is NULL once a frame. */
 static void serve_travel(tml *loop, SDL_Event *event) {
-    if (loop->guide == GUIDE_PROGRAM) {
-        obey_program(loop, event);
-        return;
-    }
-    const bool is_taken = event && rtk_console_handle(&loop->console, event);
-    if (!event) rtk_console_show_status(&loop->console);
-    if (event && event->type == SDL_QUIT) quit(loop);
-    if (loop->guide == GUIDE_BOTH && !is_taken && (event ? is_mouse(event) : loop->program_rests))
-        obey_program(loop, event);
+    const bool is_programs = loop->guide == GUIDE_PROGRAM && loop->program.travel != rtk_tml_travel;
+    if (event && event->type == SDL_KEYUP && !is_programs && key_of(loop, event)->is_down)
+        key_of(loop, event)->missed_release = event->key;
+    (loop->guide == GUIDE_PROGRAM ? obey_program : serve_built_in)(loop, event);
 }
 
 /* The debugger and the option `find` move the player with no word to the loop. */
@@ -244,17 +299,11 @@ static void wait_for_sdl(void *user, int64_t ns) {
         SDL_Delay((Uint32)milliseconds);
 }
 
-/* A cb_trv that travels or resumes of its own accord would take a replay over, so it is tried once, unheeded.
- */
-static void begin_replay(tml *loop) {
-    const bool has_own_controls = loop->program.travel && loop->program.travel != rtk_tml_travel;
-    int target;
-    begin_travel(loop, has_own_controls ? GUIDE_BOTH : GUIDE_BUILT_IN);
-    loop->program_rests = has_own_controls && ask_program(loop, NULL, &target) == TML_RET_NONE;
-}
-
 static void play(tml *loop) {
-    (rtk_player_get_status(loop->player).is_replay ? begin_replay : draw)(loop);
+    if (rtk_player_get_status(loop->player).is_replay)
+        begin_travel(loop, GUIDE_BUILT_IN);
+    else
+        draw(loop);
     rtk_console_start(&loop->console);
     if (loop->settings.options.screenshot && !loop->console.is_on_programs_renderer)
         fail(loop,

@@ -58,7 +58,7 @@ static inline float learn_letters(letter letters[LAST_LETTER + 1]) {
 static inline void add_letter(screen *seen, int character, rtk_vec2 pen, float width) {
     phrase *last = seen->count ? &seen->phrases[seen->count - 1] : NULL;
     float spaces = last && last->pen.y == pen.y ? (pen.x - last->pen.x) / width : -1;
-    if (spaces != 0 && spaces != 1 && spaces != 2) {
+    if (!last || (spaces != 0 && spaces != 1 && spaces != 2)) {
         assert_true(seen->count < MOST_PHRASES);
         last = &seen->phrases[seen->count++];
         *last = (phrase){.start = pen};
@@ -97,7 +97,8 @@ static inline void read_screen(screen *seen, const rtk_mesh *mesh) {
 static inline rtk_vec2 point_at_text(const screen *seen, const char *text) {
     for (const phrase *each = seen->phrases; each < seen->phrases + seen->count; each++) {
         const char *found = strstr(each->text, text);
-        const float column = found ? (float)(found - each->text) : 1;
+        if (!found) continue;
+        const float column = (float)(found - each->text);
         if (column == 0 || (column > 2 && found[-1] == ' ' && found[-2] == ' '))
             return rtk_vec2_lerp(each->start, each->pen, (column + 0.5f) / (float)strlen(each->text));
     }

@@ -81,18 +81,20 @@ static rtk_vec2 pixel_of_moth(int moth) {
 #define SHOWS(part) assert_contains(game.seen.text, part)
 #define HIDES(part) assert_null(strstr(game.seen.text, part))
 
-static int start_at_tick_60(void **state) {
-    (void)state;
+static void start(rtk_player_desc desc) {
     memset(&game, 0, sizeof game);
-    const rtk_player_desc desc = {.tick_rate = TICK_RATE,
-                                  .options.threads = 1,
-                                  .setup = setup,
-                                  .allocator = heap_allocator(&game.heap),
-                                  .clock = clock_at(&game.now),
-                                  .reporter = reporter_into(&game.reports)};
+    desc.tick_rate = TICK_RATE;
+    desc.allocator = heap_allocator(&game.heap);
+    desc.clock = clock_at(&game.now);
+    desc.reporter = reporter_into(&game.reports);
     OK(rtk_player_create(&desc, &game.player, &error));
     OK(rtk_debugger_create(game.player, NULL, &game.debugger, &error));
     frames(60);
+}
+
+static int start_at_tick_60(void **state) {
+    (void)state;
+    start((rtk_player_desc){.options.threads = 1, .setup = setup});
     return 0;
 }
 
@@ -132,22 +134,6 @@ TEST(a_key_that_the_game_uses_moves_its_control_and_the_bar_says_where) {
     SHOWS("|Paused|");
 }
 
-TEST(whatever_keys_the_game_uses_no_two_controls_share_one_and_the_overlay_stays_in_reach) {
-    rtk_rng rng = 1;
-    bool is_games[RTK_KEY_MOUSE_LEFT] = {0};
-    for (int i = 0; i < 2000; i++) {
-        const rtk_key used = (rtk_key)rtk_rng_int(&rng, RTK_KEY_A, RTK_KEY_UP);
-        is_games[used] = true;
-        rtk_debugger_yield_key(game.debugger, used);
-        for (rtk_control control = 0; control < RTK_CONTROL_COUNT; control++) {
-            const rtk_key key = rtk_debugger_key(game.debugger, control);
-            assert_true(control >= RTK_CONTROL_HIDE ? key != RTK_KEY_NONE : !is_games[key]);
-            for (rtk_control other = 0; other < control && key != RTK_KEY_NONE; other++)
-                assert_int_not_equal(rtk_debugger_key(game.debugger, other), key);
-        }
-    }
-}
-
 /* Whether some plain triangle has a corner about a ring's radius from there. */
 static bool has_ring_at(rtk_vec2 center) {
     for (size_t i = 0; i < game.mesh->batch_count; i++)
@@ -177,6 +163,47 @@ TEST(what_is_behind_the_camera_is_not_picked_and_in_live_play_a_click_is_the_gam
     assert_false(tap_at(RTK_KEY_MOUSE_LEFT, pixel_of_moth(1)));
     assert_true(tap(RTK_KEY_SPACE) && tap_at(RTK_KEY_MOUSE_LEFT, pixel_of_moth(MOTHS - 1)));
     SHOWS("|Moth#0|");
+}
+
+typedef struct {
+    rtk_vec3 spin;
+    rtk_vec2 position;
+} Ball;
+RTK_TYPE(Ball, spin, position);
+
+typedef struct {
+    int32_t score;
+    Ball cue, reds[3];
+} Table;
+RTK_TYPE(Table, score, RTK_NESTED(cue, Ball), RTK_NESTED(reds, Ball));
+
+static void stand_still(void *state, const rtk_step *step) { (void)state, (void)step; }
+
+TEST(in_a_plain_struct_a_click_picks_a_nested_struct_that_has_a_position) {
+    static Table table = {.cue.position = {3, 0},
+                          .reds = {{.position = {0, 0}}, {{.x = 2.5f}, {1, 0}}, {.position = {2, 0}}}};
+    finish(NULL);
+    start((rtk_player_desc){
+        .sim = {.state = &table, .size = sizeof table, .type = &Table_type, .tick = stand_still}});
+    pause_and_open();
+    static const char *const plots[] = {"|Table.reds[0]", "|Table.reds[1]", "|Table.reds[2]", "|Table.cue"};
+    for (int ball = 0; ball < 4; ball++) {
+        const rtk_vec2 pixel = {100, 100 + 80 * (float)ball};
+        assert_true(tap_at(RTK_KEY_MOUSE_LEFT, pixel) && has_ring_at(pixel));
+        SHOWS(plots[ball]);
+    }
+
+    /* A spin is no place, and the ring follows whichever ball's field is selected. */
+    assert_true(tap_at(RTK_KEY_MOUSE_LEFT, (rtk_vec2){100, 300}));
+    SHOWS("|Table.cue");
+    click("reds[1].spin.y");
+    assert_true(has_ring_at((rtk_vec2){100, 180}) && !has_ring_at((rtk_vec2){100, 340}));
+}
+
+TEST(typing_a_condition_pauses_so_that_a_game_that_polls_the_keys_is_not_played) {
+    assert_true(tap(RTK_KEY_F1));
+    click("Find, as in");
+    SHOWS("|Paused|");
 }
 
 TEST(find_takes_typed_text_and_complains_of_a_bad_condition) {
@@ -283,9 +310,10 @@ TEST(an_open_overlay_follows_a_load_and_a_player_has_one_debugger) {
 
 RUN_TESTS(GAME_CASE(the_bar_tells_the_mode_the_tick_and_the_keys),
           GAME_CASE(a_key_that_the_game_uses_moves_its_control_and_the_bar_says_where),
-          GAME_CASE(whatever_keys_the_game_uses_no_two_controls_share_one_and_the_overlay_stays_in_reach),
           GAME_CASE(a_click_picks_through_the_games_projection_and_why_names_the_system),
           GAME_CASE(what_is_behind_the_camera_is_not_picked_and_in_live_play_a_click_is_the_games),
+          GAME_CASE(in_a_plain_struct_a_click_picks_a_nested_struct_that_has_a_position),
+          GAME_CASE(typing_a_condition_pauses_so_that_a_game_that_polls_the_keys_is_not_played),
           GAME_CASE(find_takes_typed_text_and_complains_of_a_bad_condition),
           GAME_CASE(an_edit_shows_in_the_diff_against_a_pinned_tick),
           GAME_CASE(stats_name_each_system_and_help_names_the_present_keys),

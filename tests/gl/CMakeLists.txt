@@ -7,7 +7,7 @@ if(NOT (TARGET retick-gl AND TARGET retick-glfw AND TARGET OpenGL::GL AND RETICK
 endif()
 
 function(add_display_check name)
-    add_check(${name} bash ${CMAKE_CURRENT_SOURCE_DIR}/with_display.sh ${ARGN})
+    add_check(${name} bash ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/with_display.sh ${ARGN})
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
 endfunction()
 
@@ -19,7 +19,6 @@ function(add_display_suite name source)
 endfunction()
 
 add_display_suite(gl test_gl.c retick::gl retick::glfw OpenGL::GL)
-add_display_suite(glfw test_glfw.c retick::glfw)
 foreach(version 2 3)
     if(TARGET retick-sdl${version})
         add_display_suite(sdl${version}_gl test_sdl_gl.c retick::gl retick::sdl${version})

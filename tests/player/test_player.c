@@ -259,15 +259,25 @@ TEST(a_run_that_is_saved_and_loaded_goes_on_from_its_tick) {
     options.force = true;
     assert_int_equal(run_to_the_end(cart_desc(options), 1), RTK_EXIT_OK);
     assert_true(game.cart.tick == 100 && game.cart.distance == 2 * 40 + 60);
+
+    options = until(99);
+    options.load = scratch(0);
+    desc = cart_desc(options);
+    FAILS(rtk_player_create(&desc, &game.player, &error), RTK_ERROR_ARGUMENT,
+          "--ticks 99 is before tick 100");
 }
 
-TEST(a_save_does_not_replace_the_file_that_is_being_replayed) {
+TEST(a_recording_is_neither_saved_over_nor_taken_for_a_saved_game) {
     rtk_options options = until(30);
     options.record = scratch(0);
     assert_int_equal(run_to_the_end(cart_desc(options), 1), RTK_EXIT_OK);
     rtk_player *player = start(cart_desc((rtk_options){.replay = scratch(0)}));
     FAILS(rtk_player_save(player, scratch(0), &error), RTK_ERROR_ARGUMENT, "is being replayed");
     assert_int_equal(finish(), RTK_EXIT_OK);
+
+    const rtk_player_desc desc = cart_desc((rtk_options){.load = scratch(0)});
+    FAILS(rtk_player_create(&desc, &player, &error), RTK_ERROR_ARGUMENT,
+          "a recording of 30 ticks, not a saved game");
 }
 
 TEST(a_search_in_a_crashed_recording_stops_short_of_the_crash) {
@@ -352,7 +362,7 @@ RUN_TESTS(FILE_CASE(any_wishes_move_time_as_a_tape_would_and_the_recording_verif
           FILE_CASE(a_run_that_has_got_over_a_failed_tick_is_still_saved_at_its_end),
           CASE(a_long_step_past_the_end_takes_several_frames), CASE(a_loop_that_sleeps_is_told_when_to_wake),
           FILE_CASE(a_run_that_is_saved_and_loaded_goes_on_from_its_tick),
-          FILE_CASE(a_save_does_not_replace_the_file_that_is_being_replayed),
+          FILE_CASE(a_recording_is_neither_saved_over_nor_taken_for_a_saved_game),
           FILE_CASE(a_search_in_a_crashed_recording_stops_short_of_the_crash),
           FILE_CASE(loading_makes_the_level_again_from_the_saves_seed_and_a_patched_one_needs_leave),
           CASE(set_up_can_fail_with_a_message))

@@ -5,6 +5,10 @@
 #include <stdalign.h>
 #include <stdio.h>
 
+#ifndef CASE
+#define CASE 1
+#endif
+
 #ifdef WHOLE
 #define EXTRA(field)
 #else

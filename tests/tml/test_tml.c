@@ -19,7 +19,7 @@ static struct {
     SDL_Window *window;
     char paused_title[256];
     int going; /* ticks a frame that the mouse has asked for */
-    int most_windows;
+    int most_windows, keys_down;
     SDL_Renderer *renderer;
     bool is_drawing, has_quit;
     int nested_calls, draws_after_quitting;
@@ -237,8 +237,28 @@ TEST(a_programs_mouse_controls_work_in_a_replay_and_nothing_else_of_it_takes_ove
 
     replay_with(travel_by_mouse, (const cue[]){{505, .type = SDL_MOUSEBUTTONDOWN}, {705, .type = SDL_QUIT}});
     assert_in_range(t.tick, 30, 31);
-    replay_with(resume_at_once, (const cue[]){{505, .type = SDL_WINDOWEVENT}, {3000, .type = SDL_QUIT}});
+    replay_with(travel_by_mouse, (const cue[]){{505, .type = SDL_MOUSEBUTTONDOWN},
+                                               {605, SDL_SCANCODE_COMMA},
+                                               {905, .type = SDL_QUIT}});
+    assert_in_range(t.tick, 39, 40);
+    replay_with(resume_at_once, (const cue[]){{505, .type = SDL_MOUSEMOTION}, {3000, .type = SDL_QUIT}});
     assert_int_equal(t.tick, 100);
+}
+
+static int count_keys(SDL_Event *event, tml_evt *recorded) {
+    t.keys_down += (event->type == SDL_KEYDOWN) - (event->type == SDL_KEYUP);
+    return record(event, recorded);
+}
+
+TEST(a_key_that_is_let_go_in_a_built_in_pause_does_not_stick) {
+    rtk_tml_program paused = program(100, (const cue[]){{100, .type = SDL_KEYDOWN},
+                                                        {205, SDL_SCANCODE_F8},
+                                                        {300, .type = SDL_KEYUP},
+                                                        {405, SDL_SCANCODE_F8},
+                                                        {500, .type = SDL_QUIT}});
+    paused.record = count_keys;
+    run(paused);
+    assert_int_equal(t.keys_down, -1); /* it also got the release of the F8 that resumed */
 }
 
 TEST(options_come_from_a_string) {
@@ -272,4 +292,5 @@ RUN_TESTS(CASE(any_rate_holds_with_no_drift), CASE(a_pause_sleeps_and_calls_cb_t
           CASE(nothing_is_drawn_after_the_program_has_answered_quit),
           CASE(the_overlay_answers_why_with_no_tick_inside_cb_eff),
           FILE_CASE(a_programs_mouse_controls_work_in_a_replay_and_nothing_else_of_it_takes_over),
-          CASE(options_come_from_a_string), CASE(bad_arguments_return_without_a_callback))
+          CASE(a_key_that_is_let_go_in_a_built_in_pause_does_not_stick), CASE(options_come_from_a_string),
+          CASE(bad_arguments_return_without_a_callback))

@@ -187,7 +187,8 @@ TEST(restoring_and_loading_are_refused_while_there_is_a_timeline) {
     rtk_snapshot *snapshot;
     rtk_recording *file;
     OK(rtk_snapshot_create(NULL, &snapshot, &error) && rtk_snapshot_capture(snapshot, &sim, &error));
-    OK(rtk_sim_save(&sim, 3, &slot, &error) && rtk_recording_open(slot.path, NULL, &file, &error));
+    OK(rtk_sim_save(&sim, 3, &slot, &error));
+    OK(rtk_recording_open(slot.path, NULL, &file, &error));
 
     rtk_timeline *timeline = timeline_of(world);
     step(timeline, 5);
