@@ -104,3 +104,12 @@ uint64_t rtk_file_stamp(FILE *file) {
     if (fstat(fileno(file), &status) != 0) return 0;
     return (uint64_t)change_time(file, &status) * UINT64_C(0x9e3779b97f4a7c15) + (uint64_t)status.st_size;
 }
+
+bool rtk_file_read(FILE *file, void *bytes, size_t size) {
+#ifdef __linux__
+    /* The lock costs more than a small record does. The parentheses pass over a macro of glibc that warns. */
+    return (fread_unlocked)(bytes, 1, size, file) == size;
+#else
+    return fread(bytes, 1, size, file) == size;
+#endif
+}

@@ -15,6 +15,8 @@ bool rtk_file_seek(FILE *file, uint64_t offset);
 bool rtk_file_size(FILE *file, uint64_t *size);
 /* A number that changes when the file is written, as finely as the system's clock tells. */
 uint64_t rtk_file_stamp(FILE *file);
+/* As fread(), for a file that only this thread uses. True if all the bytes were there. */
+bool rtk_file_read(FILE *file, void *bytes, size_t size);
 /* Whether both exist and are one file, by any names. */
 bool rtk_file_is_same(const char *first, const char *second);
 static inline bool rtk_file_exists(const char *path) { return rtk_file_is_same(path, path); }

@@ -4,20 +4,26 @@
 #define RETICK_SRC_FLOAT_MODE_H
 
 #if defined(__x86_64__) || defined(_M_X64)
+#include <stdbool.h>
 #include <xmmintrin.h>
 
 /* fenv.h would also save the unused x87 state, which costs more than a small job. */
 typedef unsigned rtk_float_mode;
 
-static inline void rtk_float_mode_restore(rtk_float_mode mode) {
-    if ((_mm_getcsr() ^ mode) & ~(unsigned)_MM_EXCEPT_MASK) _mm_setcsr(mode);
+static inline bool rtk_float_mode_is_usual(rtk_float_mode mode) {
+    return (mode & ~(unsigned)_MM_EXCEPT_MASK) == _MM_MASK_MASK;
 }
 
-/* Sets the mode of rules, and gives the one to restore. */
+/* Sets the mode of rules, and gives the one to restore. Even reading the mode takes longer than a small tick,
+ * so the usual case reads it once and never writes it. */
 static inline rtk_float_mode rtk_float_mode_enter(void) {
     const rtk_float_mode callers = _mm_getcsr();
-    rtk_float_mode_restore(_MM_MASK_MASK);
+    if (!rtk_float_mode_is_usual(callers)) _mm_setcsr(_MM_MASK_MASK);
     return callers;
+}
+
+static inline void rtk_float_mode_restore(rtk_float_mode mode) {
+    if (!rtk_float_mode_is_usual(mode)) _mm_setcsr(mode);
 }
 #else
 #include <fenv.h>

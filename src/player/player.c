@@ -35,7 +35,7 @@ void rtk_player_mark_position(rtk_player *player) {
 }
 
 void rtk_player_notice_travel(rtk_player *player) {
-    const uint64_t travels = rtk_timeline_get_stats(player->timeline).travels;
+    const uint64_t travels = rtk_timeline_get_status(player->timeline).travels;
     if (travels == player->seen_travels) return;
     player->seen_travels = travels;
     rtk_held_input_forget(&player->held_input);

@@ -101,7 +101,7 @@ static bool convert_event(void *user, rtk_event *event, rtk_error *error) {
     if (!convert_payload(import, event, saved_type, rtk_sim_event_type(import->sim, event->type)))
         return false;
 
-    rtk_error cause = {0};
+    rtk_error cause;
     return rtk_sim_check_event(import->sim, event, &cause) ||
            rtk_recording_does_not_fit(import->recording, &cause, error);
 }

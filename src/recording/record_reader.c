@@ -19,7 +19,7 @@ bool rtk_fail_damaged(const rtk_record_reader *reader, uint64_t offset, const ch
 /* Of bytes that the file had when it was opened. */
 static bool read_at(rtk_record_reader *reader, uint64_t offset, void *bytes, size_t size, rtk_error *error) {
     const bool is_there = reader->position == offset || rtk_file_seek(reader->file, offset);
-    if (is_there && fread(bytes, 1, size, reader->file) == size) {
+    if (is_there && rtk_file_read(reader->file, bytes, size)) {
         reader->position = offset + size;
         return true;
     }

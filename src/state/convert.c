@@ -67,9 +67,13 @@ static bool has_equal_outline(const rtk_type *a, const rtk_type *b) {
 
 static bool fields_equal(const rtk_field *a, const rtk_field *b) {
     if (a->scalar != b->scalar || a->offset != b->offset || a->size != b->size) return false;
+    if (strcmp(a->name, b->name) != 0) return false;
+    if (a->scalar == RTK_STRUCT && !has_equal_outline(a->nested, b->nested)) return false;
+
+    /* This runs for each event of a replay, and few fields have several dimensions. */
+    if (!a->inner_extents[0] || !b->inner_extents[0]) return true;
     const shape_pair shapes = pair_shapes(a, b);
-    return keeps_every_element(&shapes) && strcmp(a->name, b->name) == 0 &&
-           (a->scalar != RTK_STRUCT || has_equal_outline(a->nested, b->nested));
+    return keeps_every_element(&shapes);
 }
 
 bool rtk_type_equal(const rtk_type *a, const rtk_type *b) {

@@ -44,6 +44,7 @@ rtk_timeline_status rtk_timeline_get_status(const rtk_timeline *timeline) {
                                  .is_on_detour = timeline->detours > 0,
                                  .state_is_valid = timeline->state_is_valid,
                                  .restores = timeline->restores,
+                                 .travels = timeline->travels,
                                  .tick_ns = timeline->cache.policy.tick_ns};
 }
 

@@ -34,6 +34,7 @@ typedef struct {
     bool is_on_detour;
     bool state_is_valid; /* the simulation holds the state of `tick`; false after a failure */
     uint64_t restores;   /* counts the changes of state that the stepper did not make */
+    uint64_t travels;    /* as in the stats */
     double tick_ns;      /* what a tick has cost of late */
 } rtk_timeline_status;
 

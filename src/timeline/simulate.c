@@ -10,6 +10,10 @@
 #define BATCH_NS 20000.0
 #define MOST_BATCH_TICKS 4096.0
 
+/* Live ticks cannot be batched, so of tiny ones only a sample is timed. Few games have a period of seven. */
+#define TINY_TICK_NS 1000.0
+enum { TINY_TICKS_PER_SAMPLE = 7 };
+
 /* Runs an event, or the tick itself if `event` is NULL. */
 static bool call_simulation(rtk_timeline *timeline, const rtk_event *event, bool is_shown, rtk_error *error) {
     rtk_error outcome;
@@ -77,7 +81,9 @@ static bool run_batch(rtk_timeline *timeline, int64_t last, bool is_shown, rtk_e
 
 bool rtk_timeline_play_tick(rtk_timeline *timeline, rtk_error *error) {
     const int64_t tick = timeline->position.tick + 1;
-    if (!run_batch(timeline, tick, true, error)) return false;
+    const double tick_ns = timeline->cache.policy.tick_ns;
+    const bool is_timed = tick_ns <= 0 || tick_ns >= TINY_TICK_NS || tick % TINY_TICKS_PER_SAMPLE == 0;
+    if (!(is_timed ? run_batch(timeline, tick, true, error) : run_tick(timeline, true, error))) return false;
 
     if (rtk_is_multiple(tick, timeline->cache.policy.recording_spacing_log2))
         rtk_timeline_visit_checkpoint(timeline, (rtk_run_purpose){.focus = tick, .is_shown = true});
