@@ -1,9 +1,8 @@
 /* Adding a world's rules: the functions behind the `add` macros. They return no status. The first mistake is
  * kept in the world, makes every later call do nothing, and is reported by rtk_world_start(). */
-#include "base/float_mode.h"
+#include "world/rules.h"
+
 #include "state/hash.h"
-#include "world/filter.h"
-#include "world/grid.h"
 #include "world/messages.h"
 
 #include <stdio.h>
@@ -12,7 +11,7 @@ enum { MAX_ALIGNMENT = 16 };
 
 /* Checks. Each notes the mistake when it gives false or NULL. */
 
-static bool may_add(rtk_world *world, const char *name) {
+bool rtk_world_may_add(rtk_world *world, const char *name) {
     if (!rtk_world_outside_update(world) || world->mistake.status != RTK_OK) return false;
     if (world->started)
         return rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s was added after the world had started", name);
@@ -23,7 +22,7 @@ static bool may_add(rtk_world *world, const char *name) {
 }
 
 static bool may_add_type(rtk_world *world, const rtk_type *type) {
-    if (!may_add(world, type->name) || !rtk_type_check(type, &world->mistake)) return false;
+    if (!rtk_world_may_add(world, type->name) || !rtk_type_check(type, &world->mistake)) return false;
     if (!type->size || type->alignment > MAX_ALIGNMENT)
         return rtk_fail(&world->mistake, RTK_ERROR_LIMIT,
                         "%s must have a size, and an alignment of at most %d", type->name, MAX_ALIGNMENT);
@@ -48,9 +47,8 @@ static bool has_unique_tag(rtk_world *world, const rtk_type *type) {
     return true;
 }
 
-/* The kind or global that `type` was added as. `needed_by` names the rule that needs it. */
-static rtk_kind *require_kind(rtk_world *world, const rtk_type *type, const char *needed_by) {
-    if (!may_add(world, needed_by)) return NULL;
+rtk_kind *rtk_world_require_kind(rtk_world *world, const rtk_type *type, const char *needed_by) {
+    if (!rtk_world_may_add(world, needed_by)) return NULL;
     rtk_kind *kind = rtk_world_find_kind(world, type);
     if (kind && kind->type == type && kind->role != RTK_ROLE_CONSTANT) return kind;
 
@@ -107,7 +105,7 @@ void rtk_world_add_global_(rtk_world *world, const rtk_type *type) {
 
 void rtk_world_add_total_(rtk_world *world, const char *phase_name, const rtk_type *type) {
     rtk_world_add_global_(world, type);
-    rtk_kind *kind = require_kind(world, type, phase_name);
+    rtk_kind *kind = rtk_world_require_kind(world, type, phase_name);
     if (!kind) return;
 
     kind->is_total = true;
@@ -127,7 +125,7 @@ void rtk_world_add_constant_(rtk_world *world, const rtk_type *type, const void 
 }
 
 void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part) {
-    rtk_kind *kind = require_kind(world, type, part->name);
+    rtk_kind *kind = rtk_world_require_kind(world, type, part->name);
     if (!kind || !may_add_rows(world, part)) return;
 
     const bool added = rtk_kind_add_part(&world->desc.allocator, kind, part) &&
@@ -136,7 +134,7 @@ void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type 
 }
 
 void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t maximum) {
-    rtk_kind *kind = require_kind(world, type, "a maximum");
+    rtk_kind *kind = rtk_world_require_kind(world, type, "a maximum");
     if (!kind) return;
 
     kind->has_maximum = true;
@@ -144,25 +142,8 @@ void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t max
     rtk_world_note_setting(world, type->name, &maximum, sizeof maximum);
 }
 
-void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell) {
-    rtk_kind *kind = require_kind(world, type, "a grid");
-    if (!kind) return;
-    if (kind->grid) {
-        rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s has a position already", type->name);
-        return;
-    }
-
-    rtk_world_note_setting(world, type->name, &position, sizeof position);
-    rtk_world_note_setting(world, type->name, &cell, sizeof cell);
-
-    /* The cells decide the order of neighbours, so their size must round as in a tick. */
-    const rtk_float_mode callers_mode = rtk_float_mode_enter();
-    rtk_grid_create(world, kind, position, cell, rtk_best_filter(), &world->mistake);
-    rtk_float_mode_restore(callers_mode);
-}
-
 void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type) {
-    rtk_kind *kind = require_kind(world, type, "keeping the previous tick");
+    rtk_kind *kind = rtk_world_require_kind(world, type, "keeping the previous tick");
     if (kind) kind->keeps_previous = true;
 }
 
@@ -215,8 +196,8 @@ static bool add_to_group(rtk_world *world, rtk_group *group, const rtk_system_ *
 }
 
 void rtk_world_add_system_(rtk_world *world, const char *phase_name, const rtk_system_ *system) {
-    rtk_kind *kind = require_kind(world, system->kind, system->name);
-    if (!kind || !may_add(world, phase_name)) return;
+    rtk_kind *kind = rtk_world_require_kind(world, system->kind, system->name);
+    if (!kind || !rtk_world_may_add(world, phase_name)) return;
 
     /* With the phase's name, so that a system that runs in two phases draws different numbers. */
     const uint64_t name_hash = rtk_rng_split(rtk_hash_name(phase_name), rtk_hash_name(system->name));
@@ -238,7 +219,7 @@ static const rtk_handler_ *find_handler(const rtk_kind *kind, const rtk_type *me
 }
 
 void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler) {
-    rtk_kind *kind = require_kind(world, handler->kind, handler->name);
+    rtk_kind *kind = rtk_world_require_kind(world, handler->kind, handler->name);
     if (!kind || !may_add_type(world, handler->message)) return;
 
     const rtk_handler_ *other = find_handler(kind, handler->message);
