@@ -174,6 +174,8 @@ RTK_API bool rtk_app_save(rtk_app *app, const char *path, rtk_error *error);
 /** From `handle` or `frame`: goes live from a saved game, on a new timeline. Nobody joins again. If the file
  * is refused, as it is in a match, play goes on as it was. */
 RTK_API bool rtk_app_load(rtk_app *app, const char *path, rtk_error *error);
+/** From `handle` or `frame`: as rtk_player_undo_load(). */
+RTK_API bool rtk_app_undo_load(rtk_app *app, rtk_error *error);
 
 typedef struct {
     const float *samples; /**< mono at RTK_SAMPLE_RATE, from -1 to 1. They must last while they play */

@@ -190,6 +190,9 @@ RTK_API bool rtk_player_save(rtk_player *player, const char *path, rtk_error *er
 /** Between frames: goes live from a saved game, on a new timeline. Nobody joins again. If the file is
  * refused, as it is in a match, play goes on as it was. */
 RTK_API bool rtk_player_load(rtk_player *player, const char *path, rtk_error *error);
+/** Loads the state that the last load replaced, in the same way, so a second call brings the saved game back.
+ * Fails if nothing has been loaded. */
+RTK_API bool rtk_player_undo_load(rtk_player *player, rtk_error *error);
 
 /** As rtk_sim_event(), for the player's simulation. */
 #define rtk_player_event(player, T, source, ...) \

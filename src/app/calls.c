@@ -71,6 +71,10 @@ bool rtk_app_load(rtk_app *app, const char *path, rtk_error *error) {
     return is_not_drawing(app, error) && rtk_player_load(app->player, path, error);
 }
 
+bool rtk_app_undo_load(rtk_app *app, rtk_error *error) {
+    return is_not_drawing(app, error) && rtk_player_undo_load(app->player, error);
+}
+
 /* Sound. */
 
 void rtk_app_sound(rtk_app *app, const rtk_effect *effect, rtk_sound sound) {

@@ -82,6 +82,7 @@ void rtk_player_destroy(rtk_player *player) {
     if (!player->match.session) rtk_timeline_destroy(player->timeline);
     rtk_match_close(&player->match);
     rtk_recording_close(player->replay);
+    rtk_snapshot_destroy(player->before_load.state);
     rtk_held_input_free(&player->held_input);
     rtk_simulation_free(&player->simulation);
     rtk_free(&player->desc.allocator, player, sizeof *player);

@@ -16,12 +16,20 @@
 #include "player/playhead.h"
 #include "player/simulation.h"
 
+/* A state, with what it takes to go live from it. */
+typedef struct {
+    rtk_snapshot *state;
+    int64_t tick;
+    uint64_t seed; /* from which its constants were made */
+} rtk_kept_state;
+
 struct rtk_player {
     rtk_player_desc desc; /* with every default filled in */
     rtk_notices notices;  /* the reporter in `desc` leads here */
     rtk_simulation simulation;
     rtk_timeline *timeline; /* in a match, the session's */
     uint32_t loads;
+    rtk_kept_state before_load; /* with no state until there has been one */
 
     rtk_playhead playhead;
     rtk_pacer pacer;

@@ -1,5 +1,6 @@
 /* Saving and loading in the middle of a run. Loading begins a new timeline. All of that is made before the
- * old one ends, so that a failure loses nothing. */
+ * old one ends, so that a failure loses nothing. The state that it replaces is kept, for an undo to load in
+ * turn. */
 #include "player/player.h"
 
 #include "base/support.h"
@@ -10,6 +11,7 @@ typedef struct {
     rtk_simulation simulation; /* the player's own, unless the file's level came from another seed */
     bool is_remade;
     rtk_snapshot *state;
+    rtk_kept_state replaced;
     rtk_timeline *timeline;
     rtk_checker *checker;
 } beginning;
@@ -30,24 +32,45 @@ bool rtk_player_save(rtk_player *player, const char *path, rtk_error *error) {
            rtk_archive_save(&player->archive, player->timeline, path, true, error);
 }
 
-static bool begin_from(const rtk_player *player, rtk_recording *file, beginning *fresh, rtk_error *error) {
-    const rtk_player_desc *game = &player->desc;
-    const rtk_recording_info info = rtk_recording_get_info(file);
-    fresh->is_remade = rtk_game_takes_a_seed(game) && info.program.seed != fresh->simulation.seed &&
-                       strcmp(info.program.name, game->name) == 0 &&
-                       !rtk_recording_constants_match(file, &fresh->simulation.sim);
-    if (fresh->is_remade && !rtk_simulation_make(&fresh->simulation, game, info.program.seed, error))
-        return false;
+static bool remake(const rtk_player *player, uint64_t seed, beginning *fresh, rtk_error *error) {
+    fresh->is_remade = true;
+    return rtk_simulation_make(&fresh->simulation, &player->desc, seed, error);
+}
 
-    rtk_timeline_desc desc = rtk_simulation_timeline_desc(&fresh->simulation, game);
-    desc.base_tick = info.base;
+static bool take_file(const rtk_player *player, rtk_recording *file, beginning *fresh, rtk_error *error) {
+    const rtk_player_desc *game = &player->desc;
+    const rtk_program program = rtk_recording_get_info(file).program;
+    const bool has_other_level = rtk_game_takes_a_seed(game) && program.seed != fresh->simulation.seed &&
+                                 strcmp(program.name, game->name) == 0 &&
+                                 !rtk_recording_constants_match(file, &fresh->simulation.sim);
+    if (has_other_level && !remake(player, program.seed, fresh, error)) return false;
 
     /* The old timeline still has charge, which would refuse a load. The caller puts its state back. */
     rtk_simulation unguarded = fresh->simulation;
     unguarded.sim.timelines = NULL;
-    return rtk_simulation_load(&unguarded, game, file, error) &&
-           rtk_snapshot_create(&game->allocator, &fresh->state, error) &&
-           rtk_snapshot_capture(fresh->state, &desc.sim, error) &&
+    return rtk_simulation_load(&unguarded, game, file, error);
+}
+
+static bool take_kept_state(const rtk_player *player, const rtk_kept_state *kept, beginning *fresh,
+                            rtk_error *error) {
+    if (kept->seed != fresh->simulation.seed && !remake(player, kept->seed, fresh, error)) return false;
+    return rtk_snapshot_put_back(kept->state, &fresh->simulation.sim, error);
+}
+
+static bool capture(const rtk_player *player, const rtk_sim *sim, rtk_snapshot **state, rtk_error *error) {
+    return rtk_snapshot_create(&player->desc.allocator, state, error) &&
+           rtk_snapshot_capture(*state, sim, error);
+}
+
+/* With no file, from the moment before the last load. */
+static bool begin_from(const rtk_player *player, rtk_recording *file, beginning *fresh, rtk_error *error) {
+    if (!(file ? take_file(player, file, fresh, error)
+               : take_kept_state(player, &player->before_load, fresh, error)))
+        return false;
+
+    rtk_timeline_desc desc = rtk_simulation_timeline_desc(&fresh->simulation, &player->desc);
+    desc.base_tick = file ? rtk_recording_get_info(file).base : player->before_load.tick;
+    return capture(player, &desc.sim, &fresh->state, error) &&
            rtk_timeline_create(&desc, &fresh->timeline, error) &&
            rtk_player_make_checker(player, fresh->timeline, &fresh->checker, error);
 }
@@ -63,20 +86,14 @@ static void abandon(const rtk_player *player, beginning *fresh) {
 }
 
 /* The old timeline has yet to be closed on its state, so that is left as it was. */
-static bool prepare(const rtk_player *player, const char *path, beginning *fresh, rtk_error *error) {
+static bool prepare(const rtk_player *player, rtk_recording *file, beginning *fresh, rtk_error *error) {
     const rtk_sim *sim = &player->simulation.sim;
-    rtk_recording *file = NULL;
-    rtk_snapshot *present = NULL;
-    bool is_begun = false;
-    if (rtk_recording_open(path, &player->desc.allocator, &file, error) &&
-        rtk_snapshot_create(&player->desc.allocator, &present, error) &&
-        rtk_snapshot_capture(present, sim, error)) {
-        is_begun = begin_from(player, file, fresh, error);
-        if (!is_begun) abandon(player, fresh);
-        if (!rtk_snapshot_put_back(present, sim, NULL)) rtk_timeline_invalidate(player->timeline);
-    }
-    rtk_snapshot_destroy(present);
-    rtk_recording_close(file);
+    fresh->replaced = (rtk_kept_state){.tick = rtk_player_tick(player), .seed = player->simulation.seed};
+    if (!capture(player, sim, &fresh->replaced.state, error)) return false;
+
+    const bool is_begun = begin_from(player, file, fresh, error);
+    if (!is_begun) abandon(player, fresh);
+    if (!rtk_snapshot_put_back(fresh->replaced.state, sim, NULL)) rtk_timeline_invalidate(player->timeline);
     return is_begun;
 }
 
@@ -113,12 +130,29 @@ static void start_over(rtk_player *player, const beginning *fresh) {
     rtk_archive_record_again(&player->archive, player->timeline);
 }
 
+static bool load(rtk_player *player, rtk_recording *file, rtk_error *error) {
+    beginning fresh = {.simulation = player->simulation};
+    const bool is_begun = prepare(player, file, &fresh, error);
+    if (is_begun) start_over(player, &fresh);
+
+    rtk_snapshot_destroy(fresh.state);
+    rtk_snapshot_destroy(is_begun ? player->before_load.state : fresh.replaced.state);
+    if (is_begun) player->before_load = fresh.replaced;
+    return is_begun;
+}
+
 bool rtk_player_load(rtk_player *player, const char *path, rtk_error *error) {
     if (player->match.session)
         return rtk_fail(error, RTK_ERROR_MISUSE, "a saved game cannot be loaded in a match");
-    beginning fresh = {.simulation = player->simulation};
-    const bool is_begun = is_between_frames(player, error) && prepare(player, path, &fresh, error);
-    if (is_begun) start_over(player, &fresh);
-    rtk_snapshot_destroy(fresh.state);
-    return is_begun;
+    rtk_recording *file = NULL;
+    const bool is_loaded = is_between_frames(player, error) &&
+                           rtk_recording_open(path, &player->desc.allocator, &file, error) &&
+                           load(player, file, error);
+    rtk_recording_close(file);
+    return is_loaded;
+}
+
+bool rtk_player_undo_load(rtk_player *player, rtk_error *error) {
+    if (!player->before_load.state) return rtk_fail(error, RTK_ERROR_MISUSE, "there is no load to undo");
+    return is_between_frames(player, error) && load(player, NULL, error);
 }

@@ -297,6 +297,31 @@ TEST(a_search_in_a_crashed_recording_stops_short_of_the_crash) {
     assert_contains(game.reports.last.message, "the search ends at tick 29");
 }
 
+TEST(undoing_a_load_goes_back_to_where_the_game_was_and_may_fail_at_any_allocation) {
+    rtk_player *player = start(cart_desc((rtk_options){0}));
+    FAILS(rtk_player_undo_load(player, &error), RTK_ERROR_MISUSE, "no load to undo");
+    game.stick = 1;
+    frames(10);
+    OK(rtk_player_save(player, scratch(0), &error));
+    frames(30);
+    OK(rtk_player_load(player, scratch(0), &error));
+    frames(5);
+
+    for (size_t allocation = 1;; allocation++) {
+        assert_true(game.cart.tick == 15 && game.cart.distance == 15);
+        game.heap.fail_at = game.heap.calls + allocation;
+        if (rtk_player_undo_load(player, &error)) break;
+    }
+    game.heap.fail_at = 0;
+    assert_true(game.heap.failures > 0);
+    frames(2);
+    assert_true(game.cart.tick == 42 && game.cart.distance == 42);
+
+    OK(rtk_player_undo_load(player, &error));
+    assert_true(game.cart.tick == 15 && rtk_player_get_status(player).loads == 3);
+    assert_int_equal(finish(), RTK_EXIT_OK);
+}
+
 /* A world whose level is made from its seed. */
 
 typedef struct {
@@ -330,6 +355,8 @@ TEST(loading_makes_the_level_again_from_the_saves_seed_and_a_patched_one_needs_l
 
     OK(rtk_player_load(start(level_desc(2)), scratch(0), &error));
     assert_true(game.track == saved_track && rtk_player_get_status(game.player).seed == 1);
+    OK(rtk_player_undo_load(game.player, &error));
+    assert_true(game.track != saved_track && rtk_player_get_status(game.player).seed == 2);
     finish();
 
     level_patch = 1;
@@ -365,4 +392,5 @@ RUN_TESTS(FILE_CASE(any_wishes_move_time_as_a_tape_would_and_the_recording_verif
           FILE_CASE(a_recording_is_neither_saved_over_nor_taken_for_a_saved_game),
           FILE_CASE(a_search_in_a_crashed_recording_stops_short_of_the_crash),
           FILE_CASE(loading_makes_the_level_again_from_the_saves_seed_and_a_patched_one_needs_leave),
+          FILE_CASE(undoing_a_load_goes_back_to_where_the_game_was_and_may_fail_at_any_allocation),
           CASE(set_up_can_fail_with_a_message))
