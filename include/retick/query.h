@@ -21,6 +21,17 @@ enum { RTK_MAX_NEIGHBOURS = RTK_SAMPLE_LIMIT_ };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 
+/** @name Rules, before rtk_world_start()
+ * @{ */
+
+/** Makes an rtk_vec2 field the position of a small kind. Each query tests every T. */
+#define rtk_world_add_position(world, T, field) rtk_world_add_grid(world, T, field, INFINITY)
+/** Makes an rtk_vec2 field the position of a kind, with a grid for queries. A good `cell` size is
+ * the usual query radius. It fixes the order of neighbours, so it is part of the rules. */
+#define rtk_world_add_grid(world, T, field, cell) \
+    rtk_world_add_grid_(world, &T##_type, RTK_POSITION_(T, field), cell)
+/** @} */
+
 /** Loops with `const T *name` over every T no further than `radius` from `point`. */
 #define RTK_EACH_NEAR(ctx, T, name, point, radius) \
     RTK_EACH_HIT_(T, name, rtk_find_near_(ctx, &T##_type, &name##_query_, point, radius))

@@ -34,7 +34,7 @@ enum {
     RTK_MAX_CELLS = 1 << 24     /**< in one grid */
 };
 
-/** How to make a world. Zero is a good default for each field, but a grid needs `bounds`. */
+/** How to make a world. Zero is a good default for each field. */
 typedef struct {
     uint64_t seed;      /**< part of the state */
     uint32_t tick_rate; /**< ticks per second, for rtk_dt(); default 60 */
@@ -94,12 +94,6 @@ RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 #define rtk_world_add_effect(world, E) rtk_world_add_effect_(world, &E##_type)
 /** Limits a kind. Spawns past the maximum are dropped, the last first, and counted. */
 #define rtk_world_set_maximum(world, T, maximum) rtk_world_set_maximum_(world, &T##_type, maximum)
-/** Makes an rtk_vec2 field the position of a small kind. Each query tests every T. */
-#define rtk_world_add_position(world, T, field) rtk_world_add_grid(world, T, field, INFINITY)
-/** Makes an rtk_vec2 field the position of a kind, with a grid for queries. A good `cell` size is
- * the usual query radius. It fixes the order of neighbours, so it is part of the rules. */
-#define rtk_world_add_grid(world, T, field, cell) \
-    rtk_world_add_grid_(world, &T##_type, RTK_POSITION_(T, field), cell)
 /** Keeps each T as it was one tick ago, for rtk_world_previous(). */
 #define rtk_world_keep_previous(world, T) rtk_world_keep_previous_(world, &T##_type)
 /** Adds a system to the phase named by the string `phase`. Phases run in order of first mention. */

@@ -34,6 +34,7 @@ static rtk_ctx context_of(rtk_task_ *task) {
     const rtk_kind *kind = task->kind;
     return (rtk_ctx){.task_ = task,
                      .ports_ = world->ports.items,
+                     .space_ = &world->space,
                      .multiplier_ = world->port_multiplier,
                      .shift_ = world->port_shift,
                      .kind_ = kind->type,

@@ -59,6 +59,7 @@ struct rtk_world {
     RTK_ARRAY(const rtk_type *) effects;
     RTK_ARRAY(rtk_message *) messages;
     RTK_ARRAY(rtk_callable) callables;
+    rtk_space_ space;
     rtk_rules rules;
 
     /* What starting derives from that. */

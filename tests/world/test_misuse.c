@@ -138,8 +138,6 @@ TEST(a_mistake_in_set_up_is_reported_by_start) {
                      "Thing was not added as a global");
     REFUSED_AT_START(rtk_world_add_grid(world, Stranger, position, 1), RTK_ERROR_MISUSE,
                      "needs Stranger to be added first");
-    REFUSED_AT_START(rtk_world_add_grid(world, Thing, position, 1), RTK_ERROR_ARGUMENT,
-                     "needs the world to have bounds");
     REFUSED_AT_START(rtk_world_add_grid(world, Thing, position, 0), RTK_ERROR_ARGUMENT, "cell size above 0");
     REFUSED_AT_START((rtk_world_add_system(world, "a", blunder), rtk_world_add_system(world, "a", blunder)),
                      RTK_ERROR_MISUSE, "two systems named blunder");

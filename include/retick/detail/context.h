@@ -17,6 +17,7 @@ typedef struct rtk_world rtk_world;
 typedef struct rtk_ctx rtk_ctx;
 typedef struct rtk_task_ rtk_task_;
 typedef struct rtk_grid_ rtk_grid_;
+typedef struct rtk_space_ rtk_space_;
 
 /* What an inline read can find wrong. */
 typedef enum {
@@ -70,6 +71,7 @@ typedef struct {
 struct rtk_ctx {
     rtk_task_ *task_;
     const rtk_port_ *ports_;
+    const rtk_space_ *space_;
     uint64_t multiplier_; /* with `shift_`, the hash that finds a port */
     uint32_t shift_;
     const rtk_type *kind_;

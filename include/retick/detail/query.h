@@ -8,6 +8,9 @@
 /* A macro argument that is a type cannot be put in parentheses. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 
+/* The offset of a field, which must be an rtk_vec2. */
+#define RTK_POSITION_(T, field) (offsetof(T, field) + 0 * sizeof(*RTK_EXPECT_(rtk_vec2 *, &((T *)0)->field)))
+
 /* Three loops: one that holds the query, one over batches, and one over a batch's hits, which has no call in
  * it. A `break` leaves that early, which ends the other two. */
 #define RTK_EACH_HIT_(T, name, find) \
@@ -29,6 +32,13 @@ enum {
     RTK_BATCH_ = 4 * RTK_SAMPLE_LIMIT_, /* the most hits at a time */
     RTK_BATCH_SLACK_ = 32               /* how far vector code may read or write past the end */
 };
+
+/* Where a world wraps. An axis that does not has a size of 0. */
+struct rtk_space_ {
+    float low[3], high[3], size[3];
+};
+
+RTK_API void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell);
 
 /* Lives on the update's stack, and is filled a batch at a time. */
 typedef struct {

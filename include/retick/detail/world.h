@@ -4,14 +4,6 @@
 
 #include <retick/detail/context.h>
 
-/* A macro argument that is a type cannot be put in parentheses. */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-
-/* The offset of a field, which must be an rtk_vec2. */
-#define RTK_POSITION_(T, field) (offsetof(T, field) + 0 * sizeof(*RTK_EXPECT_(rtk_vec2 *, &((T *)0)->field)))
-
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 RTK_BEGIN_
 
 /* All rows of a kind or a part. */
@@ -30,7 +22,6 @@ RTK_API void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const r
 RTK_API void rtk_world_add_effect_(rtk_world *world, const rtk_type *type);
 RTK_API void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t maximum);
 RTK_API void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler);
-RTK_API void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell);
 RTK_API void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type);
 RTK_API void rtk_world_add_system_(rtk_world *world, const char *phase, const rtk_system_ *system);
 RTK_API void rtk_world_add_event_(rtk_world *world, const rtk_event_handler_ *handler);
