@@ -26,6 +26,11 @@ typedef struct {
     rtk_vec2 low, high;
 } rtk_box;
 
+/** The same in 3D. */
+typedef struct {
+    rtk_vec3 low, high;
+} rtk_box3;
+
 /** Unlike fminf, the same on every target for zeros of both signs. Gives `a` if `b` is NaN. */
 RTK_INLINE float rtk_minf(float a, float b) { return b < a ? b : a; }
 /** See rtk_minf(). */
@@ -112,6 +117,62 @@ RTK_INLINE rtk_vec2 rtk_vec2_rotate(rtk_vec2 a, float radians) {
     return rtk_vec2_make(a.x * turn.x - a.y * turn.y, a.x * turn.y + a.y * turn.x);
 }
 
+/** A vector, in a form that C and C++ both accept. */
+RTK_INLINE rtk_vec3 rtk_vec3_make(float x, float y, float z) {
+    const rtk_vec3 v = {x, y, z};
+    return v;
+}
+/** a + b */
+RTK_INLINE rtk_vec3 rtk_vec3_add(rtk_vec3 a, rtk_vec3 b) {
+    return rtk_vec3_make(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+/** a - b */
+RTK_INLINE rtk_vec3 rtk_vec3_sub(rtk_vec3 a, rtk_vec3 b) {
+    return rtk_vec3_make(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+/** a * k */
+RTK_INLINE rtk_vec3 rtk_vec3_scale(rtk_vec3 a, float k) { return rtk_vec3_make(a.x * k, a.y * k, a.z * k); }
+/** a + b * k */
+RTK_INLINE rtk_vec3 rtk_vec3_step(rtk_vec3 a, rtk_vec3 b, float k) {
+    return rtk_vec3_make(a.x + b.x * k, a.y + b.y * k, a.z + b.z * k);
+}
+/** As rtk_lerp(). */
+RTK_INLINE rtk_vec3 rtk_vec3_lerp(rtk_vec3 a, rtk_vec3 b, float t) {
+    return rtk_vec3_step(a, rtk_vec3_sub(b, a), t);
+}
+/** The dot product. With itself, the square of the length. */
+RTK_INLINE float rtk_vec3_dot(rtk_vec3 a, rtk_vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+/** The Euclidean length. */
+RTK_INLINE float rtk_vec3_length(rtk_vec3 a) { return sqrtf(rtk_vec3_dot(a, a)); }
+/** The length of a - b. */
+RTK_INLINE float rtk_vec3_distance(rtk_vec3 a, rtk_vec3 b) { return rtk_vec3_length(rtk_vec3_sub(a, b)); }
+/** The same direction with length 1, or zero for zero. */
+RTK_INLINE rtk_vec3 rtk_vec3_unit(rtk_vec3 a) {
+    const float length = rtk_vec3_length(a);
+    return rtk_vec3_scale(a, length > 0 ? 1 / length : 0);
+}
+/** The unit vector from `from` to `to`, or zero if they coincide. */
+RTK_INLINE rtk_vec3 rtk_vec3_toward(rtk_vec3 from, rtk_vec3 to) {
+    return rtk_vec3_unit(rtk_vec3_sub(to, from));
+}
+/** The same direction with the length held between `low` and `high`. Zero stays zero. */
+RTK_INLINE rtk_vec3 rtk_vec3_limit(rtk_vec3 a, float low, float high) {
+    const float length = rtk_vec3_length(a);
+    return rtk_vec3_scale(a, length > 0 ? rtk_clamp(length, low, high) / length : 0);
+}
+
+/** The cross product: x with y gives z. */
+RTK_INLINE rtk_vec3 rtk_vec3_cross(rtk_vec3 a, rtk_vec3 b) {
+    return rtk_vec3_make(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+/** Turns about `axis`, which must have length 1. About z, that is from the x axis towards the y axis. */
+RTK_INLINE rtk_vec3 rtk_vec3_rotate(rtk_vec3 a, rtk_vec3 axis, float radians) {
+    const rtk_vec2 turn = rtk_vec2_from_angle(radians);
+    const rtk_vec3 turned = rtk_vec3_step(rtk_vec3_scale(a, turn.x), rtk_vec3_cross(axis, a), turn.y);
+    return rtk_vec3_step(turned, axis, rtk_vec3_dot(axis, a) * (1 - turn.x));
+}
+
 /** The point of `box` that is nearest to `point`. */
 RTK_INLINE rtk_vec2 rtk_box_clamp(rtk_box box, rtk_vec2 point) {
     return rtk_vec2_make(rtk_clamp(point.x, box.low.x, box.high.x),
@@ -120,6 +181,16 @@ RTK_INLINE rtk_vec2 rtk_box_clamp(rtk_box box, rtk_vec2 point) {
 /** True on the edge, and false for NaN. */
 RTK_INLINE bool rtk_box_contains(rtk_box box, rtk_vec2 point) {
     return point.x >= box.low.x && point.x <= box.high.x && point.y >= box.low.y && point.y <= box.high.y;
+}
+/** As rtk_box_clamp(). */
+RTK_INLINE rtk_vec3 rtk_box3_clamp(rtk_box3 box, rtk_vec3 point) {
+    return rtk_vec3_make(rtk_clamp(point.x, box.low.x, box.high.x), rtk_clamp(point.y, box.low.y, box.high.y),
+                         rtk_clamp(point.z, box.low.z, box.high.z));
+}
+/** As rtk_box_contains(). */
+RTK_INLINE bool rtk_box3_contains(rtk_box3 box, rtk_vec3 point) {
+    return point.x >= box.low.x && point.x <= box.high.x && point.y >= box.low.y && point.y <= box.high.y &&
+           point.z >= box.low.z && point.z <= box.high.z;
 }
 
 RTK_END_

@@ -3,6 +3,8 @@
  *
  *     RTK_EACH_NEAR (ctx, Boid, other, self->position, 2) next->crowding++;
  *
+ * Each point is an rtk_vec2 or an rtk_vec3, and z counts only if the kind's position has one too.
+ *
  * They see the frozen world and never yield the entity that asks. Their order is a function of the state and
  * the grid's cell size. A position of NaN matches nothing. They may be nested, and `break`, `continue` and
  * `return` work in their loops.
@@ -16,7 +18,7 @@
 #include <retick/detail/query.h>
 #include <retick/system.h>
 
-/** The greatest `limit` of RTK_EACH_NEAR_UP_TO: 128. */
+/** The greatest `limit` of RTK_EACH_NEAR_UP_TO, and `count` of RTK_EACH_NEAREST: 128. */
 enum { RTK_MAX_NEIGHBOURS = RTK_SAMPLE_LIMIT_ };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -24,9 +26,12 @@ enum { RTK_MAX_NEIGHBOURS = RTK_SAMPLE_LIMIT_ };
 /** @name Rules, before rtk_world_start()
  * @{ */
 
-/** Makes an rtk_vec2 field the position of a small kind. Each query tests every T. */
+/** Joins the opposite sides of an rtk_box or an rtk_box3, so that queries take the short way round. An axis
+ * on which the box has no size does not wrap. It must come before any position or grid. */
+#define rtk_world_set_wrap(world, ...) rtk_world_set_wrap_(world, (__VA_ARGS__))
+/** Makes an rtk_vec2 or rtk_vec3 field the position of a small kind. Each query tests every T. */
 #define rtk_world_add_position(world, T, field) rtk_world_add_grid(world, T, field, INFINITY)
-/** Makes an rtk_vec2 field the position of a kind, with a grid for queries. A good `cell` size is
+/** Makes an rtk_vec2 or rtk_vec3 field the position of a kind, with a grid for queries. A good `cell` size is
  * the usual query radius. It fixes the order of neighbours, so it is part of the rules. */
 #define rtk_world_add_grid(world, T, field, cell) \
     rtk_world_add_grid_(world, &T##_type, RTK_POSITION_(T, field), cell)
@@ -41,13 +46,43 @@ enum { RTK_MAX_NEIGHBOURS = RTK_SAMPLE_LIMIT_ };
 #define RTK_EACH_NEAR_UP_TO(ctx, T, name, point, radius, limit) \
     RTK_EACH_HIT_(T, name, rtk_find_sample_(ctx, &T##_type, &name##_query_, point, radius, limit))
 
-/** Loops with `const T *name` over every T in an rtk_box. */
+/** Loops with `const T *name` over every T in an rtk_box or an rtk_box3. */
 #define RTK_EACH_IN_BOX(ctx, T, name, box) \
     RTK_EACH_HIT_(T, name, rtk_find_in_box_(ctx, &T##_type, &name##_query_, box))
 
 /** The T nearest to `point`, or NULL if none is within `radius`, which may be INFINITY. Of several as
  * near, the one in the earliest row. */
 #define rtk_nearest(ctx, T, point, radius) ((const T *)rtk_find_nearest_(ctx, &T##_type, point, radius))
+
+/** Loops with `const T *name` over the `count` T nearest to `point`, nearest first, and of several as near by
+ * row. It leaves out those beyond `radius`, which may be INFINITY. A `count` above RTK_MAX_NEIGHBOURS fails
+ * the tick. */
+#define RTK_EACH_NEAREST(ctx, T, name, point, radius, count) \
+    RTK_EACH_HIT_(T, name, \
+                  rtk_find_k_nearest_(ctx, &T##_type, &name##_query_, rtk_place_of_(point), radius, count))
+
+/** Loops with `const T *name` over every T that a ball of `radius` touches as it goes `length` from `from`,
+ * in the order in which it meets them, and then by row. `length` may be INFINITY, and the size of `direction`
+ * does not matter. In a world that wraps, a ray sees half way round. */
+#define RTK_EACH_ALONG(ctx, T, name, from, direction, length, radius) \
+    RTK_EACH_HIT_(T, name, rtk_find_along_(ctx, &T##_type, &name##_query_, from, direction, length, radius))
+
+/** @name The short way round, for updates and handlers
+ * In a world that does not wrap, these are plain arithmetic.
+ * @{ */
+
+/** The same place inside the box at which the world wraps. */
+#define rtk_wrap(ctx, point) rtk_wrap_((ctx)->space_, point)
+/** The shortest vector from `from` to `to`. */
+#define rtk_offset(ctx, from, to) rtk_offset_((ctx)->space_, from, to)
+/** The length of rtk_offset(). */
+#define rtk_distance(ctx, from, to) rtk_distance_((ctx)->space_, from, to)
+/** The unit vector along rtk_offset(), or zero if the points coincide. */
+#define rtk_toward(ctx, from, to) rtk_toward_((ctx)->space_, from, to)
+/** @} */
+
+/** As rtk_offset(), for set-up code, events and drawing. */
+#define rtk_world_offset(world, from, to) rtk_offset_(rtk_world_space_(world), from, to)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

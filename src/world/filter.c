@@ -3,6 +3,7 @@
 #include "world/filter.h"
 
 #include "world/scan.h"
+#include "world/sweep.h"
 
 /* Defines scan_NAME and near_NAME from test_NAME. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): attributes */
@@ -18,6 +19,8 @@ static inline uint32_t test_portable(const rtk_query_ *query, uint32_t first, ui
     return rtk_test_each(query, first, count, rtk_is_in_circle);
 }
 DEFINE_FILTER(portable, RTK_FLATTEN_, rtk_expand_by_table)
+
+static void sweep_portable(rtk_query_ *query) { rtk_sweep(query); }
 
 static bool is_always_supported(void) { return true; }
 
@@ -49,6 +52,8 @@ AVX2 static inline uint32_t test_avx2(const rtk_query_ *query, uint32_t first, u
 }
 
 DEFINE_FILTER(avx2, AVX2 RTK_FLATTEN_, rtk_expand_by_table)
+
+AVX2 static void sweep_avx2(rtk_query_ *query) { rtk_sweep(query); }
 
 AVX512 static inline uint32_t test_avx512(const rtk_query_ *query, uint32_t first, uint32_t count) {
     (void)count;
@@ -88,10 +93,10 @@ static bool has_avx512(void) {
 
 const rtk_filter rtk_filters[] = {
 #ifdef HAS_X86_FILTERS
-    {"avx512", has_avx512, scan_avx512, near_avx512},
-    {"avx2", has_avx2, scan_avx2, near_avx2},
+    {"avx512", has_avx512, scan_avx512, near_avx512, sweep_avx2},
+    {"avx2", has_avx2, scan_avx2, near_avx2, sweep_avx2},
 #endif
-    {"portable", is_always_supported, scan_portable, near_portable}};
+    {"portable", is_always_supported, scan_portable, near_portable, sweep_portable}};
 const size_t rtk_filter_count = RTK_COUNT(rtk_filters);
 
 const rtk_filter *rtk_best_filter(void) {

@@ -14,6 +14,7 @@ struct rtk_filter {
     bool (*is_supported)(void);
     void (*scan)(rtk_query_ *query); /* fills the query with its next batch of hits */
     rtk_open_and_scan *near;
+    void (*sweep)(rtk_query_ *query); /* as `scan`, for a sparse grid */
 };
 
 /* Fastest first. The last is the portable one, and is always supported. */

@@ -1,5 +1,6 @@
-/* Building a grid. It is a stable counting sort in two levels, so that every pass over the entities is
- * parallel: chunks of rows are dealt into bands of cells, and each band is then sorted on its own. */
+/* Building a grid. For a dense one it is a stable counting sort in two levels, so that every pass over the
+ * entities is parallel: chunks of rows are dealt into bands of cells, and each band is then sorted on its
+ * own. */
 #include "world/grid.h"
 
 #include "world/parallel.h"
@@ -14,15 +15,15 @@ static size_t starts_bytes(const rtk_grid_ *grid) { return (cell_count(grid) + 1
 /* The arrays by entity share one block. A capacity is a multiple of CAPACITY_UNIT, which keeps them aligned.
  */
 static size_t bytes_per_entity(const rtk_grid_ *grid) {
-    return grid->kind->type->size + sizeof *grid->xs + sizeof *grid->ys + sizeof *grid->order +
-           sizeof *grid->cells + sizeof *grid->placed;
+    const size_t shared = grid->kind->type->size + sizeof *grid->xs + sizeof *grid->ys + sizeof *grid->order;
+    if (grid->is_sparse) return shared + sizeof *grid->zs + 2 * sizeof *grid->keys;
+    return shared + sizeof *grid->cells + sizeof *grid->placed;
 }
 
-static bool check_size(const char *name, float cell_size, float width, float height, rtk_error *error) {
-    if (!(cell_size > 0))
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the grid of %s needs a cell size above 0", name);
+static bool check_size(const char *name, float width, float height, rtk_error *error) {
     if (!(width >= 1 && height >= 1))
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the grid of %s needs the world to have bounds", name);
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "the grid of %s needs the world to have bounds with an area, or none", name);
     if ((double)width * height > RTK_MAX_CELLS)
         return rtk_fail(error, RTK_ERROR_LIMIT,
                         "the grid of %s would have %.0f x %.0f cells; the limit is %d", name, (double)width,
@@ -30,39 +31,57 @@ static bool check_size(const char *name, float cell_size, float width, float hei
     return true;
 }
 
-bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, float cell_size,
-                     const rtk_filter *filter, rtk_error *error) {
+static bool create_cells(const rtk_world *world, rtk_grid_ *grid, float cell_size, rtk_error *error) {
     const rtk_box bounds = world->desc.bounds;
     const float width = cell_size == INFINITY ? 1 : ceilf((bounds.high.x - bounds.low.x) / cell_size);
     const float height = cell_size == INFINITY ? 1 : ceilf((bounds.high.y - bounds.low.y) / cell_size);
-    if (!check_size(kind->type->name, cell_size, width, height, error)) return false;
+    if (!check_size(grid->kind->type->name, width, height, error)) return false;
 
-    const rtk_allocator *allocator = &world->desc.allocator;
-    rtk_grid_ *grid = rtk_allocate_zeroed(allocator, sizeof *grid);
-    if (!grid) return rtk_fail_memory(error, "a grid");
-    kind->grid = grid;
-
-    grid->kind = kind;
-    grid->position = position;
-    grid->filter = filter;
     for (int i = 0; i < 4; i += 2) {
         grid->origin[i] = bounds.low.x;
         grid->origin[i + 1] = bounds.low.y;
         grid->last_cell[i] = width - 1;
         grid->last_cell[i + 1] = height - 1;
     }
-    grid->inverse_cell_size = 1 / cell_size;
     grid->width = (uint32_t)width;
     grid->height = (uint32_t)height;
 
-    grid->starts = rtk_allocate_zeroed(allocator, starts_bytes(grid));
-    grid->tree = rtk_tree_create(allocator);
+    grid->starts = rtk_allocate_zeroed(&world->desc.allocator, starts_bytes(grid));
+    grid->tree = rtk_tree_create(&world->desc.allocator);
     return (grid->starts && grid->tree) || rtk_fail_memory(error, "a grid");
+}
+
+static bool needs_sparse(const rtk_world *world, rtk_grid_desc desc) {
+    const rtk_box bounds = world->desc.bounds;
+    const bool has_bounds =
+        bounds.low.x != 0 || bounds.low.y != 0 || bounds.high.x != 0 || bounds.high.y != 0;
+    const bool wraps = world->space.size[0] > 0 || world->space.size[1] > 0;
+    return desc.axes == 3 || wraps || (!has_bounds && desc.cell_size < INFINITY);
+}
+
+bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, rtk_grid_desc desc, rtk_error *error) {
+    if (!(desc.cell_size > 0))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the grid of %s needs a cell size above 0",
+                        kind->type->name);
+
+    rtk_grid_ *grid = rtk_allocate_zeroed(&world->desc.allocator, sizeof *grid);
+    if (!grid) return rtk_fail_memory(error, "a grid");
+    kind->grid = grid;
+
+    grid->kind = kind;
+    grid->position = desc.position;
+    grid->axes = desc.axes;
+    grid->is_sparse = needs_sparse(world, desc);
+    grid->space = &world->space;
+    grid->filter = desc.filter;
+    grid->inverse_cell_size = 1 / desc.cell_size;
+    return grid->is_sparse || create_cells(world, grid, desc.cell_size, error);
 }
 
 void rtk_grid_destroy(const rtk_allocator *allocator, rtk_grid_ *grid) {
     if (!grid) return;
     rtk_tree_destroy(grid->tree);
+    rtk_array_free(allocator, &grid->pyramid.boxes);
     rtk_free(allocator, grid->starts, starts_bytes(grid));
     rtk_free(allocator, grid->rows, grid->capacity * bytes_per_entity(grid));
     rtk_free(allocator, grid, sizeof *grid);
@@ -80,8 +99,13 @@ static bool reallocate(const rtk_allocator *allocator, rtk_grid_ *grid, size_t c
     grid->xs = (void *)(block + capacity * grid->kind->type->size);
     grid->ys = grid->xs + capacity;
     grid->order = (void *)(grid->ys + capacity);
-    grid->cells = grid->order + capacity;
-    grid->placed = (void *)(grid->cells + capacity);
+    if (grid->is_sparse) {
+        grid->zs = (void *)(grid->order + capacity);
+        grid->keys = (void *)(grid->zs + capacity);
+    } else {
+        grid->cells = grid->order + capacity;
+        grid->placed = (void *)(grid->cells + capacity);
+    }
     return true;
 }
 
@@ -102,6 +126,7 @@ bool rtk_grid_relocate(const rtk_allocator *allocator, rtk_grid_ *grid) {
 static void plan_jobs(rtk_grid_ *grid, size_t row_count) {
     const uint32_t jobs = (uint32_t)RTK_CLAMP(row_count / ROWS_PER_JOB, (size_t)1, (size_t)RTK_GRID_JOBS);
     grid->chunk_count = row_count ? jobs : 0;
+    if (grid->is_sparse) return;
 
     const size_t last_cell = cell_count(grid) - 1;
     grid->band_shift = 0;
@@ -213,6 +238,62 @@ static void sort_band(void *data, uint32_t band) {
     copy_in_order(grid, grid->band_starts[band], grid->band_starts[band + 1]);
 }
 
+static void build_dense(const rtk_world *world, rtk_grid_ *grid, size_t count) {
+    rtk_world_run(world, count_chunk, grid, grid->chunk_count, count);
+    assign_cursors(grid);
+    rtk_world_run(world, deal_chunk, grid, grid->chunk_count, count);
+    rtk_world_run(world, sort_band, grid, grid->band_count, count);
+
+    rtk_tree_reset(grid->tree, (rtk_tree_source){grid->xs, grid->ys, grid->order, (uint32_t)count});
+}
+
+/* A sparse grid. */
+
+/* Leaves the z of a 2D position as it is. */
+RTK_INLINE void load_wrapped(const rtk_grid_ *grid, const char *row, float position[3]) {
+    for (uint32_t axis = 0; axis < grid->axes; axis++) {
+        memcpy(&position[axis], row + grid->position + axis * sizeof(float), sizeof(float));
+        position[axis] = rtk_wrap_axis_(grid->space, axis, position[axis]);
+    }
+    if (isnan(position[2])) position[0] = NAN; /* so that 2D queries miss it too */
+}
+
+static void key_chunk(void *data, uint32_t chunk) {
+    const rtk_grid_ *grid = data;
+    const uint32_t end = chunk_start(grid, chunk + 1);
+    for (uint32_t row = chunk_start(grid, chunk); row < end; row++) {
+        float position[3] = {0};
+        load_wrapped(grid, rtk_column_at(&grid->kind->rows, row), position);
+        grid->keys[row] = rtk_cell_key_of(position, grid->inverse_cell_size, row);
+    }
+}
+
+static void copy_chunk_by_keys(void *data, uint32_t chunk) {
+    const rtk_grid_ *grid = data;
+    const size_t row_size = grid->kind->type->size;
+    const uint32_t end = chunk_start(grid, chunk + 1);
+    for (uint32_t i = chunk_start(grid, chunk); i < end; i++) {
+        grid->order[i] = rtk_cell_key_row(grid->sorted_keys[i]);
+        const char *row = rtk_column_at(&grid->kind->rows, grid->order[i]);
+        rtk_copy_row(grid->rows + i * row_size, row, row_size);
+
+        float position[3] = {0};
+        load_wrapped(grid, row, position);
+        grid->xs[i] = position[0];
+        grid->ys[i] = position[1];
+        grid->zs[i] = position[2];
+    }
+}
+
+static bool build_sparse(const rtk_world *world, rtk_grid_ *grid, size_t count) {
+    rtk_world_run(world, key_chunk, grid, grid->chunk_count, count);
+    grid->sorted_keys = rtk_cell_keys_sort(grid->keys, grid->keys + grid->capacity, (uint32_t)count);
+    rtk_world_run(world, copy_chunk_by_keys, grid, grid->chunk_count, count);
+
+    const float *const coordinates[3] = {grid->xs, grid->ys, grid->zs};
+    return rtk_pyramid_build(&world->desc.allocator, &grid->pyramid, coordinates, (uint32_t)count);
+}
+
 bool rtk_grid_refresh(const rtk_world *world, rtk_kind *kind) {
     if (!kind->grid_is_stale) return true;
     rtk_grid_ *grid = kind->grid;
@@ -220,12 +301,10 @@ bool rtk_grid_refresh(const rtk_world *world, rtk_kind *kind) {
     if (!reserve(&world->desc.allocator, grid, count)) return false;
 
     plan_jobs(grid, count);
-    rtk_world_run(world, count_chunk, grid, grid->chunk_count, count);
-    assign_cursors(grid);
-    rtk_world_run(world, deal_chunk, grid, grid->chunk_count, count);
-    rtk_world_run(world, sort_band, grid, grid->band_count, count);
-
-    rtk_tree_reset(grid->tree, (rtk_tree_source){grid->xs, grid->ys, grid->order, (uint32_t)count});
+    if (!grid->is_sparse)
+        build_dense(world, grid, count);
+    else if (!build_sparse(world, grid, count))
+        return false;
     kind->grid_is_stale = false;
     return true;
 }

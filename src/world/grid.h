@@ -1,9 +1,13 @@
 /* A kind's spatial index: a copy of its rows, sorted by cell and then by row. So the entities of a line of
  * adjacent cells lie side by side, and a query reads a few runs of memory. It is no part of the state, and is
- * rebuilt before a phase if the rows have changed. */
+ * rebuilt before a phase if the rows have changed.
+ *
+ * A dense grid, for 2D positions in a world with bounds, has an entry for each cell. Any other is sparse, and
+ * sparse.h describes it. */
 #ifndef RETICK_SRC_WORLD_GRID_H
 #define RETICK_SRC_WORLD_GRID_H
 
+#include "world/sparse.h"
 #include "world/tree.h"
 #include "world/world.h"
 
@@ -22,6 +26,9 @@ typedef struct {
 struct rtk_grid_ {
     const rtk_kind *kind;
     size_t position; /* the field's offset */
+    uint32_t axes;
+    bool is_sparse;
+    const rtk_space_ *space;
     const rtk_filter *filter;
 
     /* The cells. The arrays are x, y, x, y, to serve both corners of a box at once. */
@@ -32,11 +39,14 @@ struct rtk_grid_ {
     /* The sorted copy. The coordinates may be read RTK_BATCH_SLACK_ past the end. */
     uint32_t *starts; /* the first index of each cell, and one more */
     char *rows;
-    uint32_t *order; /* the row that each came from */
-    float *xs, *ys;
-    rtk_tree *tree;
+    uint32_t *order;     /* the row that each came from */
+    float *xs, *ys, *zs; /* wrapped, if the world wraps; only a sparse grid has `zs` */
+    rtk_tree *tree;      /* of a dense grid */
+    rtk_pyramid pyramid; /* of a sparse one */
 
     /* For building. A band is a run of cells, and a chunk a run of rows. */
+    rtk_cell_key *keys; /* of a sparse grid, with as many spare behind them */
+    const rtk_cell_key *sorted_keys;
     uint32_t *cells;        /* by row */
     rtk_placed_row *placed; /* by band */
     uint32_t chunk_count, band_count, band_shift;
@@ -44,6 +54,10 @@ struct rtk_grid_ {
     uint32_t cursors[RTK_GRID_JOBS][RTK_GRID_JOBS]; /* by chunk, then band */
     size_t capacity;                                /* of the arrays by entity */
 };
+
+RTK_INLINE const float *rtk_grid_coordinates(const rtk_grid_ *grid, uint32_t axis) {
+    return axis == 0 ? grid->xs : axis == 1 ? grid->ys : grid->zs;
+}
 
 /* A rectangle of cells. All four sides belong to it. */
 typedef struct {
@@ -80,10 +94,15 @@ static inline bool rtk_grid_touches_edge(const rtk_grid_ *grid, rtk_box box) {
     return !cells.left || !cells.top || cells.right == grid->width - 1 || cells.bottom == grid->height - 1;
 }
 
-/* Sets `kind->grid`, which must be destroyed even if this fails. A `cell_size` of INFINITY makes a single
- * cell. */
-bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, size_t position, float cell_size,
-                     const rtk_filter *filter, rtk_error *error);
+typedef struct {
+    size_t position; /* the field's offset */
+    uint32_t axes;
+    float cell_size; /* INFINITY makes a single cell */
+    const rtk_filter *filter;
+} rtk_grid_desc;
+
+/* Sets `kind->grid`, which must be destroyed even if this fails. */
+bool rtk_grid_create(const rtk_world *world, rtk_kind *kind, rtk_grid_desc desc, rtk_error *error);
 /* NULL is fine. */
 void rtk_grid_destroy(const rtk_allocator *allocator, rtk_grid_ *grid);
 

@@ -1,7 +1,9 @@
 /* The queries that give every hit in a circle or a box, a batch at a time. Each starts on the grid. One that
  * finds itself wading through the crowded cells at the grid's edge turns to the tree, and still gives what
- * the grid would have given. */
+ * the grid would have given. Queries on a sparse grid are passed on. */
 #include "world/filter.h"
+#include "world/query_ranked.h"
+#include "world/query_sparse.h"
 #include "world/scan.h"
 #include "world/shortlist.h"
 
@@ -90,6 +92,11 @@ static void near_with_tree(rtk_query_ *query, const rtk_grid_ *grid, uint32_t se
         grid->filter->scan(query);
 }
 
+RTK_OUT_OF_LINE static void near_on_sparse(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, float x,
+                                           float y, float radius) {
+    rtk_sparse_near(query, grid, self, rtk_place_of_((rtk_vec2){x, y}), radius);
+}
+
 void rtk_query_near_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, float x, float y,
                      float radius) {
     if (!grid) {
@@ -98,11 +105,26 @@ void rtk_query_near_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, fl
     }
 
     /* One tail call, so that the usual path saves no registers. */
-    rtk_open_and_scan *open = rtk_tree_is_built(grid->tree) ? near_with_tree : grid->filter->near;
+    rtk_open_and_scan *open = grid->is_sparse                 ? near_on_sparse
+                              : rtk_tree_is_built(grid->tree) ? near_with_tree
+                                                              : grid->filter->near;
     open(query, grid, self, x, y, radius);
 }
 
+void rtk_query_near_3d_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_vec3 point,
+                        float radius) {
+    if (grid && grid->is_sparse)
+        rtk_sparse_near(query, grid, self, rtk_place_of_(point), radius);
+    else
+        rtk_query_near_(query, grid, self, point.x, point.y, radius);
+}
+
 void rtk_query_box_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box box) {
+    if (grid && grid->is_sparse) {
+        rtk_sparse_box(query, grid, self, rtk_place_of_(box.low), rtk_place_of_(box.high));
+        return;
+    }
+
     rtk_scan_nothing(query);
     if (!grid || !(box.low.x <= box.high.x && box.low.y <= box.high.y)) return;
 
@@ -114,7 +136,19 @@ void rtk_query_box_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk
     rtk_scan(query, test_box, rtk_expand_by_table);
 }
 
+void rtk_query_box_3d_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box3 box) {
+    if (grid && grid->is_sparse)
+        rtk_sparse_box(query, grid, self, rtk_place_of_(box.low), rtk_place_of_(box.high));
+    else
+        rtk_query_box_(query, grid, self, (rtk_box){{box.low.x, box.low.y}, {box.high.x, box.high.y}});
+}
+
 void rtk_query_continue_(rtk_query_ *query) {
+    if (query->has_shape) {
+        (query->shape.form == RTK_RAY_ ? rtk_ray_continue : query->grid->filter->sweep)(query);
+        return;
+    }
+
     if (is_wading(query) && rtk_tree_charge(query->grid->tree, 1) && continue_by_tree(query)) return;
 
     if (query->is_box)

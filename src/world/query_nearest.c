@@ -1,5 +1,6 @@
 /* rtk_nearest(). It searches widening circles on the grid, so that the cost follows the distance to the
- * answer and not the radius. In the crowded cells at the grid's edge it turns to the tree. */
+ * answer and not the radius. In the crowded cells at the grid's edge it turns to the tree. On a sparse grid
+ * it is the k nearest, with a k of 1. */
 #include "world/filter.h"
 #include "world/scan.h"
 
@@ -38,8 +39,16 @@ static void search_widening_circles(const rtk_grid_ *grid, rtk_nearest_search *s
     }
 }
 
+static const void *nearest_on_sparse(const rtk_grid_ *grid, uint32_t self, rtk_place_ point, float radius) {
+    rtk_query_ query;
+    rtk_query_k_nearest_(&query, grid, self, point, radius, 1);
+    return query.count ? grid->rows + query.hits[0] * grid->kind->type->size : NULL;
+}
+
 const void *rtk_query_nearest_(const rtk_grid_ *grid, uint32_t self, float x, float y, float radius) {
     if (!grid || !grid->kind->rows.count) return NULL;
+    if (grid->is_sparse) return nearest_on_sparse(grid, self, rtk_place_of_((rtk_vec2){x, y}), radius);
+
     rtk_nearest_search search = {.point = {x, y},
                                  .self = self,
                                  .distance_squared = radius * radius,
@@ -54,4 +63,9 @@ const void *rtk_query_nearest_(const rtk_grid_ *grid, uint32_t self, float x, fl
         search_widening_circles(grid, &search, radius);
 
     return search.hit == RTK_NO_HIT ? NULL : grid->rows + search.hit * grid->kind->type->size;
+}
+
+const void *rtk_query_nearest_3d_(const rtk_grid_ *grid, uint32_t self, rtk_vec3 point, float radius) {
+    if (grid && grid->is_sparse) return nearest_on_sparse(grid, self, rtk_place_of_(point), radius);
+    return rtk_query_nearest_(grid, self, point.x, point.y, radius);
 }

@@ -3,6 +3,7 @@
  * With few candidates, all are scanned. With many, they are combed: each pass tests every nth candidate, from
  * a different start, until there are enough hits. Either way, any surplus is then thinned out evenly. */
 #include "world/filter.h"
+#include "world/query_sparse.h"
 #include "world/scan.h"
 #include "world/shortlist.h"
 
@@ -119,9 +120,26 @@ static void thin_out(rtk_query_ *query, uint32_t limit, uint32_t salt) {
     query->count = limit;
 }
 
+static void sample_sparse(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_place_ point,
+                          float radius, uint32_t limit, uint64_t salt) {
+    rtk_scan_nothing(query);
+    if (!limit) return;
+
+    const uint64_t random_bits = rtk_mix(salt);
+    rtk_sparse_near(query, grid, self, point, radius);
+    if (query->more) rtk_sparse_comb(query, limit, (uint32_t)random_bits);
+    query->more = false;
+
+    if (query->count > limit) thin_out(query, limit, (uint32_t)(random_bits >> 32));
+}
+
 void rtk_query_sample_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, float x, float y,
                        float radius, uint32_t limit, uint64_t salt) {
     assert(limit <= RTK_MAX_NEIGHBOURS);
+    if (grid && grid->is_sparse) {
+        sample_sparse(query, grid, self, rtk_place_of_((rtk_vec2){x, y}), radius, limit, salt);
+        return;
+    }
     if (!rtk_scan_open_circle(query, grid, self, x, y, radius) || !limit) return;
 
     const uint32_t candidates = rtk_scan_candidates(query);
@@ -133,4 +151,12 @@ void rtk_query_sample_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, 
     query->more = false;
 
     if (query->count > limit) thin_out(query, limit, (uint32_t)(random_bits >> 32));
+}
+
+void rtk_query_sample_3d_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_vec3 point,
+                          float radius, uint32_t limit, uint64_t salt) {
+    if (grid && grid->is_sparse)
+        sample_sparse(query, grid, self, rtk_place_of_(point), radius, limit, salt);
+    else
+        rtk_query_sample_(query, grid, self, point.x, point.y, radius, limit, salt);
 }

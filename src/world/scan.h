@@ -18,7 +18,7 @@ enum {
 RTK_INLINE void rtk_scan_nothing(rtk_query_ *query) {
     query->rows = NULL;
     query->count = 0;
-    query->more = query->is_box = query->is_dense = false;
+    query->more = query->is_box = query->is_dense = query->has_shape = false;
 }
 
 /* Places it before the first of the cells that `box` covers. */

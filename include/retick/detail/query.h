@@ -8,8 +8,20 @@
 /* A macro argument that is a type cannot be put in parentheses. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 
-/* The offset of a field, which must be an rtk_vec2. */
-#define RTK_POSITION_(T, field) (offsetof(T, field) + 0 * sizeof(*RTK_EXPECT_(rtk_vec2 *, &((T *)0)->field)))
+/* The offset of a field and its number of axes, as two arguments. It must be an rtk_vec2 or an rtk_vec3. */
+#define RTK_POSITION_(T, field) offsetof(T, field), RTK_AXES_(&((T *)0)->field)
+
+/* A function for 3D stands beside the one for 2D. In C++ it is an overload. In C it has a name of its own,
+ * and a macro at the end of this file, with the name of the 2D one, picks by the type of an argument. */
+#ifdef __cplusplus
+#define RTK_3D_(name) name
+#define RTK_AXES_(pointer) sizeof(*rtk_axes_of_(pointer))
+#else
+#define RTK_3D_(name) name##in_3d_
+#define RTK_AXES_(pointer) _Generic((pointer), rtk_vec2 * : 2, rtk_vec3 * : 3)
+#define RTK_BY_AXES_(name, value) \
+    _Generic((value), rtk_vec3 : name##in_3d_, rtk_box3 : name##in_3d_, default : name)
+#endif
 
 /* Three loops: one that holds the query, one over batches, and one over a batch's hits, which has no call in
  * it. A `break` leaves that early, which ends the other two. */
@@ -38,15 +50,38 @@ struct rtk_space_ {
     float low[3], high[3], size[3];
 };
 
-RTK_API void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell);
+/* A point or a direction with 2 or 3 axes. */
+typedef struct {
+    float on[3];
+    uint32_t axes;
+} rtk_place_;
+
+RTK_API void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, uint32_t axes,
+                                 float cell);
+RTK_API void rtk_world_set_wrap_between_(rtk_world *world, rtk_place_ low, rtk_place_ high);
+RTK_API const rtk_space_ *rtk_world_space_(const rtk_world *world);
+
+typedef enum { RTK_BALL_, RTK_BOX_, RTK_RAY_ } rtk_form_;
+
+/* What a ray, the k nearest, or any query on a sparse grid looks for. */
+typedef struct {
+    rtk_form_ form;
+    uint32_t axes;        /* those that both the query and the kind have */
+    float point[3];       /* a ball's centre, a box's low corner or a ray's start */
+    float other[3];       /* a box's high corner or a ray's direction */
+    float around[3];      /* how far it is round the world, which may be INFINITY */
+    float limit;          /* a ball's squared radius, 0 for a box, or a ray's length */
+    float radius_squared; /* of a ray */
+} rtk_shape_;
 
 /* Lives on the update's stack, and is filled a batch at a time. */
 typedef struct {
     const rtk_grid_ *grid;
     const void *rows; /* the grid's sorted copy, which hits and candidates index */
 
-    /* What it looks for: a box, or else a circle. */
+    /* What it looks for: its `shape`, a box, or else a circle. */
     rtk_box box;
+    bool has_shape;
     bool is_box;
     bool is_dense; /* it has too many hits for the tree to help */
     rtk_vec2 point;
@@ -63,6 +98,9 @@ typedef struct {
     uint32_t count;
     bool more; /* another batch may follow */
     uint32_t hits[RTK_BATCH_ + RTK_BATCH_SLACK_];
+
+    rtk_shape_ shape;
+    uint64_t next_rank; /* a ray's hits before this one are done */
 } rtk_query_;
 
 /* The loop's place in a batch, apart from the query so that it can live in registers. `at` is NULL at the
@@ -79,6 +117,16 @@ RTK_API void rtk_query_sample_(rtk_query_ *query, const rtk_grid_ *grid, uint32_
                                float radius, uint32_t limit, uint64_t salt);
 RTK_API void rtk_query_box_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box box);
 RTK_API const void *rtk_query_nearest_(const rtk_grid_ *grid, uint32_t self, float x, float y, float radius);
+RTK_API void rtk_query_near_3d_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_vec3 point,
+                                float radius);
+RTK_API void rtk_query_sample_3d_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_vec3 point,
+                                  float radius, uint32_t limit, uint64_t salt);
+RTK_API void rtk_query_box_3d_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_box3 box);
+RTK_API const void *rtk_query_nearest_3d_(const rtk_grid_ *grid, uint32_t self, rtk_vec3 point, float radius);
+RTK_API void rtk_query_k_nearest_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_place_ point,
+                                  float radius, uint32_t count);
+RTK_API void rtk_query_along_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, rtk_place_ from,
+                              rtk_place_ direction, float length, float radius);
 RTK_API void rtk_query_continue_(rtk_query_ *query);
 
 /* NULL after flagging a misuse. */
@@ -93,24 +141,36 @@ RTK_INLINE uint32_t rtk_self_in_(const rtk_ctx *ctx, const rtk_type *type) {
     return ctx->kind_ == type ? (uint32_t)ctx->index_ : UINT32_MAX;
 }
 
-RTK_INLINE void rtk_find_near_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 point,
-                               float radius) {
-    rtk_query_near_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius);
+/* 0 after flagging a misuse. */
+RTK_INLINE uint32_t rtk_allowed_limit_(rtk_ctx *ctx, const rtk_type *type, uint32_t limit) {
+    return rtk_require_(ctx, limit <= RTK_SAMPLE_LIMIT_, RTK_MISUSE_NEIGHBOUR_LIMIT_, type) ? limit : 0;
 }
 
-RTK_INLINE void rtk_find_sample_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 point,
-                                 float radius, uint32_t limit) {
-    const bool is_allowed = rtk_require_(ctx, limit <= RTK_SAMPLE_LIMIT_, RTK_MISUSE_NEIGHBOUR_LIMIT_, type);
-    rtk_query_sample_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius,
-                      is_allowed ? limit : 0, ctx->key_ + ctx->index_);
+RTK_INLINE void rtk_find_k_nearest_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_place_ point,
+                                    float radius, uint32_t count) {
+    const uint32_t allowed = rtk_allowed_limit_(ctx, type, count);
+    rtk_query_k_nearest_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point, radius, allowed);
 }
 
-RTK_INLINE void rtk_find_in_box_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_box box) {
-    rtk_query_box_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), box);
+/* Brings a coordinate to between the ends of an axis that wraps. One that is there already keeps its bits. */
+RTK_INLINE float rtk_wrap_axis_(const rtk_space_ *space, uint32_t axis, float coordinate) {
+    const float low = space->low[axis], high = space->high[axis], size = space->size[axis];
+    if (!RTK_RARE_(size > 0 && (coordinate < low || coordinate >= high))) return coordinate;
+
+    const float rest = fmodf(coordinate - low, size);
+    const float wrapped = low + (rest < 0 ? rest + size : rest);
+    return wrapped >= high ? low : wrapped;
 }
 
-RTK_INLINE const void *rtk_find_nearest_(rtk_ctx *ctx, const rtk_type *type, rtk_vec2 point, float radius) {
-    return rtk_query_nearest_(rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius);
+/* For the difference of two wrapped coordinates. It is exact. */
+RTK_INLINE float rtk_short_way_(float offset, float size) {
+    const float half = size / 2, forwards = offset > half ? size : 0, backwards = offset < -half ? size : 0;
+    return offset - (forwards - backwards);
+}
+
+RTK_INLINE float rtk_offset_on_axis_(const rtk_space_ *space, uint32_t axis, float from, float to) {
+    return rtk_short_way_(rtk_wrap_axis_(space, axis, to) - rtk_wrap_axis_(space, axis, from),
+                          space->size[axis]);
 }
 
 /* Hidden from the optimiser, since gcc would vectorise the short loop over hits into slow gathers. */
@@ -137,5 +197,128 @@ RTK_INLINE void rtk_cursor_refill_(rtk_cursor_ *cursor, rtk_query_ *query) {
 }
 
 RTK_END_
+
+#ifdef __cplusplus
+extern "C++" {
+char (*rtk_axes_of_(rtk_vec2 *))[2];
+char (*rtk_axes_of_(rtk_vec3 *))[3];
+#endif
+
+RTK_INLINE rtk_place_ rtk_place_of_(rtk_vec2 point) {
+    const rtk_place_ place = {{point.x, point.y, 0}, 2};
+    return place;
+}
+RTK_INLINE rtk_place_ RTK_3D_(rtk_place_of_)(rtk_vec3 point) {
+    const rtk_place_ place = {{point.x, point.y, point.z}, 3};
+    return place;
+}
+
+RTK_INLINE void rtk_world_set_wrap_(rtk_world *world, rtk_box box) {
+    rtk_world_set_wrap_between_(world, rtk_place_of_(box.low), rtk_place_of_(box.high));
+}
+RTK_INLINE void RTK_3D_(rtk_world_set_wrap_)(rtk_world *world, rtk_box3 box) {
+    rtk_world_set_wrap_between_(world, RTK_3D_(rtk_place_of_)(box.low), RTK_3D_(rtk_place_of_)(box.high));
+}
+
+RTK_INLINE void rtk_find_near_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 point,
+                               float radius) {
+    rtk_query_near_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius);
+}
+RTK_INLINE void RTK_3D_(rtk_find_near_)(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec3 point,
+                                        float radius) {
+    rtk_query_near_3d_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point, radius);
+}
+
+RTK_INLINE void rtk_find_sample_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 point,
+                                 float radius, uint32_t limit) {
+    const uint32_t allowed = rtk_allowed_limit_(ctx, type, limit);
+    rtk_query_sample_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius,
+                      allowed, ctx->key_ + ctx->index_);
+}
+RTK_INLINE void RTK_3D_(rtk_find_sample_)(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query,
+                                          rtk_vec3 point, float radius, uint32_t limit) {
+    const uint32_t allowed = rtk_allowed_limit_(ctx, type, limit);
+    rtk_query_sample_3d_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point, radius, allowed,
+                         ctx->key_ + ctx->index_);
+}
+
+RTK_INLINE void rtk_find_in_box_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_box box) {
+    rtk_query_box_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), box);
+}
+RTK_INLINE void RTK_3D_(rtk_find_in_box_)(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query,
+                                          rtk_box3 box) {
+    rtk_query_box_3d_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), box);
+}
+
+RTK_INLINE const void *rtk_find_nearest_(rtk_ctx *ctx, const rtk_type *type, rtk_vec2 point, float radius) {
+    return rtk_query_nearest_(rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius);
+}
+RTK_INLINE const void *RTK_3D_(rtk_find_nearest_)(rtk_ctx *ctx, const rtk_type *type, rtk_vec3 point,
+                                                  float radius) {
+    return rtk_query_nearest_3d_(rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point, radius);
+}
+
+RTK_INLINE void rtk_find_along_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 from,
+                                rtk_vec2 direction, float length, float radius) {
+    rtk_query_along_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), rtk_place_of_(from),
+                     rtk_place_of_(direction), length, radius);
+}
+RTK_INLINE void RTK_3D_(rtk_find_along_)(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec3 from,
+                                         rtk_vec3 direction, float length, float radius) {
+    rtk_query_along_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), RTK_3D_(rtk_place_of_)(from),
+                     RTK_3D_(rtk_place_of_)(direction), length, radius);
+}
+
+RTK_INLINE rtk_vec2 rtk_wrap_(const rtk_space_ *space, rtk_vec2 point) {
+    return rtk_vec2_make(rtk_wrap_axis_(space, 0, point.x), rtk_wrap_axis_(space, 1, point.y));
+}
+RTK_INLINE rtk_vec3 RTK_3D_(rtk_wrap_)(const rtk_space_ *space, rtk_vec3 point) {
+    return rtk_vec3_make(rtk_wrap_axis_(space, 0, point.x), rtk_wrap_axis_(space, 1, point.y),
+                         rtk_wrap_axis_(space, 2, point.z));
+}
+
+RTK_INLINE rtk_vec2 rtk_offset_(const rtk_space_ *space, rtk_vec2 from, rtk_vec2 to) {
+    return rtk_vec2_make(rtk_offset_on_axis_(space, 0, from.x, to.x),
+                         rtk_offset_on_axis_(space, 1, from.y, to.y));
+}
+RTK_INLINE rtk_vec3 RTK_3D_(rtk_offset_)(const rtk_space_ *space, rtk_vec3 from, rtk_vec3 to) {
+    return rtk_vec3_make(rtk_offset_on_axis_(space, 0, from.x, to.x),
+                         rtk_offset_on_axis_(space, 1, from.y, to.y),
+                         rtk_offset_on_axis_(space, 2, from.z, to.z));
+}
+
+RTK_INLINE float rtk_distance_(const rtk_space_ *space, rtk_vec2 from, rtk_vec2 to) {
+    return rtk_vec2_length(rtk_offset_(space, from, to));
+}
+RTK_INLINE float RTK_3D_(rtk_distance_)(const rtk_space_ *space, rtk_vec3 from, rtk_vec3 to) {
+    return rtk_vec3_length(RTK_3D_(rtk_offset_)(space, from, to));
+}
+
+RTK_INLINE rtk_vec2 rtk_toward_(const rtk_space_ *space, rtk_vec2 from, rtk_vec2 to) {
+    return rtk_vec2_unit(rtk_offset_(space, from, to));
+}
+RTK_INLINE rtk_vec3 RTK_3D_(rtk_toward_)(const rtk_space_ *space, rtk_vec3 from, rtk_vec3 to) {
+    return rtk_vec3_unit(RTK_3D_(rtk_offset_)(space, from, to));
+}
+
+#ifdef __cplusplus
+}
+#else
+#define rtk_place_of_(...) RTK_BY_AXES_(rtk_place_of_, (__VA_ARGS__))(__VA_ARGS__)
+#define rtk_world_set_wrap_(world, ...) RTK_BY_AXES_(rtk_world_set_wrap_, (__VA_ARGS__))(world, __VA_ARGS__)
+#define rtk_find_near_(ctx, type, query, point, radius) \
+    RTK_BY_AXES_(rtk_find_near_, point)(ctx, type, query, point, radius)
+#define rtk_find_sample_(ctx, type, query, point, radius, limit) \
+    RTK_BY_AXES_(rtk_find_sample_, point)(ctx, type, query, point, radius, limit)
+#define rtk_find_in_box_(ctx, type, query, box) RTK_BY_AXES_(rtk_find_in_box_, box)(ctx, type, query, box)
+#define rtk_find_nearest_(ctx, type, point, radius) \
+    RTK_BY_AXES_(rtk_find_nearest_, point)(ctx, type, point, radius)
+#define rtk_find_along_(ctx, type, query, from, direction, length, radius) \
+    RTK_BY_AXES_(rtk_find_along_, from)(ctx, type, query, from, direction, length, radius)
+#define rtk_wrap_(space, point) RTK_BY_AXES_(rtk_wrap_, point)(space, point)
+#define rtk_offset_(space, from, to) RTK_BY_AXES_(rtk_offset_, from)(space, from, to)
+#define rtk_distance_(space, from, to) RTK_BY_AXES_(rtk_distance_, from)(space, from, to)
+#define rtk_toward_(space, from, to) RTK_BY_AXES_(rtk_toward_, from)(space, from, to)
+#endif
 
 #endif
