@@ -34,7 +34,7 @@ enum { RTK_MAX_NEIGHBOURS = RTK_SAMPLE_LIMIT_ };
 /** Makes an rtk_vec2 or rtk_vec3 field the position of a kind, with a grid for queries. A good `cell` size is
  * the usual query radius. It fixes the order of neighbours, so it is part of the rules. */
 #define rtk_world_add_grid(world, T, field, cell) \
-    rtk_world_add_grid_(world, &T##_type, RTK_POSITION_(T, field), cell)
+    RTK_GRID_ADDER_(T, field)(world, &T##_type, offsetof(T, field), cell)
 /** @} */
 
 /** Loops with `const T *name` over every T no further than `radius` from `point`. */

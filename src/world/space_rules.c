@@ -4,7 +4,7 @@
 #include "world/grid.h"
 #include "world/rules.h"
 
-void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, uint32_t axes, float cell) {
+static void add_grid(rtk_world *world, const rtk_type *type, size_t position, uint32_t axes, float cell) {
     rtk_kind *kind = rtk_world_require_kind(world, type, "a grid");
     if (!kind) return;
     if (kind->grid) {
@@ -19,6 +19,14 @@ void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position
     const rtk_float_mode callers_mode = rtk_float_mode_enter();
     rtk_grid_create(world, kind, (rtk_grid_desc){position, axes, cell, rtk_best_filter()}, &world->mistake);
     rtk_float_mode_restore(callers_mode);
+}
+
+void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell) {
+    add_grid(world, type, position, 2, cell);
+}
+
+void rtk_world_add_grid_3d_(rtk_world *world, const rtk_type *type, size_t position, float cell) {
+    add_grid(world, type, position, 3, cell);
 }
 
 static bool has_no_grid(rtk_world *world) {

@@ -8,8 +8,9 @@
 /* A macro argument that is a type cannot be put in parentheses. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 
-/* The offset of a field and its number of axes, as two arguments. It must be an rtk_vec2 or an rtk_vec3. */
-#define RTK_POSITION_(T, field) offsetof(T, field), RTK_AXES_(&((T *)0)->field)
+/* The function that adds a grid on a field, which must be an rtk_vec2 or an rtk_vec3. */
+#define RTK_GRID_ADDER_(T, field) \
+    (RTK_AXES_(&((T *)0)->field) == 3 ? rtk_world_add_grid_3d_ : rtk_world_add_grid_)
 
 /* A function for 3D stands beside the one for 2D. In C++ it is an overload. In C it has a name of its own,
  * and a macro at the end of this file, with the name of the 2D one, picks by the type of an argument. */
@@ -56,8 +57,8 @@ typedef struct {
     uint32_t axes;
 } rtk_place_;
 
-RTK_API void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, uint32_t axes,
-                                 float cell);
+RTK_API void rtk_world_add_grid_(rtk_world *world, const rtk_type *type, size_t position, float cell);
+RTK_API void rtk_world_add_grid_3d_(rtk_world *world, const rtk_type *type, size_t position, float cell);
 RTK_API void rtk_world_set_wrap_between_(rtk_world *world, rtk_place_ low, rtk_place_ high);
 RTK_API const rtk_space_ *rtk_world_space_(const rtk_world *world);
 
