@@ -10,16 +10,18 @@
 
 /* The function that adds a grid on a field, which must be an rtk_vec2 or an rtk_vec3. */
 #define RTK_GRID_ADDER_(T, field) \
-    (RTK_AXES_(&((T *)0)->field) == 3 ? rtk_world_add_grid_3d_ : rtk_world_add_grid_)
+    (sizeof(*RTK_EXPECT_(RTK_VECTOR_LIKE_(T, field) *, &((T *)0)->field)) == sizeof(rtk_vec3) \
+         ? rtk_world_add_grid_3d_ \
+         : rtk_world_add_grid_)
+#define RTK_VECTOR_LIKE_(T, field) \
+    RTK_EITHER_(sizeof(((T *)0)->field) == sizeof(rtk_vec3), rtk_vec3, rtk_vec2)
 
 /* A function for 3D stands beside the one for 2D. In C++ it is an overload. In C it has a name of its own,
  * and a macro at the end of this file, with the name of the 2D one, picks by the type of an argument. */
 #ifdef __cplusplus
 #define RTK_3D_(name) name
-#define RTK_AXES_(pointer) sizeof(*rtk_axes_of_(pointer))
 #else
 #define RTK_3D_(name) name##in_3d_
-#define RTK_AXES_(pointer) _Generic((pointer), rtk_vec2 * : 2, rtk_vec3 * : 3)
 #define RTK_BY_AXES_(name, value) \
     _Generic((value), rtk_vec3 : name##in_3d_, rtk_box3 : name##in_3d_, default : name)
 #endif
@@ -201,8 +203,6 @@ RTK_END_
 
 #ifdef __cplusplus
 extern "C++" {
-char (*rtk_axes_of_(rtk_vec2 *))[2];
-char (*rtk_axes_of_(rtk_vec3 *))[3];
 #endif
 
 RTK_INLINE rtk_place_ rtk_place_of_(rtk_vec2 point) {
