@@ -39,12 +39,12 @@ static void handle_input(GLFWwindow *window, const rtk_input *input) {
 }
 RTK_GLFW_HANDLER(handle_input);
 
-static void fill_in_hand(void *user, uint32_t local_player, void *hand) {
+static void fill_in_feeder(void *user, uint32_t local_player, void *feeder) {
     aquarium *game = user;
     (void)local_player;
     if (!game->is_feeding) return;
     const rtk_vec3 position = camera_pointer_position(&game->camera);
-    *(Hand *)hand = (Hand){{position.x, position.z}, true};
+    *(Feeder *)feeder = (Feeder){{position.x, position.z}, true};
 }
 
 /* The loop. */
@@ -143,7 +143,7 @@ static bool start(aquarium *game, const rtk_player_desc *desc, rtk_error *error)
 int main(int argc, char **argv) {
     aquarium game = {.settings.fish_count = 210};
     rtk_player_desc desc = aquarium_game(&game.settings);
-    desc.input = fill_in_hand;
+    desc.input = fill_in_feeder;
 
     const rtk_flag flag = {"fish", "how many fish; default 210", .number = &game.settings.fish_count,
                            .high = 20000};

@@ -1,54 +1,39 @@
-/* Each fish schools with its own species, keeps clear of all others and of the glass, and goes for the
- * nearest flake when it is hungry. Only arithmetic and sqrtf are used, which give the same bits everywhere.
- */
+/* Each fish schools with those of its species among its nearest neighbours, keeps clear of all others, and
+ * goes for the nearest flake when it is hungry. The tank wraps at its walls, so a school holds together as it
+ * passes through one. */
 #include "rules.h"
 
 typedef struct {
-    Hand hands[RTK_MAX_PLAYERS];
+    Feeder feeders[RTK_MAX_PLAYERS];
 } Keepers;
 
-/* A fish claims a flake with a Bite, and the flake answers the winner with a Meal. */
+/* A fish claims a flake with a Nibble, and the flake answers the winner with a Morsel. */
 typedef struct {
     rtk_entity fish;
-} Bite;
+} Nibble;
 
 typedef struct {
     int32_t ticks_to_digest;
-} Meal;
+} Morsel;
 
-RTK_TYPE(Fish, meals, digesting, position, velocity, footprint, stroke, species);
+RTK_TYPE(Fish, meals, digesting, position, velocity, stroke, species);
 RTK_TYPE(Flake, position);
-RTK_TYPE(Hand, footprint, is_feeding);
-RTK_TYPE(Keepers, RTK_NESTED(hands, Hand));
-RTK_TYPE(Bite, fish);
-RTK_TYPE(Meal, ticks_to_digest);
+RTK_TYPE(Feeder, footprint, is_feeding);
+RTK_TYPE(Keepers, RTK_NESTED(feeders, Feeder));
+RTK_TYPE(Nibble, fish);
+RTK_TYPE(Morsel, ticks_to_digest);
 
-enum { MOST_NEIGHBOURS = 48, MOST_FLAKES = 200, TICKS_PER_FLAKE = 5, TICKS_TO_DIGEST = 150 };
-static const float sight = 1.6f, personal_space = 0.95f, bite_reach = 0.35f;
+enum { NEIGHBOURS = 16, MOST_FLAKES = 200, TICKS_PER_FLAKE = 5, TICKS_TO_DIGEST = 150 };
+static const float sight = 1.6f, smell = 7, personal_space = 0.95f, bite_reach = 0.35f;
 static const float slowest = 1.1f, fastest = 2.4f, fastest_when_chasing = 4.5f, sinking_speed = 0.7f;
 static const rtk_box floor_plan = {{-TANK_HALF_WIDTH, -TANK_HALF_DEPTH}, {TANK_HALF_WIDTH, TANK_HALF_DEPTH}};
 
-/* Vectors. */
+/* It has no height, so y does not wrap. */
+static const rtk_box3 walls = {{-TANK_HALF_WIDTH, 0, -TANK_HALF_DEPTH},
+                               {TANK_HALF_WIDTH, 0, TANK_HALF_DEPTH}};
 
-/* a + b * scale */
-static rtk_vec3 step(rtk_vec3 a, rtk_vec3 b, float scale) {
-    return (rtk_vec3){a.x + b.x * scale, a.y + b.y * scale, a.z + b.z * scale};
-}
-static rtk_vec3 scaled(rtk_vec3 a, float scale) { return (rtk_vec3){a.x * scale, a.y * scale, a.z * scale}; }
-static rtk_vec3 between(rtk_vec3 from, rtk_vec3 to) { return step(to, from, -1); }
-static float length_of(rtk_vec3 a) { return sqrtf(a.x * a.x + a.y * a.y + a.z * a.z); }
-
-static rtk_vec3 with_length_within(rtk_vec3 a, float low, float high) {
-    const float length = length_of(a);
-    return length > 0 ? scaled(a, rtk_clamp(length, low, high) / length) : a;
-}
-
-/* The nearest point that is `margin` away from the glass, the sand and the surface. */
-static rtk_vec3 inside_tank(rtk_vec3 point, float margin) {
-    return (rtk_vec3){rtk_clamp(point.x, margin - TANK_HALF_WIDTH, TANK_HALF_WIDTH - margin),
-                      rtk_clamp(point.y, margin, WATER_HEIGHT - margin),
-                      rtk_clamp(point.z, margin - TANK_HALF_DEPTH, TANK_HALF_DEPTH - margin)};
-}
+/* The nearest height that is `margin` away from the sand and the surface. */
+static float in_water(float height, float margin) { return rtk_clamp(height, margin, WATER_HEIGHT - margin); }
 
 /* Swimming. */
 
@@ -56,84 +41,69 @@ static rtk_vec3 schooling(rtk_ctx *ctx, const Fish *self) {
     rtk_vec3 away = {0}, toward_school = {0}, with_school = {0};
     float school_size = 0;
 
-    /* The grid finds those in a column of water, and the distance leaves out those far above and below. */
-    RTK_EACH_NEAR_UP_TO (ctx, Fish, other, self->footprint, sight, MOST_NEIGHBOURS) {
-        const rtk_vec3 offset = between(self->position, other->position);
-        const float distance = length_of(offset);
+    RTK_EACH_NEAREST(ctx, Fish, other, self->position, sight, NEIGHBOURS) {
+        const rtk_vec3 offset = rtk_offset(ctx, self->position, other->position);
+        const float distance = rtk_vec3_length(offset);
         const bool is_kin = other->species == self->species;
         const float space = is_kin ? personal_space : 1.4f * personal_space;
-        if (distance < space) away = step(away, offset, (distance - space) / (distance + 0.01f));
-        if (distance > sight || !is_kin) continue;
+        if (distance < space) away = rtk_vec3_step(away, offset, (distance - space) / (distance + 0.01f));
+        if (!is_kin) continue;
 
-        toward_school = step(toward_school, offset, 1);
-        with_school = step(with_school, between(self->velocity, other->velocity), 1);
+        toward_school = rtk_vec3_add(toward_school, offset);
+        with_school = rtk_vec3_add(with_school, rtk_vec3_sub(other->velocity, self->velocity));
         school_size++;
     }
 
-    const rtk_vec3 pull = step(scaled(toward_school, 1.6f), with_school, 2.4f);
-    return step(scaled(away, 9), pull, 1 / rtk_maxf(1, school_size));
-}
-
-static const Flake *nearest_flake(rtk_ctx *ctx, rtk_vec3 position) {
-    const Flake *flakes = rtk_rows(ctx, Flake), *nearest = NULL;
-    float least = 7; /* as far as a fish can smell */
-    for (uint32_t i = 0; i < rtk_count(ctx, Flake); i++) {
-        const float distance = length_of(between(position, flakes[i].position));
-        if (distance >= least) continue;
-        least = distance;
-        nearest = &flakes[i];
-    }
-    return nearest;
+    const rtk_vec3 pull = rtk_vec3_step(rtk_vec3_scale(toward_school, 1.6f), with_school, 2.4f);
+    return rtk_vec3_step(rtk_vec3_scale(away, 9), pull, 1 / rtk_maxf(1, school_size));
 }
 
 /* Bites the flake if it is in reach, and gives the force toward it. Of several fish, the nearest gets it. */
 static rtk_vec3 chase(rtk_ctx *ctx, const Fish *self, const Flake *flake) {
-    const rtk_vec3 offset = between(self->position, flake->position);
-    const float distance = length_of(offset);
+    const rtk_vec3 offset = rtk_offset(ctx, self->position, flake->position);
+    const float distance = rtk_vec3_length(offset);
     if (distance < bite_reach)
-        rtk_claim(ctx, Bite, rtk_entity_of(ctx, flake), -distance)->fish = rtk_self(ctx);
-    return step(with_length_within(offset, 14, 14), self->velocity, -3);
+        rtk_claim(ctx, Nibble, rtk_entity_of(ctx, flake), -distance)->fish = rtk_self(ctx);
+    return rtk_vec3_step(rtk_vec3_limit(offset, 14, 14), self->velocity, -3);
 }
 
 static rtk_vec3 cruise(rtk_ctx *ctx, const Fish *self) {
     const rtk_vec2 whim = rtk_random_point(ctx, (rtk_box){{-5, -5}, {5, 5}});
     const float favourite_height = 5.6f - 1.5f * (float)self->species;
     const float levelling = 0.35f * (favourite_height - self->position.y) - 0.9f * self->velocity.y;
-    const rtk_vec3 off_the_glass = between(self->position, inside_tank(self->position, 1.6f));
-
-    const rtk_vec3 force = step((rtk_vec3){whim.x, levelling, whim.y}, off_the_glass, 5);
-    return step(force, self->velocity, 0.35f);
+    const float into_open_water = 5 * (in_water(self->position.y, 1.6f) - self->position.y);
+    return rtk_vec3_step((rtk_vec3){whim.x, levelling + into_open_water, whim.y}, self->velocity, 0.35f);
 }
 
 static void swim(rtk_ctx *ctx, const Fish *self, Fish *next) {
-    const Flake *flake = self->digesting ? NULL : nearest_flake(ctx, self->position);
+    const Flake *flake = self->digesting ? NULL : rtk_nearest(ctx, Flake, self->position, smell);
     const rtk_vec3 wish = flake ? chase(ctx, self, flake) : cruise(ctx, self);
-    const rtk_vec3 force = step(wish, schooling(ctx, self), 1);
+    const rtk_vec3 force = rtk_vec3_add(wish, schooling(ctx, self));
 
-    const rtk_vec3 velocity = step(self->velocity, force, rtk_dt(ctx));
-    next->velocity = with_length_within(velocity, slowest, flake ? fastest_when_chasing : fastest);
-    next->position = inside_tank(step(self->position, next->velocity, rtk_dt(ctx)), 0.3f);
-    next->footprint = (rtk_vec2){next->position.x, next->position.z};
+    const rtk_vec3 velocity = rtk_vec3_step(self->velocity, force, rtk_dt(ctx));
+    next->velocity = rtk_vec3_limit(velocity, slowest, flake ? fastest_when_chasing : fastest);
+    next->position = rtk_wrap(ctx, rtk_vec3_step(self->position, next->velocity, rtk_dt(ctx)));
+    next->position.y = in_water(next->position.y, 0.3f);
 
-    next->stroke = fmodf(self->stroke + 6 * length_of(next->velocity) * rtk_dt(ctx), 2 * RTK_PI);
+    next->stroke = fmodf(self->stroke + 6 * rtk_vec3_length(next->velocity) * rtk_dt(ctx), 2 * RTK_PI);
     if (self->digesting > 0) next->digesting--;
 }
 RTK_SYSTEM(swim, Fish);
 
 /* Feeding. */
 
-static void move_hand(rtk_world *world, uint32_t source, const Hand *hand) {
-    if (source < RTK_MAX_PLAYERS) rtk_world_edit_global(world, Keepers)->hands[source] = *hand;
+static void move_feeder(rtk_world *world, uint32_t source, const Feeder *feeder) {
+    if (source < RTK_MAX_PLAYERS) rtk_world_edit_global(world, Keepers)->feeders[source] = *feeder;
 }
-RTK_EVENT(move_hand, Hand);
+RTK_EVENT(move_feeder, Feeder);
 
 static void sprinkle(rtk_ctx *ctx, const Keepers *self) {
     if (rtk_tick(ctx) % TICKS_PER_FLAKE != 0) return;
-    for (const Hand *hand = self->hands; hand < self->hands + RTK_MAX_PLAYERS; hand++) {
-        if (!hand->is_feeding) continue;
+    for (const Feeder *feeder = self->feeders; feeder < self->feeders + RTK_MAX_PLAYERS; feeder++) {
+        if (!feeder->is_feeding) continue;
         const rtk_vec2 scatter = rtk_random_point(ctx, (rtk_box){{-0.6f, -0.6f}, {0.6f, 0.6f}});
-        const rtk_vec2 spot = rtk_vec2_add(hand->footprint, scatter);
-        rtk_spawn(ctx, Flake)->position = inside_tank((rtk_vec3){spot.x, WATER_HEIGHT, spot.y}, 0.3f);
+        const rtk_vec2 spot = rtk_vec2_add(rtk_box_clamp(floor_plan, feeder->footprint), scatter);
+        rtk_spawn(ctx, Flake)->position = rtk_wrap(ctx, rtk_vec3_make(spot.x, WATER_HEIGHT - 0.3f, spot.y));
     }
 }
 RTK_READER(sprinkle, Keepers);
@@ -144,19 +114,19 @@ static void sink(rtk_ctx *ctx, const Flake *self, Flake *next) {
 }
 RTK_SYSTEM(sink, Flake);
 
-static void flake_bitten(rtk_ctx *ctx, Flake *self, const Bite *bite) {
+static void flake_bitten(rtk_ctx *ctx, Flake *self, const Nibble *nibble) {
     (void)self;
-    rtk_send(ctx, Meal, bite->fish)->ticks_to_digest = TICKS_TO_DIGEST;
+    rtk_send(ctx, Morsel, nibble->fish)->ticks_to_digest = TICKS_TO_DIGEST;
     rtk_destroy(ctx, rtk_self(ctx));
 }
-RTK_HANDLER(flake_bitten, Flake, Bite);
+RTK_HANDLER(flake_bitten, Flake, Nibble);
 
-static void fish_fed(rtk_ctx *ctx, Fish *self, const Meal *meal) {
+static void fish_fed(rtk_ctx *ctx, Fish *self, const Morsel *morsel) {
     (void)ctx;
     self->meals++;
-    self->digesting = meal->ticks_to_digest;
+    self->digesting = morsel->ticks_to_digest;
 }
-RTK_HANDLER(fish_fed, Fish, Meal);
+RTK_HANDLER(fish_fed, Fish, Morsel);
 
 /* The game. */
 
@@ -165,18 +135,20 @@ static void spawn_fish(rtk_world *world, uint32_t species, rtk_rng *rng) {
     const float middle = 4.5f * ((float)species - 1);
     Fish *fish = rtk_world_spawn(world, Fish, NULL);
     fish->species = species;
-    fish->footprint = rtk_rng_point(rng, (rtk_box){{middle - 2, -2.5f}, {middle + 2, 2.5f}});
-    fish->position = (rtk_vec3){fish->footprint.x, rtk_rng_float(rng, 2, 6), fish->footprint.y};
+    const rtk_vec2 spot = rtk_rng_point(rng, (rtk_box){{middle - 2, -2.5f}, {middle + 2, 2.5f}});
+    fish->position = (rtk_vec3){spot.x, rtk_rng_float(rng, 2, 6), spot.y};
     fish->velocity = (rtk_vec3){slowest, 0, rtk_rng_float(rng, -1, 1)};
     fish->stroke = rtk_rng_float(rng, 0, 2 * RTK_PI);
 }
 
 static void setup(rtk_world *world, void *user) {
     const aquarium_settings *settings = user;
+    rtk_world_set_wrap(world, walls);
     rtk_world_add_kind(world, Fish);
-    rtk_world_add_grid(world, Fish, footprint, sight);
+    rtk_world_add_grid(world, Fish, position, sight);
     rtk_world_keep_previous(world, Fish);
     rtk_world_add_kind(world, Flake);
+    rtk_world_add_position(world, Flake, position);
     rtk_world_set_maximum(world, Flake, MOST_FLAKES);
     rtk_world_add_global(world, Keepers);
 
@@ -185,7 +157,7 @@ static void setup(rtk_world *world, void *user) {
     rtk_world_add_system(world, "live", sprinkle);
     rtk_world_add_handler(world, flake_bitten);
     rtk_world_add_handler(world, fish_fed);
-    rtk_world_add_event(world, move_hand);
+    rtk_world_add_event(world, move_feeder);
 
     rtk_rng rng = rtk_world_rng(world, 0);
     for (int64_t i = 0; i < settings->fish_count; i++) spawn_fish(world, (uint32_t)(i % SPECIES_COUNT), &rng);
@@ -195,14 +167,13 @@ static void setup(rtk_world *world, void *user) {
 static void autoplay(uint64_t seed, uint32_t source, int64_t tick, void *input) {
     enum { PERIOD = 300, FEEDING_TICKS = 60 };
     rtk_rng rng = rtk_rng_split(rtk_rng_split(seed, source), (uint64_t)(tick / PERIOD));
-    if (tick % PERIOD < FEEDING_TICKS) *(Hand *)input = (Hand){rtk_rng_point(&rng, floor_plan), true};
+    if (tick % PERIOD < FEEDING_TICKS) *(Feeder *)input = (Feeder){rtk_rng_point(&rng, floor_plan), true};
 }
 
 rtk_player_desc aquarium_game(aquarium_settings *settings) {
     return (rtk_player_desc){.name = "aquarium",
                              .user = settings,
                              .setup = setup,
-                             .bounds = floor_plan,
-                             .held_input = &Hand_type,
+                             .held_input = &Feeder_type,
                              .autoplay = autoplay};
 }

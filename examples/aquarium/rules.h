@@ -1,5 +1,5 @@
 /* The aquarium's state: schools of fish, and the flakes that they are fed. The y axis points up from the
- * sand, and the tank is centred on it. */
+ * sand, and the tank is centred on it. What leaves through one wall comes in through the opposite one. */
 #ifndef AQUARIUM_RULES_H
 #define AQUARIUM_RULES_H
 
@@ -12,8 +12,7 @@ typedef struct {
     int32_t digesting; /* ticks until it is hungry again */
     rtk_vec3 position; /* the debugger picks an entity by the field of this name */
     rtk_vec3 velocity;
-    rtk_vec2 footprint; /* x and z of the position, for the grid, which has two dimensions */
-    float stroke;       /* of its tail, in radians */
+    float stroke; /* of its tail, in radians */
     uint32_t species;
 } Fish;
 
@@ -25,11 +24,11 @@ typedef struct {
 typedef struct {
     rtk_vec2 footprint; /* where it is over the water */
     bool is_feeding;
-} Hand;
+} Feeder;
 
 RTK_DECLARE(Fish);
 RTK_DECLARE(Flake);
-RTK_DECLARE(Hand);
+RTK_DECLARE(Feeder);
 
 /* What set-up reads. The descriptor's `user` points to this, or to a struct that begins with it. */
 typedef struct {

@@ -56,13 +56,16 @@ typedef struct {
     const species_look *look;
     vec3 center, forward, up, side;
     float stroke;
+    float size; /* from 0 at a wall to 1, so that a fish does not pop from one side to the other */
 } fish_pose;
 
-static fish_pose pose_of(const Fish *fish, const Fish *before, float fraction) {
+static fish_pose pose_of(const rtk_world *world, const Fish *fish, const Fish *before, float fraction) {
+    const rtk_vec3 move = rtk_world_offset(world, before->position, fish->position);
+    const rtk_vec3 center = rtk_vec3_step(before->position, move, fraction);
+    const float to_wall = rtk_minf(half_width - fabsf(center.x), half_depth - fabsf(center.z));
     fish_pose pose = {.look = &looks[fish->species % SPECIES_COUNT],
-                      .center = {rtk_lerp(before->position.x, fish->position.x, fraction),
-                                 rtk_lerp(before->position.y, fish->position.y, fraction),
-                                 rtk_lerp(before->position.z, fish->position.z, fraction)},
+                      .center = {center.x, center.y, center.z},
+                      .size = rtk_clamp(to_wall / 0.4f, 0, 1),
                       .forward = {fish->velocity.x, fish->velocity.y, fish->velocity.z},
                       .stroke = fish->stroke};
     glm_vec3_normalize(pose.forward);
@@ -74,12 +77,13 @@ static fish_pose pose_of(const Fish *fish, const Fish *before, float fraction) {
 /* `along` runs from 0 at the nose to 1 at the tip of the tail, and the other two are in heights of the body.
  * A wave travels down the spine. */
 static vertex on_fish(fish_pose *pose, float along, float up, float side, rtk_color color) {
-    const float bend = 0.13f * along * along * sinf(pose->stroke - 4 * along) * pose->look->length;
+    const float length = pose->size * pose->look->length, height = pose->size * pose->look->height;
+    const float bend = 0.13f * along * along * sinf(pose->stroke - 4 * along) * length;
     vertex point = {.color = color};
     glm_vec3_copy(pose->center, point.position);
-    glm_vec3_muladds(pose->forward, (0.4f - along) * pose->look->length, point.position);
-    glm_vec3_muladds(pose->up, up * pose->look->height, point.position);
-    glm_vec3_muladds(pose->side, side * pose->look->height + bend, point.position);
+    glm_vec3_muladds(pose->forward, (0.4f - along) * length, point.position);
+    glm_vec3_muladds(pose->up, up * height, point.position);
+    glm_vec3_muladds(pose->side, side * height + bend, point.position);
 
     glm_vec3_scale(pose->up, up + 0.01f, point.normal);
     glm_vec3_muladds(pose->side, 2 * side, point.normal);
@@ -238,7 +242,7 @@ static void draw_surface(const float eye[3]) {
 void draw_scene(rtk_world *world, float fraction, float seconds, const float eye[3]) {
     const Fish *fish = rtk_world_rows(world, Fish), *before = rtk_world_previous(world, Fish);
     for (uint32_t i = 0; i < rtk_world_count(world, Fish); i++)
-        draw_fish(pose_of(&fish[i], &before[i], fraction));
+        draw_fish(pose_of(world, &fish[i], &before[i], fraction));
     RTK_WORLD_EACH (world, Flake, flake) draw_ball(flake->position, 0.09f, 0.05f, 4, 0xfff3b0ff);
     draw_weed(seconds);
     draw_rocks();
