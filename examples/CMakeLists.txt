@@ -38,6 +38,26 @@ if(TARGET retick-gl AND TARGET retick-glfw)
     endif()
 endif()
 
+if(TARGET retick-sdl2 AND RETICK_DEBUGGER)
+    find_path(RETICK_SDL2_IMAGE_DIR SDL_image.h PATH_SUFFIXES SDL2)
+    find_library(RETICK_SDL2_IMAGE_LIBRARY SDL2_image)
+    retick_find(jansson jansson_problem)
+    retick_find(sodium sodium_problem)
+    if(RETICK_SDL2_IMAGE_DIR AND RETICK_SDL2_IMAGE_LIBRARY AND NOT jansson_problem AND NOT sodium_problem)
+        file(GLOB sources CONFIGURE_DEPENDS platformer/*.c)
+        add_executable(platformer ${sources})
+        target_include_directories(platformer SYSTEM PRIVATE ${RETICK_SDL2_IMAGE_DIR})
+        target_link_libraries(platformer PRIVATE retick::sdl2 retick::jansson retick::sodium ${RETICK_SDL2_IMAGE_LIBRARY})
+
+        # The game looks for its files beside itself.
+        file(GLOB files CONFIGURE_DEPENDS platformer/data/*)
+        add_custom_target(platformer-files
+            COMMAND ${CMAKE_COMMAND} -E make_directory $<TARGET_FILE_DIR:platformer>/platformer-data
+            COMMAND ${CMAKE_COMMAND} -E copy_if_different ${files} $<TARGET_FILE_DIR:platformer>/platformer-data)
+        add_dependencies(platformer platformer-files)
+    endif()
+endif()
+
 if(RETICK_RECORDING)
     add_executable(embed embed.c)
     target_link_libraries(embed PRIVATE retick::retick)

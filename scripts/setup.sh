@@ -32,6 +32,7 @@ install_basics() {
 install_for_example() {
     case $1 in
     aquarium) install_packages libglfw3-dev libcglm-dev libgl-dev libgl1-mesa-dri ;;
+    platformer) install_packages libsdl2-dev libsdl2-image-dev ;;
     cards | jump) install_packages libsdl2-dev ;;
     esac
 }
@@ -40,6 +41,7 @@ install_for_example() {
 install_for_tests() {
     install_basics
     install_for_example aquarium
+    install_for_example platformer
     install_packages xvfb xdotool imagemagick
 }
 

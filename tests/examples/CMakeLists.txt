@@ -11,3 +11,7 @@ add_check(soak soak 30 2 1)
 if(TARGET aquarium)
     add_script(aquarium $<TARGET_FILE:aquarium>)
 endif()
+
+if(TARGET platformer)
+    add_script(platformer $<TARGET_FILE:platformer>)
+endif()
