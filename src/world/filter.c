@@ -5,10 +5,11 @@
 #include "world/scan.h"
 #include "world/sweep.h"
 
-/* Defines scan_NAME and near_NAME from test_NAME. */
+/* Defines scan_NAME, sweep_NAME and near_NAME from test_NAME. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): attributes */
 #define DEFINE_FILTER(name, attributes, expand) \
     attributes static void scan_##name(rtk_query_ *query) { rtk_scan(query, test_##name, expand); } \
+    attributes static void sweep_##name(rtk_query_ *query) { rtk_sweep(query, expand); } \
     attributes static void near_##name(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, float x, \
                                        float y, float radius) { \
         if (rtk_scan_open_circle(query, grid, self, x, y, radius)) rtk_scan(query, test_##name, expand); \
@@ -19,8 +20,6 @@ static inline uint32_t test_portable(const rtk_query_ *query, uint32_t first, ui
     return rtk_test_each(query, first, count, rtk_is_in_circle);
 }
 DEFINE_FILTER(portable, RTK_FLATTEN_, rtk_expand_by_table)
-
-static void sweep_portable(rtk_query_ *query) { rtk_sweep(query); }
 
 static bool is_always_supported(void) { return true; }
 
@@ -52,8 +51,6 @@ AVX2 static inline uint32_t test_avx2(const rtk_query_ *query, uint32_t first, u
 }
 
 DEFINE_FILTER(avx2, AVX2 RTK_FLATTEN_, rtk_expand_by_table)
-
-AVX2 static void sweep_avx2(rtk_query_ *query) { rtk_sweep(query); }
 
 AVX512 static inline uint32_t test_avx512(const rtk_query_ *query, uint32_t first, uint32_t count) {
     (void)count;
@@ -93,7 +90,7 @@ static bool has_avx512(void) {
 
 const rtk_filter rtk_filters[] = {
 #ifdef HAS_X86_FILTERS
-    {"avx512", has_avx512, scan_avx512, near_avx512, sweep_avx2},
+    {"avx512", has_avx512, scan_avx512, near_avx512, sweep_avx512},
     {"avx2", has_avx2, scan_avx2, near_avx2, sweep_avx2},
 #endif
     {"portable", is_always_supported, scan_portable, near_portable, sweep_portable}};

@@ -10,7 +10,7 @@
 #include <float.h>
 
 enum {
-    FIRST_RAY_BATCH = 2, /* most loops over a ray stop at the first hit */
+    FIRST_RAY_BATCH = 1, /* most loops over a ray stop at the first hit */
     RAY_BATCH_GROWTH = 8,
     CUTS = 4,
     FEW_CANDIDATES = 64 /* testing this many costs less than cutting their rectangle */
@@ -127,7 +127,7 @@ static void cut_axis(const rtk_grid_ *grid, rectangle cells, uint32_t axis, uint
         borders[i] = !cuts[i] ? -INFINITY : cuts[i] == count ? INFINITY : origin + (float)cuts[i] * cell_size;
     }
     RTK_EACH_LANE(lane) {
-        const int piece = axis ? lane / CUTS : lane % CUTS;
+        const size_t piece = axis ? lane / CUTS : lane % CUTS;
         boxes->low[axis][lane] = borders[piece] - rounding;
         boxes->high[axis][lane] = borders[piece + 1] + rounding;
     }
@@ -168,6 +168,40 @@ static void search_rectangle(search *best, rectangle cells) {
     }
 }
 
+/* The cells that can have a hit with a measure of up to `limit`. */
+static rectangle cells_within(const search *best, float limit) {
+    const rtk_shape_ *shape = &best->shape;
+    const bool is_ray = shape->form == RTK_RAY_;
+    const float length = is_ray ? limit : 0;
+    const float radius = is_ray ? rtk_ray_reach(shape) : sqrtf(limit);
+    const float reach = radius + RTK_SHAPE_ERROR * (radius + length) + 1e-18f;
+
+    float low[2], high[2];
+    for (int axis = 0; axis < 2; axis++) {
+        const float move = shape->other[axis] * length;
+        low[axis] = shape->point[axis] + (rtk_minf(0, move) - reach);
+        high[axis] = rtk_minf(INFINITY, shape->point[axis] + (rtk_maxf(0, move) + reach)); /* for NaN */
+    }
+    const rtk_cells cells =
+        rtk_grid_cells(best->query->grid, (rtk_box){{low[0], low[1]}, {high[0], high[1]}});
+    return (rectangle){{cells.left, cells.top}, {cells.right + 1, cells.bottom + 1}};
+}
+
+/* Looks within a cell's size first. That is often enough, and saves cutting down from the whole grid. */
+static void search_cells(search *best) {
+    const float cell_size = 1 / best->query->grid->inverse_cell_size, whole_limit = best->shape.limit;
+    const float near_limit = best->shape.form == RTK_RAY_ ? cell_size : cell_size * cell_size;
+    if (near_limit < whole_limit && !best->query->next_rank) {
+        best->shape.limit = near_limit;
+        search_rectangle(best, cells_within(best, near_limit));
+        if (best->query->count == best->wanted) return;
+
+        best->query->count = 0;
+        best->shape.limit = whole_limit;
+    }
+    search_rectangle(best, cells_within(best, whole_limit));
+}
+
 /* Fills the query with the best `wanted` hits from its next rank on, and moves that past them. */
 static void fill(rtk_query_ *query, uint32_t wanted) {
     assert(wanted > 0 && wanted <= RTK_MAX_NEIGHBOURS);
@@ -181,7 +215,7 @@ static void fill(rtk_query_ *query, uint32_t wanted) {
     if (grid->is_sparse)
         search_pyramid(&best, grid->pyramid.top, 0);
     else
-        search_rectangle(&best, (rectangle){{0, 0}, {grid->width, grid->height}});
+        search_cells(&best);
     if (query->count) query->next_rank = best.ranks[query->count - 1] + 1;
 }
 

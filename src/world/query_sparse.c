@@ -61,14 +61,7 @@ static bool narrow(const rtk_query_ *query, candidate_runs *runs) {
 
 static bool is_hit(const rtk_query_ *query, uint32_t candidate) {
     if (candidate >= query->grid->pyramid.counts[0] || candidate == query->self) return false;
-
-    float squared = 0;
-    for (uint32_t axis = 0; axis < query->shape.axes; axis++) {
-        const float coordinate = rtk_grid_coordinates(query->grid, axis)[candidate];
-        const float distance = rtk_axis_distance(&query->shape, axis, coordinate);
-        squared += distance * distance;
-    }
-    return squared <= query->shape.limit;
+    return rtk_ball_to_entity(&query->shape, query->shape.axes, query->grid, candidate) <= query->shape.limit;
 }
 
 /* Each pass tests every nth candidate, from a different start. */

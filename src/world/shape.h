@@ -12,7 +12,10 @@
 #include "world/grid.h"
 
 #define RTK_EACH_LANE(lane) \
-    for (int lane = 0; lane < RTK_LANES; lane++) /* NOLINT(bugprone-macro-parentheses) */
+    for (size_t lane = 0; lane < RTK_LANES; lane++) /* NOLINT(bugprone-macro-parentheses) */
+
+/* A share of a distance that is more than all its rounding errors. */
+#define RTK_SHAPE_ERROR 1e-5f
 
 typedef struct {
     float of[RTK_LANES];
@@ -73,23 +76,30 @@ RTK_INLINE float rtk_axis_distance(const rtk_shape_ *shape, uint32_t axis, float
     return rtk_minf(direct, shape->around[axis] - direct);
 }
 
-RTK_INLINE void rtk_ball_to_entities(const rtk_shape_ *shape, uint32_t axis,
-                                     const float *restrict coordinates, float *restrict sums) {
-    RTK_EACH_LANE(lane) {
-        const float distance = rtk_axis_distance(shape, axis, coordinates[lane]);
-        sums[lane] += distance * distance;
-    }
+/* The least such distance to a range. */
+RTK_INLINE float rtk_axis_gap(const rtk_shape_ *shape, uint32_t axis, float low, float high) {
+    const float before = low - shape->point[axis], behind = shape->point[axis] - high;
+    return rtk_minf(rtk_maxf(rtk_maxf(0, before), behind), shape->around[axis] + rtk_minf(before, behind));
 }
 
-RTK_INLINE void rtk_ball_to_boxes(const rtk_shape_ *shape, uint32_t axis, const rtk_boxes *restrict boxes,
-                                  float *restrict sums) {
-    const float center = shape->point[axis], around = shape->around[axis];
-    RTK_EACH_LANE(lane) {
-        const float low = boxes->low[axis][lane] - center, high = center - boxes->high[axis][lane];
-        const float direct = rtk_maxf(rtk_maxf(0, low), high);
-        const float gap = rtk_minf(direct, around + rtk_minf(low, high));
-        sums[lane] += gap * gap;
-    }
+RTK_INLINE float rtk_ball_to_entity(const rtk_shape_ *shape, uint32_t axes, const rtk_grid_ *grid,
+                                    size_t index) {
+    const float x = rtk_axis_distance(shape, 0, grid->xs[index]),
+                y = rtk_axis_distance(shape, 1, grid->ys[index]);
+    if (axes == 2) return x * x + y * y;
+
+    const float z = rtk_axis_distance(shape, 2, grid->zs[index]);
+    return x * x + y * y + z * z;
+}
+
+RTK_INLINE float rtk_ball_to_box(const rtk_shape_ *shape, uint32_t axes, const rtk_boxes *boxes,
+                                 size_t lane) {
+    const float x = rtk_axis_gap(shape, 0, boxes->low[0][lane], boxes->high[0][lane]);
+    const float y = rtk_axis_gap(shape, 1, boxes->low[1][lane], boxes->high[1][lane]);
+    if (axes == 2) return x * x + y * y;
+
+    const float z = rtk_axis_gap(shape, 2, boxes->low[2][lane], boxes->high[2][lane]);
+    return x * x + y * y + z * z;
 }
 
 /* Boxes. One that crosses a seam has its low corner above its high one, and covers both ends of the axis. */
@@ -104,29 +114,30 @@ RTK_INLINE void rtk_box_to_ranges(const rtk_shape_ *shape, uint32_t axis, const 
 /* Either of those. */
 
 /* The entities from `first` on, in the sorted copy. */
-RTK_INLINE rtk_measures rtk_measure_entities(const rtk_shape_ *shape, const rtk_grid_ *grid, uint32_t first) {
+RTK_INLINE rtk_measures rtk_measure_entities(const rtk_shape_ *shape, const rtk_grid_ *grid, size_t first) {
     rtk_measures measures = {{0}};
-    RTK_UNROLL_
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        if (axis == shape->axes) break;
-        const float *coordinates = rtk_grid_coordinates(grid, axis) + first;
-        if (shape->form == RTK_BALL_)
-            rtk_ball_to_entities(shape, axis, coordinates, measures.of);
-        else
+    if (shape->form == RTK_BOX_) {
+        for (uint32_t axis = 0; axis < shape->axes; axis++) {
+            const float *coordinates = rtk_grid_coordinates(grid, axis) + first;
             rtk_box_to_ranges(shape, axis, coordinates, coordinates, measures.of);
+        }
+    } else if (shape->axes == 2) {
+        RTK_EACH_LANE(lane) measures.of[lane] = rtk_ball_to_entity(shape, 2, grid, first + lane);
+    } else {
+        RTK_EACH_LANE(lane) measures.of[lane] = rtk_ball_to_entity(shape, 3, grid, first + lane);
     }
     return measures;
 }
 
 RTK_INLINE rtk_measures rtk_measure_boxes(const rtk_shape_ *shape, const rtk_boxes *boxes) {
     rtk_measures measures = {{0}};
-    RTK_UNROLL_
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        if (axis == shape->axes) break;
-        if (shape->form == RTK_BALL_)
-            rtk_ball_to_boxes(shape, axis, boxes, measures.of);
-        else
+    if (shape->form == RTK_BOX_) {
+        for (uint32_t axis = 0; axis < shape->axes; axis++)
             rtk_box_to_ranges(shape, axis, boxes->low[axis], boxes->high[axis], measures.of);
+    } else if (shape->axes == 2) {
+        RTK_EACH_LANE(lane) measures.of[lane] = rtk_ball_to_box(shape, 2, boxes, lane);
+    } else {
+        RTK_EACH_LANE(lane) measures.of[lane] = rtk_ball_to_box(shape, 3, boxes, lane);
     }
     return measures;
 }
@@ -163,13 +174,16 @@ RTK_INLINE rtk_measures rtk_ray_to_entities(const rtk_shape_ *shape, const rtk_g
     return measures;
 }
 
+/* How far a hit can be, on any axis, from where the ray touches it. However its sums were rounded, neither
+ * the part along the ray nor the part aside is over the radius. */
+RTK_INLINE float rtk_ray_reach(const rtk_shape_ *shape) {
+    return sqrtf(shape->radius_squared) * 1.42f + 1e-18f;
+}
+
 /* Where the ray enters each box, grown by its radius. The part of the ray before `start` does not count. */
 RTK_INLINE rtk_measures rtk_ray_to_boxes(const rtk_shape_ *shape, const rtk_grid_ *grid,
                                          const rtk_boxes *boxes, float start) {
-    /* However a hit's sums were rounded, neither of its two parts is over the radius, so on no axis do they
-     * add up to more than this. The other errors grow with the distance. */
-    const float reach = sqrtf(shape->radius_squared) * 1.42f + 1e-18f, error = 1e-5f;
-
+    const float reach = rtk_ray_reach(shape), error = RTK_SHAPE_ERROR;
     float enter[RTK_LANES], leave[RTK_LANES];
     RTK_EACH_LANE(lane) {
         enter[lane] = start;

@@ -1,9 +1,19 @@
 /* Finding the hits of a ball or a box in a sparse grid, in the order of its sorted copy. Each batch goes down
- * from the top of the pyramid, past whatever earlier batches have covered. */
+ * from the top of the pyramid, past whatever earlier batches have covered.
+ *
+ * A step opens up to 16 boxes of one level at once. Their tests do not wait for each other, and no branch
+ * depends on any one of them. */
 #ifndef RETICK_SRC_WORLD_SWEEP_H
 #define RETICK_SRC_WORLD_SWEEP_H
 
+#include "world/scan.h"
 #include "world/shape.h"
+
+/* The items of one level that the shape touches, of which the first `opened` have been looked into. */
+typedef struct {
+    uint32_t opened, count;
+    uint32_t items[RTK_LANES * RTK_LANES + RTK_BATCH_SLACK_];
+} rtk_sweep_level;
 
 /* A bit for each of the 16 items of a level, from `first` on, that is or may hold a hit. */
 RTK_INLINE uint32_t rtk_sweep_test(const rtk_shape_ *shape, const rtk_grid_ *grid, uint32_t level,
@@ -14,40 +24,79 @@ RTK_INLINE uint32_t rtk_sweep_test(const rtk_shape_ *shape, const rtk_grid_ *gri
     return rtk_lanes_within(&measures, shape->limit) & rtk_lanes_in_use(first, grid->pyramid.counts[level]);
 }
 
-/* Fills the query with its next batch of hits. */
-RTK_INLINE void rtk_sweep(rtk_query_ *query) {
-    const rtk_grid_ *grid = query->grid;
-    const rtk_shape_ shape = query->shape;
-    const uint32_t resume_at = query->at, self = query->self, top = grid->pyramid.top;
-    uint32_t waiting[RTK_PYRAMID_LEVELS + 1]; /* by level: the lanes still to go down into */
-    uint32_t level = top, first = 0, count = 0;
+/* Tests what is in the next boxes of `above`, which is on `level`. Gives how many groups that makes. */
+RTK_INLINE uint32_t rtk_sweep_open(const rtk_query_ *query, const rtk_shape_ *shape, rtk_sweep_level *above,
+                                   uint32_t level, rtk_group_of_hits *groups) {
+    const uint32_t *boxes = above->items + above->opened;
+    const uint32_t count = RTK_MIN(above->count - above->opened, (uint32_t)RTK_LANES);
+    const uint32_t resume_at = query->at >> RTK_LANE_BITS * level;
+    above->opened += count;
 
-    while (level || count + RTK_LANES <= RTK_BATCH_) {
-        uint32_t lanes = rtk_sweep_test(&shape, grid, level, first);
-        const uint32_t resume_item = resume_at >> RTK_LANE_BITS * level;
-        if (resume_item > first) lanes &= UINT32_MAX << (resume_item - first);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t first = boxes[i] * RTK_LANES;
+        const uint32_t unswept = UINT32_MAX << (RTK_MAX(resume_at, first) - first);
+        groups[i] = (rtk_group_of_hits){first, rtk_sweep_test(shape, query->grid, level, first) & unswept};
+    }
+    return count;
+}
 
-        for (; !level && lanes; lanes &= lanes - 1) {
-            const uint32_t hit = first + (uint32_t)__builtin_ctz(lanes);
-            query->hits[count] = hit;
-            count += hit != self;
-        }
-
-        for (; !lanes && level < top; lanes = waiting[++level])
-            first = first / (RTK_LANES * RTK_LANES) * RTK_LANES;
-        if (!lanes) {
-            query->count = count;
-            query->more = false;
-            return;
-        }
-
-        waiting[level--] = lanes & (lanes - 1);
-        first = (first + (uint32_t)__builtin_ctz(lanes)) * RTK_LANES;
+/* Adds groups of entities to the batch. False if that is full. */
+RTK_INLINE bool rtk_sweep_take(rtk_query_ *query, const rtk_group_of_hits *groups, uint32_t count,
+                               rtk_expand *expand) {
+    const uint32_t self = query->self;
+    uint32_t *hits = query->hits + query->count;
+    uint32_t taken = 0;
+    for (; taken < count && hits + RTK_LANES <= query->hits + RTK_BATCH_; taken++) {
+        const rtk_group_of_hits group = groups[taken];
+        const uint32_t others = ~(UINT32_C(1) << RTK_MIN(self - group.first, (uint32_t)RTK_LANES));
+        hits = expand(hits, (rtk_group_of_hits){group.first, (uint16_t)(group.mask & others)});
     }
 
-    query->count = count;
-    query->more = true;
-    query->at = first;
+    query->count = (uint32_t)(hits - query->hits);
+    query->more = taken < count;
+    if (query->more) query->at = groups[taken].first;
+    return !query->more;
+}
+
+RTK_INLINE void rtk_sweep_as(rtk_query_ *query, rtk_form_ form, uint32_t axes, rtk_expand *expand) {
+    rtk_shape_ shape = query->shape;
+    shape.form = form;
+    shape.axes = axes;
+
+    const uint32_t root = query->grid->pyramid.top + 1; /* one box around the top level */
+    rtk_sweep_level levels[RTK_PYRAMID_LEVELS + 2];
+    levels[root].opened = levels[root].items[0] = query->count = 0;
+    levels[root].count = 1;
+
+    for (uint32_t level = root; level <= root;) {
+        rtk_group_of_hits groups[RTK_LANES];
+        if (levels[level].opened == levels[level].count) {
+            level++;
+        } else if (level == 1) {
+            const uint32_t count = rtk_sweep_open(query, &shape, &levels[1], 0, groups);
+            if (!rtk_sweep_take(query, groups, count, expand)) return;
+        } else {
+            const uint32_t count = rtk_sweep_open(query, &shape, &levels[level], level - 1, groups);
+            rtk_sweep_level *below = &levels[--level];
+            uint32_t *end = below->items;
+            for (uint32_t i = 0; i < count; i++)
+                end = expand(end, (rtk_group_of_hits){groups[i].first, (uint16_t)groups[i].mask});
+            below->opened = 0;
+            below->count = (uint32_t)(end - below->items);
+        }
+    }
+    query->more = false;
+}
+
+/* Fills the query with its next batch of hits. Balls get copies of the code in which their axes are constant.
+ */
+RTK_INLINE void rtk_sweep(rtk_query_ *query, rtk_expand *expand) {
+    if (query->shape.form == RTK_BOX_)
+        rtk_sweep_as(query, RTK_BOX_, query->shape.axes, expand);
+    else if (query->shape.axes == 2)
+        rtk_sweep_as(query, RTK_BALL_, 2, expand);
+    else
+        rtk_sweep_as(query, RTK_BALL_, 3, expand);
 }
 
 #endif
