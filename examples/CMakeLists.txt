@@ -1,16 +1,19 @@
 # An example is built if the layers and libraries that it needs are there.
 
 # The rules are a library with no window, so that tests and cross builds can use them.
+# add_rules(NAME [FILES...]) makes it from the folder's rules.c and those files.
 function(add_rules name)
-    add_library(${name}-rules STATIC ${name}/rules.c)
+    list(TRANSFORM ARGN PREPEND ${name}/ OUTPUT_VARIABLE more)
+    add_library(${name}-rules STATIC ${name}/rules.c ${more})
     target_include_directories(${name}-rules INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${name}-rules PUBLIC retick::retick)
 endfunction()
 
 # add_game(NAME [LIBRARIES...]) makes the program from the folder's other sources.
 function(add_game name)
-    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
-    list(FILTER sources EXCLUDE REGEX "/rules.c$")
+    file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${name}/*.c)
+    get_target_property(rules ${name}-rules SOURCES)
+    list(REMOVE_ITEM sources ${rules})
     add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE ${name}-rules ${ARGN})
 endfunction()
@@ -38,16 +41,15 @@ if(TARGET retick-gl AND TARGET retick-glfw)
     endif()
 endif()
 
+add_rules(platformer motion.c bot.c)
 if(TARGET retick-sdl2 AND RETICK_DEBUGGER)
     find_path(RETICK_SDL2_IMAGE_DIR SDL_image.h PATH_SUFFIXES SDL2)
     find_library(RETICK_SDL2_IMAGE_LIBRARY SDL2_image)
     retick_find(jansson jansson_problem)
     retick_find(sodium sodium_problem)
     if(RETICK_SDL2_IMAGE_DIR AND RETICK_SDL2_IMAGE_LIBRARY AND NOT jansson_problem AND NOT sodium_problem)
-        file(GLOB sources CONFIGURE_DEPENDS platformer/*.c)
-        add_executable(platformer ${sources})
+        add_game(platformer retick::sdl2 retick::jansson retick::sodium ${RETICK_SDL2_IMAGE_LIBRARY})
         target_include_directories(platformer SYSTEM PRIVATE ${RETICK_SDL2_IMAGE_DIR})
-        target_link_libraries(platformer PRIVATE retick::sdl2 retick::jansson retick::sodium ${RETICK_SDL2_IMAGE_LIBRARY})
 
         # The game looks for its files beside itself.
         file(GLOB files CONFIGURE_DEPENDS platformer/data/*)

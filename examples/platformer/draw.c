@@ -268,7 +268,7 @@ static const char *advice_for(const Frame *frame, const Scenery *scenery) {
     const rtk_app *app = frame->app;
     const int32_t seat = rtk_app_player(app);
     if (frame->show->is_rewinding) return "<< rewinding";
-    if (rtk_app_match(app) && !rtk_app_is_live(app)) return "Waiting for players";
+    if (rtk_app_match(app) && !rtk_timeline_tick(rtk_app_timeline(app))) return "Waiting for players";
     if (seat >= 0 && seat < SEATS && !frame->game->is_seated[seat]) return "Jump to join in";
     RTK_WORLD_EACH (frame->world, Hero, hero) {
         if (hero->dead_for && !rtk_app_match(app)) return "Hold Shift to take that back";

@@ -14,4 +14,6 @@ endif()
 
 if(TARGET platformer)
     add_script(platformer $<TARGET_FILE:platformer>)
+    add_suite(platformer_rewind test_platformer.c platformer-rules retick::sdl2)
+    target_sources(test_platformer_rewind PRIVATE ${PROJECT_SOURCE_DIR}/examples/platformer/rewind.c)
 endif()
