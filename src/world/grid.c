@@ -249,12 +249,12 @@ static void build_dense(const rtk_world *world, rtk_grid_ *grid, size_t count) {
 
 /* A sparse grid. */
 
-/* Leaves the z of a 2D position as it is. */
 RTK_INLINE void load_wrapped(const rtk_grid_ *grid, const char *row, float position[3]) {
-    for (uint32_t axis = 0; axis < grid->axes; axis++) {
-        memcpy(&position[axis], row + grid->position + axis * sizeof(float), sizeof(float));
+    memcpy(position, row + grid->position, sizeof(rtk_vec2));
+    position[2] = 0;
+    if (grid->axes == 3) memcpy(position + 2, row + grid->position + sizeof(rtk_vec2), sizeof(float));
+    for (uint32_t axis = 0; axis < 3; axis++)
         position[axis] = rtk_wrap_axis_(grid->space, axis, position[axis]);
-    }
     if (isnan(position[2])) position[0] = NAN; /* so that 2D queries miss it too */
 }
 
@@ -262,7 +262,7 @@ static void key_chunk(void *data, uint32_t chunk) {
     const rtk_grid_ *grid = data;
     const uint32_t end = chunk_start(grid, chunk + 1);
     for (uint32_t row = chunk_start(grid, chunk); row < end; row++) {
-        float position[3] = {0};
+        float position[3];
         load_wrapped(grid, rtk_column_at(&grid->kind->rows, row), position);
         grid->keys[row] = rtk_cell_key_of(position, grid->inverse_cell_size, row);
     }
@@ -277,7 +277,7 @@ static void copy_chunk_by_keys(void *data, uint32_t chunk) {
         const char *row = rtk_column_at(&grid->kind->rows, grid->order[i]);
         rtk_copy_row(grid->rows + i * row_size, row, row_size);
 
-        float position[3] = {0};
+        float position[3];
         load_wrapped(grid, row, position);
         grid->xs[i] = position[0];
         grid->ys[i] = position[1];

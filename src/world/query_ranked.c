@@ -86,7 +86,7 @@ static bool take_lane(const search *best, const rtk_measures *measures, uint32_t
         const uint32_t lane = (uint32_t)__builtin_ctz(rest);
         least = RTK_MIN(least, rank_of(measures->of[lane], lane));
     }
-    *taken = (uint32_t)least;
+    *taken = (uint32_t)(least % RTK_LANES);
     *lanes &= ~(UINT32_C(1) << *taken);
     return true;
 }
@@ -245,7 +245,7 @@ void rtk_query_along_(rtk_query_ *query, const rtk_grid_ *grid, uint32_t self, r
     double squared = 0;
     for (uint32_t axis = 0; axis < shape->axes; axis++)
         squared += (double)direction.on[axis] * (double)direction.on[axis];
-    if (!isfinite(squared)) return;
+    if (!(squared <= DBL_MAX)) return;
     for (uint32_t axis = 0; axis < shape->axes && squared > 0; axis++)
         shape->other[axis] = (float)((double)direction.on[axis] / sqrt(squared));
 
