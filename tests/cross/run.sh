@@ -9,9 +9,9 @@ cd "$root"
 install_packages g++ clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32 wine wine64 \
     emscripten nodejs
 
-# Only this header, since the host's others would shadow each target's own.
+# Only these headers, since the host's others would shadow each target's own.
 mkdir -p build/cross/include
-cp /usr/include/{xxhash,zstd,zstd_errors}.h build/cross/include
+cp /usr/include/{xxhash,zstd,zstd_errors,stb/stb_truetype,stb/stb_image_write}.h build/cross/include
 
 # zstd for the other targets: Debian's for arm64, through a package list of its own, and conda-forge's for Windows.
 arm=$root/build/cross/arm64
@@ -32,7 +32,8 @@ check() {
     read -ra launcher <<<"$2"
     shift 3
     build "cross/$name" cross-programs -DCMAKE_BUILD_TYPE=None -DRETICK_SDL2=OFF -DRETICK_SDL3=OFF -DRETICK_WERROR=ON \
-        -DRETICK_TOOL=OFF -DRETICK_NET=OFF -DRETICK_xxhash_DIR="$root/build/cross/include" -DRETICK_zstd_DIR="$root/build/cross/include" "$@"
+        -DRETICK_TOOL=OFF -DRETICK_NET=OFF -DRETICK_xxhash_DIR="$root/build/cross/include" -DRETICK_zstd_DIR="$root/build/cross/include" \
+        -DRETICK_STB_DIR="$root/build/cross/include" "$@"
     prints tests/cross/expected.txt "${launcher[@]}" "build/cross/$name/tests/hashes$suffix"
     prints tests/cross/arithmetic.txt "${launcher[@]}" "build/cross/$name/tests/arithmetic$suffix"
     "${launcher[@]}" "build/cross/$name/tests/float_mode$suffix"
