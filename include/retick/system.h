@@ -52,7 +52,8 @@
 
 /** The global, or constant, T; never NULL. */
 #define rtk_global(ctx, T) ((const T *)rtk_global_(ctx, &T##_type))
-/** An entity's T, which is a kind or a part; NULL if the entity is dead, nobody, or of another kind. */
+/** An entity's T, which is a kind, a trait or a part; NULL if the entity is dead, nobody, or of another kind.
+ */
 #define rtk_get(ctx, T, entity) ((const T *)rtk_get_(ctx, &T##_type, entity))
 /** How many entities the kind T has. */
 #define rtk_count(ctx, T) rtk_count_(ctx, &T##_type)
@@ -73,7 +74,7 @@ RTK_BEGIN_
 RTK_INLINE float rtk_dt(const rtk_ctx *ctx) { return ctx->dt_; }
 /** The tick being run. The first is 1. */
 RTK_INLINE int64_t rtk_tick(const rtk_ctx *ctx) { return ctx->tick_; }
-/** This entity's index in rtk_rows(). */
+/** This entity's index in the rtk_rows() of its kind. */
 RTK_INLINE uint32_t rtk_row(const rtk_ctx *ctx) { return rtk_row_(ctx); }
 /** The entity that is being updated, or that has got the message. */
 RTK_INLINE rtk_entity rtk_self(const rtk_ctx *ctx) { return rtk_self_(ctx); }

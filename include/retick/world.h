@@ -29,7 +29,7 @@
 RTK_BEGIN_
 
 enum {
-    RTK_MAX_TYPES = 256,        /**< kinds, globals, constants, parts, messages and effects in one world */
+    RTK_MAX_TYPES = 256, /**< kinds, globals, constants, traits, parts, messages and effects in one world */
     RTK_MAX_ENTITIES = 1 << 24, /**< of one kind */
     RTK_MAX_CELLS = 1 << 24     /**< in one grid */
 };
@@ -88,8 +88,14 @@ RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
  * world. Updates read them with rtk_global() or rtk_rows(). */
 #define rtk_world_add_constant(world, T, rows, count) \
     rtk_world_add_constant_(world, &T##_type, RTK_CONST_(T, rows), count)
-/** Gives each T a cold part P, zeroed at first, which costs time only when it is written. */
+/** Gives each T a cold part P, zeroed at first, which costs time only when it is written. Several kinds
+ * may have the same P. */
 #define rtk_world_add_part(world, T, P) rtk_world_add_part_(world, &T##_type, &P##_type)
+/** Makes the struct T a trait of every kind and global that has it as an RTK_NESTED field, at any depth. Add
+ * those first. A system, handler, grid, part or rtk_world_keep_previous() for T then serves them all.
+ * rtk_get(), rtk_world_get() and rtk_world_edit() find the T of any of them, and rtk_world_rows() and its
+ * relatives give a copy of them all, kind after kind in the order of their names. */
+#define rtk_world_add_trait(world, T) rtk_world_add_trait_(world, &T##_type)
 /** Lets updates and handlers emit E. */
 #define rtk_world_add_effect(world, E) rtk_world_add_effect_(world, &E##_type)
 /** Limits a kind. Spawns past the maximum are dropped, the last first, and counted. */
@@ -114,7 +120,7 @@ RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 #define rtk_world_spawn(world, T, entity) ((T *)rtk_world_spawn_(world, &T##_type, entity))
 /** Destroys an entity. One that is already dead is ignored. */
 RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
-/** An entity's T, a kind or a part, to change; NULL if it is dead or of another kind. */
+/** An entity's T, a kind, a trait or a part, to change; NULL if it is dead or of another kind. */
 #define rtk_world_edit(world, T, entity) ((T *)rtk_world_edit_(world, &T##_type, entity))
 /** The global T, to change; never NULL. */
 #define rtk_world_edit_global(world, T) ((T *)rtk_world_edit_global_(world, &T##_type))
@@ -126,7 +132,7 @@ RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 /** @name Reading between ticks, as drawing does
  * @{ */
 
-/** An entity's T, a kind or a part; NULL if it is dead or of another kind. */
+/** An entity's T, a kind, a trait or a part; NULL if it is dead or of another kind. */
 #define rtk_world_get(world, T, entity) ((const T *)rtk_world_get_(world, &T##_type, entity))
 /** The global, or constant, T; never NULL. */
 #define rtk_world_global(world, T) ((const T *)rtk_world_global_(world, &T##_type))
@@ -134,7 +140,7 @@ RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 #define rtk_world_count(world, T) rtk_world_view_(world, &T##_type).count
 /** How many spawns the maximum of kind T has dropped. Part of the state. */
 #define rtk_world_overflow(world, T) rtk_world_view_(world, &T##_type).overflow
-/** All of a kind or part T, as an array. */
+/** All of a kind, trait or part T, as an array. */
 #define rtk_world_rows(world, T) ((const T *)rtk_world_view_(world, &T##_type).rows)
 /** Loops over them with `const T *name`. */
 #define RTK_WORLD_EACH(world, T, name) \

@@ -93,6 +93,7 @@ static void deliver_bucket(rtk_task_ *task, rtk_ctx ctx) {
         if (!route->sends.count && !route->claims.count) continue;
 
         task->running = route->handler->name;
+        ctx.offset_ = route->offset;
         ctx.key_ = rtk_rng_split(task->world->round_key, route->name_hash);
         if (route->sends.count) deliver_sends(&ctx, route, bucket);
         if (route->claims.count) deliver_claims(&ctx, route, bucket);

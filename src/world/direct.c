@@ -2,7 +2,7 @@
  * to be reported by the next step, and the caller gets the type's scrap value, so that it needs no check for
  * NULL. */
 #include "world/previous.h"
-#include "world/world.h"
+#include "world/trait.h"
 
 /* Checks. */
 
@@ -109,12 +109,16 @@ static bool is_missing_by_mistake(const rtk_world *world, const rtk_kind *kind, 
 
 static void *access_row(rtk_world *world, const rtk_type *type, rtk_entity entity, bool will_change) {
     rtk_kind *kind = access_kind(world, type);
-    const uint32_t row = kind ? rtk_kind_row(kind, entity) : RTK_NO_ROW_;
-    if (row >= RTK_NO_ROW_)
-        return is_missing_by_mistake(world, kind, entity, will_change) ? type->scrap_ : NULL;
+    for (size_t i = 0; kind && i < rtk_member_count(kind); i++) {
+        const rtk_member member = rtk_member_at(kind, i);
+        const uint32_t row = rtk_kind_row(member.kind, entity);
+        if (row >= RTK_NO_ROW_) continue;
 
-    if (will_change && !begin_change(world, kind, "rtk_world_edit", type)) return type->scrap_;
-    return rtk_column_at(rtk_kind_column(kind, type), row);
+        if (will_change && !begin_change(world, member.kind, "rtk_world_edit", type)) return type->scrap_;
+        const rtk_column *column = rtk_kind_column(member.kind, kind->trait ? member.holder : type);
+        return (char *)rtk_column_at(column, row) + member.offset;
+    }
+    return is_missing_by_mistake(world, kind, entity, will_change) ? type->scrap_ : NULL;
 }
 
 void *rtk_world_edit_(rtk_world *world, const rtk_type *type, rtk_entity entity) {
@@ -146,8 +150,17 @@ const void *rtk_world_global_(rtk_world *world, const rtk_type *type) {
     return kind ? rtk_kind_column(kind, type)->items : type->scrap_;
 }
 
-rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type) {
+/* As access_kind(), and a trait's copy is up to date. */
+static rtk_kind *access_rows(rtk_world *world, const rtk_type *type) {
     rtk_kind *kind = access_kind(world, type);
+    if (!kind || !kind->trait || rtk_trait_gather(&world->desc.allocator, kind->trait)) return kind;
+
+    rtk_fail_memory(rtk_world_mistake(world), type->name);
+    return NULL;
+}
+
+rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type) {
+    rtk_kind *kind = access_rows(world, type);
     if (!kind) return (rtk_view_){.rows = type->scrap_};
     return (rtk_view_){.rows = rtk_column_rows(rtk_kind_column(kind, type)),
                        .entities = rtk_column_handles(&kind->handles),
@@ -156,10 +169,19 @@ rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type) {
 }
 
 const void *rtk_world_previous_(rtk_world *world, const rtk_type *type) {
-    const rtk_kind *kind = access_kind(world, type);
-    if (!kind || !kind->has_previous || kind->type != type) return rtk_world_view_(world, type).rows;
-    rtk_previous_fill_newcomers(kind, 0);
-    return kind->previous.items;
+    rtk_kind *kind = access_rows(world, type);
+    if (!kind) return type->scrap_;
+
+    if (!kind->trait) {
+        rtk_previous_fill_newcomers(kind, 0);
+    } else if (!kind->has_previous) {
+        for (size_t i = 0; i < rtk_member_count(kind); i++)
+            rtk_previous_fill_newcomers(rtk_member_at(kind, i).kind, 0);
+        if (!rtk_trait_gather_previous(&world->desc.allocator, kind->trait))
+            rtk_fail_memory(rtk_world_mistake(world), type->name);
+    }
+    return rtk_column_rows(kind->has_previous && kind->type == type ? &kind->previous
+                                                                    : rtk_kind_column(kind, type));
 }
 
 /* Effects and random numbers. */

@@ -3,14 +3,12 @@
 #include "world/edits.h"
 
 #include "world/parallel.h"
-#include "world/ports.h"
 #include "world/queue.h"
 
 void *rtk_edit_(rtk_task_ *task, const rtk_type *part, uint32_t row) {
-    /* A part of another kind is treated as no part at all, which rtk_queue_push() reports. */
-    uint16_t number = rtk_channel_of(task->world, part, RTK_EDIT_);
+    /* rtk_queue_push() reports a part that the kind does not have. */
+    const uint16_t number = rtk_kind_edit_channel(task->kind, part);
     const rtk_channel *channel = rtk_world_channel(task->world, number);
-    if (channel->kind != task->kind) number = RTK_NO_CHANNEL;
 
     const bool in_handler = !task->group;
     if (number != RTK_NO_CHANNEL && in_handler) return rtk_column_at(channel->part, row);

@@ -3,6 +3,7 @@
  * one. */
 #include "world/grid.h"
 #include "world/task.h"
+#include "world/trait.h"
 
 /* The index of the item that `pointer` lies in. It is past the end if the pointer is not into the array. */
 static size_t index_in(const void *items, size_t item_size, const void *pointer) {
@@ -38,8 +39,10 @@ rtk_entity rtk_entity_of_(rtk_task_ *task, const void *pointer) {
         if (handle) return *handle;
     }
 
-    for (size_t i = 0; i < task->world->kinds.count; i++) {
-        const rtk_kind *kind = task->world->kinds.items[i];
+    const rtk_world *world = task->world;
+    for (size_t i = 0; i < world->kinds.count + world->traits.count; i++) {
+        const rtk_kind *kind = i < world->kinds.count ? world->kinds.items[i]
+                                                      : &world->traits.items[i - world->kinds.count]->copy;
         const rtk_entity *handle = handle_in_kind(kind, pointer);
         if (!handle) continue;
 

@@ -43,6 +43,7 @@ void rtk_kind_free(const rtk_allocator *allocator, rtk_kind *kind) {
     for (size_t i = 0; i < kind->parts.count; i++) rtk_column_free(allocator, &kind->parts.items[i]);
 
     rtk_array_free(allocator, &kind->parts);
+    rtk_array_free(allocator, &kind->memberships);
     rtk_array_free(allocator, &kind->slots);
     rtk_array_free(allocator, &kind->free_marks);
     rtk_hash_memo_free(&kind->free_hash, allocator);
@@ -52,6 +53,12 @@ rtk_column *rtk_kind_column(rtk_kind *kind, const rtk_type *type) {
     for (size_t i = 0; i < kind->parts.count; i++)
         if (kind->parts.items[i].type == type) return &kind->parts.items[i];
     return kind->type == type ? &kind->rows : NULL;
+}
+
+uint16_t rtk_kind_edit_channel(const rtk_kind *kind, const rtk_type *part) {
+    for (size_t i = 0; i < kind->parts.count; i++)
+        if (kind->parts.items[i].type == part) return (uint16_t)(kind->first_edit_channel + i);
+    return 0;
 }
 
 bool rtk_kind_add_part(const rtk_allocator *allocator, rtk_kind *kind, const rtk_type *type) {

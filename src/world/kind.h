@@ -21,10 +21,13 @@ enum { RTK_SLOT_MASK = (1 << RTK_SLOT_BITS) - 1, RTK_GENERATION_MASK = (1 << RTK
 /* The row of a slot that has no entity. */
 #define RTK_VACANT_ROW UINT32_MAX
 
-/* A global is a kind with exactly one entity. A constant has only rows, and does not own them. */
-typedef enum { RTK_ROLE_KIND, RTK_ROLE_GLOBAL, RTK_ROLE_CONSTANT } rtk_role;
+/* A global is a kind with exactly one entity. A constant has only rows, and does not own them. For
+ * a trait, see trait.h. */
+typedef enum { RTK_ROLE_KIND, RTK_ROLE_GLOBAL, RTK_ROLE_CONSTANT, RTK_ROLE_TRAIT } rtk_role;
 
 typedef struct rtk_mailroom rtk_mailroom;
+typedef struct rtk_trait rtk_trait;
+typedef struct rtk_member rtk_member;
 
 typedef struct rtk_kind {
     /* What set-up decides. */
@@ -37,6 +40,11 @@ typedef struct rtk_kind {
     uint32_t maximum;
     uint64_t total_phase;   /* the hash of the name of the phase that counts it afresh */
     rtk_mailroom *mailroom; /* NULL if it has no handler */
+    rtk_trait *trait;       /* NULL unless this is a trait's copy */
+
+    /* What starting derives from that. */
+    RTK_ARRAY(const rtk_member *) memberships; /* in traits */
+    uint16_t first_edit_channel;               /* each part has one */
 
     /* The state. */
     rtk_column rows;
@@ -65,6 +73,7 @@ typedef struct rtk_kind {
     bool overflow_reported;
     rtk_grid_ *grid; /* NULL if it has no position */
     bool grid_is_stale;
+    uint64_t changes; /* rises with each change, so that copies can tell that they are stale */
 } rtk_kind;
 
 void rtk_kind_init(rtk_kind *kind, const rtk_type *type, rtk_role role);
@@ -98,6 +107,8 @@ static inline rtk_slot_ *rtk_kind_slot(const rtk_kind *kind, rtk_entity entity) 
 
 /* The column of the kind's own type, or of one of its parts; NULL for any other type. */
 rtk_column *rtk_kind_column(rtk_kind *kind, const rtk_type *type);
+/* The channel for edits of this part of the kind; 0, which is no channel, if it has no such part. */
+uint16_t rtk_kind_edit_channel(const rtk_kind *kind, const rtk_type *part);
 /* False if memory runs out. */
 bool rtk_kind_add_part(const rtk_allocator *allocator, rtk_kind *kind, const rtk_type *type);
 

@@ -2,6 +2,7 @@
 #include "world/grid.h"
 #include "world/messages.h"
 #include "world/schedule.h"
+#include "world/trait.h"
 
 bool rtk_world_create(const rtk_world_desc *desc, rtk_world **result, rtk_error *error) {
     *result = NULL;
@@ -52,10 +53,15 @@ void rtk_world_destroy(rtk_world *world) {
 
     for (size_t i = 0; i < world->phases.count; i++) free_phase(allocator, &world->phases.items[i]);
     for (size_t i = 0; i < world->kinds.count; i++) destroy_kind(allocator, world->kinds.items[i]);
+    for (size_t i = 0; i < world->traits.count; i++) {
+        rtk_grid_destroy(allocator, world->traits.items[i]->copy.grid);
+        rtk_trait_destroy(allocator, world->traits.items[i]);
+    }
     for (size_t i = 0; i < world->messages.count; i++)
         rtk_free(allocator, world->messages.items[i], sizeof(rtk_message));
 
     rtk_array_free(allocator, &world->kinds);
+    rtk_array_free(allocator, &world->traits);
     rtk_table_free(allocator, &world->kinds_by_type);
     rtk_table_free(allocator, &world->kinds_by_tag);
     rtk_array_free(allocator, &world->phases);

@@ -21,21 +21,20 @@ static rtk_message *find_or_add_message(rtk_world *world, const rtk_type *type) 
     return message;
 }
 
-bool rtk_messages_add_handler(rtk_world *world, rtk_kind *kind, const rtk_handler_ *handler) {
+bool rtk_messages_add_handler(rtk_world *world, rtk_kind *kind, size_t offset, const rtk_handler_ *handler) {
     const rtk_allocator *allocator = &world->desc.allocator;
     rtk_message *message = find_or_add_message(world, handler->message);
     if (!kind->mailroom) kind->mailroom = rtk_allocate_zeroed(allocator, sizeof *kind->mailroom);
     if (!message || !kind->mailroom) return false;
     kind->mailroom->kind = kind;
 
-    const rtk_callable callable = {.name = handler->name, .is_handler = true};
     const rtk_route route = {.handler = handler,
                              .message = message,
                              .mailroom = kind->mailroom,
+                             .offset = offset,
                              .name_hash = rtk_hash_name(handler->name),
-                             .callable = (uint32_t)world->callables.count};
-    return rtk_array_push(allocator, &world->callables, callable) &&
-           rtk_array_push(allocator, &kind->mailroom->routes, route);
+                             .callable = (uint32_t)world->callables.count - 1};
+    return rtk_array_push(allocator, &kind->mailroom->routes, route);
 }
 
 void rtk_messages_connect(const rtk_world *world) {

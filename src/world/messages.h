@@ -30,6 +30,7 @@ typedef struct rtk_route {
     const rtk_handler_ *handler;
     rtk_message *message;
     rtk_mailroom *mailroom;
+    size_t offset;           /* in a row, of the trait that the handler is written for; or 0 */
     uint64_t name_hash;      /* of the handler's name */
     uint32_t callable;       /* an index into the world's callables */
     rtk_inbox sends, claims; /* of this round */
@@ -62,8 +63,8 @@ static inline size_t rtk_inbox_count(const rtk_inbox *inbox, const rtk_channel *
     return bytes ? bytes / channel->record_size : 0;
 }
 
-/* False if memory runs out. */
-bool rtk_messages_add_handler(rtk_world *world, rtk_kind *kind, const rtk_handler_ *handler);
+/* The handler must be the last of the world's callables. False if memory runs out. */
+bool rtk_messages_add_handler(rtk_world *world, rtk_kind *kind, size_t offset, const rtk_handler_ *handler);
 /* Fills in each message's routes. For when the world starts, once its kinds have their numbers. */
 void rtk_messages_connect(const rtk_world *world);
 

@@ -4,6 +4,7 @@
 #include "world/grid.h"
 #include "world/messages.h"
 #include "world/queue.h"
+#include "world/trait.h"
 
 static bool relocate_column(const rtk_allocator *allocator, rtk_column *column) {
     const size_t size = column->capacity * column->type->size;
@@ -31,6 +32,8 @@ static bool relocate_kind(const rtk_allocator *allocator, rtk_kind *kind) {
 bool rtk_world_relocate(rtk_world *world) {
     for (size_t i = 0; i < world->kinds.count; i++)
         if (!relocate_kind(&world->desc.allocator, world->kinds.items[i])) return false;
+    for (size_t i = 0; i < world->traits.count; i++)
+        if (!relocate_kind(&world->desc.allocator, &world->traits.items[i]->copy)) return false;
     return true;
 }
 

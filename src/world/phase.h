@@ -12,6 +12,7 @@ typedef RTK_ARRAY(rtk_task_) rtk_tasks;
 /* A system as one phase has it. */
 typedef struct {
     const rtk_system_ *system;
+    size_t offset;      /* in a row, of the trait that it is written for; or 0 */
     uint32_t callable;  /* an index into the world's callables */
     uint64_t name_hash; /* of the phase's name and the system's */
     rtk_rng key;        /* of its random numbers in this tick */

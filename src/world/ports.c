@@ -2,6 +2,10 @@
  * until one gives each type a port of its own. */
 #include "world/ports.h"
 
+#include "world/trait.h"
+
+_Static_assert(RTK_SLOT_BITS == 24 && RTK_GENERATION_BITS == 20, "rtk_member_of_() takes handles apart");
+
 enum { FIRST_SIZE_LOG2 = 3, TRIES_PER_SIZE = 200 };
 
 /* False if another type has the port. */
@@ -11,11 +15,25 @@ static bool take_port(const rtk_world *world, const rtk_type *type) {
     return port->type == type;
 }
 
+static void show_trait(const rtk_world *world, const rtk_trait *trait) {
+    rtk_port_ *port = rtk_port_for(world, trait->copy.type);
+    port->as_trait = trait->copy.type;
+    port->members = trait->ports.items;
+    port->first_members = trait->first_members;
+    port->as_located = trait->copy.grid ? trait->copy.type : NULL;
+    port->grid = trait->copy.grid;
+}
+
 /* False if two types collide under the present multiplier. */
 static bool fill_ports(const rtk_world *world) {
     memset(world->ports.items, 0, world->ports.count * sizeof(rtk_port_));
     for (size_t i = 0; i < world->kinds.count; i++)
         if (!take_port(world, world->kinds.items[i]->type)) return false;
+
+    for (size_t i = 0; i < world->traits.count; i++) {
+        if (!take_port(world, world->traits.items[i]->copy.type)) return false;
+        show_trait(world, world->traits.items[i]);
+    }
 
     for (size_t i = RTK_FIRST_TYPED_CHANNEL; i < world->channels.count; i++) {
         const rtk_channel *channel = &world->channels.items[i];
@@ -39,25 +57,33 @@ bool rtk_ports_create(rtk_world *world) {
     }
 }
 
-static rtk_port_ *show_column(const rtk_world *world, const rtk_kind *kind, const rtk_column *column) {
-    rtk_port_ *port = rtk_port_for(world, column->type);
-    assert(port->type == column->type);
-
-    port->as_rows = column->type;
-    port->rows = rtk_column_rows(column);
+static void show_column(rtk_port_ *port, const rtk_kind *kind, const rtk_column *column, size_t offset) {
+    port->as_rows = port->type;
+    port->rows = (const char *)rtk_column_rows(column) + offset;
+    port->row_size = (uint32_t)column->type->size;
     port->entities = rtk_column_handles(&kind->handles);
     port->slots = kind->slots.items;
     port->count = (uint32_t)column->count;
     port->slot_count = (uint32_t)kind->slots.count;
     port->first_index = kind->tag.index;
-    return port;
+    port->first_generation = kind->tag.generation;
 }
 
-void rtk_ports_refresh(const rtk_world *world, const rtk_kind *kind) {
-    rtk_port_ *port = show_column(world, kind, &kind->rows);
+void rtk_ports_refresh(const rtk_world *world, rtk_kind *kind) {
+    rtk_port_ *port = rtk_port_for(world, kind->type);
+    assert(port->type == kind->type);
+    show_column(port, kind, &kind->rows, 0);
     port->as_global = kind->role == RTK_ROLE_KIND ? NULL : kind->type;
     port->as_located = kind->grid ? kind->type : NULL;
     port->grid = kind->grid;
 
-    for (size_t i = 0; i < kind->parts.count; i++) show_column(world, kind, &kind->parts.items[i]);
+    for (size_t i = 0; i < kind->parts.count; i++) {
+        rtk_port_ *part = rtk_port_for(world, kind->parts.items[i].type);
+        if (!part->as_trait) show_column(part, kind, &kind->parts.items[i], 0);
+    }
+
+    for (size_t i = 0; i < kind->memberships.count; i++) {
+        const rtk_member *member = kind->memberships.items[i];
+        show_column(member->port, kind, rtk_kind_column(kind, member->holder), member->offset);
+    }
 }

@@ -9,7 +9,7 @@
 bool rtk_ports_create(rtk_world *world);
 
 /* Brings a kind's ports up to date with where its rows are. */
-void rtk_ports_refresh(const rtk_world *world, const rtk_kind *kind);
+void rtk_ports_refresh(const rtk_world *world, rtk_kind *kind);
 
 /* For a type that the world does not know, this is an empty port or another type's. */
 static inline rtk_port_ *rtk_port_for(const rtk_world *world, const rtk_type *type) {

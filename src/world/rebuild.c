@@ -101,6 +101,7 @@ bool rtk_kind_rebuild(const rtk_allocator *allocator, rtk_kind *kind, rtk_error 
     const size_t vacated = kind->vacated;
     kind->vacated = 0;
     kind->grid_is_stale = true;
+    kind->changes++;
     kind->has_previous = false;
     if (kind->role == RTK_ROLE_CONSTANT) return true;
     if (!check_part_counts(kind, error)) return false;

@@ -50,8 +50,12 @@ bool rtk_world_list_regions(rtk_world *world) {
     world->header_column = (rtk_column){.type = &header_type, .items = (char *)&world->header, .count = 1};
     if (!add_region(world, "world", "header", &world->header_column, RTK_ROLE_GLOBAL)) return false;
 
-    for (size_t i = 0; i < world->kinds.count; i++)
+    for (size_t i = 0; i < world->kinds.count; i++) {
+        const size_t first = world->regions.count;
         if (!add_kind_regions(world, world->kinds.items[i])) return false;
+        for (size_t j = first; j < world->regions.count; j++)
+            world->regions.items[j].kind = world->kinds.items[i];
+    }
     return true;
 }
 

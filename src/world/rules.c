@@ -4,6 +4,7 @@
 
 #include "state/hash.h"
 #include "world/messages.h"
+#include "world/trait.h"
 
 #include <stdio.h>
 
@@ -34,7 +35,7 @@ static bool may_add_rows(rtk_world *world, const rtk_type *type) {
     if (!may_add_type(world, type)) return false;
     if (rtk_world_find_kind(world, type))
         return rtk_fail(&world->mistake, RTK_ERROR_MISUSE,
-                        "%s was added twice, as a kind, a global or a part", type->name);
+                        "%s was added twice, as a kind, a global, a trait or a part", type->name);
     return true;
 }
 
@@ -47,13 +48,30 @@ static bool has_unique_tag(rtk_world *world, const rtk_type *type) {
     return true;
 }
 
+/* The rules that a trait already has would pass a later kind by. */
+static bool has_no_added_trait(rtk_world *world, const rtk_type *type) {
+    for (size_t i = 0; i < world->traits.count; i++) {
+        const rtk_trait *trait = world->traits.items[i];
+        size_t offset;
+        if (!trait->is_part && rtk_count_embedded(type, trait->copy.type, &offset))
+            return rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s must be added before its trait %s",
+                            type->name, trait->copy.type->name);
+    }
+    return true;
+}
+
+/* `found` is what rtk_world_find_kind() gives for the type. */
+static bool is_part(const rtk_kind *found, const rtk_type *type) {
+    return found->trait ? found->trait->is_part : found->type != type;
+}
+
 rtk_kind *rtk_world_require_kind(rtk_world *world, const rtk_type *type, const char *needed_by) {
     if (!rtk_world_may_add(world, needed_by)) return NULL;
     rtk_kind *kind = rtk_world_find_kind(world, type);
-    if (kind && kind->type == type && kind->role != RTK_ROLE_CONSTANT) return kind;
+    if (kind && !is_part(kind, type) && kind->role != RTK_ROLE_CONSTANT) return kind;
 
-    rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s needs %s to be added first, as a kind or a global",
-             needed_by, type->name);
+    rtk_fail(&world->mistake, RTK_ERROR_MISUSE,
+             "%s needs %s to be added first, as a kind, a global or a trait", needed_by, type->name);
     return NULL;
 }
 
@@ -91,6 +109,7 @@ static void fail_for_memory(rtk_world *world) { rtk_fail_memory(&world->mistake,
 
 static rtk_kind *add_kind(rtk_world *world, const rtk_type *type, rtk_role role) {
     if (!may_add_rows(world, type) || !has_unique_tag(world, type)) return NULL;
+    if (role != RTK_ROLE_CONSTANT && !has_no_added_trait(world, type)) return NULL;
     rtk_kind *kind = create_kind(world, type, role);
     if (!kind) fail_for_memory(world);
     return kind;
@@ -124,18 +143,74 @@ void rtk_world_add_constant_(rtk_world *world, const rtk_type *type, const void 
         kind->rows = (rtk_column){.type = type, .items = (char *)rows, .count = count};
 }
 
-void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part) {
-    rtk_kind *kind = rtk_world_require_kind(world, type, part->name);
-    if (!kind || !may_add_rows(world, part)) return;
+/* Makes a kind a member of the trait, if it embeds that. */
+static bool offer_trait(rtk_world *world, rtk_trait *trait, rtk_kind *kind) {
+    rtk_member member = {.kind = kind, .holder = kind->type};
+    const size_t count = rtk_count_embedded(kind->type, trait->copy.type, &member.offset);
+    if (!count || kind->role == RTK_ROLE_CONSTANT) return true;
+    if (count > 1)
+        return rtk_fail(&world->mistake, RTK_ERROR_MISUSE,
+                        "%s has the trait %s %zu times, and may have it once", kind->type->name,
+                        trait->copy.type->name, count);
+
+    return rtk_trait_add_member(&world->desc.allocator, trait, member) ||
+           rtk_fail_memory(&world->mistake, "the world's traits");
+}
+
+void rtk_world_add_trait_(rtk_world *world, const rtk_type *type) {
+    if (!may_add_rows(world, type)) return;
+    rtk_trait *trait = rtk_trait_create(world, type);
+    if (!trait) {
+        fail_for_memory(world);
+        return;
+    }
+
+    for (size_t i = 0; i < world->kinds.count; i++)
+        if (!offer_trait(world, trait, world->kinds.items[i])) return;
+    if (!trait->members.count)
+        rtk_fail(&world->mistake, RTK_ERROR_MISUSE,
+                 "the trait %s needs a kind that embeds it to be added first", type->name);
+}
+
+/* A part becomes a trait when a second kind gets it. `owner` is its first kind, or that trait's copy. False
+ * if memory runs out. */
+static bool share_part(rtk_world *world, const rtk_type *part, rtk_kind *owner, rtk_kind *kind) {
+    const rtk_allocator *allocator = &world->desc.allocator;
+    rtk_trait *trait = owner->trait;
+    if (!trait) {
+        trait = rtk_trait_create(world, part);
+        if (!trait || !rtk_trait_add_member(allocator, trait, (rtk_member){.kind = owner, .holder = part}))
+            return false;
+        trait->is_part = true;
+    }
+    return rtk_trait_add_member(allocator, trait, (rtk_member){.kind = kind, .holder = part});
+}
+
+static void add_part(rtk_world *world, rtk_kind *kind, const rtk_type *part) {
+    rtk_kind *owner = rtk_world_find_kind(world, part);
+    const bool is_shared = owner && is_part(owner, part) && !rtk_kind_column(kind, part);
+    if (!is_shared && !may_add_rows(world, part)) return;
 
     const bool added = rtk_kind_add_part(&world->desc.allocator, kind, part) &&
-                       index_kind(world, &world->kinds_by_type, (uintptr_t)part, kind);
+                       (is_shared ? share_part(world, part, owner, kind)
+                                  : index_kind(world, &world->kinds_by_type, (uintptr_t)part, kind));
     if (!added) fail_for_memory(world);
+}
+
+void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part) {
+    rtk_kind *kind = rtk_world_require_kind(world, type, part->name);
+    for (size_t i = 0; kind && i < rtk_member_count(kind) && world->mistake.status == RTK_OK; i++)
+        add_part(world, rtk_member_at(kind, i).kind, part);
 }
 
 void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t maximum) {
     rtk_kind *kind = rtk_world_require_kind(world, type, "a maximum");
     if (!kind) return;
+    if (kind->trait) {
+        rtk_fail(&world->mistake, RTK_ERROR_MISUSE,
+                 "the trait %s cannot have a maximum; give each kind its own", type->name);
+        return;
+    }
 
     kind->has_maximum = true;
     kind->maximum = maximum;
@@ -144,7 +219,8 @@ void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t max
 
 void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type) {
     rtk_kind *kind = rtk_world_require_kind(world, type, "keeping the previous tick");
-    if (kind) kind->keeps_previous = true;
+    for (size_t i = 0; kind && i < rtk_member_count(kind); i++)
+        rtk_member_at(kind, i).kind->keeps_previous = true;
 }
 
 /* Systems, handlers, events and effects. */
@@ -182,17 +258,26 @@ static bool has_system(const rtk_group *group, uint64_t name_hash) {
     return false;
 }
 
-/* False if memory runs out. */
-static bool add_to_group(rtk_world *world, rtk_group *group, const rtk_system_ *system, uint64_t name_hash) {
-    const rtk_phase_system entry = {
-        .system = system, .callable = (uint32_t)world->callables.count, .name_hash = name_hash};
-    const rtk_callable callable = {.name = system->name, .is_handler = false};
-    rtk_world_note_setting(world, "system", &name_hash, sizeof name_hash);
-    group->writes |= system->writes;
+/* Makes a system or a handler the last of the world's callables. */
+static bool add_callable(rtk_world *world, rtk_callable callable, uintptr_t function) {
+    if (note_function(world, function) && rtk_array_push(&world->desc.allocator, &world->callables, callable))
+        return true;
+    fail_for_memory(world);
+    return false;
+}
 
-    return note_function(world, (uintptr_t)system->loop) &&
-           rtk_array_push(&world->desc.allocator, &world->callables, callable) &&
-           rtk_array_push(&world->desc.allocator, &group->systems, entry);
+static bool add_to_phase(rtk_world *world, const char *phase_name, rtk_kind *kind, rtk_phase_system entry) {
+    rtk_group *group = find_or_add_group(world, phase_name, kind);
+    if (group && has_system(group, entry.name_hash))
+        return rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "the phase %s has two systems named %s",
+                        phase_name, entry.system->name);
+    if (!group || !rtk_array_push(&world->desc.allocator, &group->systems, entry)) {
+        fail_for_memory(world);
+        return false;
+    }
+
+    group->writes |= entry.system->writes;
+    return true;
 }
 
 void rtk_world_add_system_(rtk_world *world, const char *phase_name, const rtk_system_ *system) {
@@ -201,12 +286,16 @@ void rtk_world_add_system_(rtk_world *world, const char *phase_name, const rtk_s
 
     /* With the phase's name, so that a system that runs in two phases draws different numbers. */
     const uint64_t name_hash = rtk_rng_split(rtk_hash_name(phase_name), rtk_hash_name(system->name));
-    rtk_group *group = find_or_add_group(world, phase_name, kind);
-    if (group && has_system(group, name_hash))
-        rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "the phase %s has two systems named %s", phase_name,
-                 system->name);
-    else if (!group || !add_to_group(world, group, system, name_hash))
-        fail_for_memory(world);
+    rtk_phase_system entry = {
+        .system = system, .callable = (uint32_t)world->callables.count, .name_hash = name_hash};
+    rtk_world_note_setting(world, "system", &name_hash, sizeof name_hash);
+    if (!add_callable(world, (rtk_callable){.name = system->name}, (uintptr_t)system->loop)) return;
+
+    for (size_t i = 0; i < rtk_member_count(kind); i++) {
+        const rtk_member member = rtk_member_at(kind, i);
+        entry.offset = member.offset;
+        if (!add_to_phase(world, phase_name, member.kind, entry)) return;
+    }
 }
 
 static const rtk_handler_ *find_handler(const rtk_kind *kind, const rtk_type *message) {
@@ -222,13 +311,18 @@ void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler) {
     rtk_kind *kind = rtk_world_require_kind(world, handler->kind, handler->name);
     if (!kind || !may_add_type(world, handler->message)) return;
 
-    const rtk_handler_ *other = find_handler(kind, handler->message);
-    if (other)
-        rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s has two handlers for %s, %s and %s", kind->type->name,
-                 handler->message->name, other->name, handler->name);
-    else if (!note_function(world, (uintptr_t)handler->deliver) ||
-             !rtk_messages_add_handler(world, kind, handler))
-        fail_for_memory(world);
+    const rtk_callable callable = {.name = handler->name, .is_handler = true};
+    if (!add_callable(world, callable, (uintptr_t)handler->deliver)) return;
+
+    for (size_t i = 0; i < rtk_member_count(kind) && world->mistake.status == RTK_OK; i++) {
+        const rtk_member member = rtk_member_at(kind, i);
+        const rtk_handler_ *other = find_handler(member.kind, handler->message);
+        if (other)
+            rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s has two handlers for %s, %s and %s",
+                     member.kind->type->name, handler->message->name, other->name, handler->name);
+        else if (!rtk_messages_add_handler(world, member.kind, member.offset, handler))
+            fail_for_memory(world);
+    }
 }
 
 void rtk_world_add_event_(rtk_world *world, const rtk_event_handler_ *handler) {

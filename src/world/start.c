@@ -3,6 +3,7 @@
 #include "world/messages.h"
 #include "world/ports.h"
 #include "world/regions.h"
+#include "world/trait.h"
 
 /* NULL if no system was added to it. */
 static rtk_phase *phase_of_total(const rtk_world *world, const rtk_kind *total) {
@@ -12,7 +13,8 @@ static rtk_phase *phase_of_total(const rtk_world *world, const rtk_kind *total) 
 }
 
 static bool check_rules(const rtk_world *world, rtk_error *error) {
-    size_t type_count = world->kinds.count + world->effects.count + world->messages.count;
+    size_t type_count =
+        world->kinds.count + world->traits.count + world->effects.count + world->messages.count;
     for (size_t i = 0; i < world->kinds.count; i++) {
         const rtk_kind *kind = world->kinds.items[i];
         type_count += kind->parts.count;
@@ -53,6 +55,7 @@ static bool add_kind_channels(rtk_world *world, rtk_kind *kind) {
         if (!add_bare_channel(world, totals, sizeof(rtk_contribution))) return false;
     }
 
+    kind->first_edit_channel = (uint16_t)world->channels.count;
     for (size_t i = 0; i < kind->parts.count; i++) {
         rtk_column *part = &kind->parts.items[i];
         const rtk_channel edits = {RTK_EDIT_, part->type, .kind = kind, .part = part};
@@ -92,6 +95,9 @@ static bool list_channels(rtk_world *world) {
 static bool derive_tables(rtk_world *world, rtk_error *error) {
     for (uint32_t i = 0; i < world->kinds.count; i++) world->kinds.items[i]->number = i;
     rtk_messages_connect(world);
+    for (size_t i = 0; i < world->traits.count; i++)
+        if (!rtk_trait_connect(&world->desc.allocator, world->traits.items[i]))
+            return rtk_fail_memory(error, "the world's traits");
 
     if (!list_channels(world) || !rtk_ports_create(world)) return rtk_fail_memory(error, "the world's types");
     return rtk_world_list_regions(world) || rtk_fail_memory(error, "the world's rules");

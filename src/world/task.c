@@ -14,8 +14,13 @@ void rtk_task_misused_(rtk_task_ *task, uint32_t misuse, const rtk_type *type) {
         [RTK_MISUSE_LINK_] = {"links a new", "to a handle that is not in the struct that it writes"}};
     assert(misuse != RTK_MISUSE_NONE_ && misuse < RTK_COUNT(complaints));
 
-    rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s %s %s %s", task->running,
-             complaints[misuse].before_type, type->name, complaints[misuse].after_type);
+    const rtk_kind *kind = rtk_world_find_kind(task->world, type);
+    const rtk_complaint complaint =
+        misuse == RTK_MISUSE_NOT_KIND_ && kind && kind->trait
+            ? (rtk_complaint){"reads", "as one array, but several kinds share it: use rtk_get or a query"}
+            : complaints[misuse];
+    rtk_fail(rtk_task_error(task), RTK_ERROR_MISUSE, "%s %s %s %s", task->running, complaint.before_type,
+             type->name, complaint.after_type);
 }
 
 /* A receiver's draws run on from one message to the next. The counters are made only once someone draws. */

@@ -9,6 +9,7 @@
 #include "world/probe_hooks.h"
 #include "world/rebuild.h"
 #include "world/schedule.h"
+#include "world/trait.h"
 #include "world/update.h"
 
 /* A kind is split into at most MAX_TASKS tasks. Each but the last has at least SMALLEST_TASK entities, and a
@@ -24,6 +25,9 @@ static bool index_changed_kinds(rtk_world *world) {
         rtk_ports_refresh(world, kind);
         if (kind->mailroom) rtk_mailroom_cut_buckets(kind->mailroom);
     }
+
+    for (size_t i = 0; i < world->traits.count; i++)
+        if (!rtk_trait_index(world, world->traits.items[i])) return false;
     return true;
 }
 
@@ -108,6 +112,7 @@ bool rtk_world_advance(rtk_world *world, const rtk_step *step) {
 
     for (size_t i = 0; i < world->kinds.count; i++) {
         rtk_set_add(&world->changed, (uint32_t)i); /* anything may have happened since the last tick */
+        world->kinds.items[i]->changes++;
         if (!rtk_previous_capture(world, world->kinds.items[i], step->shown, step->error)) return false;
     }
 

@@ -9,6 +9,9 @@
 /* A system's loop keeps `next` on the stack. Larger structs are updated in place, one by one. */
 enum { BLOCK_ROWS = 32, LARGEST_ON_STACK = 512 };
 
+/* So much is copied at a time for the system of a trait, which then finds it in the nearest cache. */
+enum { COPIED_BYTES = 4096 };
+
 /* Entities that lie side by side. */
 typedef struct {
     const char *in;
@@ -27,18 +30,35 @@ static void run_one_by_one(const rtk_ctx *base, const rtk_system_ *system, const
         ctx.index_ += i;
         ctx.next_ = system->writes ? next : NULL;
 
-        system->one(&ctx, rows->in + i * size, next);
+        system->one(&ctx, rows->in + i * size + ctx.offset_, next ? next + ctx.offset_ : NULL);
         if (ctx.misuse_) rtk_task_misused_(ctx.task_, ctx.misuse_, ctx.misused_);
     }
 }
 
+/* A trait's loop writes only the trait, so the rows are copied for it. True on misuse. */
+static bool copy_and_loop(rtk_ctx ctx, const rtk_system_ *system, const row_span *rows) {
+    const size_t size = ctx.kind_->size;
+    const size_t rows_per_copy = COPIED_BYTES / size + 1;
+    uint32_t misuse = 0;
+    for (size_t first = 0; first < rows->count; first += rows_per_copy) {
+        const size_t count = RTK_MIN(rows_per_copy, rows->count - first);
+        const char *in = rows->in + first * size;
+        misuse |= system->loop(&ctx, in, memcpy(rows->out + first * size, in, count * size), count, true);
+        ctx.index_ += count;
+    }
+    return misuse;
+}
+
 RTK_INLINE void run_system(const rtk_ctx *ctx, const rtk_system_ *system, const row_span *rows) {
-    if (ctx->kind_->size > LARGEST_ON_STACK) {
+    const bool is_for_trait = system->kind != ctx->kind_;
+    if (ctx->kind_->size > LARGEST_ON_STACK && !is_for_trait) {
         run_one_by_one(ctx, system, rows);
         return;
     }
 
-    const bool misused = system->loop(ctx, rows->in, rows->out, rows->count, rows->out_is_filled);
+    const bool misused = is_for_trait && system->writes && !rows->out_is_filled
+                             ? copy_and_loop(*ctx, system, rows)
+                             : system->loop(ctx, rows->in, rows->out, rows->count, rows->out_is_filled);
     if (!misused) return;
 
     /* A loop only says that something was misused. The tick is lost anyway, so run it again to see what. */
@@ -79,6 +99,7 @@ static void run_group(rtk_ctx *ctx, const char *in, char *out, size_t count) {
         const rtk_phase_system *entry = &group->systems.items[i];
         task->running = entry->system->name;
         ctx->key_ = entry->key;
+        ctx->offset_ = entry->offset;
 
         if (task->world->probe)
             run_probed(*ctx, entry, &rows);

@@ -4,7 +4,7 @@
  *
  *   data            column, number_set, kind, rebuild, channel, phase, world, probe_hooks, parallel, ports,
  *                   previous, regions, messages, task, queue
- *   spatial index   tree, grid, scan, filter, shortlist, and the query files
+ *   spatial index   tree, grid, scan, filter, shortlist, the query files, and trait
  *   running tasks   message_sort, schedule, update, entity_of
  *   write step      edits, claims, deliver, totals, population, commit
  *   the whole       tick, sim, lifetime, rules, start, direct, perturb, probe
@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     char name[2 * RTK_MAX_NAME + 2];
     rtk_column *column;
+    rtk_kind *kind;         /* NULL for the header */
     rtk_kind *free_list_of; /* NULL unless it is a free list */
     rtk_role role;          /* only a kind's regions change size */
     size_t handles;         /* the index of the region that has its rows' entities, or 0 */
@@ -51,8 +52,9 @@ struct rtk_world {
 
     /* What set-up adds. */
     RTK_ARRAY(rtk_kind *) kinds; /* sorted by name */
-    rtk_table kinds_by_type;     /* from the address of a kind's or a part's field table */
-    rtk_table kinds_by_tag;      /* from rtk_tag_of() a handle */
+    RTK_ARRAY(rtk_trait *) traits;
+    rtk_table kinds_by_type; /* from the address of a kind's, a trait's or a part's field table */
+    rtk_table kinds_by_tag;  /* from rtk_tag_of() a handle */
     RTK_ARRAY(rtk_phase) phases;
     RTK_ARRAY(const rtk_event_handler_ *) events;
     RTK_ARRAY(const rtk_type *) event_types; /* one for each of `events` */
@@ -91,7 +93,8 @@ struct rtk_world {
     bool spawn_was_refused; /* as part of the mistake */
 };
 
-/* The kind that is `type`, or has it as a part. NULL if there is none. */
+/* The kind that is `type`, or has it as a part. For a trait, or a part of several kinds, the trait's copy.
+ * NULL if there is none. */
 static inline rtk_kind *rtk_world_find_kind(const rtk_world *world, const rtk_type *type) {
     return rtk_table_get(&world->kinds_by_type, (uintptr_t)type).pointer;
 }
@@ -107,6 +110,7 @@ static inline rtk_channel *rtk_world_channel(const rtk_world *world, uint32_t nu
 /* For whatever changes a kind. */
 static inline void rtk_world_note_change(rtk_world *world, rtk_kind *kind) {
     kind->grid_is_stale = true;
+    kind->changes++;
     rtk_set_add(&world->changed, kind->number);
 }
 

@@ -54,17 +54,24 @@ typedef struct {
 
 /* What an update can see of one type. Ports are found by a perfect hash of the table's address; that
  * is only a look-up, and no result depends on it. */
-typedef struct {
+typedef struct rtk_port_ {
     const rtk_type *type;
     uint16_t channels[RTK_REQUESTS_]; /* indices of outboxes; 0 where the type has no such role */
+    uint32_t row_size;
     /* Each is the type if it plays that role, and otherwise NULL. */
-    const rtk_type *as_global, *as_rows, *as_located;
+    const rtk_type *as_global, *as_rows, *as_located, *as_trait;
     const void *rows;
     const rtk_entity *entities;
     const rtk_slot_ *slots;
     const rtk_grid_ *grid;
     uint32_t count, slot_count;
-    uint32_t first_index; /* the `index` of a handle to slot 0 */
+    uint32_t first_index;      /* the `index` of a handle to slot 0 */
+    uint32_t first_generation; /* the bits that the `generation` of all its handles share */
+
+    /* A trait has a further port for each kind that has it, and then an empty one. */
+    const struct rtk_port_ *members;
+    const uint8_t *first_members; /* by the top byte of a handle's `index`: the first of those that may fit */
+    const uint32_t *places;       /* in a member's port, by row: the index in the trait's grid */
 } rtk_port_;
 
 /* Each call of an update or a handler gets a copy of its own. */
@@ -75,6 +82,7 @@ struct rtk_ctx {
     uint64_t multiplier_; /* with `shift_`, the hash that finds a port */
     uint32_t shift_;
     const rtk_type *kind_;
+    size_t offset_;              /* in a row, of the trait that the function is written for; or 0 */
     const rtk_entity *entities_; /* of the kind, by row */
     const uint32_t *order_;      /* the rows in visiting order; NULL if that is their own order */
     size_t index_;               /* in visiting order */
@@ -85,7 +93,7 @@ struct rtk_ctx {
     uint32_t misuse_;         /* an rtk_misuse_ */
     const rtk_type *misused_; /* the type that it was about */
     rtk_outbox_ *outboxes_;
-    const void *next_; /* what the update or handler writes, if anything */
+    const void *next_; /* the row that the update or handler writes, if any */
     bool in_handler_;
 };
 
@@ -94,7 +102,8 @@ typedef struct {
     const char *name;
     const rtk_type *kind;
     bool writes;
-    /* `out` starts as a copy of `in`, unless an earlier system has filled it. Non-zero on misuse. */
+    /* `out` starts as a copy of `in`, unless an earlier system has filled it. Non-zero on misuse.
+     * For a trait, they are rows of `base->kind_`, and `out` is always filled. */
     uint32_t (*loop)(const rtk_ctx *base, const void *in, void *out, size_t count, bool filled);
     /* One entity, in place: for structs too large for the stack, and to find out what was misused. */
     void (*one)(rtk_ctx *ctx, const void *self, void *next);
@@ -137,11 +146,31 @@ RTK_INLINE uint32_t rtk_row_of_(const rtk_slot_ *slots, uint32_t slot_count, uin
     return slot < slot_count && slots[slot].generation == entity.generation ? slots[slot].row : RTK_NO_ROW_;
 }
 
+/* The port of a trait in the entity's kind. It is empty if that does not have the trait. */
+RTK_INLINE const rtk_port_ *rtk_member_of_(const rtk_port_ *trait, rtk_entity entity) {
+    const rtk_port_ *member = trait->members + trait->first_members[entity.index >> 24];
+    while (member->type && ((entity.index ^ member->first_index) >> 24 |
+                            (entity.generation ^ member->first_generation) >> 20))
+        member++;
+    return member;
+}
+
 RTK_INLINE uint32_t rtk_row_(const rtk_ctx *ctx) {
     return ctx->order_ ? ctx->order_[ctx->index_] : (uint32_t)ctx->index_;
 }
 
 RTK_INLINE rtk_entity rtk_self_(const rtk_ctx *ctx) { return ctx->entities_[rtk_row_(ctx)]; }
+
+/* Where the entity is in the grid of `type`; UINT32_MAX if it is not there. A kind with a grid is visited in
+ * the order of its sorted copy, so for that the context has the index. */
+RTK_INLINE uint32_t rtk_place_in_grid_(const rtk_ctx *ctx, const rtk_type *type) {
+    if (ctx->kind_ == type) return (uint32_t)ctx->index_;
+    const rtk_port_ *port = rtk_port_of_(ctx, type);
+    if (port->as_trait != type || ctx->in_handler_) return UINT32_MAX;
+
+    const uint32_t *places = rtk_member_of_(port, rtk_self_(ctx))->places;
+    return places ? places[rtk_row_(ctx)] : UINT32_MAX;
+}
 
 RTK_END_
 

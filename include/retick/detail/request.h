@@ -19,8 +19,9 @@
             const uint32_t row_ = rtk_row_of_(port_.slots, port_.slot_count, port_.first_index, \
                                               *(const rtk_entity *)(const void *)at_); \
             if (row_ >= RTK_NO_ROW_) continue; \
-            T *self_ = (T *)port_.rows + row_; \
-            RTK_ENTER_(0, self_, true); \
+            char *receiver_ = (char *)port_.rows + (size_t)row_ * port_.row_size; \
+            T *self_ = (T *)(void *)(receiver_ + base_.offset_); \
+            RTK_ENTER_(0, receiver_, true); \
             ctx_.index_ = row_; \
             ctx_.order_ = NULL; \
             RTK_EXPECT_(signature_, &fn) \

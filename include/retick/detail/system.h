@@ -27,6 +27,15 @@
         misuse_ |= ctx_.misuse_; \
     }
 
+/* A trait is updated in place, inside rows of another size. */
+#define RTK_TRAIT_LOOP_(fn, T) \
+    const size_t stride_ = base_.kind_->size; \
+    for (size_t i_ = 0, at_ = base_.offset_; i_ < count_; i_++, at_ += stride_) { \
+        RTK_ENTER_(i_, (char *)out_ + i_ * stride_, false); \
+        fn(&ctx_, (const T *)(const void *)((const char *)in_ + at_), (T *)(void *)((char *)out_ + at_)); \
+        misuse_ |= ctx_.misuse_; \
+    }
+
 #define RTK_LOOP_OF_(fn) \
     static RTK_FLATTEN_ uint32_t fn##_loop_(const rtk_ctx *shared_, const void *__restrict in_, \
                                             void *__restrict out_, size_t count_, bool filled_)
@@ -36,7 +45,9 @@
     RTK_LOOP_OF_(fn) { \
         const rtk_ctx base_ = *shared_; \
         uint32_t misuse_ = 0; \
-        if (filled_) { \
+        if (base_.kind_ != &T##_type) { \
+            RTK_TRAIT_LOOP_(fn, T) \
+        } else if (filled_) { \
             RTK_UPDATE_LOOP_(fn, T, out_) \
         } else { \
             RTK_UPDATE_LOOP_(fn, T, in_) \
@@ -53,10 +64,11 @@
     RTK_LOOP_OF_(fn) { \
         const rtk_ctx base_ = *shared_; \
         uint32_t misuse_ = 0; \
+        const size_t stride_ = base_.kind_->size; \
         (void)out_, (void)filled_; \
         RTK_UNROLL_ for (size_t i_ = 0; i_ < count_; i_++) { \
             RTK_ENTER_(i_, NULL, false); \
-            fn(&ctx_, (const T *)in_ + i_); \
+            fn(&ctx_, (const T *)(const void *)((const char *)in_ + base_.offset_ + i_ * stride_)); \
             misuse_ |= ctx_.misuse_; \
         } \
         return misuse_; \
@@ -115,7 +127,12 @@ RTK_INLINE const void *rtk_get_(rtk_ctx *ctx, const rtk_type *type, rtk_entity e
     const rtk_port_ *port = rtk_port_of_(ctx, type);
     /* After misuse the caller must reach its end: past a handle that it is sure of, or along a list. */
     const void *stand_in = entity.generation ? type->scrap_ : NULL;
-    if (!rtk_require_(ctx, port->as_rows == type, RTK_MISUSE_NOT_KIND_, type)) return stand_in;
+    size_t row_size = type->size;
+    if (RTK_RARE_(port->as_rows != type)) {
+        if (!rtk_require_(ctx, port->as_trait == type, RTK_MISUSE_NOT_KIND_, type)) return stand_in;
+        port = rtk_member_of_(port, entity);
+        row_size = port->row_size;
+    }
 
     if (ctx->in_handler_) {
         const bool is_self = rtk_entity_equal(entity, rtk_self_(ctx));
@@ -123,11 +140,11 @@ RTK_INLINE const void *rtk_get_(rtk_ctx *ctx, const rtk_type *type, rtk_entity e
             return stand_in;
         /* Also once it has destroyed itself. */
         if (is_self && port->entities == ctx->entities_)
-            return (const char *)port->rows + rtk_row_(ctx) * type->size;
+            return (const char *)port->rows + rtk_row_(ctx) * row_size;
     }
 
     const uint32_t row = rtk_row_of_(port->slots, port->slot_count, port->first_index, entity);
-    return row < RTK_NO_ROW_ ? (const char *)port->rows + row * type->size : NULL;
+    return row < RTK_NO_ROW_ ? (const char *)port->rows + row * row_size : NULL;
 }
 
 RTK_INLINE uint64_t rtk_random_bits_(rtk_ctx *ctx) {
