@@ -10,11 +10,6 @@ typedef struct {
     Foe foes[MAX_FOES];
 } Outlook;
 
-static void notice(Outlook *outlook, const Hero *hero, const Foe *foe) {
-    if (outlook->foe_count < MAX_FOES && fabsf(foe->body.position.x - hero->body.position.x) < 160)
-        outlook->foes[outlook->foe_count++] = *foe;
-}
-
 /* It guesses that each foe keeps its course. */
 static bool meets_a_foe(const Outlook *outlook, const Body *body, int32_t ticks) {
     for (int i = 0; i < outlook->foe_count; i++) {
@@ -50,12 +45,8 @@ Command bot_command(rtk_ctx *ctx, Hero *hero, Scene scene) {
     if (!hero->body.is_grounded) return follow_plan(hero, false);
 
     Outlook outlook = {.scene = scene};
-#define NOTICE(Kind) \
-    for (uint32_t i = 0; i < rtk_count(ctx, Kind); i++) notice(&outlook, hero, &rtk_rows(ctx, Kind)[i].foe)
-    NOTICE(Beetle);
-    NOTICE(Hedgehog);
-    NOTICE(Frog);
-    NOTICE(Bat);
+    RTK_EACH_NEAR_UP_TO (ctx, Foe, foe, hero->body.position, 160, MAX_FOES)
+        outlook.foes[outlook.foe_count++] = *foe;
 
     const float here = hero->body.position.x;
     hero->bot_runs_for = GLANCE;

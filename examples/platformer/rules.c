@@ -54,16 +54,8 @@ int32_t count_gems(uint32_t gems) {
 
 /* The game. */
 
-#define DESTROY_ALL(ctx, Kind) \
-    for (uint32_t row = 0; row < rtk_count(ctx, Kind); row++) rtk_destroy(ctx, rtk_entity_at(ctx, Kind, row))
-
 static void fill_level(rtk_ctx *ctx, const Level *level) {
-    DESTROY_ALL(ctx, Hero);
-    DESTROY_ALL(ctx, Beetle);
-    DESTROY_ALL(ctx, Hedgehog);
-    DESTROY_ALL(ctx, Frog);
-    DESTROY_ALL(ctx, Bat);
-    DESTROY_ALL(ctx, Coin);
+    for (uint32_t row = 0; row < rtk_count(ctx, Coin); row++) rtk_destroy(ctx, rtk_entity_at(ctx, Coin, row));
 
     for (const Thing *thing = level->things; thing < level->things + level->thing_count; thing++) {
         const Foe foe = {
@@ -218,10 +210,17 @@ static const Hero *hero_touching(rtk_ctx *ctx, rtk_vec2 position) {
 
 /* What all bodies do, and all foes. */
 
+static void leave_with_level(rtk_ctx *ctx, const Body *self) {
+    (void)self;
+    if (rtk_global(ctx, Game)->stage == STAGE_ENTERING) rtk_destroy(ctx, rtk_self(ctx));
+}
+RTK_READER(leave_with_level, Body);
+
 static void move(rtk_ctx *ctx, const Body *self, Body *next) {
     (void)self;
     move_body(next, scene_of(ctx));
 }
+RTK_SYSTEM(move, Body);
 
 static void fight(rtk_ctx *ctx, const Foe *self) {
     const Hero *hero = hero_touching(ctx, self->body.position);
@@ -232,23 +231,7 @@ static void fight(rtk_ctx *ctx, const Foe *self) {
     give_cue(ctx, CUE_STOMP, self->body.position);
     rtk_destroy(ctx, rtk_self(ctx));
 }
-
-static void move_hero(rtk_ctx *ctx, const Hero *self, Hero *next) { move(ctx, &self->body, &next->body); }
-RTK_SYSTEM(move_hero, Hero);
-#define FOE_SYSTEMS(Kind) \
-    static void move_##Kind(rtk_ctx *ctx, const Kind *self, Kind *next) { \
-        move(ctx, &self->foe.body, &next->foe.body); \
-    } \
-    RTK_SYSTEM(move_##Kind, Kind); \
-    static void fight_##Kind(rtk_ctx *ctx, const Kind *self) { fight(ctx, &self->foe); } \
-    RTK_READER(fight_##Kind, Kind)
-FOE_SYSTEMS(Beetle);
-FOE_SYSTEMS(Hedgehog);
-FOE_SYSTEMS(Frog);
-FOE_SYSTEMS(Bat);
-#define ADD_FOE(world, Kind) \
-    rtk_world_add_system(world, "move", move_##Kind); \
-    rtk_world_add_system(world, "meet", fight_##Kind)
+RTK_READER(fight, Foe);
 
 /* What each kind of foe does. */
 
@@ -358,22 +341,23 @@ void add_rules(rtk_world *world, const Level *levels, uint32_t count) {
     rtk_world_add_kind(world, Bat);
     rtk_world_add_kind(world, Coin);
     rtk_world_add_kind(world, Puff);
+    rtk_world_add_trait(world, Body);
+    rtk_world_add_trait(world, Foe);
+    rtk_world_add_position(world, Foe, body.position);
     rtk_world_add_effect(world, Noise);
     rtk_world_keep_previous(world, Hero);
 
     rtk_world_add_system(world, "direct", direct);
     rtk_world_add_system(world, "direct", forget_last_level);
+    rtk_world_add_system(world, "direct", leave_with_level);
     rtk_world_add_system(world, "decide", control);
     rtk_world_add_system(world, "decide", crawl);
     rtk_world_add_system(world, "decide", scurry);
     rtk_world_add_system(world, "decide", hop);
     rtk_world_add_system(world, "decide", flutter);
     rtk_world_add_system(world, "decide", fade);
-    rtk_world_add_system(world, "move", move_hero);
-    ADD_FOE(world, Beetle);
-    ADD_FOE(world, Hedgehog);
-    ADD_FOE(world, Frog);
-    ADD_FOE(world, Bat);
+    rtk_world_add_system(world, "move", move);
+    rtk_world_add_system(world, "meet", fight);
     rtk_world_add_system(world, "meet", explore);
     rtk_world_add_system(world, "meet", await_hero);
 

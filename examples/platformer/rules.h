@@ -113,6 +113,7 @@ typedef struct {
 } NewGame;
 
 RTK_DECLARE(Level);
+RTK_DECLARE(Foe);
 RTK_DECLARE(Command);
 RTK_DECLARE(Hero);
 RTK_DECLARE(Beetle);
