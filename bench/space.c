@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-void bench_space(void);
-
 enum { NEAREST = 8, RAY_LENGTH = 16, REPEATS = 5 };
 static const float ray_radius = 0.25f;
 

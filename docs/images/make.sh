@@ -4,6 +4,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
 install_basics
 install_for_example aquarium
+install_for_example platformer
 install_packages libsdl2-dev xvfb xauth xdotool imagemagick x11-apps
 if [[ ${1:-} != --inside ]]; then exec xvfb-run -a -s "-screen 0 1280x720x24" "$0" --inside; fi
 
@@ -59,3 +60,5 @@ aquarium=$root/build/pictures/examples/aquarium
 convert "$work/aquarium.png" -resize 960x -strip aquarium.png
 PICTURE=$work/why.png bash "$root/tests/gl/aquarium_window.sh" "$aquarium"
 convert "$work/why.png" -strip -colors 255 PNG8:aquarium-why.png
+
+"$root/build/pictures/examples/platformer" --headless --autoplay --ticks 385 --force --screenshot platformer.png

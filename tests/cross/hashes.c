@@ -2,7 +2,7 @@
  * every query in space with no bounds.
  * run.sh builds it for many targets, and all must print the same. */
 #include "../support/melee.h"
-#include "aquarium/rules.c" /* NOLINT(bugprone-suspicious-include) */
+#include "aquarium/rules.h"
 #include "boids/rules.h"
 #include "pasture/rules.h"
 #include "pong/rules.h"
