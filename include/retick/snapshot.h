@@ -30,7 +30,7 @@ typedef struct {
     rtk_entity entity;  /**< nobody, if the region has no handles */
     /** "Ball.position.x", "Sheep#12.energy", "Sheep#12" if only one state has it, or "offset 40 of state". */
     char place[160];
-    char first[32], second[32]; /**< the two values */
+    char first[64], second[64]; /**< the two values; of a long text, the part where they differ */
 } rtk_difference;
 
 /** Return false to hear no more. */

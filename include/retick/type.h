@@ -47,6 +47,20 @@ typedef struct rtk_type rtk_type;
 
 enum { RTK_MAX_DIMENSIONS = 8 };
 
+/** One constant of an enum. */
+typedef struct {
+    const char *name;
+    int64_t value;
+} rtk_enumerator;
+
+/** The names of an integer's values, or of its bits. RTK_ENUM and RTK_FLAGS make one. */
+typedef struct {
+    const char *name;
+    bool is_flags;
+    const rtk_enumerator *values;
+    size_t count;
+} rtk_enum;
+
 typedef struct {
     const char *name;
     rtk_scalar scalar;
@@ -56,6 +70,7 @@ typedef struct {
     /** For an array of several dimensions, each extent but the first, and then zeros: `{4, 5}` for
      * `cells[3][4][5]`. The first extent follows from `size`. */
     uint32_t inner_extents[RTK_MAX_DIMENSIONS - 1];
+    const rtk_enum *names; /**< for an integer; may be NULL */
 } rtk_field;
 
 /** Describes a struct. With no fields it is only a name, and the bytes are opaque. */
@@ -84,13 +99,13 @@ RTK_END_
 /** Declares `T_type` in a header, to use T from several files. */
 #define RTK_DECLARE(T) RTK_EXTERN_ const rtk_type T##_type
 
-/** Defines `T_type`, in one source file. List every field, in order, up to 32:
+/** Defines `T_type`, in one source file. List every field, in order, up to 128:
  *
  *     RTK_TYPE(Ship, position, fuel, RTK_NESTED(guns, Gun));
  *
  * A field is one of rtk_scalar, an enum, an rtk_vec3, an rtk_box, or an array of them with up to 8
- * dimensions. Any other struct needs RTK_NESTED. A pointer or a bit-field does not compile. Nor does a C++
- * type with a member initialiser or a default constructor.
+ * dimensions. An array of `char` is text. Any other struct needs RTK_NESTED. A pointer or a bit-field does
+ * not compile. Nor does a C++ type with a member initialiser or a default constructor.
  *
  * A field that is left out is a compile error with clang. With gcc, rtk_type_check() refuses the table,
  * and so does every world and timeline. Of an anonymous union, list the largest member. A gap that
@@ -111,6 +126,20 @@ RTK_END_
                                RTK_CLEAR_PADDING_(T)}
 
 /** In RTK_TYPE, a field that is a struct U, or an array of them. U has its own RTK_TYPE. */
-#define RTK_NESTED(field, U) (field, U)
+#define RTK_NESTED(field, U) (field, RTK_AS_NESTED_, U, NULL)
+
+/** Names the constants of an enum, up to 128, for RTK_NAMED. Put it beside the enum, in a header if you like:
+ *
+ *     RTK_ENUM(Mood, CALM, ANGRY);
+ *
+ * Files keep the names, so an old save loads right after the constants have been renumbered. */
+#define RTK_ENUM(E, ...) RTK_NAMES_(E, false, RTK_ENUMERATOR_, __VA_ARGS__)
+
+/** As RTK_ENUM, for constants that are bits, and are combined with `|`. */
+#define RTK_FLAGS(E, ...) RTK_NAMES_(E, true, RTK_ENUMERATOR_, __VA_ARGS__)
+
+/** In RTK_TYPE, a field whose values have the names of E, which has an RTK_ENUM or RTK_FLAGS. The field is an
+ * enum or an integer of any width, or an array of them. Names do not change a state's hash. */
+#define RTK_NAMED(field, E) (field, RTK_AS_NAMED_, E, &E##_names_)
 
 #endif

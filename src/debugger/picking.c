@@ -20,7 +20,7 @@ static bool project(const rtk_view *view, const rtk_position_leaves *position, c
 /* Of a nested struct that lies `start` bytes into its row. A bare vector, such as a velocity, has none. */
 static rtk_position_leaves nested_position(const rtk_type *type, size_t start) {
     rtk_position_leaves position = rtk_type_position(type);
-    if (position.count == rtk_type_leaf_count(type)) position.count = 0;
+    if (position.count == rtk_type_entry_count(type)) position.count = 0;
     for (size_t i = 0; i < position.count; i++) position.axes[i].offset += start;
     return position;
 }
@@ -42,7 +42,7 @@ static rtk_position_leaves selected_position(const rtk_selection *selection) {
 typedef struct {
     uint32_t region;
     size_t row;
-    rtk_leaf first_axis;
+    rtk_field_entry first_axis;
     bool is_nested;
 } spot;
 
@@ -111,7 +111,7 @@ void rtk_pick(rtk_selection *selection, const rtk_ui *ui, const rtk_view *view) 
     if (!pick.nearest.is_nested &&
         selected_spot(selection).first_axis.offset == pick.nearest.first_axis.offset)
         return;
-    rtk_select_leaf(selection, pick.nearest.first_axis);
+    rtk_select_entry(selection, pick.nearest.first_axis);
     selection->is_field_news = true;
 }
 

@@ -12,7 +12,9 @@ static void choose(rtk_selection *selection, rtk_place place, bool has_field) {
     const rtk_place *old = &selection->place;
     const bool is_same_row =
         old->region == place.region && old->row == place.row && rtk_place_is_of(old, place.entity);
-    if (is_same_row && has_field && selection->has_field && old->offset == place.offset) return;
+    if (is_same_row && has_field && selection->has_field && old->offset == place.offset &&
+        old->text_size == place.text_size)
+        return;
 
     if (!is_same_row || !selection->old_row.count) rtk_selection_forget_row(selection);
     selection->place = place;
@@ -55,23 +57,20 @@ void rtk_select_row(rtk_selection *selection, uint32_t region, size_t row) {
     selection->is_row_news = true;
 }
 
-void rtk_select_leaf(rtk_selection *selection, rtk_leaf leaf) {
-    rtk_place place = selection->place;
-    place.offset = leaf.offset;
-    place.scalar = leaf.scalar;
-    choose(selection, place, true);
+void rtk_select_entry(rtk_selection *selection, rtk_field_entry entry) {
+    choose(selection, rtk_place_with_entry(selection->place, entry), true);
 }
 
 size_t rtk_selection_field_count(const rtk_selection *selection) {
     const rtk_region region = selected_region(selection);
-    return rtk_type_is_opaque(region.type) ? region.size : rtk_type_leaf_count(region.type);
+    return rtk_type_is_opaque(region.type) ? region.size : rtk_type_entry_count(region.type);
 }
 
 size_t rtk_selection_field_index(const rtk_selection *selection) {
     const rtk_type *type = selected_region(selection).type;
     size_t index;
     RTK_BISECT(index, rtk_selection_field_count(selection),
-               rtk_type_leaf(type, index).offset < selection->place.offset);
+               rtk_type_entry(type, index).offset < selection->place.offset);
     return index;
 }
 
@@ -79,8 +78,8 @@ void rtk_select_next_field(rtk_selection *selection, int steps) {
     const int64_t last = (int64_t)rtk_selection_field_count(selection) - 1,
                   wanted = selection->has_field ? (int64_t)rtk_selection_field_index(selection) + steps : 0;
     if (last < 0) return;
-    rtk_select_leaf(selection,
-                    rtk_type_leaf(selected_region(selection).type, (size_t)RTK_CLAMP(wanted, 0, last)));
+    rtk_select_entry(selection,
+                     rtk_type_entry(selected_region(selection).type, (size_t)RTK_CLAMP(wanted, 0, last)));
     selection->is_field_news = true;
 }
 
@@ -93,10 +92,10 @@ bool rtk_select_text(rtk_selection *selection, const char *text) {
     return true;
 }
 
-bool rtk_selection_has_changed(rtk_selection *selection, rtk_leaf leaf) {
+bool rtk_selection_has_changed(rtk_selection *selection, rtk_field_entry entry) {
     if (selection->old_tick != rtk_timeline_tick(selection->timeline) - 1) return false;
-    const rtk_place field = {.offset = leaf.offset, .scalar = leaf.scalar};
-    const uint8_t *old_row = leaf.offset < selection->old_row.count ? selection->old_row.items : NULL;
+    const rtk_place field = rtk_place_with_entry(selection->place, entry);
+    const uint8_t *old_row = entry.offset < selection->old_row.count ? selection->old_row.items : NULL;
     return !rtk_samples_equal(rtk_place_in_row(&field, rtk_place_row(selection->sim, &selection->place)),
                               rtk_place_in_row(&field, old_row));
 }

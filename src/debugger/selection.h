@@ -27,7 +27,7 @@ void rtk_selection_free(rtk_selection *selection);
 
 /* The same field stays selected if the region is the same. */
 void rtk_select_row(rtk_selection *selection, uint32_t region, size_t row);
-void rtk_select_leaf(rtk_selection *selection, rtk_leaf leaf);
+void rtk_select_entry(rtk_selection *selection, rtk_field_entry entry);
 /* Moves by so many fields, or to the first if there is none yet. */
 void rtk_select_next_field(rtk_selection *selection, int steps);
 /* False, with no change, if the text does not begin with a place. */
@@ -37,7 +37,7 @@ bool rtk_select_text(rtk_selection *selection, const char *text);
 size_t rtk_selection_field_count(const rtk_selection *selection);
 size_t rtk_selection_field_index(const rtk_selection *selection);
 /* Whether the last tick changed this field of the row. False too while that is not known. */
-bool rtk_selection_has_changed(rtk_selection *selection, rtk_leaf leaf);
+bool rtk_selection_has_changed(rtk_selection *selection, rtk_field_entry entry);
 
 /* Keeps the row as it is now, for the next tick to be compared with. */
 void rtk_selection_remember_row(rtk_selection *selection);

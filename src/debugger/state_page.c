@@ -7,6 +7,7 @@
 
 /* In units of the design. */
 enum { REGIONS_WIDTH = 150, LIST_ROWS = 8, TITLE_HEIGHT = 32, VALUE_WIDTH = 130 };
+enum { VALUE_TEXT = 40 }; /* what leaves room for a field's name */
 
 static bool is_listed(const rtk_sim *sim, uint32_t index) {
     const rtk_region region = rtk_sim_region(sim, index);
@@ -56,8 +57,8 @@ static void draw_rows(const rtk_ui *ui, rtk_box box, rtk_scroll *scroll, rtk_sel
     const rtk_region region = rtk_sim_region(selection->sim, selection->place.region);
     const size_t selected =
         rtk_place_row(selection->sim, &selection->place) ? selection->place.row : SIZE_MAX;
-    const rtk_leaf shown = selection->has_field ? (rtk_leaf){selection->place.scalar, selection->place.offset}
-                                                : rtk_type_leaf(region.type, 0);
+    const rtk_field_entry shown =
+        selection->has_field ? rtk_place_entry(&selection->place) : rtk_type_entry(region.type, 0);
     if (selection->is_row_news) scroll->reveal = selected + 1;
     selection->is_row_news = false;
 
@@ -68,8 +69,7 @@ static void draw_rows(const rtk_ui *ui, rtk_box box, rtk_scroll *scroll, rtk_sel
         char name[RTK_VALUE_TEXT], value[RTK_VALUE_TEXT] = "";
         name_row(&place, name);
         const uint8_t *data = (const uint8_t *)region.data + i * rtk_row_size(&region);
-        if (shown.offset < rtk_row_size(&region))
-            rtk_value_text(rtk_value_load(shown.scalar, data + shown.offset), value);
+        if (shown.offset < rtk_row_size(&region)) rtk_field_entry_spell(shown, data, value, sizeof value);
 
         bool is_clicked;
         rtk_box row = rtk_ui_row(ui, &list, i == selected, &is_clicked);
@@ -87,16 +87,17 @@ static rtk_box widened(const rtk_ui *ui, rtk_box box, float left, float top, flo
 
 /* `data` is the selected row, or NULL if it is absent. */
 static void draw_field(const rtk_ui *ui, rtk_list *list, rtk_questions *questions, const rtk_type *type,
-                       const uint8_t *data, rtk_leaf leaf) {
+                       const uint8_t *data, rtk_field_entry entry) {
     rtk_selection *selection = questions->selection;
-    const bool is_selected = selection->has_field && leaf.offset == selection->place.offset,
-               has_changed = rtk_selection_has_changed(selection, leaf);
-    char path[RTK_PLACE_TEXT], value[RTK_VALUE_TEXT] = "";
+    const bool is_selected = selection->has_field && entry.offset == selection->place.offset,
+               has_changed = rtk_selection_has_changed(selection, entry);
+    char path[RTK_PLACE_TEXT], value[VALUE_TEXT] = "";
     if (rtk_type_is_opaque(type))
-        snprintf(path, sizeof path, ".[%zu]", leaf.offset);
+        snprintf(path, sizeof path, ".[%zu]", entry.offset);
     else
-        rtk_type_locate(type, leaf.offset, &leaf, path, sizeof path);
-    if (data) rtk_value_text(rtk_value_load(leaf.scalar, data + leaf.offset), value);
+        rtk_type_locate(type, entry.offset, &(rtk_leaf){0}, path, sizeof path);
+    if (entry.text_size) rtk_drop_last_index(path);
+    if (data) rtk_field_entry_spell(entry, data, value, sizeof value);
 
     bool is_clicked;
     rtk_box row = rtk_ui_row(ui, list, is_selected, &is_clicked);
@@ -110,7 +111,7 @@ static void draw_field(const rtk_ui *ui, rtk_list *list, rtk_questions *question
     const rtk_box left_edge = {row.low, {row.low.x, row.high.y}};
     if (has_changed) rtk_canvas_box(ui->canvas, widened(ui, left_edge, 5, -3, -3, -3), 0, RTK_COLOR_EVENT);
     rtk_ui_text(ui, row, RTK_ALIGN_LEFT, RTK_COLOR_TEXT, "%s", path + 1);
-    if (is_clicked) rtk_select_leaf(selection, leaf);
+    if (is_clicked) rtk_select_entry(selection, entry);
 }
 
 static void draw_fields(const rtk_ui *ui, rtk_box box, rtk_scroll *scroll, rtk_questions *questions) {
@@ -122,7 +123,7 @@ static void draw_fields(const rtk_ui *ui, rtk_box box, rtk_scroll *scroll, rtk_q
 
     rtk_list list = rtk_ui_list(ui, box, rtk_selection_field_count(selection), scroll);
     for (size_t i = list.first; i < list.end; i++)
-        draw_field(ui, &list, questions, type, data, rtk_type_leaf(type, i));
+        draw_field(ui, &list, questions, type, data, rtk_type_entry(type, i));
 }
 
 static void draw_title(const rtk_ui *ui, rtk_box box, rtk_questions *questions) {

@@ -5,7 +5,9 @@
 
 #include "base/float_mode.h"
 #include "base/support.h"
+#include "state/enums.h"
 #include "state/regions.h"
+#include "state/text.h"
 
 /* Parsing. */
 
@@ -81,20 +83,62 @@ static unsigned parse_operator(const char **text) {
     return 0;
 }
 
+/* Whether a name comes next that no place goes on from. */
+static bool is_lone_name(const char *text) {
+    const bool is_name = rtk_starts_name(*text);
+    while (rtk_is_word(*text)) text++;
+    return is_name && *text != '.' && *text != '#' && *text != '[' && *text != '(';
+}
+
+/* It may be a text or a named value too, if the left side is such a place. */
+static bool parse_right_side(rtk_condition *condition, const rtk_sim *sim, const char **text,
+                             rtk_comparison *comparison, rtk_number *literal, rtk_error *error) {
+    const rtk_place *left = &comparison->sides[0].place;
+    rtk_operand *right = &comparison->sides[1];
+    if (left->text_size && !rtk_starts_name(**text)) {
+        right->type = RTK_OPERAND_TEXT;
+        return rtk_text_read(text, comparison->text, sizeof comparison->text, error);
+    }
+    if (left->names && is_lone_name(*text)) {
+        rtk_value value;
+        if (!rtk_enum_read(left->names, left->scalar, text, &value, error)) return false;
+        const bool is_negative = rtk_scalar_is_signed(value.scalar) && (int64_t)value.integer < 0;
+        *literal = (rtk_number){.whole = is_negative ? 0 - value.integer : value.integer,
+                                .is_negative = is_negative,
+                                .is_finite = true,
+                                .is_integer = true};
+        right->type = RTK_OPERAND_NUMBER;
+        return true;
+    }
+
+    return parse_operand(condition, sim, text, right, literal, error) &&
+           (!left->text_size == !right->place.text_size ||
+            rtk_fail(error, RTK_ERROR_ARGUMENT, "a text can only be compared with a text, such as \"this\""));
+}
+
+static bool is_integer(const rtk_operand *operand) {
+    if (operand->type == RTK_OPERAND_NUMBER)
+        return operand->number.order == RTK_EQUAL && !rtk_scalar_is_real(operand->number.value.scalar);
+    return !operand->place.text_size && !rtk_scalar_is_real(operand->place.scalar);
+}
+
 static bool parse_comparison(rtk_condition *condition, const rtk_sim *sim, const char **text,
                              rtk_comparison *comparison, rtk_error *error) {
     rtk_operand *sides = comparison->sides;
     rtk_number literal[2];
     if (!parse_operand(condition, sim, text, &sides[0], &literal[0], error)) return false;
     comparison->accepts = parse_operator(text);
-    if (!comparison->accepts) return fail_expecting("one of < <= == != >= >", *text, error);
-    if (!parse_operand(condition, sim, text, &sides[1], &literal[1], error)) return false;
+    comparison->tests_bits = !comparison->accepts && strncmp(*text, "&&", 2) != 0 && skip(text, "&");
+    if (!comparison->accepts && !comparison->tests_bits)
+        return fail_expecting("one of < <= == != >= > &", *text, error);
+    if (!parse_right_side(condition, sim, text, comparison, &literal[1], error)) return false;
 
     const rtk_float_mode callers_mode = rtk_float_mode_enter();
     for (int i = 0; i < 2; i++)
         if (sides[i].type == RTK_OPERAND_NUMBER) sides[i].number = fit_number(&literal[i], &sides[1 - i]);
     rtk_float_mode_restore(callers_mode);
-    return true;
+    return !comparison->tests_bits || (is_integer(&sides[0]) && is_integer(&sides[1])) ||
+           rtk_fail(error, RTK_ERROR_ARGUMENT, "& needs an integer on each side");
 }
 
 bool rtk_condition_parse(rtk_condition *condition, const rtk_sim *sim, const char *text, rtk_error *error) {
@@ -127,7 +171,8 @@ static rtk_order compare(const rtk_operand sides[2], rtk_value a, rtk_value b) {
 /* An operand for this tick: one value, or one in each row. */
 typedef struct {
     rtk_sample fixed;
-    const rtk_place *place; /* NULL if the value is fixed */
+    const uint8_t *fixed_row; /* that has it, if it is a place */
+    const rtk_place *place;   /* NULL if the value is fixed */
     rtk_region region;
 } bound_operand;
 
@@ -137,28 +182,57 @@ typedef struct {
 
 static bound_operand bind_operand(rtk_operand *operand, const rtk_sim *sim) {
     if (operand->type == RTK_OPERAND_NUMBER) return (bound_operand){.fixed = {true, operand->number.value}};
+    if (operand->type == RTK_OPERAND_TEXT) return (bound_operand){0};
 
     rtk_place *place = &operand->place;
     const rtk_region region = rtk_sim_region(sim, place->region);
     if (operand->type == RTK_OPERAND_COUNT)
         return (bound_operand){.fixed = {true, {RTK_U64, .integer = rtk_row_count(&region)}}};
     if (place->is_any_row) return (bound_operand){.place = place, .region = region};
-    return (bound_operand){.fixed = rtk_place_in_row(place, rtk_place_row(sim, place))};
+    const uint8_t *row = rtk_place_row(sim, place);
+    return (bound_operand){.fixed = rtk_place_in_row(place, row), .fixed_row = row};
 }
 
-static rtk_sample value_in_row(const bound_operand *operand, size_t row) {
-    if (!operand->place) return operand->fixed;
+/* NULL if there is no such row. */
+static const uint8_t *row_of(const bound_operand *operand, size_t row) {
+    if (!operand->place) return operand->fixed_row;
 
     const rtk_region *region = &operand->region;
     const size_t start = row * region->type->size;
-    return rtk_place_in_row(operand->place,
-                            start < region->size ? (const uint8_t *)region->data + start : NULL);
+    return start < region->size ? (const uint8_t *)region->data + start : NULL;
+}
+
+static rtk_sample value_in_row(const bound_operand *operand, size_t row) {
+    return operand->place ? rtk_place_in_row(operand->place, row_of(operand, row)) : operand->fixed;
+}
+
+/* Byte by byte, as far as their terminators. A text that fills its array has none. */
+static rtk_order compare_texts(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size) {
+    for (size_t i = 0;; i++) {
+        const int in_a = i < a_size ? a[i] : 0, in_b = i < b_size ? b[i] : 0;
+        if (in_a != in_b || !in_a) return in_a < in_b ? RTK_LESS : in_a > in_b ? RTK_GREATER : RTK_EQUAL;
+    }
+}
+
+static bool text_comparison_holds(const rtk_comparison *comparison, const bound_comparison *bound,
+                                  size_t row) {
+    const rtk_place *left = &comparison->sides[0].place, *right = &comparison->sides[1].place;
+    const uint8_t *left_row = row_of(&bound->left, row);
+    const uint8_t *right_row = right->text_size ? row_of(&bound->right, row) : comparison->text;
+    if (!left_row || !right_row) return false;
+
+    const size_t right_size = right->text_size ? right->text_size : sizeof comparison->text;
+    return (compare_texts(left_row + left->offset, left->text_size, right_row + right->offset, right_size) &
+            comparison->accepts) != 0;
 }
 
 static bool comparison_holds(const rtk_comparison *comparison, const bound_comparison *bound, size_t row) {
+    if (comparison->sides[0].place.text_size) return text_comparison_holds(comparison, bound, row);
+
     const rtk_sample left = value_in_row(&bound->left, row);
     const rtk_sample right = value_in_row(&bound->right, row);
     if (!left.is_present || !right.is_present) return false;
+    if (comparison->tests_bits) return (left.value.integer & right.value.integer) != 0;
     return (compare(comparison->sides, left.value, right.value) & comparison->accepts) != 0;
 }
 

@@ -6,7 +6,7 @@
 
 enum { RTK_MAX_COMPARISONS = 8 };
 
-typedef enum { RTK_OPERAND_NUMBER, RTK_OPERAND_PLACE, RTK_OPERAND_COUNT } rtk_operand_type;
+typedef enum { RTK_OPERAND_NUMBER, RTK_OPERAND_PLACE, RTK_OPERAND_COUNT, RTK_OPERAND_TEXT } rtk_operand_type;
 
 typedef struct {
     rtk_operand_type type;
@@ -16,8 +16,10 @@ typedef struct {
 
 typedef struct {
     rtk_operand sides[2];
-    unsigned accepts;        /* each rtk_order of them that meets it */
-    bool starts_alternative; /* it follows || */
+    unsigned accepts;             /* each rtk_order of them that meets it */
+    bool tests_bits;              /* the operator is & */
+    uint8_t text[RTK_PLACE_TEXT]; /* for RTK_OPERAND_TEXT, which is on the right */
+    bool starts_alternative;      /* it follows || */
 } rtk_comparison;
 
 typedef struct {

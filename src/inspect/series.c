@@ -56,7 +56,8 @@ static void sample_present(void *user) {
 
     const void *row = rtk_place_row(rtk_timeline_sim(timeline), &series->place);
     const rtk_sample sample = rtk_place_in_row(&series->place, row);
-    const float value = sample.is_present ? (float)rtk_value_real(sample.value) : NAN;
+    const float value =
+        sample.is_present && !series->place.text_size ? (float)rtk_value_real(sample.value) : NAN;
     rtk_bucket one_tick = {empty.low, empty.high, .known = 1};
     if (isfinite(value)) one_tick.low = one_tick.high = value;
     series->buckets[index] = joined(series->buckets[index], one_tick);

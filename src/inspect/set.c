@@ -1,11 +1,12 @@
-/* Changing one number of the present. The change is recorded as an event that names the place, so every
- * replay makes it too. */
+/* Changing one number or text of the present. The change is recorded as an event that names the place, so
+ * every replay makes it too. */
 #include <retick/inspect.h>
 
 #include "base/float_mode.h"
-#include "state/place.h"
+#include "state/enums.h"
 #include "state/regions.h"
 #include "state/setting.h"
+#include "state/text.h"
 #include "timeline/operations.h"
 
 static bool parse_value(const char *text, rtk_scalar scalar, rtk_value *value, rtk_error *error) {
@@ -30,16 +31,51 @@ static bool parse_settable_place(const rtk_sim *sim, const char *text, rtk_place
     return rtk_setting_check_place(sim, place, text, error);
 }
 
-static bool record_setting(rtk_timeline *timeline, const char *place, rtk_value value, rtk_error *error) {
-    const size_t place_size = strlen(place) + 1;
-    rtk_setting setting = {.scalar = (uint8_t)value.scalar};
-    assert(place_size <= sizeof setting.place);
-    memcpy(setting.value, &value.integer, sizeof setting.value);
-    memcpy(setting.place, place, place_size);
+/* `spelling` is empty for a plain number. */
+static bool record_setting(rtk_timeline *timeline, const char *place, rtk_value value, const char *spelling,
+                           rtk_error *error) {
+    uint8_t payload[sizeof(rtk_setting) + RTK_SPELLING_SIZE];
+    assert(strlen(place) < RTK_PLACE_TEXT && strlen(spelling) < RTK_SPELLING_SIZE);
+    memcpy(payload, &value.integer, sizeof value.integer);
+    payload[offsetof(rtk_setting, scalar)] = *spelling ? RTK_SETTING_SPELLED : (uint8_t)value.scalar;
 
-    const rtk_event event = {
-        .type = RTK_EVENT_SET, .data = &setting, .size = offsetof(rtk_setting, place) + place_size};
-    return rtk_timeline_record(timeline, event, error);
+    size_t size = offsetof(rtk_setting, place);
+    memcpy(payload + size, place, strlen(place) + 1);
+    size += strlen(place) + 1;
+    memcpy(payload + size, spelling, strlen(spelling) + 1);
+    if (*spelling) size += strlen(spelling) + 1;
+    return rtk_timeline_record(timeline, (rtk_event){.type = RTK_EVENT_SET, .data = payload, .size = size},
+                               error);
+}
+
+/* Text that does not begin with a quote is taken as it is. */
+static bool spell_text(const rtk_place *place, const char *typed, char spelling[static RTK_SPELLING_SIZE],
+                       rtk_error *error) {
+    uint8_t bytes[RTK_LONGEST_TEXT] = {0};
+    if (*typed == '"') {
+        if (!rtk_setting_parse(place, typed, bytes, error)) return false;
+    } else if (strlen(typed) < place->text_size) {
+        memcpy(bytes, typed, strlen(typed) + 1);
+    } else {
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the text can have %zu bytes", place->text_size - 1);
+    }
+    rtk_text_spell(bytes, place->text_size, 0, spelling, RTK_SPELLING_SIZE);
+    return true;
+}
+
+/* A number that has a name is spelled with it, however it was typed. */
+static bool parse_number_or_name(const rtk_place *place, const char *typed, rtk_value *value,
+                                 char spelling[static RTK_SPELLING_SIZE], rtk_error *error) {
+    typed += strspn(typed, " ");
+    uint8_t bytes[sizeof value->integer];
+    const bool is_name = place->names && rtk_starts_name(*typed);
+    if (is_name ? !rtk_setting_parse(place, typed, bytes, error)
+                : !parse_value(typed, place->scalar, value, error))
+        return false;
+    if (is_name) *value = rtk_value_load(place->scalar, bytes);
+
+    if (place->names && !rtk_enum_spell(place->names, *value, spelling, RTK_SPELLING_SIZE)) *spelling = 0;
+    return true;
 }
 
 bool rtk_timeline_set(rtk_timeline *timeline, const char *place, const char *value, rtk_error *error) {
@@ -49,8 +85,11 @@ bool rtk_timeline_set(rtk_timeline *timeline, const char *place, const char *val
     if (!parse_settable_place(sim, place, &parsed_place, error)) return false;
 
     rtk_value parsed_value = {0};
+    char spelling[RTK_SPELLING_SIZE] = "";
     const rtk_float_mode callers_mode = rtk_float_mode_enter();
-    const bool is_valid = parse_value(value, parsed_place.scalar, &parsed_value, error);
+    const bool is_valid = parsed_place.text_size
+                              ? spell_text(&parsed_place, value, spelling, error)
+                              : parse_number_or_name(&parsed_place, value, &parsed_value, spelling, error);
     rtk_float_mode_restore(callers_mode);
-    return is_valid && record_setting(timeline, place, parsed_value, error);
+    return is_valid && record_setting(timeline, place, parsed_value, spelling, error);
 }

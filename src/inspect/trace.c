@@ -25,6 +25,7 @@ typedef struct {
     rtk_place *place;
     rtk_cause *cause;
     rtk_sample value; /* as it was last seen */
+    char spelling[sizeof((rtk_cause *)0)->before];
 
     /* For the tick of a world. */
     rtk_world *world;
@@ -40,11 +41,13 @@ typedef struct {
 
 /* Causes. */
 
-static void sample_text(rtk_sample sample, char text[static RTK_VALUE_TEXT]) {
-    if (sample.is_present)
-        rtk_value_text(sample.value, text);
+/* `row` is NULL if the entity is absent. */
+static void see_value(step_tracer *tracer, const void *row) {
+    tracer->value = rtk_place_in_row(tracer->place, row);
+    if (row)
+        rtk_field_entry_spell(rtk_place_entry(tracer->place), row, tracer->spelling, sizeof tracer->spelling);
     else
-        snprintf(text, RTK_VALUE_TEXT, "absent");
+        snprintf(tracer->spelling, sizeof tracer->spelling, "absent");
 }
 
 /* Writes the text of a cause inside a world's tick. The two errors serve only as buffers for text. */
@@ -71,12 +74,11 @@ static void explain(const rtk_sim *sim, rtk_cause *cause) {
 }
 
 /* If the value has changed, keeps `cause` as the latest, and gives true. `request` may be NULL. */
-static bool note_change(step_tracer *tracer, rtk_sample value, rtk_cause cause,
-                        const noted_request *request) {
-    if (rtk_samples_equal(value, tracer->value)) return false;
-    sample_text(tracer->value, cause.before);
-    sample_text(value, cause.after);
-    tracer->value = value;
+static bool note_change(step_tracer *tracer, const void *row, rtk_cause cause, const noted_request *request) {
+    if (rtk_samples_equal(rtk_place_in_row(tracer->place, row), tracer->value)) return false;
+    memcpy(cause.before, tracer->spelling, sizeof cause.before);
+    see_value(tracer, row);
+    memcpy(cause.after, tracer->spelling, sizeof cause.after);
 
     cause.phase = tracer->phase;
     if (request) {
@@ -88,9 +90,7 @@ static bool note_change(step_tracer *tracer, rtk_sample value, rtk_cause cause,
     return true;
 }
 
-static rtk_sample live_value(step_tracer *tracer) {
-    return rtk_place_in_row(tracer->place, rtk_place_row(tracer->sim, tracer->place));
-}
+static const void *live_row(step_tracer *tracer) { return rtk_place_row(tracer->sim, tracer->place); }
 
 /* Requests. */
 
@@ -169,13 +169,13 @@ static const void *written_row(const step_tracer *tracer, const rtk_call *call) 
 static void note_write(step_tracer *tracer, const rtk_call *call, const char *writer) {
     if (call->channel) {
         const rtk_cause cause = {RTK_CAUSE_MESSAGE, .writer = writer, .message = call->channel->type->name};
-        note_change(tracer, live_value(tracer), cause, take_due(tracer, call->channel));
+        note_change(tracer, live_row(tracer), cause, take_due(tracer, call->channel));
         return;
     }
 
     const void *row = written_row(tracer, call);
     const rtk_cause cause = {RTK_CAUSE_SYSTEM, .writer = writer};
-    if (row) note_change(tracer, rtk_place_in_row(tracer->place, row), cause, NULL);
+    if (row) note_change(tracer, row, cause, NULL);
 }
 
 static void after_call(void *user, rtk_call *call) {
@@ -224,9 +224,9 @@ static void stage_reached(void *user, const rtk_phase *phase, rtk_stage stage) {
     if (stage == RTK_INDEXED) tracer->requests.count = tracer->first_due = 0;
     if (stage < RTK_TOTALLED) return;
 
-    /* Reading the value also finds the entity's row, which request_behind() needs. */
-    const rtk_sample value = live_value(tracer);
-    note_change(tracer, value, (rtk_cause){.type = cause_types[stage]}, request_behind(tracer, stage));
+    /* This also finds the entity's row, which request_behind() needs. */
+    const void *row = live_row(tracer);
+    note_change(tracer, row, (rtk_cause){.type = cause_types[stage]}, request_behind(tracer, stage));
     tracer->rows_before_stage = tracer->kind->rows.count;
 }
 
@@ -254,7 +254,7 @@ void rtk_trace_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *
     if (!rtk_sim_before_capture(sim, step->error)) return;
     step_tracer tracer = {
         .sim = sim, .place = place, .cause = cause, .world = event ? NULL : rtk_world_of(sim)};
-    tracer.value = live_value(&tracer);
+    see_value(&tracer, live_row(&tracer));
     if (tracer.world) {
         tracer.column = tracer.world->regions.items[place->region].column;
         tracer.kind = rtk_world_find_kind(tracer.world, tracer.column->type);
@@ -273,5 +273,5 @@ void rtk_trace_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *
         if (event->type < sim->event_type_count) whole_step.writer = sim->event_types[event->type]->name;
         rtk_event_text(sim, event, whole_step.text);
     }
-    note_change(&tracer, live_value(&tracer), whole_step, NULL);
+    note_change(&tracer, live_row(&tracer), whole_step, NULL);
 }

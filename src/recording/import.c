@@ -46,19 +46,23 @@ static bool find_saved_place(rtk_recording *recording, const char *text, rtk_pla
 /* An event of rtk_timeline_set() names its place in text, and so needs no converting. It loses its value if
  * the place was in the file's tables, and is missing from this build's or too narrow there. */
 static void check_setting(const log_import *import, const rtk_event *event) {
-    const char *text;
-    rtk_value value;
+    const char *text, *spelling = NULL;
+    rtk_value value = {0};
     rtk_place saved_place;
-    if (!rtk_setting_read(event, &text, &value) || !find_saved_place(import->recording, text, &saved_place))
+    if (!(rtk_setting_read(event, &text, &value) || rtk_setting_read_spelled(event, &text, &spelling)) ||
+        !find_saved_place(import->recording, text, &saved_place))
         return;
 
     const rtk_field_path path = {.name = text};
     rtk_place place;
     if (!rtk_place_parse_one(import->sim, text, &place, NULL) || place.scalar == RTK_ENTITY ||
-        rtk_sim_region(import->sim, place.region).constant) {
+        rtk_sim_region(import->sim, place.region).constant ||
+        (spelling ? !rtk_setting_parse(&place, spelling, (uint8_t[RTK_LONGEST_TEXT]){0}, NULL)
+                  : place.text_size > 0)) {
         rtk_losses_note(import->losses, &path, RTK_LOSS_SETTING);
         return;
     }
+    if (spelling) return;
     const rtk_value saved = rtk_value_as(value, saved_place.scalar);
     rtk_losses_note_if_changed(import->losses, &path, saved, rtk_value_as(saved, place.scalar));
 }

@@ -3,6 +3,7 @@
 #include "recording/other_build.h"
 
 #include "state/convert.h"
+#include "state/enums.h"
 #include "state/regions.h"
 
 #include <stdio.h>
@@ -63,7 +64,8 @@ static void search_type(mismatch_search *search, const rtk_type *ours, const rtk
         snprintf(path + parent_length, RTK_PLACE_TEXT - parent_length, ".%s", their_field->name);
         if (!our_field)
             tell(search, RTK_MISMATCH_MISSING);
-        else if (our_field->scalar != their_field->scalar)
+        else if (our_field->scalar != their_field->scalar ||
+                 !rtk_enum_covers(our_field->names, their_field->names))
             tell(search, RTK_MISMATCH_RETYPED);
         else if (our_field->scalar == RTK_STRUCT && !rtk_type_covers(our_field->nested, their_field->nested))
             search_type(search, our_field->nested, their_field->nested);
@@ -100,6 +102,7 @@ void rtk_show_unconverted(rtk_difference *difference, rtk_snapshot *second) {
     rtk_place place;
     if (!rtk_place_parse_one(&sim, difference->place, &place, NULL)) return; /* it is not about a number */
 
-    const rtk_sample sample = rtk_place_in_row(&place, rtk_place_row(&sim, &place));
-    if (sample.is_present) rtk_value_text(sample.value, difference->second);
+    const void *row = rtk_place_row(&sim, &place);
+    if (row && !place.text_size)
+        rtk_field_entry_spell(rtk_place_entry(&place), row, difference->second, sizeof difference->second);
 }

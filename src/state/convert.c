@@ -4,7 +4,9 @@
 
 #include "base/float_mode.h"
 #include "base/support.h"
+#include "state/enums.h"
 #include "state/tables.h"
+#include "state/text.h"
 #include "state/walk.h"
 
 /* The table of the field's elements, or NULL if they are numbers or handles. */
@@ -49,7 +51,7 @@ static bool field_covers(const rtk_field *whole, const rtk_field *part) {
     const shape_pair shapes = pair_shapes(whole, part);
     if (!keeps_every_element(&shapes)) return false;
     if (members_of(whole) && members_of(part)) return rtk_type_covers(members_of(whole), members_of(part));
-    return whole->scalar == part->scalar;
+    return whole->scalar == part->scalar && rtk_enum_covers(whole->names, part->names);
 }
 
 bool rtk_type_covers(const rtk_type *whole, const rtk_type *part) {
@@ -65,9 +67,14 @@ static bool has_equal_outline(const rtk_type *a, const rtk_type *b) {
     return a->size == b->size && a->field_count == b->field_count;
 }
 
+/* Where only one of them has names, numbers are kept as they are. */
+static bool have_other_names(const rtk_field *a, const rtk_field *b) {
+    return a->names && b->names && !rtk_enum_is_same(a->names, b->names);
+}
+
 static bool fields_equal(const rtk_field *a, const rtk_field *b) {
     if (a->scalar != b->scalar || a->offset != b->offset || a->size != b->size) return false;
-    if (strcmp(a->name, b->name) != 0) return false;
+    if (strcmp(a->name, b->name) != 0 || have_other_names(a, b)) return false;
     if (a->scalar == RTK_STRUCT && !has_equal_outline(a->nested, b->nested)) return false;
 
     /* This runs for each event of a replay, and few fields have several dimensions. */
@@ -115,9 +122,43 @@ static void convert_numbers(const field_pair *field, run numbers) {
     }
 }
 
+static void convert_names(const field_pair *field, run numbers) {
+    rtk_value saved = {0}, loaded = {0};
+    for (size_t i = 0; i < numbers.count; i++) {
+        const rtk_value next = rtk_value_load(field->from->scalar, numbers.from + i * numbers.from_stride);
+        if (i == 0 || next.integer != saved.integer) {
+            loaded = saved = next;
+            const char *lost = rtk_enum_convert(field->to->names, field->from->names, &loaded);
+            if (lost) rtk_losses_note(field->losses, &(rtk_field_path){field->path, lost}, RTK_LOSS_NAME);
+
+            /* A named value fits the field's width, though perhaps with the other sign. */
+            const rtk_value wanted = loaded;
+            loaded = rtk_value_load(field->to->scalar, &wanted.integer);
+            if (rtk_scalar_size(field->to->scalar) < rtk_scalar_size(saved.scalar) &&
+                wanted.integer == saved.integer) {
+                loaded = rtk_value_as(wanted, field->to->scalar);
+                rtk_losses_note_if_changed(field->losses, field->path, wanted, loaded);
+            }
+        }
+        rtk_value_store(loaded, numbers.to + i * numbers.to_stride);
+    }
+}
+
+/* A text that had a terminator keeps one in a shorter array, and is cut between characters. */
+static void end_texts(run texts, size_t to_size, size_t from_size) {
+    for (size_t i = 0; to_size < from_size && i < texts.count; i++) {
+        const uint8_t *from = texts.from + i * texts.from_stride;
+        if (memchr(from, 0, to_size) || !memchr(from, 0, from_size)) continue;
+        const size_t end = rtk_text_character_start(from, to_size - 1);
+        memset(texts.to + i * texts.to_stride + end, 0, to_size - end);
+    }
+}
+
 static void convert_elements(const field_pair *field, run elements) {
     const rtk_field *to = field->to, *from = field->from;
-    if (to->scalar == from->scalar && to->scalar != RTK_STRUCT) {
+    if (have_other_names(to, from)) {
+        convert_names(field, elements);
+    } else if (to->scalar == from->scalar && to->scalar != RTK_STRUCT) {
         const size_t size = rtk_scalar_size(to->scalar);
         for (size_t i = 0; i < elements.count; i++)
             memcpy(elements.to + i * elements.to_stride, elements.from + i * elements.from_stride, size);
@@ -148,6 +189,8 @@ static void convert_arrays(const field_pair *field, run arrays, size_t dimension
     for (size_t i = 0; i < outer.count; i++)
         convert_arrays(field, shifted(inner, i * outer.to_stride, i * outer.from_stride), dimension + 1,
                        along.to_stride, along.from_stride);
+    if (to_size == rtk_field_text_size(field->to) && from_size == rtk_field_text_size(field->from))
+        end_texts(arrays, to_size, from_size);
 }
 
 static void convert_structs(const rtk_type *to_type, const rtk_type *from_type, run rows,

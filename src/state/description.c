@@ -3,6 +3,7 @@
 #include "state/description.h"
 
 #include "base/support.h"
+#include "state/enums.h"
 #include "state/walk.h"
 
 static bool is_same_text(const char *a, const char *b) { return a == b || (a && b && strcmp(a, b) == 0); }
@@ -16,6 +17,7 @@ static inline bool is_same_field(const rtk_field *a, const rtk_field *b) {
     const bool has_same_layout = a->scalar == b->scalar && a->offset == b->offset && a->size == b->size &&
                                  memcmp(a->inner_extents, b->inner_extents, sizeof a->inner_extents) == 0;
     return has_same_layout && is_same_text(a->name, b->name) &&
+           (a->names == b->names || rtk_enum_is_same(a->names, b->names)) &&
            (a->scalar != RTK_STRUCT || is_same_struct(a->nested, b->nested));
 }
 
@@ -28,7 +30,7 @@ bool rtk_description_is_same(const rtk_region *a, const rtk_region *b) {
            rtk_type_is_same(a->type, b->type);
 }
 
-static size_t piece_size(size_t size) { return rtk_round_up(size, _Alignof(rtk_type)); }
+static size_t piece_size(size_t size) { return rtk_round_up(size, _Alignof(max_align_t)); }
 
 static size_t text_size(const char *text) { return text ? piece_size(strlen(text) + 1) : 0; }
 
@@ -38,12 +40,20 @@ static size_t struct_size(const rtk_type *type) {
            piece_size(type->field_count * sizeof(rtk_field));
 }
 
+static size_t names_size(const rtk_enum *names) {
+    if (!names) return 0;
+    size_t size =
+        piece_size(sizeof *names) + text_size(names->name) + piece_size(names->count * sizeof *names->values);
+    for (size_t i = 0; i < names->count; i++) size += text_size(names->values[i].name);
+    return size;
+}
+
 static size_t table_size(const rtk_type *type) {
     size_t size = type ? struct_size(type) : 0;
     rtk_walk walk;
     for (rtk_walk_table(&walk, type); rtk_walk_next(&walk);)
-        size +=
-            text_size(walk.field->name) + (walk.scalar == RTK_STRUCT ? struct_size(walk.field->nested) : 0);
+        size += text_size(walk.field->name) + names_size(walk.field->names) +
+                (walk.scalar == RTK_STRUCT ? struct_size(walk.field->nested) : 0);
     return size;
 }
 
@@ -62,11 +72,21 @@ static const char *copy_text(const char *text, uint8_t **room) {
     return text ? copy_piece(text, strlen(text) + 1, room) : NULL;
 }
 
+static const rtk_enum *copy_names(const rtk_enum *names, uint8_t **room) {
+    if (!names) return NULL;
+    rtk_enumerator *values = copy_piece(names->values, names->count * sizeof *values, room);
+    for (size_t i = 0; i < names->count; i++)
+        values[i] = (rtk_enumerator){.name = copy_text(values[i].name, room), .value = values[i].value};
+    const rtk_enum copy = {copy_text(names->name, room), names->is_flags, values, names->count};
+    return copy_piece(&copy, sizeof copy, room);
+}
+
 static const rtk_type *copy_table(const rtk_type *type, uint8_t **room) {
     if (!type) return NULL;
     rtk_field *fields = copy_piece(type->fields, type->field_count * sizeof *fields, room);
     for (size_t i = 0; i < type->field_count; i++) {
         fields[i].name = copy_text(fields[i].name, room);
+        fields[i].names = copy_names(fields[i].names, room);
         fields[i].nested = fields[i].scalar == RTK_STRUCT ? copy_table(fields[i].nested, room) : NULL;
     }
 

@@ -8,6 +8,7 @@
 #include "state/leaves.h"
 #include "state/place.h"
 #include "state/regions.h"
+#include "state/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,14 @@ static void tell(comparison *job, rtk_difference *difference) {
     job->told++;
 }
 
+/* Of a long text, it shows the part around the byte at `focus`. */
+static void spell(rtk_field_entry entry, const uint8_t *row, size_t focus, char *text, size_t text_size) {
+    if (entry.text_size)
+        rtk_text_spell(row + entry.offset, entry.text_size, focus - entry.offset, text, text_size);
+    else
+        rtk_field_entry_spell(entry, row, text, text_size);
+}
+
 /* `size` bytes from an offset in each region, at which a row begins. */
 static void compare_bytes(comparison *job, size_t first_offset, size_t second_offset, size_t size,
                           rtk_entity entity) {
@@ -48,16 +57,16 @@ static void compare_bytes(comparison *job, size_t first_offset, size_t second_of
         at += rtk_first_difference(type, at, first + at, second + at, end - at);
         if (at == end) continue;
 
-        rtk_leaf leaf = {RTK_U8, at};
-        if (!rtk_type_is_opaque(type)) rtk_type_locate(type, at, &leaf, NULL, 0);
+        const rtk_field_entry entry = rtk_type_entry_at(type, at);
         rtk_difference difference = {.entity = entity};
         rtk_region_name_place(job->first, entity, first_offset + at, difference.place,
                               sizeof difference.place);
-        rtk_value_text(rtk_value_load(leaf.scalar, first + leaf.offset), difference.first);
-        rtk_value_text(rtk_value_load(leaf.scalar, second + leaf.offset), difference.second);
+        if (entry.text_size) rtk_drop_last_index(difference.place);
+        spell(entry, first, at, difference.first, sizeof difference.first);
+        spell(entry, second, at, difference.second, sizeof difference.second);
         tell(job, &difference);
 
-        at = leaf.offset + rtk_scalar_size(leaf.scalar);
+        at = entry.offset + (entry.text_size ? entry.text_size : rtk_scalar_size(entry.scalar));
     }
 }
 

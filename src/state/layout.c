@@ -19,3 +19,10 @@ rtk_array_shape rtk_field_shape(const rtk_field *field) {
     }
     return shape;
 }
+
+size_t rtk_field_text_size(const rtk_field *field) {
+    if (field->scalar != RTK_CHAR) return 0;
+    const rtk_array_shape shape = rtk_field_shape(field);
+    const size_t size = shape.extents[shape.rank - 1];
+    return size > 1 && size <= RTK_LONGEST_TEXT ? size : 0;
+}

@@ -48,6 +48,12 @@ static inline rtk_array_shape rtk_field_flat_shape(const rtk_field *field) {
     return (rtk_array_shape){.rank = 1, .extents = {rtk_field_length(field)}};
 }
 
+enum { RTK_LONGEST_TEXT = 1024 };
+
+/* The bytes of each text in the field, or 0 if it has none. The innermost rows of an array of chars are
+ * texts, unless they are too long to be meant so. */
+size_t rtk_field_text_size(const rtk_field *field);
+
 /* Whether there is no table, so that the bytes are only bytes. */
 static inline bool rtk_type_is_opaque(const rtk_type *type) { return !type || !type->field_count; }
 

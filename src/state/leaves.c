@@ -2,10 +2,21 @@
 #include "state/leaves.h"
 
 #include "base/support.h"
-#include "state/value.h"
+#include "state/enums.h"
+#include "state/text.h"
 #include "state/walk.h"
 
 #include <stdio.h>
+
+void rtk_field_entry_spell(rtk_field_entry entry, const void *row, char *text, size_t text_size) {
+    assert(text_size >= RTK_VALUE_TEXT);
+    const uint8_t *bytes = (const uint8_t *)row + entry.offset;
+    const rtk_value value = rtk_value_load(entry.scalar, bytes);
+    if (entry.text_size)
+        rtk_text_spell(bytes, entry.text_size, 0, text, text_size);
+    else if (!entry.names || !rtk_enum_spell(entry.names, value, text, text_size))
+        rtk_value_text(value, text);
+}
 
 /* Appends the field's name, and the indices of the byte that lies `within` it. */
 static void extend_path(char *path, size_t path_size, const rtk_field *field, size_t within) {
@@ -36,47 +47,68 @@ bool rtk_type_locate(const rtk_type *type, size_t offset, rtk_leaf *leaf, char *
     return true;
 }
 
-size_t rtk_type_leaf_count(const rtk_type *type) {
+/* The bytes of each entry, in a field that is no struct. */
+static size_t entry_size(const rtk_field *field) {
+    const size_t text_size = rtk_field_text_size(field);
+    return text_size ? text_size : rtk_scalar_size(rtk_leaf_scalar(field->scalar));
+}
+
+/* `start` is the offset of that field. */
+static rtk_field_entry plain_entry(const rtk_field *field, size_t start, size_t index) {
+    return (rtk_field_entry){rtk_leaf_scalar(field->scalar), start + index * entry_size(field), field->names,
+                             rtk_field_text_size(field)};
+}
+
+rtk_field_entry rtk_type_entry_at(const rtk_type *type, size_t offset) {
+    rtk_walk walk;
+    if (rtk_type_is_opaque(type) || !rtk_walk_to(&walk, type, offset) || walk.field->scalar == RTK_STRUCT)
+        return (rtk_field_entry){.scalar = RTK_U8, .offset = offset};
+    return plain_entry(walk.field, walk.offset, (offset - walk.offset) / entry_size(walk.field));
+}
+
+size_t rtk_type_entry_count(const rtk_type *type) {
     size_t count = 0;
     rtk_walk walk;
     for (rtk_walk_table(&walk, type); rtk_walk_next(&walk);)
         if (walk.scalar != RTK_STRUCT)
-            count += rtk_walk_copies(&walk) * (walk.field->size / rtk_scalar_size(walk.scalar));
+            count += rtk_walk_copies(&walk) *
+                     (walk.field->size /
+                      (walk.scalar == RTK_CHAR ? entry_size(walk.field) : rtk_scalar_size(walk.scalar)));
     return count;
 }
 
-static size_t leaves_per_element(const rtk_field *field) {
-    if (field->scalar == RTK_STRUCT) return rtk_type_leaf_count(field->nested);
+static size_t entries_per_element(const rtk_field *field) {
+    if (field->scalar == RTK_STRUCT) return rtk_type_entry_count(field->nested);
     return field->scalar == RTK_VEC2 ? 2 : 1;
 }
 
-static size_t leaves_in(const rtk_field *field) {
-    return rtk_field_length(field) * leaves_per_element(field);
+static size_t entries_in(const rtk_field *field) {
+    if (field->scalar != RTK_STRUCT) return field->size / entry_size(field);
+    return rtk_field_length(field) * entries_per_element(field);
 }
 
-static rtk_leaf leaf_of_field(const rtk_field *field, size_t index) {
-    const rtk_scalar scalar = rtk_leaf_scalar(field->scalar);
-    if (scalar != RTK_STRUCT) return (rtk_leaf){scalar, field->offset + index * rtk_scalar_size(scalar)};
+static rtk_field_entry entry_of_field(const rtk_field *field, size_t index) {
+    if (field->scalar != RTK_STRUCT) return plain_entry(field, field->offset, index);
 
-    const size_t each = leaves_per_element(field);
+    const size_t each = entries_per_element(field);
     assert(each > 0);
-    rtk_leaf leaf = rtk_type_leaf(field->nested, index % each);
-    leaf.offset += field->offset + index / each * field->nested->size;
-    return leaf;
+    rtk_field_entry entry = rtk_type_entry(field->nested, index % each);
+    entry.offset += field->offset + index / each * field->nested->size;
+    return entry;
 }
 
-rtk_leaf rtk_type_leaf(const rtk_type *type, size_t index) {
-    if (rtk_type_is_opaque(type)) return (rtk_leaf){RTK_U8, index};
+rtk_field_entry rtk_type_entry(const rtk_type *type, size_t index) {
+    if (rtk_type_is_opaque(type)) return (rtk_field_entry){.scalar = RTK_U8, .offset = index};
     const rtk_field *field = type->fields;
-    for (; index >= leaves_in(field); field++) index -= leaves_in(field);
-    return leaf_of_field(field, index);
+    for (; index >= entries_in(field); field++) index -= entries_in(field);
+    return entry_of_field(field, index);
 }
 
 /* `base` is the offset of the struct that has the field. */
 static rtk_position_leaves first_leaves(const rtk_field *field, size_t count, size_t base) {
     rtk_position_leaves leaves = {.count = count};
     for (size_t i = 0; i < count; i++) {
-        leaves.axes[i] = leaf_of_field(field, i);
+        leaves.axes[i] = entry_of_field(field, i);
         leaves.axes[i].offset += base;
     }
     return leaves;
@@ -91,7 +123,7 @@ static rtk_position_leaves named_position(const rtk_type *type) {
         const bool is_candidate = walk.depth < least_depth && rtk_walk_copies(&walk) == 1;
         if (!is_candidate || strcmp(walk.field->name, "position") != 0) continue;
 
-        const size_t count = leaves_in(walk.field);
+        const size_t count = entries_in(walk.field);
         if (count != 2 && count != 3) continue;
         leaves = first_leaves(walk.field, count, walk.offset - walk.field->offset);
         least_depth = walk.depth;
@@ -103,7 +135,7 @@ static rtk_position_leaves first_vector(const rtk_type *type) {
     for (const rtk_field *field = type->fields; field < type->fields + type->field_count; field++) {
         if (field->scalar == RTK_VEC2) return first_leaves(field, 2, 0);
         const bool is_vec3 = field->scalar == RTK_STRUCT && strcmp(field->nested->name, "rtk_vec3") == 0;
-        if (is_vec3 && leaves_per_element(field) == 3) return first_leaves(field, 3, 0);
+        if (is_vec3 && entries_per_element(field) == 3) return first_leaves(field, 3, 0);
     }
     return (rtk_position_leaves){.count = 0};
 }
@@ -113,8 +145,8 @@ static rtk_position_leaves loose_axes(const rtk_type *type) {
     rtk_position_leaves leaves = {.count = 0};
     for (const rtk_field *field = type->fields; field < type->fields + type->field_count && leaves.count < 3;
          field++)
-        if (strcmp(field->name, names[leaves.count]) == 0 && leaves_in(field) == 1)
-            leaves.axes[leaves.count++] = leaf_of_field(field, 0);
+        if (strcmp(field->name, names[leaves.count]) == 0 && entries_in(field) == 1)
+            leaves.axes[leaves.count++] = entry_of_field(field, 0);
     return leaves.count >= 2 ? leaves : (rtk_position_leaves){.count = 0};
 }
 

@@ -17,8 +17,9 @@ static const char *const explanations[] = {
     [RTK_LOSS_ELEMENTS] = "loses elements, since this build's array is shorter",
     [RTK_LOSS_UNRELATED_TYPE] = "is lost, since its type cannot be converted to this build's",
     [RTK_LOSS_NUMBER] = "does not fit this build's type",
+    [RTK_LOSS_NAME] = "becomes 0, since this build has no value of that name",
     [RTK_LOSS_TABLE] = "is taken byte for byte and may be misread, since only one build has its field table",
-    [RTK_LOSS_SETTING] = "is set by an event that does nothing, since this build has no such number"};
+    [RTK_LOSS_SETTING] = "is set by an event that does nothing, since this build has no such place or value"};
 
 static uint64_t hash_path(const rtk_field_path *path, uint64_t hash) {
     for (; path; path = path->parent) hash = rtk_hash_bytes(path->name, strlen(path->name), hash);

@@ -20,6 +20,7 @@ typedef enum {
     RTK_LOSS_ELEMENTS,
     RTK_LOSS_UNRELATED_TYPE,
     RTK_LOSS_NUMBER,
+    RTK_LOSS_NAME,
     RTK_LOSS_TABLE,
     RTK_LOSS_SETTING
 } rtk_loss_cause;

@@ -33,6 +33,8 @@ static inline bool rtk_is_word(char c) {
     return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c & 0x80;
 }
 
+static inline bool rtk_starts_name(char c) { return rtk_is_word(c) && (c < '0' || c > '9'); }
+
 typedef struct {
     char text[32];
 } rtk_real_text;

@@ -56,15 +56,21 @@ static bool read_index(const char **text, char opening, size_t most, size_t *ind
     return true;
 }
 
-/* Moves `*offset` to the element that the text names. That takes an index for each dimension, or one that
- * counts through all the elements. */
-static bool read_indices(const rtk_field *field, const char **text, size_t *offset, rtk_error *error) {
+/* Moves the place to the element that the text names. That takes an index for each dimension, or one that
+ * counts through all the elements. A text is named without its last index. */
+static bool read_indices(const rtk_field *field, const char **text, rtk_place *place, rtk_error *error) {
     rtk_array_shape shape = rtk_field_shape(field);
     const char *first_end = **text == '[' ? strchr(*text, ']') : NULL;
-    if (first_end && first_end[1] != '[') shape = rtk_field_flat_shape(field);
+    const size_t text_size = rtk_field_text_size(field);
+    if (first_end && first_end[1] != '[' && !(text_size && shape.rank == 2))
+        shape = rtk_field_flat_shape(field);
 
     size_t step = field->size;
     for (size_t axis = 0; axis < shape.rank; axis++) {
+        if (**text != '[' && text_size && axis + 1 == shape.rank) {
+            place->text_size = text_size;
+            break;
+        }
         if (**text != '[' && rtk_field_is_array(field))
             return shape.rank == 1
                        ? rtk_fail(error, RTK_ERROR_ARGUMENT, "%s is an array, and needs an index",
@@ -74,7 +80,7 @@ static bool read_indices(const rtk_field *field, const char **text, size_t *offs
         size_t index = 0;
         if (!read_index(text, '[', shape.extents[axis] - 1, &index, error)) return false;
         step /= shape.extents[axis];
-        *offset += index * step;
+        place->offset += index * step;
     }
     return true;
 }
@@ -98,8 +104,9 @@ static bool read_path(const rtk_type *type, const char **text, rtk_place *place,
     const rtk_field *field = read_field(type, text, error);
     if (!field) return false;
     place->offset += field->offset;
-    if (!read_indices(field, text, &place->offset, error)) return false;
+    if (!read_indices(field, text, place, error)) return false;
 
+    place->names = field->names;
     place->scalar = rtk_leaf_scalar(field->scalar);
     if (field->scalar == RTK_STRUCT) return read_path(field->nested, text, place, error);
     if (field->scalar != RTK_VEC2) return true;
@@ -206,6 +213,12 @@ void rtk_place_text(const rtk_sim *sim, const rtk_place *place, char text[static
     else
         rtk_region_name_place(&region, place->entity, place->row * region.type->size + place->offset, text,
                               RTK_PLACE_TEXT);
+    if (place->text_size) rtk_drop_last_index(text);
+}
+
+void rtk_drop_last_index(char *name) {
+    char *bracket = strrchr(name, '[');
+    if (bracket && name[strlen(name) - 1] == ']') *bracket = 0;
 }
 
 bool rtk_samples_equal(rtk_sample a, rtk_sample b) {

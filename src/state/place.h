@@ -1,9 +1,11 @@
-/* One number of a simulation's state, by the name that reports give it. */
+/* One number or text of a simulation's state, by the name that reports give it. */
 #ifndef RETICK_SRC_PLACE_H
 #define RETICK_SRC_PLACE_H
 
 #include <retick/sim.h>
 
+#include "state/hash.h"
+#include "state/leaves.h"
 #include "state/value.h"
 
 enum { RTK_PLACE_TEXT = 160 };
@@ -16,7 +18,21 @@ typedef struct {
     size_t row;               /* for an entity, where it was last seen */
     size_t offset;            /* in the row */
     rtk_scalar scalar;
+    const rtk_enum *names; /* of its values, or NULL */
+    size_t text_size;      /* 0 unless it is a whole text */
 } rtk_place;
+
+static inline rtk_field_entry rtk_place_entry(const rtk_place *place) {
+    return (rtk_field_entry){place->scalar, place->offset, place->names, place->text_size};
+}
+/* The place of another entry in the same row. */
+static inline rtk_place rtk_place_with_entry(rtk_place place, rtk_field_entry entry) {
+    place.scalar = entry.scalar;
+    place.offset = entry.offset;
+    place.names = entry.names;
+    place.text_size = entry.text_size;
+    return place;
+}
 
 /* The whole of a region's first row. */
 rtk_place rtk_place_in(const rtk_sim *sim, uint32_t region);
@@ -49,15 +65,20 @@ void rtk_place_text(const rtk_sim *sim, const rtk_place *place, char text[static
 void rtk_region_name_place(const rtk_region *region, rtk_entity entity, size_t offset, char *text,
                            size_t text_size);
 
-/* A value that may not be there. */
+/* Makes the name of a text's first char the name of the text. */
+void rtk_drop_last_index(char *name);
+
+/* A value that may not be there. For a text it is a hash, which serves to tell whether that has changed. */
 typedef struct {
     bool is_present;
     rtk_value value;
 } rtk_sample;
 
 static inline rtk_sample rtk_place_in_row(const rtk_place *place, const void *row) {
-    return row ? (rtk_sample){true, rtk_value_load(place->scalar, (const uint8_t *)row + place->offset)}
-               : (rtk_sample){0};
+    if (!row) return (rtk_sample){0};
+    const uint8_t *bytes = (const uint8_t *)row + place->offset;
+    if (!place->text_size) return (rtk_sample){true, rtk_value_load(place->scalar, bytes)};
+    return (rtk_sample){true, {RTK_U64, .integer = rtk_hash_bytes(bytes, place->text_size, 0)}};
 }
 /* All NaNs are the same. */
 bool rtk_samples_equal(rtk_sample a, rtk_sample b);

@@ -4,12 +4,13 @@
 #include "state/schema.h"
 
 #include "base/table.h"
+#include "state/enums.h"
 #include "state/hash.h"
 #include "state/layout.h"
 #include "state/regions.h"
 
-enum { SECTION_SHAPES = 1 };
-enum { LEAST_FIELD_BYTES = 4, LARGEST_ALIGNMENT = 4096 };
+enum { SECTION_SHAPES = 1, SECTION_NAMES };
+enum { LEAST_FIELD_BYTES = 4, LEAST_ENUMERATOR_BYTES = 9, LARGEST_ALIGNMENT = 4096 };
 
 /* ---- Writing ---- */
 
@@ -72,6 +73,24 @@ static void write_shapes(rtk_packer *out, const type_list *list) {
         }
 }
 
+/* For each field whose values have names: its number, and its enum. */
+static void write_names(rtk_packer *out, const type_list *list) {
+    size_t number = 0;
+    for (size_t i = 0; i < list->types.count; i++)
+        for (size_t j = 0; j < list->types.items[i]->field_count; j++, number++) {
+            const rtk_enum *names = list->types.items[i]->fields[j].names;
+            if (!names) continue;
+            rtk_put(out, number);
+            rtk_put_text(out, names->name);
+            rtk_put(out, names->is_flags);
+            rtk_put(out, names->count);
+            for (const rtk_enumerator *each = names->values; each < names->values + names->count; each++) {
+                rtk_put_text(out, each->name);
+                rtk_put_bytes(out, &each->value, sizeof each->value);
+            }
+        }
+}
+
 static void write_section(rtk_packer *out, unsigned tag, void (*write)(rtk_packer *, const type_list *),
                           const type_list *list) {
     rtk_packer section = {.allocator = out->allocator};
@@ -117,6 +136,7 @@ static void write_schema(rtk_packer *out, const rtk_sim *sim) {
     for (uint32_t i = 0; i < sim->event_type_count; i++) rtk_put(out, number_of(&list, sim->event_types[i]));
 
     write_section(out, SECTION_SHAPES, write_shapes, &list);
+    write_section(out, SECTION_NAMES, write_names, &list);
     rtk_array_free(out->allocator, &list.types);
     rtk_table_free(out->allocator, &list.numbers);
 }
@@ -191,16 +211,48 @@ static void read_shapes(rtk_schema *schema, rtk_unpacker *in) {
     }
 }
 
-static void read_sections(rtk_schema *schema, rtk_unpacker *in) {
+/* This and the next give false if memory runs out. */
+static bool read_names(rtk_schema *schema, rtk_unpacker *in) {
+    /* Fields point into these arrays, so neither may move. */
+    const size_t most = in->left / LEAST_ENUMERATOR_BYTES + 1;
+    if (!rtk_array_reserve(&schema->allocator, &schema->enumerators, most) ||
+        !rtk_array_reserve(&schema->allocator, &schema->enums, schema->fields.count))
+        return false;
+
+    for (size_t least = 0; in->left && !in->failed;) {
+        const size_t number = (size_t)rtk_get_number(in, RTK_MAX_SCHEMA_FIELDS);
+        rtk_enum names = {.name = rtk_get_text(in, RTK_MAX_TEXT),
+                          .values = schema->enumerators.items + schema->enumerators.count};
+        names.is_flags = rtk_get_number(in, 1) != 0;
+        names.count = (size_t)rtk_get_number(in, RTK_MAX_ENUMERATORS);
+        for (size_t i = 0; i < names.count && !in->failed; i++) {
+            rtk_enumerator *each = &schema->enumerators.items[schema->enumerators.count++];
+            *each = (rtk_enumerator){.name = rtk_get_text(in, RTK_MAX_TEXT)};
+            const void *value = rtk_get_bytes(in, sizeof each->value);
+            if (!in->failed) memcpy(&each->value, value, sizeof each->value);
+        }
+
+        in->failed |= number < least || number >= schema->fields.count;
+        if (in->failed) break;
+        schema->enums.items[schema->enums.count] = names;
+        schema->fields.items[number].names = &schema->enums.items[schema->enums.count++];
+        least = number + 1;
+    }
+    return true;
+}
+
+static bool read_sections(rtk_schema *schema, rtk_unpacker *in) {
     for (uint64_t last_tag = 0; in->left && !in->failed;) {
         const uint64_t tag = rtk_get_number(in, UINT32_MAX);
         rtk_unpacker section = {.left = (size_t)rtk_get_number(in, in->left)};
         section.at = rtk_get_bytes(in, section.left);
         in->failed |= tag <= last_tag;
         if (!in->failed && tag == SECTION_SHAPES) read_shapes(schema, &section);
+        if (!in->failed && tag == SECTION_NAMES && !read_names(schema, &section)) return false;
         in->failed |= section.failed;
         last_tag = tag;
     }
+    return true;
 }
 
 static size_t read_count(schema_reader *reader) {
@@ -267,9 +319,9 @@ bool rtk_schema_read(rtk_schema *schema, rtk_unpacker in, const rtk_allocator *a
         return rtk_fail_memory(error, "the field tables");
 
     schema_reader reader = {.schema = schema, .in = {schema->text.items, in.left, in.failed}};
-    if (!read_types(&reader) || !read_regions(&reader) || !read_event_types(&reader))
+    if (!read_types(&reader) || !read_regions(&reader) || !read_event_types(&reader) ||
+        !read_sections(schema, &reader.in))
         return rtk_fail_memory(error, "the field tables");
-    read_sections(schema, &reader.in);
     if (!rtk_unpacked_all(&reader.in))
         return rtk_fail(error, RTK_ERROR_DATA,
                         "the field tables are malformed, or over the limits of %d types or regions, "
@@ -287,6 +339,8 @@ void rtk_schema_free(rtk_schema *schema) {
     rtk_array_free(&schema->allocator, &schema->text);
     rtk_array_free(&schema->allocator, &schema->types);
     rtk_array_free(&schema->allocator, &schema->fields);
+    rtk_array_free(&schema->allocator, &schema->enums);
+    rtk_array_free(&schema->allocator, &schema->enumerators);
     rtk_array_free(&schema->allocator, &schema->event_types);
     rtk_snapshot_free(&schema->shape);
 }

@@ -16,6 +16,8 @@ typedef struct {
     rtk_bytes text; /* a copy of the input, for the names */
     RTK_ARRAY(rtk_type) types;
     RTK_ARRAY(rtk_field) fields;
+    RTK_ARRAY(rtk_enum) enums;
+    RTK_ARRAY(rtk_enumerator) enumerators;
     RTK_ARRAY(const rtk_type *) event_types;
     rtk_snapshot shape; /* the regions, all empty */
 } rtk_schema;

@@ -1,5 +1,5 @@
-/* A setting is an event that gives one number of the state a new value, as the debugger does. It holds the
- * place by name, so that it means the same in a later build. */
+/* A setting is an event that gives one number or text of the state a new value, as the debugger does. It
+ * holds the place by name, so that it means the same in a later build. */
 #ifndef RETICK_SRC_SETTING_H
 #define RETICK_SRC_SETTING_H
 
@@ -15,7 +15,17 @@ typedef struct {
     char place[RTK_PLACE_TEXT]; /* only as far as its terminator */
 } rtk_setting;
 
-/* False if the payload is not one. */
+/* A text or a named value is kept as it is spelled, so that it too means the same in a later build. Then
+ * `scalar` is this, and the spelling follows the place, with a terminator of its own. */
+enum { RTK_SETTING_SPELLED = 0xff, RTK_SPELLING_SIZE = 4 * RTK_LONGEST_TEXT + 16 };
+
+/* False if the payload is not one of those. */
+bool rtk_setting_read_spelled(const rtk_event *event, const char **place, const char **spelling);
+/* Reads all of a spelling into the bytes of a place that is a text or has names. If it fails, they are as
+ * they were. */
+bool rtk_setting_parse(const rtk_place *place, const char *spelling, uint8_t *bytes, rtk_error *error);
+
+/* False if the payload does not set a number. */
 bool rtk_setting_read(const rtk_event *event, const char **place, rtk_value *value);
 /* Does nothing if there is no such place, as after an edit or in a new build. */
 bool rtk_sim_apply_setting(const rtk_sim *sim, const rtk_event *event, rtk_error *error);

@@ -69,7 +69,9 @@ bool rtk_sim_check(const rtk_sim *sim, rtk_error *error) {
 bool rtk_sim_check_event(const rtk_sim *sim, const rtk_event *event, rtk_error *error) {
     const char *place;
     rtk_value value;
-    const bool is_setting = event->data && !event->source && rtk_setting_read(event, &place, &value);
+    const bool is_setting = event->data && !event->source &&
+                            (rtk_setting_read(event, &place, &value) ||
+                             rtk_setting_read_spelled(event, &place, &(const char *){NULL}));
     if (is_setting) return true;
 
     if (!sim->apply)

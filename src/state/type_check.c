@@ -1,7 +1,7 @@
 /* Checking that a field table describes its struct whole: the fields are in order, aligned and inside it, and
  * each gap between them is padding. A table may come from a file, so nothing about it is assumed. */
 #include "base/support.h"
-#include "state/layout.h"
+#include "state/enums.h"
 
 #include <stdlib.h>
 
@@ -60,6 +60,33 @@ static bool check_gaps_are_padding(const rtk_type *type, rtk_error *error) {
                                type->name, before->name);
 }
 
+static bool is_identifier(const char *text) {
+    if (!text || !rtk_starts_name(*text)) return false;
+    while (rtk_is_word(*text)) text++;
+    return !*text;
+}
+
+static bool check_names(const char *owner, const rtk_field *field, rtk_error *error) {
+    const rtk_enum *names = field->names;
+    if (field->scalar < RTK_I8 || field->scalar > RTK_U64 || !names->name || !names->count ||
+        names->count > RTK_MAX_ENUMERATORS)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "%s.%s has names, so it must be an integer with 1 to %d of them", owner, field->name,
+                        RTK_MAX_ENUMERATORS);
+
+    const uint64_t most = UINT64_MAX >> (64 - 8 * rtk_scalar_size(field->scalar));
+    for (const rtk_enumerator *each = names->values; each < names->values + names->count; each++) {
+        if (!is_identifier(each->name))
+            return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                            "%s has a value with no proper name: list the constants of an enum, not macros",
+                            names->name);
+        if (each->value < 0 ? ~(uint64_t)each->value > most / 2 : (uint64_t)each->value > most)
+            return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s.%s is too narrow for %s", owner, field->name,
+                            each->name);
+    }
+    return true;
+}
+
 static bool check_type(const rtk_type *type, int depth, rtk_error *error);
 
 static bool check_field(const rtk_type *type, const rtk_field *field, size_t previous_end, int depth,
@@ -67,6 +94,8 @@ static bool check_field(const rtk_type *type, const rtk_field *field, size_t pre
     if (!field->name || field->scalar > RTK_STRUCT || (field->scalar == RTK_STRUCT && !field->nested))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has a field with no name or no type", type->name);
     if (field->scalar == RTK_STRUCT && !check_type(field->nested, depth + 1, error)) return false;
+
+    if (field->names && !check_names(type->name, field, error)) return false;
 
     const size_t stride = rtk_field_stride(field);
     const size_t alignment = field_alignment(field);

@@ -32,6 +32,7 @@ static const rtk_type *make_type(family *made, rtk_rng *rng) {
                 field->nested = &made->types[rtk_rng_int(rng, 0, level - 1)];
             }
             field->size = rtk_field_stride(field) * (size_t)rtk_rng_int(rng, 1, 2);
+            if (field->scalar == RTK_CHAR) field->size = 1; /* several would be a text, and one entry */
             end = field->offset + field->size;
         }
         made->types[level] = (rtk_type){"Made", (end + 7) / 8 * 8, 8, made->fields[level], (size_t)count};
@@ -67,13 +68,14 @@ TEST(every_way_to_a_leaf_agrees_with_recursion) {
         const rtk_type *type = make_type(&made, &(rtk_rng){seed});
         leaf_count = 0;
         list_leaves(type, 0);
-        assert_int_equal(rtk_type_leaf_count(type), leaf_count);
+        assert_int_equal(rtk_type_entry_count(type), leaf_count);
 
         size_t met = 0;
         rtk_walk walk;
         for (rtk_walk_values(&walk, type); rtk_walk_next(&walk);)
             for (size_t at = 0; at < walk.field->size; at += rtk_scalar_size(walk.scalar)) {
-                expect_leaf(rtk_type_leaf(type, met), met);
+                expect_leaf((rtk_leaf){rtk_type_entry(type, met).scalar, rtk_type_entry(type, met).offset},
+                            met);
                 expect_leaf((rtk_leaf){walk.scalar, walk.offset + at}, met++);
             }
         assert_int_equal(met, leaf_count);
@@ -130,7 +132,7 @@ TEST(a_table_that_is_too_deep_keeps_its_bytes) {
     rtk_copy_canonical(&types[LEVELS - 1], &copy, &(int32_t){-5}, sizeof copy);
     assert_int_equal(copy, -5);
     OK(rtk_type_check(&types[RTK_MAX_NESTING], &error));
-    assert_int_equal(rtk_type_leaf_count(&types[RTK_MAX_NESTING]), 1);
+    assert_int_equal(rtk_type_entry_count(&types[RTK_MAX_NESTING]), 1);
 }
 
 typedef struct {

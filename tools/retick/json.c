@@ -2,6 +2,7 @@
  * an array of arrays. */
 #include "json.h"
 
+#include "state/enums.h"
 #include "state/place.h"
 #include "state/setting.h"
 
@@ -69,6 +70,10 @@ static json_t *element_value(const rtk_field *field, const uint8_t *bytes) {
     if (field->scalar == RTK_VEC2)
         return json_pack("{so so}", "x", tool_number(RTK_F32, bytes), "y",
                          tool_number(RTK_F32, bytes + sizeof(float)));
+
+    char name[RTK_SPELLING_SIZE];
+    if (field->names && rtk_enum_spell(field->names, rtk_value_load(field->scalar, bytes), name, sizeof name))
+        return tool_text(name, sizeof name);
     return tool_number(field->scalar, bytes);
 }
 
@@ -140,7 +145,11 @@ json_t *tool_event(const rtk_recording *recording, size_t index) {
     int64_t tick;
     if (!rtk_journal_event(recording->journal, index, &event, &tick)) return NULL;
 
-    const char *place;
+    const char *place, *spelling;
+    if (rtk_setting_read_spelled(&event, &place, &spelling))
+        return event_object(tick, json_string("(set)"), 0,
+                            json_pack("{so so}", "place", tool_text(place, RTK_PLACE_TEXT), "value",
+                                      tool_text(spelling, RTK_SPELLING_SIZE)));
     rtk_value value;
     if (rtk_setting_read(&event, &place, &value))
         return event_object(tick, json_string("(set)"), 0, setting_value(place, value));

@@ -80,33 +80,43 @@ struct rtk_scalar_or_struct_<T, decltype(void(rtk_scalar_of_<T>::value))> : rtk_
     RTK_PEEL_(T, n, 0, 1) RTK_INNER_LEVELS_(RTK_PEEL_, T, n) \
     RTK_STATIC_ASSERT_(!RTK_IS_ARRAY_(RTK_LEVEL_(T, n, 8)), \
                        #T "." RTK_TEXT_(RTK_MEMBER_(item)) " has more than 8 dimensions"); \
-    RTK_IF_NESTED_(item, RTK_REQUIRE_NESTED_, RTK_REQUIRE_KNOWN_)(T, item, n)
+    RTK_WITH_PARTS_(RTK_REQUIRE_, T, n, item)
+#define RTK_REQUIRE_(T, n, f, sort, U, ...) sort##CHECK_(T, n, f, U)
 /* The library has the tables of these two structs, so they are listed as scalars are. */
 #define RTK_IS_KNOWN_(E) \
     (RTK_SCALAR_OR_STRUCT_(E) != RTK_STRUCT || RTK_IS_SAME_(E, rtk_vec3) || RTK_IS_SAME_(E, rtk_box))
 #define RTK_KNOWN_TABLE_(E) \
     (RTK_IS_SAME_(E, rtk_vec3) ? &rtk_vec3_table_ : RTK_IS_SAME_(E, rtk_box) ? &rtk_box_table_ : NULL)
-#define RTK_REQUIRE_KNOWN_(T, f, n) \
+#define RTK_AS_PLAIN_CHECK_(T, n, f, U) \
     RTK_STATIC_ASSERT_(RTK_IS_KNOWN_(RTK_LEVEL_(T, n, 8)) || !RTK_IS_STRUCT_(RTK_LEVEL_(T, n, 8)), \
                        #T "." RTK_TEXT_(f) " is a struct: give its type an RTK_TYPE, and list it as " \
                        "RTK_NESTED(" RTK_TEXT_(f) ", ItsType)"); \
     RTK_STATIC_ASSERT_(RTK_IS_KNOWN_(RTK_LEVEL_(T, n, 8)) || RTK_IS_STRUCT_(RTK_LEVEL_(T, n, 8)), \
                        #T "." RTK_TEXT_(f) " cannot be a field: it is a pointer, a union, const, or a number " \
                        "other than bool, char, float, double and the integers of stdint.h");
-#define RTK_REQUIRE_NESTED_(T, item, n) \
-    RTK_STATIC_ASSERT_(RTK_IS_SAME_(RTK_LEVEL_(T, n, 8), RTK_SECOND_OF_PAIR_ item), \
-                       #T "." RTK_TEXT_(RTK_MEMBER_(item)) " is not a " RTK_TEXT_(RTK_SECOND_OF_PAIR_ item));
+#define RTK_AS_NESTED_CHECK_(T, n, f, U) \
+    RTK_STATIC_ASSERT_(RTK_IS_SAME_(RTK_LEVEL_(T, n, 8), U), #T "." #f " is not a " #U);
+#define RTK_AS_NAMED_CHECK_(T, n, f, U) \
+    RTK_STATIC_ASSERT_(RTK_AS_PLAIN_SCALAR_(T, n) >= RTK_I8 && RTK_AS_PLAIN_SCALAR_(T, n) <= RTK_U64, \
+                       #T "." #f " cannot have the names of " #U ": it is no enum or integer");
 
 /* ---- The table ---- */
 
-#define RTK_FIELD_(T, item, n, ...) \
-    RTK_IF_NESTED_(item, RTK_NESTED_FIELD_, RTK_PLAIN_FIELD_)(T, item, n)
-#define RTK_PLAIN_FIELD_(T, f, n) \
-    RTK_ROW_(T, f, n, RTK_SCALAR_OR_STRUCT_(RTK_LEVEL_(T, n, 8)), RTK_KNOWN_TABLE_(RTK_LEVEL_(T, n, 8)))
-#define RTK_NESTED_FIELD_(T, item, n) RTK_ROW_(T, RTK_FIRST_OF_PAIR_ item, n, RTK_STRUCT, RTK_TABLE_OF_PAIR_ item)
-#define RTK_ROW_(T, f, n, scalar, nested) \
-    {RTK_TEXT_(f), scalar, offsetof(T, f), sizeof(RTK_LEVEL_(T, n, 0)), nested, \
-     {RTK_INNER_LEVELS_(RTK_EXTENT_, T, n)}},
+#define RTK_AS_PLAIN_SCALAR_(T, n) RTK_SCALAR_OR_STRUCT_(RTK_LEVEL_(T, n, 8))
+#define RTK_AS_PLAIN_TYPE_(T, n, U) RTK_AS_PLAIN_SCALAR_(T, n), RTK_KNOWN_TABLE_(RTK_LEVEL_(T, n, 8))
+#define RTK_AS_NAMED_TYPE_(T, n, U) RTK_AS_PLAIN_SCALAR_(T, n), NULL
+#define RTK_AS_NESTED_TYPE_(T, n, U) RTK_STRUCT, &U##_type
+
+#define RTK_FIELD_(T, item, n, ...) RTK_WITH_PARTS_(RTK_ROW_, T, n, item)
+#define RTK_ROW_(T, n, f, sort, U, names) \
+    {#f, RTK_FIRST_(sort##TYPE_(T, n, U)), offsetof(T, f), sizeof(RTK_LEVEL_(T, n, 0)), \
+     RTK_CHOOSE_(sort##TYPE_(T, n, U), 0), {RTK_INNER_LEVELS_(RTK_EXTENT_, T, n)}, names},
+
+#define RTK_ENUMERATOR_(E, item, ...) {RTK_TEXT_(RTK_MEMBER_(item)), (int64_t)RTK_MEMBER_(item)},
+#define RTK_NAMES_(E, is_flags, X, ...) \
+    static const rtk_enumerator E##_values_[] = {RTK_EACH_(X, E, __VA_ARGS__)}; \
+    __attribute__((unused)) static const rtk_enum E##_names_ = { \
+        #E, is_flags, E##_values_, sizeof E##_values_ / sizeof(rtk_enumerator)}
 
 /* ---- Fields that the list leaves out ----
  *
@@ -199,24 +209,36 @@ template <class T> struct rtk_is_c_struct_<T, std::void_t<decltype(T{rtk_any_bas
 #define RTK_TEXT_(text) RTK_QUOTE_(text)
 #define RTK_SECOND_OF_(first, second, ...) second
 #define RTK_CHOOSE_(...) RTK_SECOND_OF_(__VA_ARGS__)
+#define RTK_FIRST_OF_(first, ...) first
+#define RTK_FIRST_(...) RTK_FIRST_OF_(__VA_ARGS__, 0)
+#define RTK_UNPACK_(...) __VA_ARGS__
 
-/* An item of the list is a member's name, or the pair (name, type) that RTK_NESTED makes. */
-#define RTK_FIRST_OF_PAIR_(f, U) f
-#define RTK_SECOND_OF_PAIR_(f, U) U
-#define RTK_TABLE_OF_PAIR_(f, U) &U##_type
-#define RTK_SHIFT_IF_PAIR_(f, U) 0, RTK_FIRST_OF_PAIR_
-#define RTK_IF_NESTED_(item, yes, no) RTK_CHOOSE_(RTK_SHIFT_IF_PAIR_ item, RTK_SECOND_OF_PAIR_, 0)(yes, no)
-#define RTK_NESTED_MEMBER_(item) RTK_FIRST_OF_PAIR_ item
-#define RTK_PLAIN_MEMBER_(item) item
-#define RTK_MEMBER_(item) RTK_IF_NESTED_(item, RTK_NESTED_MEMBER_, RTK_PLAIN_MEMBER_)(item)
+/* An item of the list is a member's name, or its parts in parentheses: the name, its sort (one of RTK_AS_PLAIN_,
+ * RTK_AS_NAMED_ and RTK_AS_NESTED_), the type that the sort refers to, and the names of its values. */
+#define RTK_SHIFT_IF_PARTS_(...) 0, RTK_GIVEN_PARTS_
+#define RTK_GIVEN_PARTS_(item) RTK_UNPACK_ item
+#define RTK_PLAIN_PARTS_(item) item, RTK_AS_PLAIN_, void, NULL
+#define RTK_PARTS_(item) RTK_CHOOSE_(RTK_SHIFT_IF_PARTS_ item, RTK_PLAIN_PARTS_, 0)(item)
+#define RTK_CALL_(X, ...) X(__VA_ARGS__)
+#define RTK_WITH_PARTS_(X, T, n, item) RTK_CALL_(X, T, n, RTK_PARTS_(item))
+#define RTK_MEMBER_(item) RTK_FIRST_(RTK_PARTS_(item))
 
 /* X(T, item, n, n - 1, the later items..., 0) for each item, where n counts down to 1. */
-#define RTK_EACH_(X, T, ...) \
-    RTK_PICK_(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, \
-              12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)(X, T, __VA_ARGS__, 0)
-#define RTK_PICK_(f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17, f18, f19, f20, \
-                  f21, f22, f23, f24, f25, f26, f27, f28, f29, f30, f31, f32, n, ...) \
-    RTK_EACH_##n##_
+#define RTK_EACH_(X, T, ...) RTK_PICK_(__VA_ARGS__, \
+    128, 127, 126, 125, 124, 123, 122, 121, 120, 119, 118, 117, 116, 115, 114, 113, 112, 111, 110, 109, 108, \
+    107, 106, 105, 104, 103, 102, 101, 100, 99, 98, 97, 96, 95, 94, 93, 92, 91, 90, 89, 88, 87, 86, 85, 84, \
+    83, 82, 81, 80, 79, 78, 77, 76, 75, 74, 73, 72, 71, 70, 69, 68, 67, 66, 65, 64, 63, 62, 61, 60, 59, 58, \
+    57, 56, 55, 54, 53, 52, 51, 50, 49, 48, 47, 46, 45, 44, 43, 42, 41, 40, 39, 38, 37, 36, 35, 34, 33, 32, \
+    31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, \
+    4, 3, 2, 1, 0)(X, T, __VA_ARGS__, 0)
+#define RTK_PICK_( \
+    f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17, f18, f19, f20, f21, f22, \
+    f23, f24, f25, f26, f27, f28, f29, f30, f31, f32, f33, f34, f35, f36, f37, f38, f39, f40, f41, f42, f43, \
+    f44, f45, f46, f47, f48, f49, f50, f51, f52, f53, f54, f55, f56, f57, f58, f59, f60, f61, f62, f63, f64, \
+    f65, f66, f67, f68, f69, f70, f71, f72, f73, f74, f75, f76, f77, f78, f79, f80, f81, f82, f83, f84, f85, \
+    f86, f87, f88, f89, f90, f91, f92, f93, f94, f95, f96, f97, f98, f99, f100, f101, f102, f103, f104, \
+    f105, f106, f107, f108, f109, f110, f111, f112, f113, f114, f115, f116, f117, f118, f119, f120, f121, \
+    f122, f123, f124, f125, f126, f127, f128, n, ...) RTK_EACH_##n##_
 #define RTK_EACH_0_(...)
 #define RTK_EACH_1_(X, T, f, ...) X(T, f, 1, 0, __VA_ARGS__) RTK_EACH_0_(X, T, __VA_ARGS__)
 #define RTK_EACH_2_(X, T, f, ...) X(T, f, 2, 1, __VA_ARGS__) RTK_EACH_1_(X, T, __VA_ARGS__)
@@ -250,6 +272,102 @@ template <class T> struct rtk_is_c_struct_<T, std::void_t<decltype(T{rtk_any_bas
 #define RTK_EACH_30_(X, T, f, ...) X(T, f, 30, 29, __VA_ARGS__) RTK_EACH_29_(X, T, __VA_ARGS__)
 #define RTK_EACH_31_(X, T, f, ...) X(T, f, 31, 30, __VA_ARGS__) RTK_EACH_30_(X, T, __VA_ARGS__)
 #define RTK_EACH_32_(X, T, f, ...) X(T, f, 32, 31, __VA_ARGS__) RTK_EACH_31_(X, T, __VA_ARGS__)
+#define RTK_EACH_33_(X, T, f, ...) X(T, f, 33, 32, __VA_ARGS__) RTK_EACH_32_(X, T, __VA_ARGS__)
+#define RTK_EACH_34_(X, T, f, ...) X(T, f, 34, 33, __VA_ARGS__) RTK_EACH_33_(X, T, __VA_ARGS__)
+#define RTK_EACH_35_(X, T, f, ...) X(T, f, 35, 34, __VA_ARGS__) RTK_EACH_34_(X, T, __VA_ARGS__)
+#define RTK_EACH_36_(X, T, f, ...) X(T, f, 36, 35, __VA_ARGS__) RTK_EACH_35_(X, T, __VA_ARGS__)
+#define RTK_EACH_37_(X, T, f, ...) X(T, f, 37, 36, __VA_ARGS__) RTK_EACH_36_(X, T, __VA_ARGS__)
+#define RTK_EACH_38_(X, T, f, ...) X(T, f, 38, 37, __VA_ARGS__) RTK_EACH_37_(X, T, __VA_ARGS__)
+#define RTK_EACH_39_(X, T, f, ...) X(T, f, 39, 38, __VA_ARGS__) RTK_EACH_38_(X, T, __VA_ARGS__)
+#define RTK_EACH_40_(X, T, f, ...) X(T, f, 40, 39, __VA_ARGS__) RTK_EACH_39_(X, T, __VA_ARGS__)
+#define RTK_EACH_41_(X, T, f, ...) X(T, f, 41, 40, __VA_ARGS__) RTK_EACH_40_(X, T, __VA_ARGS__)
+#define RTK_EACH_42_(X, T, f, ...) X(T, f, 42, 41, __VA_ARGS__) RTK_EACH_41_(X, T, __VA_ARGS__)
+#define RTK_EACH_43_(X, T, f, ...) X(T, f, 43, 42, __VA_ARGS__) RTK_EACH_42_(X, T, __VA_ARGS__)
+#define RTK_EACH_44_(X, T, f, ...) X(T, f, 44, 43, __VA_ARGS__) RTK_EACH_43_(X, T, __VA_ARGS__)
+#define RTK_EACH_45_(X, T, f, ...) X(T, f, 45, 44, __VA_ARGS__) RTK_EACH_44_(X, T, __VA_ARGS__)
+#define RTK_EACH_46_(X, T, f, ...) X(T, f, 46, 45, __VA_ARGS__) RTK_EACH_45_(X, T, __VA_ARGS__)
+#define RTK_EACH_47_(X, T, f, ...) X(T, f, 47, 46, __VA_ARGS__) RTK_EACH_46_(X, T, __VA_ARGS__)
+#define RTK_EACH_48_(X, T, f, ...) X(T, f, 48, 47, __VA_ARGS__) RTK_EACH_47_(X, T, __VA_ARGS__)
+#define RTK_EACH_49_(X, T, f, ...) X(T, f, 49, 48, __VA_ARGS__) RTK_EACH_48_(X, T, __VA_ARGS__)
+#define RTK_EACH_50_(X, T, f, ...) X(T, f, 50, 49, __VA_ARGS__) RTK_EACH_49_(X, T, __VA_ARGS__)
+#define RTK_EACH_51_(X, T, f, ...) X(T, f, 51, 50, __VA_ARGS__) RTK_EACH_50_(X, T, __VA_ARGS__)
+#define RTK_EACH_52_(X, T, f, ...) X(T, f, 52, 51, __VA_ARGS__) RTK_EACH_51_(X, T, __VA_ARGS__)
+#define RTK_EACH_53_(X, T, f, ...) X(T, f, 53, 52, __VA_ARGS__) RTK_EACH_52_(X, T, __VA_ARGS__)
+#define RTK_EACH_54_(X, T, f, ...) X(T, f, 54, 53, __VA_ARGS__) RTK_EACH_53_(X, T, __VA_ARGS__)
+#define RTK_EACH_55_(X, T, f, ...) X(T, f, 55, 54, __VA_ARGS__) RTK_EACH_54_(X, T, __VA_ARGS__)
+#define RTK_EACH_56_(X, T, f, ...) X(T, f, 56, 55, __VA_ARGS__) RTK_EACH_55_(X, T, __VA_ARGS__)
+#define RTK_EACH_57_(X, T, f, ...) X(T, f, 57, 56, __VA_ARGS__) RTK_EACH_56_(X, T, __VA_ARGS__)
+#define RTK_EACH_58_(X, T, f, ...) X(T, f, 58, 57, __VA_ARGS__) RTK_EACH_57_(X, T, __VA_ARGS__)
+#define RTK_EACH_59_(X, T, f, ...) X(T, f, 59, 58, __VA_ARGS__) RTK_EACH_58_(X, T, __VA_ARGS__)
+#define RTK_EACH_60_(X, T, f, ...) X(T, f, 60, 59, __VA_ARGS__) RTK_EACH_59_(X, T, __VA_ARGS__)
+#define RTK_EACH_61_(X, T, f, ...) X(T, f, 61, 60, __VA_ARGS__) RTK_EACH_60_(X, T, __VA_ARGS__)
+#define RTK_EACH_62_(X, T, f, ...) X(T, f, 62, 61, __VA_ARGS__) RTK_EACH_61_(X, T, __VA_ARGS__)
+#define RTK_EACH_63_(X, T, f, ...) X(T, f, 63, 62, __VA_ARGS__) RTK_EACH_62_(X, T, __VA_ARGS__)
+#define RTK_EACH_64_(X, T, f, ...) X(T, f, 64, 63, __VA_ARGS__) RTK_EACH_63_(X, T, __VA_ARGS__)
+#define RTK_EACH_65_(X, T, f, ...) X(T, f, 65, 64, __VA_ARGS__) RTK_EACH_64_(X, T, __VA_ARGS__)
+#define RTK_EACH_66_(X, T, f, ...) X(T, f, 66, 65, __VA_ARGS__) RTK_EACH_65_(X, T, __VA_ARGS__)
+#define RTK_EACH_67_(X, T, f, ...) X(T, f, 67, 66, __VA_ARGS__) RTK_EACH_66_(X, T, __VA_ARGS__)
+#define RTK_EACH_68_(X, T, f, ...) X(T, f, 68, 67, __VA_ARGS__) RTK_EACH_67_(X, T, __VA_ARGS__)
+#define RTK_EACH_69_(X, T, f, ...) X(T, f, 69, 68, __VA_ARGS__) RTK_EACH_68_(X, T, __VA_ARGS__)
+#define RTK_EACH_70_(X, T, f, ...) X(T, f, 70, 69, __VA_ARGS__) RTK_EACH_69_(X, T, __VA_ARGS__)
+#define RTK_EACH_71_(X, T, f, ...) X(T, f, 71, 70, __VA_ARGS__) RTK_EACH_70_(X, T, __VA_ARGS__)
+#define RTK_EACH_72_(X, T, f, ...) X(T, f, 72, 71, __VA_ARGS__) RTK_EACH_71_(X, T, __VA_ARGS__)
+#define RTK_EACH_73_(X, T, f, ...) X(T, f, 73, 72, __VA_ARGS__) RTK_EACH_72_(X, T, __VA_ARGS__)
+#define RTK_EACH_74_(X, T, f, ...) X(T, f, 74, 73, __VA_ARGS__) RTK_EACH_73_(X, T, __VA_ARGS__)
+#define RTK_EACH_75_(X, T, f, ...) X(T, f, 75, 74, __VA_ARGS__) RTK_EACH_74_(X, T, __VA_ARGS__)
+#define RTK_EACH_76_(X, T, f, ...) X(T, f, 76, 75, __VA_ARGS__) RTK_EACH_75_(X, T, __VA_ARGS__)
+#define RTK_EACH_77_(X, T, f, ...) X(T, f, 77, 76, __VA_ARGS__) RTK_EACH_76_(X, T, __VA_ARGS__)
+#define RTK_EACH_78_(X, T, f, ...) X(T, f, 78, 77, __VA_ARGS__) RTK_EACH_77_(X, T, __VA_ARGS__)
+#define RTK_EACH_79_(X, T, f, ...) X(T, f, 79, 78, __VA_ARGS__) RTK_EACH_78_(X, T, __VA_ARGS__)
+#define RTK_EACH_80_(X, T, f, ...) X(T, f, 80, 79, __VA_ARGS__) RTK_EACH_79_(X, T, __VA_ARGS__)
+#define RTK_EACH_81_(X, T, f, ...) X(T, f, 81, 80, __VA_ARGS__) RTK_EACH_80_(X, T, __VA_ARGS__)
+#define RTK_EACH_82_(X, T, f, ...) X(T, f, 82, 81, __VA_ARGS__) RTK_EACH_81_(X, T, __VA_ARGS__)
+#define RTK_EACH_83_(X, T, f, ...) X(T, f, 83, 82, __VA_ARGS__) RTK_EACH_82_(X, T, __VA_ARGS__)
+#define RTK_EACH_84_(X, T, f, ...) X(T, f, 84, 83, __VA_ARGS__) RTK_EACH_83_(X, T, __VA_ARGS__)
+#define RTK_EACH_85_(X, T, f, ...) X(T, f, 85, 84, __VA_ARGS__) RTK_EACH_84_(X, T, __VA_ARGS__)
+#define RTK_EACH_86_(X, T, f, ...) X(T, f, 86, 85, __VA_ARGS__) RTK_EACH_85_(X, T, __VA_ARGS__)
+#define RTK_EACH_87_(X, T, f, ...) X(T, f, 87, 86, __VA_ARGS__) RTK_EACH_86_(X, T, __VA_ARGS__)
+#define RTK_EACH_88_(X, T, f, ...) X(T, f, 88, 87, __VA_ARGS__) RTK_EACH_87_(X, T, __VA_ARGS__)
+#define RTK_EACH_89_(X, T, f, ...) X(T, f, 89, 88, __VA_ARGS__) RTK_EACH_88_(X, T, __VA_ARGS__)
+#define RTK_EACH_90_(X, T, f, ...) X(T, f, 90, 89, __VA_ARGS__) RTK_EACH_89_(X, T, __VA_ARGS__)
+#define RTK_EACH_91_(X, T, f, ...) X(T, f, 91, 90, __VA_ARGS__) RTK_EACH_90_(X, T, __VA_ARGS__)
+#define RTK_EACH_92_(X, T, f, ...) X(T, f, 92, 91, __VA_ARGS__) RTK_EACH_91_(X, T, __VA_ARGS__)
+#define RTK_EACH_93_(X, T, f, ...) X(T, f, 93, 92, __VA_ARGS__) RTK_EACH_92_(X, T, __VA_ARGS__)
+#define RTK_EACH_94_(X, T, f, ...) X(T, f, 94, 93, __VA_ARGS__) RTK_EACH_93_(X, T, __VA_ARGS__)
+#define RTK_EACH_95_(X, T, f, ...) X(T, f, 95, 94, __VA_ARGS__) RTK_EACH_94_(X, T, __VA_ARGS__)
+#define RTK_EACH_96_(X, T, f, ...) X(T, f, 96, 95, __VA_ARGS__) RTK_EACH_95_(X, T, __VA_ARGS__)
+#define RTK_EACH_97_(X, T, f, ...) X(T, f, 97, 96, __VA_ARGS__) RTK_EACH_96_(X, T, __VA_ARGS__)
+#define RTK_EACH_98_(X, T, f, ...) X(T, f, 98, 97, __VA_ARGS__) RTK_EACH_97_(X, T, __VA_ARGS__)
+#define RTK_EACH_99_(X, T, f, ...) X(T, f, 99, 98, __VA_ARGS__) RTK_EACH_98_(X, T, __VA_ARGS__)
+#define RTK_EACH_100_(X, T, f, ...) X(T, f, 100, 99, __VA_ARGS__) RTK_EACH_99_(X, T, __VA_ARGS__)
+#define RTK_EACH_101_(X, T, f, ...) X(T, f, 101, 100, __VA_ARGS__) RTK_EACH_100_(X, T, __VA_ARGS__)
+#define RTK_EACH_102_(X, T, f, ...) X(T, f, 102, 101, __VA_ARGS__) RTK_EACH_101_(X, T, __VA_ARGS__)
+#define RTK_EACH_103_(X, T, f, ...) X(T, f, 103, 102, __VA_ARGS__) RTK_EACH_102_(X, T, __VA_ARGS__)
+#define RTK_EACH_104_(X, T, f, ...) X(T, f, 104, 103, __VA_ARGS__) RTK_EACH_103_(X, T, __VA_ARGS__)
+#define RTK_EACH_105_(X, T, f, ...) X(T, f, 105, 104, __VA_ARGS__) RTK_EACH_104_(X, T, __VA_ARGS__)
+#define RTK_EACH_106_(X, T, f, ...) X(T, f, 106, 105, __VA_ARGS__) RTK_EACH_105_(X, T, __VA_ARGS__)
+#define RTK_EACH_107_(X, T, f, ...) X(T, f, 107, 106, __VA_ARGS__) RTK_EACH_106_(X, T, __VA_ARGS__)
+#define RTK_EACH_108_(X, T, f, ...) X(T, f, 108, 107, __VA_ARGS__) RTK_EACH_107_(X, T, __VA_ARGS__)
+#define RTK_EACH_109_(X, T, f, ...) X(T, f, 109, 108, __VA_ARGS__) RTK_EACH_108_(X, T, __VA_ARGS__)
+#define RTK_EACH_110_(X, T, f, ...) X(T, f, 110, 109, __VA_ARGS__) RTK_EACH_109_(X, T, __VA_ARGS__)
+#define RTK_EACH_111_(X, T, f, ...) X(T, f, 111, 110, __VA_ARGS__) RTK_EACH_110_(X, T, __VA_ARGS__)
+#define RTK_EACH_112_(X, T, f, ...) X(T, f, 112, 111, __VA_ARGS__) RTK_EACH_111_(X, T, __VA_ARGS__)
+#define RTK_EACH_113_(X, T, f, ...) X(T, f, 113, 112, __VA_ARGS__) RTK_EACH_112_(X, T, __VA_ARGS__)
+#define RTK_EACH_114_(X, T, f, ...) X(T, f, 114, 113, __VA_ARGS__) RTK_EACH_113_(X, T, __VA_ARGS__)
+#define RTK_EACH_115_(X, T, f, ...) X(T, f, 115, 114, __VA_ARGS__) RTK_EACH_114_(X, T, __VA_ARGS__)
+#define RTK_EACH_116_(X, T, f, ...) X(T, f, 116, 115, __VA_ARGS__) RTK_EACH_115_(X, T, __VA_ARGS__)
+#define RTK_EACH_117_(X, T, f, ...) X(T, f, 117, 116, __VA_ARGS__) RTK_EACH_116_(X, T, __VA_ARGS__)
+#define RTK_EACH_118_(X, T, f, ...) X(T, f, 118, 117, __VA_ARGS__) RTK_EACH_117_(X, T, __VA_ARGS__)
+#define RTK_EACH_119_(X, T, f, ...) X(T, f, 119, 118, __VA_ARGS__) RTK_EACH_118_(X, T, __VA_ARGS__)
+#define RTK_EACH_120_(X, T, f, ...) X(T, f, 120, 119, __VA_ARGS__) RTK_EACH_119_(X, T, __VA_ARGS__)
+#define RTK_EACH_121_(X, T, f, ...) X(T, f, 121, 120, __VA_ARGS__) RTK_EACH_120_(X, T, __VA_ARGS__)
+#define RTK_EACH_122_(X, T, f, ...) X(T, f, 122, 121, __VA_ARGS__) RTK_EACH_121_(X, T, __VA_ARGS__)
+#define RTK_EACH_123_(X, T, f, ...) X(T, f, 123, 122, __VA_ARGS__) RTK_EACH_122_(X, T, __VA_ARGS__)
+#define RTK_EACH_124_(X, T, f, ...) X(T, f, 124, 123, __VA_ARGS__) RTK_EACH_123_(X, T, __VA_ARGS__)
+#define RTK_EACH_125_(X, T, f, ...) X(T, f, 125, 124, __VA_ARGS__) RTK_EACH_124_(X, T, __VA_ARGS__)
+#define RTK_EACH_126_(X, T, f, ...) X(T, f, 126, 125, __VA_ARGS__) RTK_EACH_125_(X, T, __VA_ARGS__)
+#define RTK_EACH_127_(X, T, f, ...) X(T, f, 127, 126, __VA_ARGS__) RTK_EACH_126_(X, T, __VA_ARGS__)
+#define RTK_EACH_128_(X, T, f, ...) X(T, f, 128, 127, __VA_ARGS__) RTK_EACH_127_(X, T, __VA_ARGS__)
 
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */
