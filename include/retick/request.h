@@ -37,6 +37,9 @@ enum { RTK_MAX_ROUNDS = 8 };
  * at its maximum. `link` points into `next`, or in a handler into `self`; any other fails the tick. */
 #define rtk_spawn_linked(ctx, T, link) \
     ((T *)rtk_spawn_(ctx, &T##_type, RTK_LAYOUT_(T), RTK_EXPECT_(rtk_entity *, link)))
+/** The part P of a `child` that this update or handler has from rtk_spawn(), to fill in. It is zeroed at
+ * first, and the same at each call. */
+#define rtk_child_part(ctx, P, child) ((P *)rtk_child_part_((ctx)->task_, &P##_type, child))
 
 /** Sends an M to the entity `to`, whose kind must have a handler for it. A message to the dead, or
  * to nobody, is dropped. A receiver gets its messages by handler, in the order in which those were
@@ -75,6 +78,16 @@ RTK_BEGIN_
 /** Destroys an entity of any kind, after this phase's messages. One that is already dead is ignored.
  * Destroying a global fails the tick. */
 RTK_INLINE void rtk_destroy(const rtk_ctx *ctx, rtk_entity entity) { rtk_request_destroy_(ctx, entity); }
+
+/** Stores the handle of a `child` from rtk_spawn() in `*link` by the next phase, as rtk_spawn_linked() does.
+ * Here `link` may also point into a child, so a parent can tie its children to each other. */
+RTK_INLINE void rtk_link(const rtk_ctx *ctx, rtk_entity *link, const void *child) {
+    rtk_link_(ctx->task_, link, child, rtk_self(ctx), ctx->next_);
+}
+
+/** Says that this entity jumps in this tick: rtk_world_previous() will show it as the tick leaves it, so that
+ * drawing does not slide it there. It changes nothing in the state. */
+RTK_INLINE void rtk_teleport(const rtk_ctx *ctx) { rtk_teleport_(ctx->task_, rtk_row(ctx)); }
 
 RTK_END_
 #endif

@@ -147,10 +147,13 @@ RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
     for (const T *name = rtk_world_rows(world, T), \
                  *name##_end_ = name ? name + rtk_world_count(world, T) : name; \
          name != name##_end_; name++)
+/** The row to draw in place `index`, from 0 to before rtk_world_count(). Two entities keep their order for as
+ * long as both live, which their rows do not. It follows from the state, so a seek gives the same. */
+#define rtk_world_stable_row(world, T, index) rtk_world_stable_row_(world, &T##_type, index)
 /** Their handles, row for row. */
 #define rtk_world_entities(world, T) rtk_world_view_(world, &T##_type).entities
 /** The same entities one tick ago, row for row, for drawing between ticks. It equals the present
- * for a new entity, after a seek, and without rtk_world_keep_previous(). */
+ * for a new entity, after rtk_teleport() or a seek, and without rtk_world_keep_previous(). */
 #define rtk_world_previous(world, T) ((const T *)rtk_world_previous_(world, &T##_type))
 /** @} */
 

@@ -2,6 +2,7 @@
  * requests too, so those for the last steps are gathered only once all messages are delivered. */
 #include "world/commit.h"
 
+#include "world/births.h"
 #include "world/deliver.h"
 #include "world/edits.h"
 #include "world/population.h"
@@ -60,12 +61,16 @@ static bool destroy_spawn_and_emit(rtk_world *world, const rtk_phase *phase, rtk
     if (!rtk_destroys_apply(world, error)) return false;
     rtk_probe_stage(world, phase, RTK_DESTROYED);
 
-    for (uint32_t number; rtk_set_take(&busy_channels, &number);) {
+    rtk_number_set channels = busy_channels;
+    for (uint32_t number; rtk_set_take(&channels, &number);) {
         if (number == RTK_DESTROY_CHANNEL) continue;
         const rtk_channel *channel = rtk_world_channel(world, number);
         if (channel->request == RTK_SPAWN_ && !rtk_spawns_apply(world, channel, error)) return false;
         if (channel->request == RTK_EMIT_) emit_effects(world, channel);
     }
+
+    for (uint32_t number; rtk_set_take(&busy_channels, &number);)
+        rtk_births_finish(world, rtk_world_channel(world, number));
     return true;
 }
 

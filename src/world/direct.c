@@ -184,6 +184,42 @@ const void *rtk_world_previous_(rtk_world *world, const rtk_type *type) {
                                                                     : rtk_kind_column(kind, type));
 }
 
+/* Appends a kind's rows to `order`, by slot. In that order's numbering they begin at `first_row`. */
+static void list_by_slot(const rtk_kind *kind, uint32_t *order, uint32_t first_row) {
+    uint32_t count = 0;
+    for (size_t slot = 0; slot < kind->slots.count && count < kind->rows.count; slot++)
+        if (kind->slots.items[slot].row < RTK_NO_ROW_)
+            order[first_row + count++] = first_row + kind->slots.items[slot].row;
+
+    /* A constant has no slots. */
+    for (; count < kind->rows.count; count++) order[first_row + count] = first_row + count;
+}
+
+/* NULL after noting a mistake. */
+static const uint32_t *stable_order(rtk_world *world, const rtk_type *type) {
+    rtk_kind *kind = access_rows(world, type);
+    if (!kind) return NULL;
+    if (kind->order_version == rtk_kind_version(kind)) return kind->order.items;
+    if (!rtk_array_reserve(&world->desc.allocator, &kind->order, kind->rows.count)) {
+        rtk_fail_memory(rtk_world_mistake(world), type->name);
+        return NULL;
+    }
+
+    uint32_t first_row = 0;
+    for (size_t i = 0; i < rtk_member_count(kind); i++) {
+        const rtk_kind *member = rtk_member_at(kind, i).kind;
+        list_by_slot(member, kind->order.items, first_row);
+        first_row += (uint32_t)member->rows.count;
+    }
+    kind->order_version = rtk_kind_version(kind);
+    return kind->order.items;
+}
+
+uint32_t rtk_world_stable_row_(rtk_world *world, const rtk_type *type, uint32_t index) {
+    const uint32_t *order = stable_order(world, type);
+    return order && index < rtk_world_find_kind(world, type)->rows.count ? order[index] : index;
+}
+
 /* Effects and random numbers. */
 
 void rtk_world_emit_(rtk_world *world, const rtk_type *type, uint64_t key, const void *value) {

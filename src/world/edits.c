@@ -33,6 +33,7 @@ static void apply_edits_of_task(void *data, uint32_t index) {
 
         for (const char *record = queue->begin; record != queue->end; record += channel->record_size) {
             const rtk_edit_header *header = (const void *)record;
+            if (header->row >= RTK_NO_ROW_) continue; /* for a child; see births.c */
             memcpy(rtk_column_at(channel->part, header->row), record + channel->header_size,
                    channel->type->size);
         }

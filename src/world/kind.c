@@ -12,6 +12,8 @@ static const rtk_type overflow_type = {.name = "overflow",
                                        .fields = &overflow_field,
                                        .field_count = 1};
 
+static const rtk_type flag_type = {.name = "flag", .size = 1, .alignment = 1};
+
 rtk_entity rtk_kind_tag(const rtk_type *type) {
     const uint64_t name_hash = rtk_hash_name(type->name);
     return (rtk_entity){.index = (uint32_t)name_hash & ~(uint32_t)RTK_SLOT_MASK,
@@ -31,6 +33,7 @@ void rtk_kind_init(rtk_kind *kind, const rtk_type *type, rtk_role role) {
                        .free = no_handles,
                        .back = no_rows,
                        .previous = no_rows,
+                       .teleported = {.type = &flag_type},
                        .grid_is_stale = true};
 }
 
@@ -40,10 +43,12 @@ void rtk_kind_free(const rtk_allocator *allocator, rtk_kind *kind) {
     rtk_column_free(allocator, &kind->free);
     rtk_column_free(allocator, &kind->back);
     rtk_column_free(allocator, &kind->previous);
+    rtk_column_free(allocator, &kind->teleported);
     for (size_t i = 0; i < kind->parts.count; i++) rtk_column_free(allocator, &kind->parts.items[i]);
 
     rtk_array_free(allocator, &kind->parts);
     rtk_array_free(allocator, &kind->memberships);
+    rtk_array_free(allocator, &kind->order);
     rtk_array_free(allocator, &kind->slots);
     rtk_array_free(allocator, &kind->free_marks);
     rtk_hash_memo_free(&kind->free_hash, allocator);
@@ -85,7 +90,8 @@ static bool reserve_rows(const rtk_allocator *allocator, rtk_kind *kind, size_t 
 
     return rtk_column_reserve(allocator, &kind->rows, count) &&
            rtk_column_reserve(allocator, &kind->handles, count) &&
-           (!kind->has_previous || rtk_column_reserve(allocator, &kind->previous, count));
+           (!kind->has_previous || (rtk_column_reserve(allocator, &kind->previous, count) &&
+                                    rtk_column_reserve(allocator, &kind->teleported, count)));
 }
 
 bool rtk_kind_reserve(const rtk_allocator *allocator, rtk_kind *kind, size_t extra, rtk_error *error) {
@@ -131,7 +137,10 @@ rtk_entity rtk_kind_add(rtk_kind *kind, const void *value) {
 
     append(&kind->rows, value);
     for (size_t i = 0; i < kind->parts.count; i++) append(&kind->parts.items[i], NULL);
-    if (kind->has_previous) append(&kind->previous, value);
+    if (kind->has_previous) {
+        append(&kind->previous, value);
+        kind->teleported.items[kind->teleported.count++] = 0;
+    }
     kind->grid_is_stale = true;
     return entity;
 }
@@ -168,7 +177,10 @@ void rtk_kind_remove(rtk_kind *kind, uint32_t row) {
 
     fill_with_last(&kind->rows, row);
     for (size_t i = 0; i < kind->parts.count; i++) fill_with_last(&kind->parts.items[i], row);
-    if (kind->has_previous) fill_with_last(&kind->previous, row);
+    if (kind->has_previous) {
+        fill_with_last(&kind->previous, row);
+        kind->teleported.items[row] = kind->teleported.items[--kind->teleported.count];
+    }
     kind->grid_is_stale = true;
 
     if (RTK_RARE_(rtk_entity_generation(entity) == RTK_GENERATION_MASK))

@@ -67,6 +67,7 @@ typedef struct rtk_kind {
     /* Copies of the rows. */
     rtk_column back;       /* what a phase writes, before it changes places with `rows` */
     rtk_column previous;   /* the rows a tick ago, while `has_previous` */
+    rtk_column teleported; /* row for row with `previous`: a byte that is 1 if the entity has jumped */
     size_t first_newcomer; /* rows from here on were spawned directly since the tick */
     bool keeps_previous;
     bool has_previous;
@@ -74,6 +75,10 @@ typedef struct rtk_kind {
     rtk_grid_ *grid; /* NULL if it has no position */
     bool grid_is_stale;
     uint64_t changes; /* rises with each change, so that copies can tell that they are stale */
+
+    /* For drawing. */
+    RTK_ARRAY(uint32_t) order; /* the rows, by slot */
+    uint64_t order_version;    /* rtk_kind_version() when that was listed */
 } rtk_kind;
 
 void rtk_kind_init(rtk_kind *kind, const rtk_type *type, rtk_role role);

@@ -71,7 +71,8 @@ bool rtk_spawns_apply(rtk_world *world, const rtk_channel *channel, rtk_error *e
     if (!rtk_kind_reserve(&world->desc.allocator, kind, room, error)) return false;
     rtk_world_note_change(world, kind);
 
-    for (const rtk_queue *queue = channel->first_queue; queue; queue = queue->next_on_channel) {
+    for (rtk_queue *queue = channel->first_queue; queue; queue = queue->next_on_channel) {
+        queue->first_row = kind->rows.count;
         const char *end = queue->end;
         for (const char *record = queue->begin; record != end; record += channel->record_size) {
             rtk_entity child = {0};

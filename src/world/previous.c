@@ -2,6 +2,7 @@
 #include "world/previous.h"
 
 #include "world/parallel.h"
+#include "world/task.h"
 
 enum { COPY_JOBS = 32, COPIES_PER_UPDATE = 64 /* rows that are copied in the time of one update */ };
 
@@ -20,13 +21,31 @@ bool rtk_previous_capture(const rtk_world *world, rtk_kind *kind, bool shown, rt
     kind->first_newcomer = SIZE_MAX;
     if (!kind->keeps_previous || !shown || !kind->rows.count) return true;
 
-    if (!rtk_column_reserve(&world->desc.allocator, &kind->previous, kind->rows.count))
+    if (!rtk_column_reserve(&world->desc.allocator, &kind->previous, kind->rows.count) ||
+        !rtk_column_reserve(&world->desc.allocator, &kind->teleported, kind->rows.count))
         return rtk_fail_memory(error, "the previous tick");
-    kind->previous.count = kind->rows.count;
+    kind->previous.count = kind->teleported.count = kind->rows.count;
+    memset(kind->teleported.items, 0, kind->rows.count);
     kind->has_previous = true;
 
     rtk_world_run(world, copy_share, kind, COPY_JOBS, kind->rows.count / COPIES_PER_UPDATE);
     return true;
+}
+
+/* No lock is needed, since a row belongs to one task. */
+void rtk_teleport_(rtk_task_ *task, uint32_t row) {
+    if (task->kind->has_previous) task->kind->teleported.items[row] = 1;
+}
+
+void rtk_previous_apply_teleports(const rtk_kind *kind) {
+    assert(kind->has_previous);
+    const char *flags = kind->teleported.items;
+    for (size_t row = 0; row < kind->rows.count; row++) {
+        const char *found = memchr(flags + row, 1, kind->rows.count - row);
+        if (!found) return;
+        row = (size_t)(found - flags);
+        copy_rows(kind, row, row + 1);
+    }
 }
 
 void rtk_previous_fill_newcomers(const rtk_kind *kind, size_t first_row) {

@@ -11,4 +11,7 @@ bool rtk_previous_capture(const rtk_world *world, rtk_kind *kind, bool shown, rt
  * entities from `first_row` on. */
 void rtk_previous_fill_newcomers(const rtk_kind *kind, size_t first_row);
 
+/* As a tick ends: takes away the past of the entities that have jumped. */
+void rtk_previous_apply_teleports(const rtk_kind *kind);
+
 #endif

@@ -89,6 +89,8 @@ void rtk_queues_open(rtk_task_ *task, rtk_desk *desk) {
     for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task) {
         assert(!desk->queues[queue->channel]);
         queue->visited_bytes = 0;
+        queue->links.count = 0;
+        queue->children = NULL;
         desk->queues[queue->channel] = queue;
         if (queue->block) desk->outboxes[queue->channel] = outbox_of(queue->block);
     }
@@ -131,6 +133,7 @@ void rtk_queues_free(rtk_task_ *task) {
         rtk_array_free(allocator, &queue->scratch);
         rtk_array_free(allocator, &queue->starts);
         rtk_array_free(allocator, &queue->parcels);
+        rtk_array_free(allocator, &queue->links);
         rtk_table_free(allocator, &queue->records_by_key);
         rtk_free(allocator, queue, QUEUE_SIZE);
     }
@@ -204,6 +207,37 @@ rtk_table_value *rtk_queue_entry(rtk_task_ *task, uint16_t channel, uint64_t key
     rtk_table_value *entry = rtk_table_put(&task->world->desc.allocator, &queue->records_by_key, key);
     if (!entry) fail_for_memory(task);
     return entry;
+}
+
+/* Where `pointer` is in a running queue, counted from the start of its oldest block. SIZE_MAX if it is not.
+ */
+static size_t position_in(const rtk_task_ *task, const rtk_queue *queue, const void *pointer) {
+    for (const rtk_block *block = queue->block; block; block = block->older) {
+        const size_t used = block == queue->block
+                                ? (size_t)(task->outboxes[queue->channel].at - block->records)
+                                : block->size;
+        size_t position = (uintptr_t)pointer - (uintptr_t)block->records;
+        if (position >= used) continue;
+
+        for (const rtk_block *older = block->older; older; older = older->older) position += older->size;
+        return position;
+    }
+    return SIZE_MAX;
+}
+
+bool rtk_queues_find_spawn(const rtk_task_ *task, const void *pointer, rtk_unborn *place) {
+    for (rtk_queue *queue = task->first_queue; queue; queue = queue->next_of_task) {
+        const rtk_channel *channel = rtk_world_channel(task->world, queue->channel);
+        if (channel->request != RTK_SPAWN_ || !channel->kind) continue;
+        const size_t position = position_in(task, queue, pointer);
+        if (position == SIZE_MAX) continue;
+
+        *place = (rtk_unborn){.queue = queue,
+                              .index = (uint32_t)(position / channel->record_size),
+                              .offset = position % channel->record_size - channel->header_size};
+        return place->offset < channel->type->size;
+    }
+    return false;
 }
 
 /* For probes. */

@@ -14,6 +14,20 @@ typedef struct {
     uint32_t first_bucket; /* among the queue's */
 } rtk_parcel;
 
+/* A place in the struct of a child that is not born yet. */
+typedef struct {
+    rtk_queue *queue; /* of spawns */
+    uint32_t index;   /* of the child's record */
+    size_t offset;
+} rtk_unborn;
+
+/* Where to store a child's handle once it has one. */
+typedef struct {
+    uint32_t child;    /* the index of its record */
+    rtk_unborn holder; /* with no queue, the offset is into `parent` */
+    rtk_entity parent;
+} rtk_pending_link;
+
 struct rtk_queue {
     uint16_t channel;
     rtk_queue *next_of_task;    /* by rising channel */
@@ -28,6 +42,11 @@ struct rtk_queue {
     rtk_bytes scratch;          /* room to sort many */
     RTK_ARRAY(uint32_t) starts; /* the offset of each bucket, once they are sorted */
     RTK_ARRAY(rtk_parcel) parcels;
+
+    /* For spawns, and for edits of the parts of those. */
+    size_t first_row; /* that the first spawn has got */
+    RTK_ARRAY(rtk_pending_link) links;
+    const rtk_queue *children; /* the spawns that some of these edits are for; or NULL */
 
     /* For edits and totals, where a repeated request goes to the same record. Empty between tasks. */
     rtk_table records_by_key;
@@ -50,6 +69,9 @@ char *rtk_queue_push(rtk_task_ *task, uint16_t channel, const rtk_type *type, rt
 /* The table entry that points to a channel's record for `key`. For a new key it holds NULL, and the caller
  * fills it in. NULL after noting that memory ran out. */
 rtk_table_value *rtk_queue_entry(rtk_task_ *task, uint16_t channel, uint64_t key);
+
+/* False unless `pointer` leads into the value of a spawn that the running task has requested. */
+bool rtk_queues_find_spawn(const rtk_task_ *task, const void *pointer, rtk_unborn *place);
 
 /* For probes. */
 

@@ -123,5 +123,8 @@ bool rtk_world_advance(rtk_world *world, const rtk_step *step) {
             return rtk_fail(step->error, cause.status, "tick %" PRId64 ", phase %s: %s", world->header.tick,
                             phase->name, cause.message);
     }
+
+    for (size_t i = 0; i < world->kinds.count; i++)
+        if (world->kinds.items[i]->has_previous) rtk_previous_apply_teleports(world->kinds.items[i]);
     return true;
 }

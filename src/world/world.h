@@ -6,7 +6,7 @@
  *                   previous, regions, messages, task, queue
  *   spatial index   tree, grid, scan, filter, shortlist, the query files, and trait
  *   running tasks   message_sort, schedule, update, entity_of
- *   write step      edits, claims, deliver, totals, population, commit
+ *   write step      edits, claims, deliver, totals, population, births, commit
  *   the whole       tick, sim, lifetime, rules, start, direct, perturb, probe
  *
  * To follow a tick, begin with tick.c. */

@@ -35,6 +35,7 @@ RTK_API void rtk_world_emit_(rtk_world *world, const rtk_type *type, uint64_t ke
 RTK_API const void *rtk_world_global_(rtk_world *world, const rtk_type *type);
 RTK_API const void *rtk_world_get_(rtk_world *world, const rtk_type *type, rtk_entity entity);
 RTK_API const void *rtk_world_previous_(rtk_world *world, const rtk_type *type);
+RTK_API uint32_t rtk_world_stable_row_(rtk_world *world, const rtk_type *type, uint32_t index);
 RTK_API rtk_view_ rtk_world_view_(rtk_world *world, const rtk_type *type);
 
 RTK_END_
