@@ -19,8 +19,9 @@
 #include <retick/detail/request.h>
 #include <retick/system.h>
 
-/** What handlers send is delivered in further rounds of the same phase. More than this many fail the tick. */
-enum { RTK_MAX_ROUNDS = 8 };
+/** What handlers send is delivered in further rounds of the same phase. A chain that needs more than
+ * this many is taken to be endless, and fails the tick. */
+enum { RTK_MAX_ROUNDS = 16384 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 

@@ -100,6 +100,10 @@ RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 #define rtk_world_add_effect(world, E) rtk_world_add_effect_(world, &E##_type)
 /** Limits a kind. Spawns past the maximum are dropped, the last first, and counted. */
 #define rtk_world_set_maximum(world, T, maximum) rtk_world_set_maximum_(world, &T##_type, maximum)
+/** Makes the rtk_entity `field` of a kind or trait name each entity's parent, which may be of any kind, or
+ * nobody. An entity whose parent is dead is destroyed, and so are its own descendants. */
+#define rtk_world_add_parent(world, T, field) \
+    rtk_world_add_parent_(world, &T##_type, RTK_HANDLE_OFFSET_(T, field))
 /** Keeps each T as it was one tick ago, for rtk_world_previous(). */
 #define rtk_world_keep_previous(world, T) rtk_world_keep_previous_(world, &T##_type)
 /** Adds a system to the phase named by the string `phase`. Phases run in order of first mention. */

@@ -5,6 +5,7 @@
 #include "world/births.h"
 #include "world/deliver.h"
 #include "world/edits.h"
+#include "world/orphans.h"
 #include "world/population.h"
 #include "world/probe_hooks.h"
 #include "world/queue.h"
@@ -56,22 +57,33 @@ static void emit_effects(const rtk_world *world, const rtk_channel *channel) {
         }
 }
 
+/* The first phase also makes up for whatever has happened between ticks. */
+static bool may_have_orphans(const rtk_world *world, const rtk_phase *phase) {
+    return world->kinds_with_parent.used_words &&
+           (phase == world->phases.items || rtk_world_channel(world, RTK_DESTROY_CHANNEL)->first_queue);
+}
+
 static bool destroy_spawn_and_emit(rtk_world *world, const rtk_phase *phase, rtk_number_set busy_channels,
                                    rtk_error *error) {
-    if (!rtk_destroys_apply(world, error)) return false;
+    const bool may_orphan = may_have_orphans(world, phase);
+    if (!rtk_destroys_apply(world, error) || (may_orphan && !rtk_orphans_destroy(world, error))) return false;
     rtk_probe_stage(world, phase, RTK_DESTROYED);
 
+    bool has_spawns = false;
     rtk_number_set channels = busy_channels;
     for (uint32_t number; rtk_set_take(&channels, &number);) {
         if (number == RTK_DESTROY_CHANNEL) continue;
         const rtk_channel *channel = rtk_world_channel(world, number);
+        has_spawns |= channel->request == RTK_SPAWN_;
         if (channel->request == RTK_SPAWN_ && !rtk_spawns_apply(world, channel, error)) return false;
         if (channel->request == RTK_EMIT_) emit_effects(world, channel);
     }
 
     for (uint32_t number; rtk_set_take(&busy_channels, &number);)
         rtk_births_finish(world, rtk_world_channel(world, number));
-    return true;
+
+    /* A parent may have died in the phase in which it spawned. */
+    return !may_orphan || !has_spawns || rtk_orphans_destroy(world, error);
 }
 
 bool rtk_world_commit(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
@@ -82,7 +94,8 @@ bool rtk_world_commit(rtk_world *world, const rtk_phase *phase, rtk_error *error
     const bool has_requests = gather_requests(world, &busy_channels);
 
     apply_totals(world, phase, busy_channels);
-    const bool applied = !has_requests || destroy_spawn_and_emit(world, phase, busy_channels, error);
+    const bool applied = (!has_requests && !may_have_orphans(world, phase)) ||
+                         destroy_spawn_and_emit(world, phase, busy_channels, error);
 
     for (uint32_t number; rtk_set_take(&busy_channels, &number);)
         rtk_world_channel(world, number)->first_queue = NULL;

@@ -1,5 +1,7 @@
 /* Delivery goes in rounds. A round posts the senders' sorted messages to the inboxes of their routes, and
- * runs a task for each bucket of receivers. Those tasks are the senders of the next round. */
+ * runs a task for each bucket of receivers that has any. Those tasks are the senders of the next round. A
+ * round costs nothing for the entities that get no mail, so a long chain takes time in step with its length.
+ */
 #include "world/deliver.h"
 
 #include "world/claims.h"
@@ -10,6 +12,17 @@
 #include "world/schedule.h"
 
 enum { PREFETCHED_SENDERS = 2, PREFETCHED_BYTES = 1024 };
+
+/* A chain that branches without end would fill the memory long before RTK_MAX_ROUNDS. So after the first few
+ * rounds, a phase may deliver only so many messages, and so many more for each entity. */
+enum { UNCOUNTED_ROUNDS = 8, CHAIN_MESSAGES = 1 << 22, CHAIN_MESSAGES_PER_ENTITY = 64 };
+
+/* How far a phase's delivery has come. */
+typedef struct {
+    int round;
+    size_t counted_messages;
+    rtk_number_set served; /* the kinds that have had mail */
+} delivery;
 
 /* One bucket. */
 
@@ -84,9 +97,8 @@ static void deliver_claims(const rtk_ctx *ctx, const rtk_route *route, uint32_t 
 }
 
 static void deliver_bucket(rtk_task_ *task, rtk_ctx ctx) {
-    const rtk_mailroom *mailroom = task->kind->mailroom;
+    rtk_mailroom *mailroom = task->kind->mailroom;
     const uint32_t bucket = task->first >> mailroom->bucket_shift;
-    task->draws.count = 0;
 
     for (size_t i = 0; i < mailroom->routes.count; i++) {
         const rtk_route *route = &mailroom->routes.items[i];
@@ -98,6 +110,9 @@ static void deliver_bucket(rtk_task_ *task, rtk_ctx ctx) {
         if (route->sends.count) deliver_sends(&ctx, route, bucket);
         if (route->claims.count) deliver_claims(&ctx, route, bucket);
     }
+
+    rtk_draw_counts *draws = &mailroom->draws[bucket];
+    while (draws->drawers.count) draws->counts.items[draws->drawers.items[--draws->drawers.count]] = 0;
 }
 
 /* One round. */
@@ -118,34 +133,78 @@ static const rtk_route *count_mail(const rtk_world *world, const rtk_mailroom *m
     return first_with_mail;
 }
 
-/* False if memory runs out. */
-static bool activate_buckets(rtk_world *world, rtk_mailroom *mailroom, int round) {
-    rtk_tasks *tasks = &mailroom->rounds[round];
-    if (!rtk_tasks_activate(world, tasks, mailroom->bucket_count, mailroom->kind)) return false;
+/* A bit for each bucket that has mail in the inbox. */
+static uint32_t busy_buckets(const rtk_inbox *inbox, uint32_t bucket_count) {
+    uint32_t busy = 0;
+    for (uint32_t bucket = 0; inbox->count && bucket < bucket_count; bucket++)
+        for (size_t sender = 0; sender < inbox->count; sender++) {
+            const uint32_t *starts = inbox->items[sender].starts;
+            if (starts[bucket] == starts[bucket + 1]) continue;
+            busy |= 1U << bucket;
+            break;
+        }
+    return busy;
+}
 
-    for (uint32_t bucket = 0; bucket < mailroom->bucket_count; bucket++) {
-        tasks->items[bucket].first = bucket << mailroom->bucket_shift;
-        tasks->items[bucket].count = 1U << mailroom->bucket_shift;
+/* False if memory runs out. */
+static bool activate_bucket(rtk_world *world, rtk_mailroom *mailroom, uint32_t bucket) {
+    const rtk_allocator *allocator = &world->desc.allocator;
+    if (mailroom->tasks_in_use == mailroom->tasks.count) {
+        if (!rtk_array_reserve(allocator, &mailroom->tasks, mailroom->tasks.count + 1)) return false;
+        rtk_task_ *created = rtk_task_create(world, mailroom->kind);
+        if (!created) return false;
+        mailroom->tasks.items[mailroom->tasks.count++] = created;
     }
+
+    rtk_task_ *task = mailroom->tasks.items[mailroom->tasks_in_use++];
+    task->first = bucket << mailroom->bucket_shift;
+    task->count = 1U << mailroom->bucket_shift;
+    return rtk_array_push(allocator, &world->active, task);
+}
+
+/* False if memory runs out. */
+static bool activate_buckets(rtk_world *world, rtk_mailroom *mailroom) {
+    uint32_t busy = 0;
+    for (size_t i = 0; i < mailroom->routes.count; i++)
+        busy |= busy_buckets(&mailroom->routes.items[i].sends, mailroom->bucket_count) |
+                busy_buckets(&mailroom->routes.items[i].claims, mailroom->bucket_count);
+
+    for (; busy; busy &= busy - 1)
+        if (!activate_bucket(world, mailroom, (uint32_t)__builtin_ctz(busy))) return false;
     return true;
 }
 
+static bool is_endless(const rtk_world *world, const delivery *progress) {
+    if (progress->round == RTK_MAX_ROUNDS) return true;
+    if (progress->counted_messages <= CHAIN_MESSAGES) return false;
+
+    uint64_t entities = 0;
+    for (size_t i = 0; i < world->kinds.count; i++) entities += world->kinds.items[i]->handles.count;
+    return progress->counted_messages - CHAIN_MESSAGES > entities * CHAIN_MESSAGES_PER_ENTITY;
+}
+
 /* Runs the handlers of those `receivers` that have `role`. */
-static bool deliver_to(rtk_world *world, rtk_number_set receivers, rtk_role role, int round,
+static bool deliver_to(rtk_world *world, rtk_number_set receivers, rtk_role role, delivery *progress,
                        rtk_error *error) {
     const size_t first_task = world->active.count;
     size_t work = 0;
     for (uint32_t number; rtk_set_take(&receivers, &number);) {
         rtk_kind *kind = world->kinds.items[number];
         if (kind->role != role) continue;
-        const rtk_route *route = count_mail(world, kind->mailroom, &work);
+        size_t count = 0;
+        const rtk_route *route = count_mail(world, kind->mailroom, &count);
         if (!route) continue;
 
-        if (round == RTK_MAX_ROUNDS)
-            return rtk_fail(error, RTK_ERROR_LIMIT, "handlers were still sending %s to %s after %d rounds",
-                            route->message->type->name, kind->type->name, RTK_MAX_ROUNDS);
-        if (!activate_buckets(world, kind->mailroom, round))
-            return rtk_fail_memory(error, "delivering messages");
+        work += count;
+        if (progress->round >= UNCOUNTED_ROUNDS) progress->counted_messages += count;
+        if (is_endless(world, progress))
+            return rtk_fail(
+                error, RTK_ERROR_LIMIT,
+                "an endless chain: handlers were still sending %s to %s after %d rounds, for the handler %s",
+                route->message->type->name, kind->type->name, progress->round, route->handler->name);
+
+        rtk_set_add(&progress->served, number);
+        if (!activate_buckets(world, kind->mailroom)) return rtk_fail_memory(error, "delivering messages");
         rtk_world_note_change(world, kind);
     }
 
@@ -154,15 +213,16 @@ static bool deliver_to(rtk_world *world, rtk_number_set receivers, rtk_role role
     return rtk_tasks_run(world, deliver_bucket, first_task, parallel_work, error);
 }
 
-static bool run_round(rtk_world *world, const rtk_phase *phase, int round, const rtk_number_set *receivers,
-                      rtk_error *error) {
-    world->round_key = rtk_rng_split(rtk_rng_split(world->tick_key, phase->name_hash), (uint64_t)round);
+static bool run_round(rtk_world *world, const rtk_phase *phase, delivery *progress,
+                      const rtk_number_set *receivers, rtk_error *error) {
+    world->round_key =
+        rtk_rng_split(rtk_rng_split(world->tick_key, phase->name_hash), (uint64_t)progress->round);
 
     rtk_probe_stage(world, phase, RTK_DELIVERING);
-    if (!deliver_to(world, *receivers, RTK_ROLE_KIND, round, error)) return false;
+    if (!deliver_to(world, *receivers, RTK_ROLE_KIND, progress, error)) return false;
     rtk_probe_stage(world, phase, RTK_DELIVERED);
 
-    return deliver_to(world, *receivers, RTK_ROLE_GLOBAL, round, error);
+    return deliver_to(world, *receivers, RTK_ROLE_GLOBAL, progress, error);
 }
 
 /* Puts a queue's parcels into their routes' inboxes, and adds those kinds to `receivers`. */
@@ -198,19 +258,29 @@ static void empty_inboxes(const rtk_world *world, rtk_number_set receivers) {
     }
 }
 
-bool rtk_messages_deliver(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
+static bool run_rounds(rtk_world *world, const rtk_phase *phase, delivery *progress, rtk_error *error) {
     size_t first_sender = 0;
-    for (int round = 0;; round++) {
+    for (;; progress->round++) {
         const size_t senders_end = world->active.count;
         while (first_sender < senders_end && !world->active.items[first_sender]->has_messages) first_sender++;
         if (first_sender == senders_end) return true;
 
         rtk_number_set receivers = {0};
         const bool delivered = post_mail(world, first_sender, &receivers, error) &&
-                               run_round(world, phase, round, &receivers, error);
+                               run_round(world, phase, progress, &receivers, error);
         empty_inboxes(world, receivers);
         if (!delivered) return false;
 
         first_sender = senders_end;
     }
+}
+
+bool rtk_messages_deliver(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
+    if (!world->messages.count) return true;
+
+    delivery progress = {0};
+    const bool delivered = run_rounds(world, phase, &progress, error);
+    for (uint32_t number; rtk_set_take(&progress.served, &number);)
+        world->kinds.items[number]->mailroom->tasks_in_use = 0;
+    return delivered;
 }

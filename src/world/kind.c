@@ -49,6 +49,7 @@ void rtk_kind_free(const rtk_allocator *allocator, rtk_kind *kind) {
     rtk_array_free(allocator, &kind->parts);
     rtk_array_free(allocator, &kind->memberships);
     rtk_array_free(allocator, &kind->order);
+    rtk_array_free(allocator, &kind->fates);
     rtk_array_free(allocator, &kind->slots);
     rtk_array_free(allocator, &kind->free_marks);
     rtk_hash_memo_free(&kind->free_hash, allocator);

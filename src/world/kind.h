@@ -37,7 +37,9 @@ typedef struct rtk_kind {
     uint32_t number; /* its place among the kinds, once the world has started */
     bool has_maximum;
     bool is_total;
+    bool has_parent;
     uint32_t maximum;
+    size_t parent_offset;   /* in a row, of the parent's handle */
     uint64_t total_phase;   /* the hash of the name of the phase that counts it afresh */
     rtk_mailroom *mailroom; /* NULL if it has no handler */
     rtk_trait *trait;       /* NULL unless this is a trait's copy */
@@ -63,6 +65,7 @@ typedef struct rtk_kind {
     RTK_ARRAY(rtk_slot_) slots;
     size_t vacated;                 /* during a restore: this many slots are known to have no row */
     RTK_ARRAY(uint64_t) free_marks; /* during a restore: a bit for each slot that is in the free list */
+    RTK_ARRAY(uint8_t) fates;       /* while orphans are sought: by row */
 
     /* Copies of the rows. */
     rtk_column back;       /* what a phase writes, before it changes places with `rows` */

@@ -37,8 +37,8 @@ static void free_phase(const rtk_allocator *allocator, rtk_phase *phase) {
 
 static void destroy_kind(const rtk_allocator *allocator, rtk_kind *kind) {
     if (kind->mailroom) {
-        for (int round = 0; round < RTK_MAX_ROUNDS; round++)
-            rtk_tasks_free(allocator, &kind->mailroom->rounds[round]);
+        for (size_t i = 0; i < kind->mailroom->tasks.count; i++)
+            rtk_task_destroy(allocator, kind->mailroom->tasks.items[i]);
         rtk_mailroom_destroy(allocator, kind->mailroom);
     }
     rtk_grid_destroy(allocator, kind->grid);

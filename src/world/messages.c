@@ -3,8 +3,8 @@
 
 #include "state/hash.h"
 
-/* Part of the determinism contract, since buckets fix the order of the handlers' own requests. */
-enum { MAX_BUCKETS = 32, SMALLEST_BUCKET_SHIFT = 9 };
+/* Part of the determinism contract, as RTK_MAX_BUCKETS is. */
+enum { SMALLEST_BUCKET_SHIFT = 9 };
 
 /* NULL if memory runs out. */
 static rtk_message *find_or_add_message(rtk_world *world, const rtk_type *type) {
@@ -49,11 +49,17 @@ void rtk_messages_connect(const rtk_world *world) {
 void rtk_mailroom_cut_buckets(rtk_mailroom *mailroom) {
     const size_t last_slot = RTK_MAX(mailroom->kind->slots.count, (size_t)1) - 1;
     mailroom->bucket_shift = SMALLEST_BUCKET_SHIFT;
-    while (last_slot >> mailroom->bucket_shift >= MAX_BUCKETS) mailroom->bucket_shift++;
+    while (last_slot >> mailroom->bucket_shift >= RTK_MAX_BUCKETS) mailroom->bucket_shift++;
     mailroom->bucket_count = (uint32_t)(last_slot >> mailroom->bucket_shift) + 1;
 }
 
 void rtk_mailroom_destroy(const rtk_allocator *allocator, rtk_mailroom *mailroom) {
+    for (size_t i = 0; i < RTK_MAX_BUCKETS; i++) {
+        rtk_array_free(allocator, &mailroom->draws[i].counts);
+        rtk_array_free(allocator, &mailroom->draws[i].drawers);
+    }
+    rtk_array_free(allocator, &mailroom->tasks);
+
     for (size_t i = 0; i < mailroom->routes.count; i++) {
         rtk_array_free(allocator, &mailroom->routes.items[i].sends);
         rtk_array_free(allocator, &mailroom->routes.items[i].claims);

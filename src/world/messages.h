@@ -36,12 +36,25 @@ typedef struct rtk_route {
     rtk_inbox sends, claims; /* of this round */
 } rtk_route;
 
+/* Part of the determinism contract, since buckets fix the order of the handlers' own requests. */
+enum { RTK_MAX_BUCKETS = 32 };
+
+/* How many random numbers each receiver of a bucket has drawn in this round. All zero between rounds. */
+typedef struct {
+    RTK_ARRAY(uint32_t) counts;  /* by receiver */
+    RTK_ARRAY(uint32_t) drawers; /* the receivers whose count is not 0 */
+} rtk_draw_counts;
+
 struct rtk_mailroom {
     rtk_kind *kind;
     RTK_ARRAY(rtk_route) routes; /* in the order in which the handlers were added */
     uint32_t bucket_shift;       /* a slot's bucket is slot >> bucket_shift */
     uint32_t bucket_count;
-    rtk_tasks rounds[RTK_MAX_ROUNDS]; /* for each round, a task for each bucket */
+    rtk_draw_counts draws[RTK_MAX_BUCKETS];
+
+    /* Each round takes a task for each bucket that has mail, and keeps it to the end of the phase. */
+    RTK_ARRAY(rtk_task_ *) tasks;
+    size_t tasks_in_use;
 };
 
 typedef struct {
@@ -70,7 +83,7 @@ void rtk_messages_connect(const rtk_world *world);
 
 /* Before a phase: cuts the kind's slots into buckets. */
 void rtk_mailroom_cut_buckets(rtk_mailroom *mailroom);
-/* The tasks of its rounds must have been freed. */
+/* Its tasks must have been freed. */
 void rtk_mailroom_destroy(const rtk_allocator *allocator, rtk_mailroom *mailroom);
 
 #endif

@@ -57,8 +57,8 @@ static void poison_kind(rtk_kind *kind, uint8_t byte) {
     kind->grid_is_stale = true;
 
     if (kind->mailroom)
-        for (int round = 0; round < RTK_MAX_ROUNDS; round++)
-            poison_tasks(&kind->mailroom->rounds[round], byte);
+        for (size_t i = 0; i < kind->mailroom->tasks.count; i++)
+            rtk_queues_poison(kind->mailroom->tasks.items[i], byte);
 }
 
 void rtk_world_poison(rtk_world *world, uint8_t byte) {

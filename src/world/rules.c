@@ -217,6 +217,23 @@ void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t max
     rtk_world_note_setting(world, type->name, &maximum, sizeof maximum);
 }
 
+void rtk_world_add_parent_(rtk_world *world, const rtk_type *type, size_t offset) {
+    rtk_kind *kind = rtk_world_require_kind(world, type, "a parent");
+    for (size_t i = 0; kind && i < rtk_member_count(kind); i++) {
+        const rtk_member member = rtk_member_at(kind, i);
+        if (member.kind->has_parent || member.kind->role != RTK_ROLE_KIND) {
+            rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "%s cannot get a parent, since it %s",
+                     member.kind->type->name, member.kind->has_parent ? "has one already" : "is a global");
+            return;
+        }
+
+        member.kind->has_parent = true;
+        member.kind->parent_offset = member.offset + offset;
+        const uint64_t setting = member.kind->parent_offset;
+        rtk_world_note_setting(world, member.kind->type->name, &setting, sizeof setting);
+    }
+}
+
 void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type) {
     rtk_kind *kind = rtk_world_require_kind(world, type, "keeping the previous tick");
     for (size_t i = 0; kind && i < rtk_member_count(kind); i++)

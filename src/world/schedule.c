@@ -18,15 +18,26 @@ bool rtk_tasks_activate(rtk_world *world, rtk_tasks *tasks, size_t count, rtk_ki
     return true;
 }
 
+static void free_task(const rtk_allocator *allocator, rtk_task_ *task) {
+    rtk_queues_free(task);
+    rtk_table_free(allocator, &task->contests);
+    rtk_array_free(allocator, &task->winners);
+}
+
 void rtk_tasks_free(const rtk_allocator *allocator, rtk_tasks *tasks) {
-    for (size_t i = 0; i < tasks->count; i++) {
-        rtk_task_ *task = &tasks->items[i];
-        rtk_queues_free(task);
-        rtk_array_free(allocator, &task->draws);
-        rtk_table_free(allocator, &task->contests);
-        rtk_array_free(allocator, &task->winners);
-    }
+    for (size_t i = 0; i < tasks->count; i++) free_task(allocator, &tasks->items[i]);
     rtk_array_free(allocator, tasks);
+}
+
+rtk_task_ *rtk_task_create(rtk_world *world, rtk_kind *kind) {
+    rtk_task_ *task = rtk_allocate_zeroed(&world->desc.allocator, sizeof *task);
+    if (task) *task = (rtk_task_){.world = world, .kind = kind};
+    return task;
+}
+
+void rtk_task_destroy(const rtk_allocator *allocator, rtk_task_ *task) {
+    free_task(allocator, task);
+    rtk_free(allocator, task, sizeof *task);
 }
 
 static rtk_ctx context_of(rtk_task_ *task) {

@@ -18,4 +18,8 @@ bool rtk_tasks_run(rtk_world *world, rtk_task_body *body, size_t first, size_t w
 
 void rtk_tasks_free(const rtk_allocator *allocator, rtk_tasks *tasks);
 
+/* A task on its own, whose address never changes. NULL if memory runs out. */
+rtk_task_ *rtk_task_create(rtk_world *world, rtk_kind *kind);
+void rtk_task_destroy(const rtk_allocator *allocator, rtk_task_ *task);
+
 #endif

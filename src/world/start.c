@@ -93,7 +93,10 @@ static bool list_channels(rtk_world *world) {
 }
 
 static bool derive_tables(rtk_world *world, rtk_error *error) {
-    for (uint32_t i = 0; i < world->kinds.count; i++) world->kinds.items[i]->number = i;
+    for (uint32_t i = 0; i < world->kinds.count; i++) {
+        world->kinds.items[i]->number = i;
+        if (world->kinds.items[i]->has_parent) rtk_set_add(&world->kinds_with_parent, i);
+    }
     rtk_messages_connect(world);
     for (size_t i = 0; i < world->traits.count; i++)
         if (!rtk_trait_connect(&world->desc.allocator, world->traits.items[i]))

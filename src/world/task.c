@@ -2,6 +2,8 @@
  */
 #include "world/task.h"
 
+#include "world/messages.h"
+
 void rtk_task_misused_(rtk_task_ *task, uint32_t misuse, const rtk_type *type) {
     static const rtk_complaint complaints[] = {
         [RTK_MISUSE_NOT_GLOBAL_] = {"reads", "as a global, but it was not added as one"},
@@ -25,14 +27,19 @@ void rtk_task_misused_(rtk_task_ *task, uint32_t misuse, const rtk_type *type) {
 
 /* A receiver's draws run on from one message to the next. The counters are made only once someone draws. */
 uint32_t rtk_handler_draw_(rtk_task_ *task, rtk_entity self) {
-    if (!task->draws.count) {
-        if (!rtk_array_reserve(&task->world->desc.allocator, &task->draws, task->count))
+    const rtk_allocator *allocator = &task->world->desc.allocator;
+    rtk_mailroom *mailroom = task->kind->mailroom;
+    rtk_draw_counts *draws = &mailroom->draws[task->first >> mailroom->bucket_shift];
+    if (draws->counts.count < task->count) {
+        if (!rtk_array_reserve(allocator, &draws->counts, task->count) ||
+            !rtk_array_reserve(allocator, &draws->drawers, task->count))
             return rtk_fail_memory(rtk_task_error(task), "a handler's random numbers");
-        memset(task->draws.items, 0, task->count * sizeof(uint32_t));
-        task->draws.count = task->count;
+        memset(draws->counts.items, 0, task->count * sizeof(uint32_t));
+        draws->counts.count = task->count;
     }
 
     const uint32_t receiver = rtk_entity_slot(self) - task->first;
     assert(receiver < task->count);
-    return task->draws.items[receiver]++;
+    if (!draws->counts.items[receiver]) draws->drawers.items[draws->drawers.count++] = receiver;
+    return draws->counts.items[receiver]++;
 }

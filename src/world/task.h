@@ -27,8 +27,7 @@ struct rtk_task_ {
     const rtk_kind *recent_kinds[RTK_RECENT_KINDS]; /* where rtk_entity_of() last found its pointers */
 
     /* Scratch for delivering. */
-    RTK_ARRAY(uint32_t) draws; /* by receiver: how many random numbers it has drawn */
-    rtk_table contests;        /* the best claim in each */
+    rtk_table contests; /* the best claim in each */
     rtk_bytes winners;
 
     rtk_error error; /* its first failure */

@@ -6,7 +6,7 @@
  *                   previous, regions, messages, task, queue
  *   spatial index   tree, grid, scan, filter, shortlist, the query files, and trait
  *   running tasks   message_sort, schedule, update, entity_of
- *   write step      edits, claims, deliver, totals, population, births, commit
+ *   write step      edits, claims, deliver, totals, population, births, orphans, commit
  *   the whole       tick, sim, lifetime, rules, start, direct, perturb, probe
  *
  * To follow a tick, begin with tick.c. */
@@ -68,6 +68,7 @@ struct rtk_world {
     RTK_ARRAY(rtk_world_region) regions;
     RTK_ARRAY(rtk_channel) channels;
     RTK_ARRAY(rtk_port_) ports;
+    rtk_number_set kinds_with_parent;
     uint64_t port_multiplier;
     uint32_t port_shift;
 

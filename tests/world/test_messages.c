@@ -215,7 +215,8 @@ TEST(rounds_are_capped) {
     run_ticks(world, 1);
     assert_int_equal(agent(world, 0)->wins, RTK_MAX_ROUNDS);
     agent(world, 0)->id = 2 * RTK_MAX_ROUNDS + 1;
-    FAILS(rtk_world_tick(world, &error), RTK_ERROR_LIMIT, "still sending Note to Agent after 8 rounds");
+    FAILS(rtk_world_tick(world, &error), RTK_ERROR_LIMIT,
+          "still sending Note to Agent after 16384 rounds, for the handler echo");
     rtk_world_destroy(world);
 }
 

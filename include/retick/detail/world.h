@@ -4,6 +4,11 @@
 
 #include <retick/detail/context.h>
 
+/* The offset of a field, which must be an rtk_entity. */
+#define RTK_HANDLE_OFFSET_(T, field) \
+    (offsetof(T, field) + \
+     0 * sizeof(*RTK_EXPECT_(rtk_entity *, &((T *)0)->field))) /* NOLINT(bugprone-macro-parentheses) */
+
 RTK_BEGIN_
 
 /* All rows of a kind or a part. */
@@ -20,6 +25,7 @@ RTK_API void rtk_world_add_total_(rtk_world *world, const char *phase, const rtk
 RTK_API void rtk_world_add_constant_(rtk_world *world, const rtk_type *type, const void *rows, size_t count);
 RTK_API void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part);
 RTK_API void rtk_world_add_trait_(rtk_world *world, const rtk_type *type);
+RTK_API void rtk_world_add_parent_(rtk_world *world, const rtk_type *type, size_t offset);
 RTK_API void rtk_world_add_effect_(rtk_world *world, const rtk_type *type);
 RTK_API void rtk_world_set_maximum_(rtk_world *world, const rtk_type *type, uint32_t maximum);
 RTK_API void rtk_world_add_handler_(rtk_world *world, const rtk_handler_ *handler);
