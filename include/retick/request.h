@@ -82,8 +82,8 @@ RTK_INLINE void rtk_destroy(const rtk_ctx *ctx, rtk_entity entity) { rtk_request
 
 /** Stores the handle of a `child` from rtk_spawn() in `*link` by the next phase, as rtk_spawn_linked() does.
  * Here `link` may also point into a child, so a parent can tie its children to each other. */
-RTK_INLINE void rtk_link(const rtk_ctx *ctx, rtk_entity *link, const void *child) {
-    rtk_link_(ctx->task_, link, child, rtk_self(ctx), ctx->next_);
+RTK_INLINE void rtk_link_child(const rtk_ctx *ctx, rtk_entity *link, const void *child) {
+    rtk_link_child_(ctx->task_, link, child, rtk_self(ctx), ctx->next_);
 }
 
 /** Says that this entity jumps in this tick: rtk_world_previous() will show it as the tick leaves it, so that

@@ -32,8 +32,8 @@ void *rtk_child_part_(rtk_task_ *task, const rtk_type *part, const void *pointer
     return memset(record + header_size, 0, part->size);
 }
 
-void rtk_link_(rtk_task_ *task, const rtk_entity *link, const void *pointer, rtk_entity self,
-               const void *written) {
+void rtk_link_child_(rtk_task_ *task, const rtk_entity *link, const void *pointer, rtk_entity self,
+                     const void *written) {
     rtk_unborn child;
     if (!find_child(task, pointer, &child)) return;
 

@@ -25,8 +25,8 @@ static void tie_tail(rtk_ctx *ctx, Kite *kite) {
         Knot *knot = rtk_spawn(ctx, Knot);
         knot->id = kite->id * KNOTS + i;
         rtk_child_part(ctx, Bow, knot)->id = knot->id;
-        rtk_link(ctx, last ? &last->next : &kite->head, knot);
-        if (last) rtk_link(ctx, &knot->back, last);
+        rtk_link_child(ctx, last ? &last->next : &kite->head, knot);
+        if (last) rtk_link_child(ctx, &knot->back, last);
         rtk_child_part(ctx, Bow, knot)->id++;
         last = knot;
     }
@@ -39,7 +39,7 @@ RTK_HANDLER(tugged, Kite, Tug);
 
 static void launch(rtk_ctx *ctx, const Kite *self, Kite *next) {
     rtk_edit(ctx, Bow)->id = -1;
-    if (self->id < 0) rtk_link(ctx, &next->head, self);
+    if (self->id < 0) rtk_link_child(ctx, &next->head, self);
     if (self->id % 2)
         tie_tail(ctx, next);
     else

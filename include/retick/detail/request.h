@@ -69,8 +69,8 @@ RTK_API char *rtk_outbox_grow_(rtk_task_ *task, rtk_outbox_ *outbox, const rtk_t
                                rtk_request_ request);
 RTK_API void *rtk_edit_(rtk_task_ *task, const rtk_type *part, uint32_t row);
 RTK_API void *rtk_child_part_(rtk_task_ *task, const rtk_type *part, const void *pointer);
-RTK_API void rtk_link_(rtk_task_ *task, const rtk_entity *link, const void *pointer, rtk_entity self,
-                       const void *written);
+RTK_API void rtk_link_child_(rtk_task_ *task, const rtk_entity *link, const void *pointer, rtk_entity self,
+                             const void *written);
 RTK_API void rtk_teleport_(rtk_task_ *task, uint32_t row);
 RTK_API void rtk_destroy_(rtk_task_ *task, rtk_entity entity, bool at_once);
 RTK_API void rtk_fold_real_(rtk_task_ *task, const rtk_type *type, const char *text, const void *in_scrap,
