@@ -221,10 +221,9 @@ static void draw_hero(const Frame *frame, const Hero *hero, const Hero *before) 
     int pose = fabsf(body->velocity.x) > 0.2f ? SPRITE_STEP + frame->game->clock / 5 % 4 : 0;
     if (!body->is_grounded) pose = hero->dead_for ? SPRITE_OUT : SPRITE_JUMP;
 
-    const bool has_come_back = before->dead_for && !hero->dead_for;
     draw_sprite(frame, hero->seat * SHEET_COLUMNS + pose,
-                rtk_vec2_lerp(body->position, before->body.position, has_come_back ? 0 : frame->lag),
-                body->facing, rtk_color_fade(white, hero->shielded_for / 4 % 2 ? 0.4f : 1));
+                rtk_vec2_lerp(body->position, before->body.position, frame->lag), body->facing,
+                rtk_color_fade(white, hero->shielded_for / 4 % 2 ? 0.4f : 1));
 }
 
 static void draw_puff(const Frame *frame, const Puff *puff) {
@@ -247,8 +246,10 @@ static void draw_entities(const Frame *frame) {
     RTK_WORLD_EACH (world, Hedgehog, hedgehog) draw_foe(frame, &hedgehog->foe, SPRITE_HEDGEHOG + beat % 2);
     RTK_WORLD_EACH (world, Frog, frog) draw_foe(frame, &frog->foe, SPRITE_FROG + !frog->foe.body.is_grounded);
     RTK_WORLD_EACH (world, Bat, bat) draw_foe(frame, &bat->foe, SPRITE_BAT + beat % 2);
-    for (uint32_t row = 0; row < rtk_world_count(world, Hero); row++)
+    for (uint32_t i = 0; i < rtk_world_count(world, Hero); i++) {
+        const uint32_t row = rtk_world_stable_row(world, Hero, i);
         draw_hero(frame, &rtk_world_rows(world, Hero)[row], &rtk_world_previous(world, Hero)[row]);
+    }
     RTK_WORLD_EACH (world, Puff, puff) draw_puff(frame, puff);
 }
 

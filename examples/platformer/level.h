@@ -10,6 +10,7 @@ enum { MAX_POINTS = 8, MAX_LAYERS = 6, MAX_TILESETS = 4, MAX_SIGNS = 16, MAX_PAT
 
 /* What a tile does. A ledge can be jumped through from below. */
 typedef enum { GROUND_AIR, GROUND_SOLID, GROUND_LEDGE, GROUND_SPIKES, GROUND_SPRING, GROUND_COUNT } Ground;
+RTK_ENUM(Ground, GROUND_AIR, GROUND_SOLID, GROUND_LEDGE, GROUND_SPIKES, GROUND_SPRING);
 
 typedef enum {
     THING_COIN,
@@ -20,6 +21,7 @@ typedef enum {
     THING_FLAG,
     THING_COUNT
 } Sort;
+RTK_ENUM(Sort, THING_COIN, THING_BEETLE, THING_HEDGEHOG, THING_FROG, THING_BAT, THING_FLAG);
 
 typedef struct {
     Sort sort;

@@ -12,9 +12,9 @@ typedef struct {
     rtk_vec2 position;
 } Deed; /* from a hero to the game, or of a gem */
 
-RTK_TYPE(Thing, sort, position);
+RTK_TYPE(Thing, RTK_NAMED(sort, Sort), position);
 RTK_TYPE(Mover, points, point_count, length, speed, is_saw, is_timeless);
-RTK_TYPE(Level, columns, rows, ground, start, door, thing_count, mover_count, gem_count,
+RTK_TYPE(Level, columns, rows, RTK_NAMED(ground, Ground), start, door, thing_count, mover_count, gem_count,
          RTK_NESTED(things, Thing), RTK_NESTED(movers, Mover), gems);
 RTK_TYPE(Body, position, velocity, facing, flies, is_grounded);
 RTK_TYPE(Foe, RTK_NESTED(body, Body), is_spiky);
@@ -26,15 +26,15 @@ RTK_TYPE(Hedgehog, RTK_NESTED(foe, Foe));
 RTK_TYPE(Frog, RTK_NESTED(foe, Foe), rest);
 RTK_TYPE(Bat, RTK_NESTED(foe, Foe), age);
 RTK_TYPE(Coin, position);
-RTK_TYPE(Puff, position, cue, age);
-RTK_TYPE(Noise, cue);
-RTK_TYPE(Game, stage, level, cleared, clock, stage_clock, checkpoint, coins, earlier_gems, falls, is_seated,
-         RTK_NESTED(commands, Command));
+RTK_TYPE(Puff, position, RTK_NAMED(cue, Cue), age);
+RTK_TYPE(Noise, RTK_NAMED(cue, Cue));
+RTK_TYPE(Game, RTK_NAMED(stage, Stage), level, cleared, clock, stage_clock, checkpoint, coins, earlier_gems,
+         falls, is_seated, RTK_NESTED(commands, Command));
 RTK_TYPE(Timeless, lead, gems);
 RTK_TYPE(Rewound, RTK_NESTED(timeless, Timeless));
 RTK_TYPE(NewGame, players);
 RTK_TYPE(Contact, is_stomp);
-RTK_TYPE(Deed, cue, gem, position);
+RTK_TYPE(Deed, RTK_NAMED(cue, Cue), gem, position);
 
 static Scene scene_of(rtk_ctx *ctx) {
     const Game *game = rtk_global(ctx, Game);
@@ -140,6 +140,7 @@ static void control(rtk_ctx *ctx, const Hero *self, Hero *next) {
         *next = new_hero(self->seat, game->checkpoint);
         next->camera = self->camera;
         next->shielded_for = TICK_RATE;
+        rtk_teleport(ctx);
         return;
     }
 

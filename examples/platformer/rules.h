@@ -71,6 +71,7 @@ typedef enum {
     CUE_DOOR,
     CUE_COUNT
 } Cue;
+RTK_ENUM(Cue, CUE_JUMP, CUE_SPRING, CUE_COIN, CUE_GEM, CUE_STOMP, CUE_HURT, CUE_FLAG, CUE_DOOR);
 
 /* What is seen of a cue, and the effect that is heard. */
 typedef struct {
@@ -85,6 +86,7 @@ typedef struct {
 /* Globals. */
 
 typedef enum { STAGE_ENTERING, STAGE_PLAYING, STAGE_LEAVING, STAGE_WON } Stage;
+RTK_ENUM(Stage, STAGE_ENTERING, STAGE_PLAYING, STAGE_LEAVING, STAGE_WON);
 
 typedef struct {
     Stage stage;

@@ -7,7 +7,7 @@ trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 run=("$1" --headless --autoplay)
 
-for seed in 1 2; do gives 0 "found=[0-9]" "${run[@]}" --seed $seed --ticks 12000 --find "Game.cleared == 3"; done
+for seed in 1 2; do gives 0 "found=[0-9]" "${run[@]}" --seed $seed --ticks 12000 --find "Game.stage == STAGE_WON"; done
 
 short=$(last_line "${run[@]}" --ticks 300 --save saved.rtk)
 long=$(last_line "${run[@]}" --ticks 1400 --record run.rtk --threads 1)
