@@ -225,7 +225,7 @@ RTK_SYSTEM(count_bodies, Body);
 #define REFUSED(maker, rules, text) \
     do { \
         rtk_world *world = maker(); \
-        (rules); \
+        (void)(rules); \
         FAILS(rtk_world_start(world, &error) && rtk_world_tick(world, &error), RTK_ERROR_MISUSE, text); \
         rtk_world_destroy(world); \
     } while (false)
