@@ -39,6 +39,8 @@ static void run_one_by_one(const rtk_ctx *base, const rtk_system_ *system, const
 static bool copy_and_loop(rtk_ctx ctx, const rtk_system_ *system, const row_span *rows) {
     const size_t size = ctx.kind_->size;
     const size_t rows_per_copy = COPIED_BYTES / size + 1;
+    assert(rows->out);
+
     uint32_t misuse = 0;
     for (size_t first = 0; first < rows->count; first += rows_per_copy) {
         const size_t count = RTK_MIN(rows_per_copy, rows->count - first);
