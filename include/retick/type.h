@@ -51,6 +51,7 @@ enum { RTK_MAX_DIMENSIONS = 8 };
 typedef struct {
     const char *name;
     int64_t value;
+    const char *former_name; /**< may be NULL */
 } rtk_enumerator;
 
 /** The names of an integer's values, or of its bits. RTK_ENUM and RTK_FLAGS make one. */
@@ -71,6 +72,12 @@ typedef struct {
      * `cells[3][4][5]`. The first extent follows from `size`. */
     uint32_t inner_extents[RTK_MAX_DIMENSIONS - 1];
     const rtk_enum *names; /**< for an integer; may be NULL */
+
+    /* For old files. Each may be NULL. */
+    const char *former_name;                       /**< see RTK_FORMERLY */
+    const void *default_value;                     /**< of the whole field; see RTK_DEFAULT */
+    const rtk_type *migrated_from;                 /**< the type of `old`; see RTK_MIGRATED */
+    void (*migrate)(void *whole, const void *old); /**< `whole` is the struct that has the field */
 } rtk_field;
 
 /** Describes a struct. With no fields it is only a name, and the bytes are opaque. */
@@ -82,6 +89,7 @@ struct rtk_type {
     void *scrap_; /* stands in for a value in a call that has failed, so that callers need no NULL check */
     /* Zeroes the padding between fields, as the compiler knows it. May be NULL. */
     void (*clear_padding_)(void *value);
+    const char *former_name; /**< see RTK_RENAMED_TYPE; may be NULL */
 };
 
 /** Fails if the table overlaps itself, or leaves a field out. Any thread. */
@@ -110,23 +118,13 @@ RTK_END_
  * A field that is left out is a compile error with clang. With gcc, rtk_type_check() refuses the table,
  * and so does every world and timeline. Of an anonymous union, list the largest member. A gap that
  * `alignas` opens before a field is refused too, so put such a field first. */
-#define RTK_TYPE(T, ...) \
-    RTK_DECLARE(T); \
-    RTK_REQUIRE_PLAIN_(T) \
-    RTK_EACH_(RTK_NAME_LEVELS_, T, __VA_ARGS__) \
-    RTK_GUARD_(T, __VA_ARGS__) \
-    static T T##_scrap_; \
-    static const rtk_field T##_fields_[] = {RTK_EACH_(RTK_FIELD_, T, __VA_ARGS__)}; \
-    const rtk_type T##_type = {#T, \
-                               sizeof(T), \
-                               RTK_ALIGNOF_(T), \
-                               T##_fields_, \
-                               sizeof T##_fields_ / sizeof(rtk_field), \
-                               &T##_scrap_, \
-                               RTK_CLEAR_PADDING_(T)}
+#define RTK_TYPE(T, ...) RTK_TYPE_(T, NULL, __VA_ARGS__)
+
+/** As RTK_TYPE, for a part, global or event that old files have under the name `Old`. */
+#define RTK_RENAMED_TYPE(T, Old, ...) RTK_TYPE_(T, #Old, __VA_ARGS__)
 
 /** In RTK_TYPE, a field that is a struct U, or an array of them. U has its own RTK_TYPE. */
-#define RTK_NESTED(field, U) (field, RTK_AS_NESTED_, U, NULL)
+#define RTK_NESTED(field, U) (field, RTK_AS_NESTED_, U, NULL, NULL, (RTK_NO_FILL_, 0))
 
 /** Names the constants of an enum, up to 128, for RTK_NAMED. Put it beside the enum, in a header if you like:
  *
@@ -140,6 +138,36 @@ RTK_END_
 
 /** In RTK_TYPE, a field whose values have the names of E, which has an RTK_ENUM or RTK_FLAGS. The field is an
  * enum or an integer of any width, or an array of them. Names do not change a state's hash. */
-#define RTK_NAMED(field, E) (field, RTK_AS_NAMED_, E, &E##_names_)
+#define RTK_NAMED(field, E) (field, RTK_AS_NAMED_, E, &E##_names_, NULL, (RTK_NO_FILL_, 0))
+
+/** In RTK_TYPE, RTK_ENUM or RTK_FLAGS, an item that old files have under the name `old`. This and the next
+ * two can wrap any item, and each other: `RTK_FORMERLY(RTK_NESTED(weapons, Gun), guns)`. */
+#define RTK_FORMERLY(item, old) RTK_CHANGE_(RTK_WITH_FORMER_, #old, RTK_PARTS_(item))
+
+/** In RTK_TYPE, a field that gets this value when a file lacks it. The rest is what would go between the
+ * braces of an initialiser: `RTK_DEFAULT(size, 1, 2)` for a vector. New entities still start as zeros. */
+#define RTK_DEFAULT(item, ...) RTK_CHANGE_(RTK_WITH_FILL_, (RTK_BY_DEFAULT_, __VA_ARGS__), RTK_PARTS_(item))
+
+/** In the RTK_TYPE of T, a field that is worked out when a file lacks it, but has all the fields of Old. That
+ * is a struct of up to 4,096 bytes with an RTK_TYPE, and those fields of the old T that are needed. `void
+ * function(T *self, const Old *old)` runs once the fields that match by name are loaded. A field has this or
+ * a default, not both. */
+#define RTK_MIGRATED(item, Old, function) \
+    RTK_CHANGE_(RTK_WITH_FILL_, (RTK_BY_MIGRATION_, Old, function), RTK_PARTS_(item))
+
+#ifdef __cplusplus
+/** As RTK_ENUM, for an `enum class` of C++. List the constants without `E::`. */
+#define RTK_ENUM_CLASS(E, ...) RTK_NAMES_(E, false, RTK_SCOPED_ENUMERATOR_, __VA_ARGS__)
+
+/** In C++, outside any namespace, lets a struct of two or three floats be listed as an rtk_vec2 or rtk_vec3
+ * is. */
+#define RTK_VECTOR(V) \
+    static_assert(sizeof(V) == sizeof(rtk_vec2) || sizeof(V) == sizeof(rtk_vec3), \
+                  #V " is not two or three floats"); \
+    template <> struct rtk_vector_length_<V> : std::integral_constant<size_t, sizeof(V) / sizeof(float)> { \
+        static_assert(std::is_same<decltype(V::x), float>::value && offsetof(V, y) == sizeof(float), \
+                      #V " does not begin with the floats x and y"); \
+    }
+#endif
 
 #endif

@@ -24,6 +24,8 @@ static uint32_t number_in_this_build(const rtk_sim *sim, const char *name, uint3
     if (!sim->event_type_count) return number_in_file;
     for (uint32_t i = 0; i < sim->event_type_count; i++)
         if (strcmp(sim->event_types[i]->name, name) == 0) return i;
+    for (uint32_t i = 0; i < sim->event_type_count; i++)
+        if (rtk_is_or_was(sim->event_types[i]->name, sim->event_types[i]->former_name, name)) return i;
     return RTK_EVENT_DROPPED;
 }
 

@@ -37,15 +37,6 @@ static void tell(mismatch_search *search, rtk_mismatch_cause cause) {
     search->has_stopped = search->has_stopped || !search->visit(search->user, &search->mismatch);
 }
 
-/* NULL if there is none. The search starts at the index `hint`. */
-static const rtk_field *find_field(const rtk_type *type, const char *name, size_t hint) {
-    for (size_t i = 0; i < type->field_count; i++) {
-        const rtk_field *field = &type->fields[(hint + i) % type->field_count];
-        if (strcmp(field->name, name) == 0) return field;
-    }
-    return NULL;
-}
-
 static bool field_covers(const rtk_field *ours, const rtk_field *theirs) {
     return rtk_type_covers(&(rtk_type){.fields = ours, .field_count = 1},
                            &(rtk_type){.fields = theirs, .field_count = 1});
@@ -58,7 +49,7 @@ static void search_type(mismatch_search *search, const rtk_type *ours, const rtk
 
     for (size_t i = 0; i < theirs->field_count && !search->has_stopped; i++) {
         const rtk_field *their_field = &theirs->fields[i];
-        const rtk_field *our_field = find_field(ours, their_field->name, i);
+        const rtk_field *our_field = rtk_type_counterpart(ours, their_field, i);
         if (our_field && field_covers(our_field, their_field)) continue;
 
         snprintf(path + parent_length, RTK_PLACE_TEXT - parent_length, ".%s", their_field->name);

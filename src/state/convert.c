@@ -17,13 +17,16 @@ static const rtk_type *members_of(const rtk_field *field) {
 
 static bool is_number(rtk_scalar scalar) { return scalar <= RTK_F64; }
 
-/* `hint` is where the field probably is. */
-static const rtk_field *field_named(const rtk_type *type, const char *name, size_t hint) {
+const rtk_field *rtk_type_counterpart(const rtk_type *type, const rtk_field *wanted, size_t hint) {
+    const rtk_field *renamed = NULL;
     for (size_t i = 0; i < type->field_count; i++) {
         const rtk_field *field = &type->fields[(hint + i) % type->field_count];
-        if (strcmp(field->name, name) == 0) return field;
+        if (strcmp(field->name, wanted->name) == 0) return field;
+        if (rtk_is_or_was(field->name, field->former_name, wanted->name) ||
+            rtk_is_or_was(wanted->name, wanted->former_name, field->name))
+            renamed = field;
     }
-    return NULL;
+    return renamed;
 }
 
 /* The shapes by which the elements of two arrays correspond: each keeps its indices. */
@@ -57,7 +60,7 @@ static bool field_covers(const rtk_field *whole, const rtk_field *part) {
 bool rtk_type_covers(const rtk_type *whole, const rtk_type *part) {
     if (rtk_type_is_opaque(whole) || rtk_type_is_opaque(part)) return true;
     for (size_t i = 0; i < part->field_count; i++) {
-        const rtk_field *found = field_named(whole, part->fields[i].name, i);
+        const rtk_field *found = rtk_type_counterpart(whole, &part->fields[i], i);
         if (!found || !field_covers(found, &part->fields[i])) return false;
     }
     return true;
@@ -193,14 +196,73 @@ static void convert_arrays(const field_pair *field, run arrays, size_t dimension
         end_texts(arrays, to_size, from_size);
 }
 
+/* Whether a field is to be worked out from a struct of the old table. */
+static bool migrates(const rtk_field *field, const rtk_type *from_type) {
+    if (!field->migrated_from || rtk_type_counterpart(from_type, field, 0)) return false;
+    for (size_t i = 0; i < field->migrated_from->field_count; i++)
+        if (!rtk_type_counterpart(from_type, &field->migrated_from->fields[i], i)) return false;
+    return true;
+}
+
+/* Whether a migration reads this field of the old table. */
+static bool is_migrated(const rtk_type *to_type, const rtk_type *from_type, const rtk_field *old) {
+    for (const rtk_field *field = to_type->fields; field < to_type->fields + to_type->field_count; field++)
+        if (migrates(field, from_type) && rtk_type_counterpart(field->migrated_from, old, 0)) return true;
+    return false;
+}
+
+static void migrate(const rtk_field *field, const rtk_type *from_type, run rows) {
+    _Alignas(max_align_t) uint8_t old[RTK_LARGEST_MIGRATION];
+    const rtk_type *old_type = field->migrated_from;
+    for (size_t i = 0; i < rows.count; i++) {
+        memset(old, 0, old_type->size);
+        rtk_convert(old_type, old, from_type, rows.from + i * rows.from_stride, 1, old_type->name, NULL);
+        rtk_mend_bools(old_type, old, old_type->size);
+        field->migrate(rows.to + i * rows.to_stride, old);
+    }
+}
+
+static void fill_default(const rtk_field *field, uint8_t *rows, size_t stride, size_t count) {
+    for (size_t i = 0; (field->default_value || field->scalar == RTK_STRUCT) && i < count; i++) {
+        uint8_t *value = rows + i * stride + field->offset;
+        if (field->default_value)
+            memcpy(value, field->default_value, field->size);
+        else
+            rtk_fill_defaults(field->nested, value, rtk_field_length(field));
+    }
+}
+
+void rtk_fill_defaults(const rtk_type *type, void *rows, size_t count) {
+    for (size_t i = 0; i < type->field_count; i++) fill_default(&type->fields[i], rows, type->size, count);
+}
+
+/* Gives values to the fields that the old table lacks. Migrations come last, so that they see the rest. */
+static void fill_new_fields(const rtk_type *to_type, const rtk_type *from_type, run rows) {
+    for (size_t i = 0; i < to_type->field_count; i++)
+        if (!rtk_type_counterpart(from_type, &to_type->fields[i], i))
+            fill_default(&to_type->fields[i], rows.to, rows.to_stride, rows.count);
+
+    for (size_t i = 0; i < to_type->field_count; i++) {
+        if (!migrates(&to_type->fields[i], from_type)) continue;
+        for (size_t row = 0; row < rows.count; row++)
+            rtk_mend_bools(to_type, rows.to + row * rows.to_stride, to_type->size);
+        migrate(&to_type->fields[i], from_type, rows);
+    }
+}
+
 static void convert_structs(const rtk_type *to_type, const rtk_type *from_type, run rows,
                             const rtk_field_path *path, rtk_losses *losses) {
     for (size_t i = 0; i < from_type->field_count; i++) {
         const rtk_field *from = &from_type->fields[i];
-        const rtk_field *to = field_named(to_type, from->name, i);
+        const rtk_field *to = rtk_type_counterpart(to_type, from, i);
         const rtk_field_path field_path = {path, from->name};
-        if (!to) {
-            rtk_losses_note(losses, &field_path, RTK_LOSS_FIELD);
+
+        /* If the file has both a field's names, the present one counts. */
+        const bool is_outranked = to && to->former_name && strcmp(to->name, from->name) != 0 &&
+                                  rtk_type_counterpart(from_type, to, i) != from;
+        if (!to || is_outranked) {
+            if (losses && !is_migrated(to_type, from_type, from))
+                rtk_losses_note(losses, &field_path, RTK_LOSS_FIELD);
             continue;
         }
 
@@ -208,6 +270,7 @@ static void convert_structs(const rtk_type *to_type, const rtk_type *from_type, 
         if (!keeps_every_element(&field.shapes)) rtk_losses_note(losses, &field_path, RTK_LOSS_ELEMENTS);
         convert_arrays(&field, shifted(rows, to->offset, from->offset), 0, to->size, from->size);
     }
+    if (losses) fill_new_fields(to_type, from_type, rows);
 }
 
 void rtk_convert(const rtk_type *to_type, void *to, const rtk_type *from_type, const void *from, size_t rows,

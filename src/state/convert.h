@@ -4,16 +4,24 @@
 
 #include "state/losses.h"
 
+/* The field that has the same name as `wanted`, or where either is renamed, the former name. NULL if there is
+ * none. The search starts at the index `hint`. */
+const rtk_field *rtk_type_counterpart(const rtk_type *type, const rtk_field *wanted, size_t hint);
+
 /* Whether every value of `part` has a place in `whole`, with the same type. */
 bool rtk_type_covers(const rtk_type *whole, const rtk_type *part);
 /* Whether the bytes of one are the bytes of the other. Either may be NULL. */
 bool rtk_type_equal(const rtk_type *a, const rtk_type *b);
 
 /* Fills the fields that both tables have, in `rows` structs, and leaves the rest of `to` alone. A number
- * whose type has changed becomes the nearest one. `losses`, unless it is NULL, gets each value that could
- * not be carried, under `name`. */
+ * whose type has changed becomes the nearest one. A load, unlike a comparison, passes `losses`. That gets
+ * each value that could not be carried, under `name`, and then new fields get their defaults and migrations.
+ */
 void rtk_convert(const rtk_type *to_type, void *to, const rtk_type *from_type, const void *from, size_t rows,
                  const char *name, rtk_losses *losses);
+
+/* Sets each field that has a default, in `count` structs. */
+void rtk_fill_defaults(const rtk_type *type, void *rows, size_t count);
 
 /* Makes every bool 0 or 1, since C may do anything with another value. */
 void rtk_mend_bools(const rtk_type *type, void *data, size_t size);

@@ -4,28 +4,64 @@
 #include "state/convert.h"
 #include "state/regions.h"
 
+#include <stdio.h>
+
 static bool both_have_tables(const rtk_region *a, const rtk_region *b) {
     return !rtk_type_is_opaque(a->type) && !rtk_type_is_opaque(b->type);
 }
 
-/* The size that the region `shape` has once it holds what `from` has for it. */
-static uint64_t converted_size(const rtk_region *shape, const rtk_snapshot *from, size_t index) {
+/* The former name of the type of the region whose name is the first `length` bytes of `name`, or NULL. */
+static const char *former_name_of(const rtk_snapshot *shape, const char *name, size_t length) {
+    for (size_t i = 0; i < shape->regions.count; i++) {
+        const rtk_region *region = &shape->regions.items[i];
+        if (region->type && strncmp(region->name, name, length) == 0 && !region->name[length])
+            return region->type->former_name;
+    }
+    return NULL;
+}
+
+/* What `from` has for the region of `shape` with that name. In "Kind.Part", either type may have been
+ * renamed. */
+static const rtk_region *source_of(const rtk_snapshot *shape, const rtk_snapshot *from, const char *name,
+                                   size_t hint) {
+    const rtk_region *source = rtk_snapshot_find(from, name, hint);
+    if (source || !name) return source;
+
+    const size_t length = strcspn(name, ".");
+    const char *old_owner = former_name_of(shape, name, length);
+    if (!name[length]) return rtk_snapshot_find(from, old_owner, hint);
+
+    char owner[256], old_name[512];
+    snprintf(owner, sizeof owner, "%.*s", (int)length, name);
+    const char *owners[] = {owner, old_owner},
+               *parts[] = {name + length + 1, former_name_of(shape, name, strlen(name))};
+    for (size_t i = 1; i < 4 && !source; i++) {
+        if (!owners[i / 2] || !parts[i % 2]) continue;
+        snprintf(old_name, sizeof old_name, "%s.%s", owners[i / 2], parts[i % 2]);
+        source = rtk_snapshot_find(from, old_name, hint);
+    }
+    return source;
+}
+
+/* The size that a region of `all` has once it holds what `from` has for it. */
+static uint64_t converted_size(const rtk_snapshot *all, const rtk_snapshot *from, size_t index) {
+    const rtk_region *shape = &all->regions.items[index];
     if (shape->constant) return shape->size;
 
-    const rtk_region *source = rtk_snapshot_find(from, shape->name, index);
+    const rtk_region *source = source_of(all, from, shape->name, index);
     if (source && both_have_tables(shape, source))
         return (uint64_t)(source->size / source->type->size) * shape->type->size;
     if (source) return source->size;
 
     /* A new part of an old kind needs a row for each entity. */
-    const rtk_region *handles = shape->type ? rtk_snapshot_find(from, shape->handles, index) : NULL;
+    const rtk_region *handles = shape->type ? source_of(all, from, shape->handles, index) : NULL;
     return handles ? (uint64_t)(handles->size / sizeof(rtk_entity)) * shape->type->size : shape->size;
 }
 
 static bool size_regions(rtk_snapshot *result, const rtk_snapshot *from, rtk_error *error) {
     for (size_t i = 0; i < result->regions.count; i++) {
         rtk_region *region = &result->regions.items[i];
-        const uint64_t size = converted_size(region, from, i);
+        const uint64_t size = converted_size(result, from, i);
         if (size > RTK_MAX_STATE || (!rtk_type_is_opaque(region->type) && size % region->type->size))
             return rtk_fail(error, RTK_ERROR_DATA, "the region %s cannot have %" PRIu64 " bytes",
                             region->name, size);
@@ -45,11 +81,19 @@ static void fill_region(const rtk_region *to, const rtk_region *source, rtk_loss
         rtk_losses_note(losses, &(rtk_field_path){.name = to->name}, RTK_LOSS_TABLE);
 }
 
+static bool has_place_in(const rtk_snapshot *shape, const rtk_snapshot *from, size_t index) {
+    const rtk_region *region = &from->regions.items[index];
+    if (rtk_snapshot_find(shape, region->name, index)) return true;
+    for (size_t i = 0; i < shape->regions.count; i++)
+        if (source_of(shape, from, shape->regions.items[i].name, i) == region) return true;
+    return false;
+}
+
 /* A kind's lists of handles go with the kind, which is named itself. */
 static void note_lost_regions(const rtk_snapshot *shape, const rtk_snapshot *from, rtk_losses *losses) {
     for (size_t i = 0; i < from->regions.count; i++) {
         const rtk_region *region = &from->regions.items[i];
-        if (region->size && !rtk_region_is_bookkeeping(region) && !rtk_snapshot_find(shape, region->name, i))
+        if (region->size && !rtk_region_is_bookkeeping(region) && !has_place_in(shape, from, i))
             rtk_losses_note(losses, &(rtk_field_path){.name = region->name}, RTK_LOSS_REGION);
     }
 }
@@ -65,14 +109,16 @@ static bool convert_state(rtk_snapshot *result, const rtk_snapshot *shape, const
         if (!to->size) continue;
 
         const bool has_same_rows = defaults->data && defaults->size == to->size &&
-                                   (same_entities || !rtk_snapshot_find(from, to->handles, i));
+                                   (same_entities || !source_of(shape, from, to->handles, i));
         if (has_same_rows)
             memcpy(to->data, defaults->data, to->size);
         else
             memset(to->data, 0, to->size);
 
-        const rtk_region *source = rtk_snapshot_find(from, to->name, i);
+        const rtk_region *source = source_of(shape, from, to->name, i);
         if (source) fill_region(to, source, losses);
+        if (!source && losses && !rtk_type_is_opaque(to->type))
+            rtk_fill_defaults(to->type, to->data, to->size / to->type->size);
     }
     return true;
 }

@@ -86,6 +86,10 @@ static const rtk_type *copy_table(const rtk_type *type, uint8_t **room) {
     rtk_field *fields = copy_piece(type->fields, type->field_count * sizeof *fields, room);
     for (size_t i = 0; i < type->field_count; i++) {
         fields[i].name = copy_text(fields[i].name, room);
+        fields[i].former_name = NULL; /* a copy is never loaded into, so it needs nothing for old files */
+        fields[i].default_value = NULL;
+        fields[i].migrated_from = NULL;
+        fields[i].migrate = NULL;
         fields[i].names = copy_names(fields[i].names, room);
         fields[i].nested = fields[i].scalar == RTK_STRUCT ? copy_table(fields[i].nested, room) : NULL;
     }

@@ -32,7 +32,9 @@ static const rtk_enumerator *counterpart(const rtk_enum *to, const rtk_enum *fro
     const rtk_enumerator *wanted = &from->values[index];
     for (size_t i = 0; i < to->count; i++) {
         const rtk_enumerator *each = &to->values[(index + i) % to->count];
-        if (strcmp(each->name, wanted->name) == 0) return each;
+        if (rtk_is_or_was(each->name, each->former_name, wanted->name) ||
+            rtk_is_or_was(wanted->name, wanted->former_name, each->name))
+            return each;
     }
     return NULL;
 }
@@ -92,10 +94,14 @@ bool rtk_enum_spell(const rtk_enum *names, rtk_value value, char *text, size_t t
     return used && used < text_size;
 }
 
+static bool is_spelled(const char *name, const char *text, size_t length) {
+    return name && strncmp(name, text, length) == 0 && !name[length];
+}
+
 static bool read_name(const rtk_enum *names, const char **text, uint64_t *bits, rtk_error *error) {
     const size_t length = name_length(*text);
     for (const rtk_enumerator *each = names->values; each < names->values + names->count; each++) {
-        if (strncmp(each->name, *text, length) != 0 || each->name[length]) continue;
+        if (!is_spelled(each->name, *text, length) && !is_spelled(each->former_name, *text, length)) continue;
         *bits = (uint64_t)each->value;
         *text += length;
         return true;

@@ -4,8 +4,13 @@
 
 #include <retick/type.h>
 
+#include <string.h>
+
 /* How many structs a field may lie in, besides the outermost. */
 enum { RTK_MAX_NESTING = 16 };
+
+/* The size of the struct that a field is migrated from. */
+enum { RTK_LARGEST_MIGRATION = 4096 };
 
 size_t rtk_scalar_size(rtk_scalar scalar);
 
@@ -53,6 +58,11 @@ enum { RTK_LONGEST_TEXT = 1024 };
 /* The bytes of each text in the field, or 0 if it has none. The innermost rows of an array of chars are
  * texts, unless they are too long to be meant so. */
 size_t rtk_field_text_size(const rtk_field *field);
+
+/* Whether a name, or else the former name beside it, is `wanted`. `former_name` may be NULL. */
+static inline bool rtk_is_or_was(const char *name, const char *former_name, const char *wanted) {
+    return strcmp(name, wanted) == 0 || (former_name && strcmp(former_name, wanted) == 0);
+}
 
 /* Whether there is no table, so that the bytes are only bytes. */
 static inline bool rtk_type_is_opaque(const rtk_type *type) { return !type || !type->field_count; }

@@ -90,9 +90,11 @@ static const rtk_field *read_field(const rtk_type *type, const char **text, rtk_
     const bool has_point = **text == '.';
     const char *name = *text + has_point;
     for (size_t i = 0; has_point && i < type->field_count; i++) {
-        if (!starts_with_name(name, type->fields[i].name)) continue;
-        *text = name + strlen(type->fields[i].name);
-        return &type->fields[i];
+        const rtk_field *field = &type->fields[i];
+        const char *found = starts_with_name(name, field->name) ? field->name : field->former_name;
+        if (!found || !starts_with_name(name, found)) continue;
+        *text = name + strlen(found);
+        return field;
     }
 
     rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has no field \"%.*s\"; its first is .%s", type->name,

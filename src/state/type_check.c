@@ -80,6 +80,10 @@ static bool check_names(const char *owner, const rtk_field *field, rtk_error *er
             return rtk_fail(error, RTK_ERROR_ARGUMENT,
                             "%s has a value with no proper name: list the constants of an enum, not macros",
                             names->name);
+        for (size_t i = 0; each->former_name && i < names->count; i++)
+            if (names->values[i].name && strcmp(names->values[i].name, each->former_name) == 0)
+                return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has %s both as a name and as a former name",
+                                names->name, each->former_name);
         if (each->value < 0 ? ~(uint64_t)each->value > most / 2 : (uint64_t)each->value > most)
             return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s.%s is too narrow for %s", owner, field->name,
                             each->name);
@@ -89,12 +93,33 @@ static bool check_names(const char *owner, const rtk_field *field, rtk_error *er
 
 static bool check_type(const rtk_type *type, int depth, rtk_error *error);
 
+/* What the field says about old files. */
+static bool check_past(const rtk_type *type, const rtk_field *field, int depth, rtk_error *error) {
+    for (size_t i = 0; field->former_name && i < type->field_count; i++) {
+        const rtk_field *other = &type->fields[i];
+        if (other != field && other->name &&
+            rtk_is_or_was(other->name, other->former_name, field->former_name))
+            return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                            "%s.%s has the former name %s, which is in use for another field", type->name,
+                            field->name, field->former_name);
+    }
+
+    const rtk_type *old = field->migrated_from;
+    if (old &&
+        (!field->migrate || old->size > RTK_LARGEST_MIGRATION || old->alignment > _Alignof(max_align_t)))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "%s.%s can only be migrated by a function, from a plain struct of up to %d bytes",
+                        type->name, field->name, RTK_LARGEST_MIGRATION);
+    return !old || check_type(old, depth + 1, error);
+}
+
 static bool check_field(const rtk_type *type, const rtk_field *field, size_t previous_end, int depth,
                         rtk_error *error) {
     if (!field->name || field->scalar > RTK_STRUCT || (field->scalar == RTK_STRUCT && !field->nested))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has a field with no name or no type", type->name);
     if (field->scalar == RTK_STRUCT && !check_type(field->nested, depth + 1, error)) return false;
 
+    if (!check_past(type, field, depth, error)) return false;
     if (field->names && !check_names(type->name, field, error)) return false;
 
     const size_t stride = rtk_field_stride(field);

@@ -15,6 +15,11 @@ foreach(compiler gcc clang g++ clang++)
         foreach(script must_not_compile left_out)
             add_check(${script}_${name} bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${RETICK_TEST_${name}} ${flags})
         endforeach()
+        if(name MATCHES xx)
+            add_check(cplusplus_${name} bash -c [["$0" -std=c++17 -Wall -Wextra -Wpedantic -Werror -I"$1" "$2" -o "$3" && "$3"]]
+                ${RETICK_TEST_${name}} ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/cplusplus.cpp
+                ${CMAKE_CURRENT_BINARY_DIR}/cplusplus_${name})
+        endif()
     endif()
 endforeach()
 

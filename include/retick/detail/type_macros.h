@@ -17,20 +17,29 @@
     X(float, RTK_F32) X(double, RTK_F64) X(rtk_vec2, RTK_VEC2) X(rtk_entity, RTK_ENTITY)
 
 #ifdef __cplusplus
+#include <array>
 #include <type_traits>
+
+template <class T> struct rtk_vector_length_ : std::integral_constant<size_t, 0> {};
+template <> struct rtk_vector_length_<rtk_vec3> : std::integral_constant<size_t, 3> {};
+template <class A> struct rtk_element_of_ { using type = std::remove_extent_t<A>; };
+template <class E, size_t N> struct rtk_element_of_<std::array<E, N>> { using type = E; };
 
 template <class T, bool = std::is_enum<T>::value> struct rtk_scalar_of_;
 template <class T> struct rtk_scalar_of_<T, true> : rtk_scalar_of_<std::underlying_type_t<T>> {};
 #define RTK_SCALAR_CASE_(T, scalar) \
     template <> struct rtk_scalar_of_<T, false> { static constexpr rtk_scalar value = scalar; };
 RTK_SCALARS_(RTK_SCALAR_CASE_)
-template <class T, class = void> struct rtk_scalar_or_struct_ { static constexpr rtk_scalar value = RTK_STRUCT; };
+template <class T, class = void> struct rtk_scalar_or_struct_ {
+    static constexpr rtk_scalar value = rtk_vector_length_<T>::value == 2 ? RTK_VEC2 : RTK_STRUCT;
+};
 template <class T>
 struct rtk_scalar_or_struct_<T, decltype(void(rtk_scalar_of_<T>::value))> : rtk_scalar_of_<T> {};
 
 #define RTK_MEMBER_TYPE_(T, f) std::remove_reference_t<decltype(((T *)0)->f)>
-#define RTK_IS_ARRAY_(A) std::is_array<A>::value
-#define RTK_ELEMENT_(A) std::remove_extent_t<A>
+#define RTK_IS_ARRAY_(A) (!std::is_same<A, RTK_ELEMENT_(A)>::value)
+#define RTK_ELEMENT_(A) rtk_element_of_<A>::type
+#define RTK_IS_VEC3_(E) (rtk_vector_length_<E>::value == 3)
 #define RTK_AS_SCALAR_(E) rtk_scalar_of_<E>::value
 #define RTK_SCALAR_OR_STRUCT_(E) rtk_scalar_or_struct_<E>::value
 #define RTK_IS_STRUCT_(E) std::is_class<E>::value
@@ -52,6 +61,7 @@ struct rtk_scalar_or_struct_<T, decltype(void(rtk_scalar_of_<T>::value))> : rtk_
 /* The comma operator turns an array into a pointer, and leaves any other type as it is. */
 #define RTK_IS_ARRAY_(A) (!RTK_IS_SAME_(A, __typeof__(((void)0, *(A *)0))))
 #define RTK_ELEMENT_(A) __typeof__(*__builtin_choose_expr(RTK_IS_ARRAY_(A), *(A *)0, (A *)0))
+#define RTK_IS_VEC3_(E) RTK_IS_SAME_(E, rtk_vec3)
 #define RTK_AS_SCALAR_(E) _Generic((E *)0 RTK_SCALARS_(RTK_SCALAR_CASE_))
 #define RTK_SCALAR_OR_STRUCT_(E) _Generic((E *)0 RTK_SCALARS_(RTK_SCALAR_CASE_), default : RTK_STRUCT)
 #define RTK_IS_STRUCT_(E) (__builtin_classify_type(*(E *)0) == __builtin_classify_type(*(rtk_vec2 *)0))
@@ -81,12 +91,12 @@ struct rtk_scalar_or_struct_<T, decltype(void(rtk_scalar_of_<T>::value))> : rtk_
     RTK_STATIC_ASSERT_(!RTK_IS_ARRAY_(RTK_LEVEL_(T, n, 8)), \
                        #T "." RTK_TEXT_(RTK_MEMBER_(item)) " has more than 8 dimensions"); \
     RTK_WITH_PARTS_(RTK_REQUIRE_, T, n, item)
-#define RTK_REQUIRE_(T, n, f, sort, U, ...) sort##CHECK_(T, n, f, U)
+#define RTK_REQUIRE_(T, n, f, sort, U, names, former, fill) sort##CHECK_(T, n, f, U) RTK_FILL_(DECLARE_, T, n, fill)
 /* The library has the tables of these two structs, so they are listed as scalars are. */
 #define RTK_IS_KNOWN_(E) \
-    (RTK_SCALAR_OR_STRUCT_(E) != RTK_STRUCT || RTK_IS_SAME_(E, rtk_vec3) || RTK_IS_SAME_(E, rtk_box))
+    (RTK_SCALAR_OR_STRUCT_(E) != RTK_STRUCT || RTK_IS_VEC3_(E) || RTK_IS_SAME_(E, rtk_box))
 #define RTK_KNOWN_TABLE_(E) \
-    (RTK_IS_SAME_(E, rtk_vec3) ? &rtk_vec3_table_ : RTK_IS_SAME_(E, rtk_box) ? &rtk_box_table_ : NULL)
+    (RTK_IS_VEC3_(E) ? &rtk_vec3_table_ : RTK_IS_SAME_(E, rtk_box) ? &rtk_box_table_ : NULL)
 #define RTK_AS_PLAIN_CHECK_(T, n, f, U) \
     RTK_STATIC_ASSERT_(RTK_IS_KNOWN_(RTK_LEVEL_(T, n, 8)) || !RTK_IS_STRUCT_(RTK_LEVEL_(T, n, 8)), \
                        #T "." RTK_TEXT_(f) " is a struct: give its type an RTK_TYPE, and list it as " \
@@ -108,11 +118,45 @@ struct rtk_scalar_or_struct_<T, decltype(void(rtk_scalar_of_<T>::value))> : rtk_
 #define RTK_AS_NESTED_TYPE_(T, n, U) RTK_STRUCT, &U##_type
 
 #define RTK_FIELD_(T, item, n, ...) RTK_WITH_PARTS_(RTK_ROW_, T, n, item)
-#define RTK_ROW_(T, n, f, sort, U, names) \
+#define RTK_ROW_(T, n, f, sort, U, names, former, fill) \
     {#f, RTK_FIRST_(sort##TYPE_(T, n, U)), offsetof(T, f), sizeof(RTK_LEVEL_(T, n, 0)), \
-     RTK_CHOOSE_(sort##TYPE_(T, n, U), 0), {RTK_INNER_LEVELS_(RTK_EXTENT_, T, n)}, names},
+     RTK_CHOOSE_(sort##TYPE_(T, n, U), 0), {RTK_INNER_LEVELS_(RTK_EXTENT_, T, n)}, names, former, \
+     RTK_FILL_(ROW_, T, n, fill)},
 
-#define RTK_ENUMERATOR_(E, item, ...) {RTK_TEXT_(RTK_MEMBER_(item)), (int64_t)RTK_MEMBER_(item)},
+#define RTK_TYPE_(T, former_name, ...) \
+    RTK_DECLARE(T); \
+    RTK_REQUIRE_PLAIN_(T) \
+    RTK_EACH_(RTK_NAME_LEVELS_, T, __VA_ARGS__) \
+    RTK_GUARD_(T, __VA_ARGS__) \
+    static T T##_scrap_; \
+    static const rtk_field T##_fields_[] = {RTK_EACH_(RTK_FIELD_, T, __VA_ARGS__)}; \
+    const rtk_type T##_type = {#T, \
+                               sizeof(T), \
+                               RTK_ALIGNOF_(T), \
+                               T##_fields_, \
+                               sizeof T##_fields_ / sizeof(rtk_field), \
+                               &T##_scrap_, \
+                               RTK_CLEAR_PADDING_(T), \
+                               former_name}
+
+/* A fill says what a field gets when a file lacks it. Each way has what it declares, and its part of the row. */
+#define RTK_FILL_(step, T, n, fill) RTK_FILL_STEP_(step, T, n, RTK_UNPACK_ fill)
+#define RTK_FILL_STEP_(...) RTK_FILL_WAY_(__VA_ARGS__)
+#define RTK_FILL_WAY_(step, T, n, way, ...) way##step(T, n, __VA_ARGS__)
+#define RTK_NO_FILL_DECLARE_(...)
+#define RTK_NO_FILL_ROW_(...) NULL, NULL, NULL
+#define RTK_BY_DEFAULT_DECLARE_(T, n, ...) static const RTK_LEVEL_(T, n, 0) T##_default_##n##_ = {__VA_ARGS__};
+#define RTK_BY_DEFAULT_ROW_(T, n, ...) &T##_default_##n##_, NULL, NULL
+#define RTK_BY_MIGRATION_DECLARE_(T, n, Old, function) \
+    static void T##_migrate_##n##_(void *whole_, const void *old_) { \
+        typedef void (*typed_)(T *, const Old *); \
+        RTK_EXPECT_(typed_, &function)((T *)whole_, (const Old *)old_); \
+    }
+#define RTK_BY_MIGRATION_ROW_(T, n, Old, function) NULL, &Old##_type, T##_migrate_##n##_
+
+#define RTK_ENUMERATOR_(E, item, ...) RTK_WITH_PARTS_(RTK_CONSTANT_, , 0, item)
+#define RTK_SCOPED_ENUMERATOR_(E, item, ...) RTK_WITH_PARTS_(RTK_CONSTANT_, E::, 0, item)
+#define RTK_CONSTANT_(scope, n, f, sort, U, names, former, fill) {#f, (int64_t)scope f, former},
 #define RTK_NAMES_(E, is_flags, X, ...) \
     static const rtk_enumerator E##_values_[] = {RTK_EACH_(X, E, __VA_ARGS__)}; \
     __attribute__((unused)) static const rtk_enum E##_names_ = { \
@@ -214,13 +258,17 @@ template <class T> struct rtk_is_c_struct_<T, std::void_t<decltype(T{rtk_any_bas
 #define RTK_UNPACK_(...) __VA_ARGS__
 
 /* An item of the list is a member's name, or its parts in parentheses: the name, its sort (one of RTK_AS_PLAIN_,
- * RTK_AS_NAMED_ and RTK_AS_NESTED_), the type that the sort refers to, and the names of its values. */
+ * RTK_AS_NAMED_ and RTK_AS_NESTED_), the type that the sort refers to, the names of its values, its former name, and
+ * its fill. */
 #define RTK_SHIFT_IF_PARTS_(...) 0, RTK_GIVEN_PARTS_
 #define RTK_GIVEN_PARTS_(item) RTK_UNPACK_ item
-#define RTK_PLAIN_PARTS_(item) item, RTK_AS_PLAIN_, void, NULL
+#define RTK_PLAIN_PARTS_(item) item, RTK_AS_PLAIN_, void, NULL, NULL, (RTK_NO_FILL_, 0)
 #define RTK_PARTS_(item) RTK_CHOOSE_(RTK_SHIFT_IF_PARTS_ item, RTK_PLAIN_PARTS_, 0)(item)
 #define RTK_CALL_(X, ...) X(__VA_ARGS__)
 #define RTK_WITH_PARTS_(X, T, n, item) RTK_CALL_(X, T, n, RTK_PARTS_(item))
+#define RTK_CHANGE_(X, ...) X(__VA_ARGS__)
+#define RTK_WITH_FORMER_(given, f, sort, U, names, former, fill) (f, sort, U, names, given, fill)
+#define RTK_WITH_FILL_(given, f, sort, U, names, former, fill) (f, sort, U, names, former, given)
 #define RTK_MEMBER_(item) RTK_FIRST_(RTK_PARTS_(item))
 
 /* X(T, item, n, n - 1, the later items..., 0) for each item, where n counts down to 1. */
