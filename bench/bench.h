@@ -39,6 +39,7 @@ void bench_world(void);
 void bench_history(void);
 void bench_growth(void);
 void bench_space(void);
+void bench_traits(void);
 void bench_recording(void);
 void bench_net(void);
 

@@ -23,13 +23,13 @@ RTK_SYSTEM(find_near, Mote);
 
 static void find_nearest(rtk_ctx *ctx, const Mote *self, Mote *next) {
     next->found = 0;
-    RTK_EACH_NEAREST(ctx, Mote, other, self->flat, INFINITY, NEAREST) next->found += other->number;
+    RTK_EACH_NEAREST (ctx, Mote, other, self->flat, INFINITY, NEAREST) next->found += other->number;
 }
 RTK_SYSTEM(find_nearest, Mote);
 
 static void find_first(rtk_ctx *ctx, const Mote *self, Mote *next) {
     next->found = 0;
-    RTK_EACH_ALONG(ctx, Mote, other, self->flat, self->direction, RAY_LENGTH, ray_radius) {
+    RTK_EACH_ALONG (ctx, Mote, other, self->flat, self->direction, RAY_LENGTH, ray_radius) {
         next->found = other->number;
         break;
     }

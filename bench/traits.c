@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-void bench_traits(void);
-
 enum { REPEATS = 5, KINDS = 8, DEPTH = 1000 };
 
 static rtk_world *empty_world(void) {

@@ -41,7 +41,7 @@ static rtk_vec3 schooling(rtk_ctx *ctx, const Fish *self) {
     rtk_vec3 away = {0}, toward_school = {0}, with_school = {0};
     float school_size = 0;
 
-    RTK_EACH_NEAREST(ctx, Fish, other, self->position, sight, NEIGHBOURS) {
+    RTK_EACH_NEAREST (ctx, Fish, other, self->position, sight, NEIGHBOURS) {
         const rtk_vec3 offset = rtk_offset(ctx, self->position, other->position);
         const float distance = rtk_vec3_length(offset);
         const bool is_kin = other->species == self->species;

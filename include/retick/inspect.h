@@ -23,8 +23,8 @@ typedef struct {
 RTK_API bool rtk_timeline_diff(rtk_timeline *timeline, rtk_time first, rtk_time second,
                                rtk_difference_visitor *visit, void *user, rtk_error *error);
 
-/** Changes a number by recording an event, so that replays stay true. `value` is a number, `true` or `false`.
- */
+/** Changes a number or a text by recording an event, so that replays stay true. `value` is a number, `true`,
+ * `false`, a name such as `WET|COLD`, or text. */
 RTK_API bool rtk_timeline_set(rtk_timeline *timeline, const char *place, const char *value, rtk_error *error);
 
 /** Set one of `condition`, `holds` and `why`. The text is read at once. */
@@ -61,7 +61,7 @@ typedef struct {
     const char *requester;      /**< the system or handler that sent, spawned, destroyed or first added up */
     rtk_entity sender;          /**< the entity that it ran for */
     uint32_t source;            /**< of the event */
-    char before[32], after[32]; /**< "absent" if the entity was */
+    char before[64], after[64]; /**< "absent" if the entity was */
     char text[256];             /**< all this, for people */
 } rtk_cause;
 

@@ -120,7 +120,8 @@ RTK_END_
  * `alignas` opens before a field is refused too, so put such a field first. */
 #define RTK_TYPE(T, ...) RTK_TYPE_(T, NULL, __VA_ARGS__)
 
-/** As RTK_TYPE, for a part, global or event that old files have under the name `Old`. */
+/** As RTK_TYPE, for a kind, part, global or event that old files have under the name `Old`. A kind's handles
+ * hold a hash of `Old`, so always give its first name. */
 #define RTK_RENAMED_TYPE(T, Old, ...) RTK_TYPE_(T, #Old, __VA_ARGS__)
 
 /** In RTK_TYPE, a field that is a struct U, or an array of them. U has its own RTK_TYPE. */

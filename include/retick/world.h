@@ -38,7 +38,8 @@ enum {
 typedef struct {
     uint64_t seed;      /**< part of the state */
     uint32_t tick_rate; /**< ticks per second, for rtk_dt(); default 60 */
-    rtk_box bounds;     /**< what grids cover. Entities outside it are found too, at a few times the cost */
+    rtk_box bounds;     /**< what 2D grids cover, or zero for no bounds. Entities outside are found too, more
+                           slowly */
     uint32_t threads;   /**< with the caller's; default: all usable cores, within a container's CPU quota */
     rtk_jobs jobs;      /**< a job system to use instead of threads of the world's own */
     rtk_allocator allocator;

@@ -161,7 +161,7 @@ static const noted_request *take_due(step_tracer *tracer, const rtk_channel *cha
 static const void *written_row(const step_tracer *tracer, const rtk_call *call) {
     if (tracer->column == &tracer->kind->rows) return call->written;
 
-    const uint16_t channel = rtk_channel_of(tracer->world, tracer->column->type, RTK_EDIT_);
+    const uint16_t channel = rtk_kind_edit_channel(tracer->kind, tracer->column->type);
     const char *record = rtk_queue_record(call->task->queues[channel], rtk_row(call->ctx));
     return record ? record + rtk_world_channel(tracer->world, channel)->header_size : NULL;
 }
@@ -257,7 +257,7 @@ void rtk_trace_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *
     see_value(&tracer, live_row(&tracer));
     if (tracer.world) {
         tracer.column = tracer.world->regions.items[place->region].column;
-        tracer.kind = rtk_world_find_kind(tracer.world, tracer.column->type);
+        tracer.kind = tracer.world->regions.items[place->region].kind;
     }
 
     if (tracer.kind)

@@ -15,7 +15,8 @@ static const rtk_type overflow_type = {.name = "overflow",
 static const rtk_type flag_type = {.name = "flag", .size = 1, .alignment = 1};
 
 rtk_entity rtk_kind_tag(const rtk_type *type) {
-    const uint64_t name_hash = rtk_hash_name(type->name);
+    /* By its first name, so that the handles in old files stay valid. */
+    const uint64_t name_hash = rtk_hash_name(type->former_name ? type->former_name : type->name);
     return (rtk_entity){.index = (uint32_t)name_hash & ~(uint32_t)RTK_SLOT_MASK,
                         .generation = (uint32_t)(name_hash >> 32) & ~(uint32_t)RTK_GENERATION_MASK};
 }

@@ -126,7 +126,7 @@ static void cut_axis(const rtk_grid_ *grid, rectangle cells, uint32_t axis, uint
         cuts[i] = cells.first[axis] + (cells.end[axis] - cells.first[axis]) * i / CUTS;
         borders[i] = !cuts[i] ? -INFINITY : cuts[i] == count ? INFINITY : origin + (float)cuts[i] * cell_size;
     }
-    RTK_EACH_LANE(lane) {
+    RTK_EACH_LANE (lane) {
         const size_t piece = axis ? lane / CUTS : lane % CUTS;
         boxes->low[axis][lane] = borders[piece] - rounding;
         boxes->high[axis][lane] = borders[piece + 1] + rounding;

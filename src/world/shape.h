@@ -30,7 +30,7 @@ RTK_INLINE uint32_t rtk_lanes_within(const rtk_measures *measures, float limit) 
         mask |= (uint32_t)_mm_movemask_ps(_mm_cmple_ps(_mm_loadu_ps(measures->of + lane), _mm_set1_ps(limit)))
                 << lane;
 #else
-    RTK_EACH_LANE(lane) mask |= (uint32_t)(measures->of[lane] <= limit) << lane;
+    RTK_EACH_LANE (lane) mask |= (uint32_t)(measures->of[lane] <= limit) << lane;
 #endif
     return mask;
 }
@@ -108,7 +108,7 @@ RTK_INLINE void rtk_box_to_ranges(const rtk_shape_ *shape, uint32_t axis, const 
                                   const float *restrict highs, float *restrict misses) {
     const float low = shape->point[axis], high = shape->other[axis];
     const int sides_needed = low > high ? 1 : 2;
-    RTK_EACH_LANE(lane) misses[lane] += (float)((highs[lane] >= low) + (lows[lane] <= high) < sides_needed);
+    RTK_EACH_LANE (lane) misses[lane] += (float)((highs[lane] >= low) + (lows[lane] <= high) < sides_needed);
 }
 
 /* Either of those. */
@@ -122,9 +122,9 @@ RTK_INLINE rtk_measures rtk_measure_entities(const rtk_shape_ *shape, const rtk_
             rtk_box_to_ranges(shape, axis, coordinates, coordinates, measures.of);
         }
     } else if (shape->axes == 2) {
-        RTK_EACH_LANE(lane) measures.of[lane] = rtk_ball_to_entity(shape, 2, grid, first + lane);
+        RTK_EACH_LANE (lane) measures.of[lane] = rtk_ball_to_entity(shape, 2, grid, first + lane);
     } else {
-        RTK_EACH_LANE(lane) measures.of[lane] = rtk_ball_to_entity(shape, 3, grid, first + lane);
+        RTK_EACH_LANE (lane) measures.of[lane] = rtk_ball_to_entity(shape, 3, grid, first + lane);
     }
     return measures;
 }
@@ -135,9 +135,9 @@ RTK_INLINE rtk_measures rtk_measure_boxes(const rtk_shape_ *shape, const rtk_box
         for (uint32_t axis = 0; axis < shape->axes; axis++)
             rtk_box_to_ranges(shape, axis, boxes->low[axis], boxes->high[axis], measures.of);
     } else if (shape->axes == 2) {
-        RTK_EACH_LANE(lane) measures.of[lane] = rtk_ball_to_box(shape, 2, boxes, lane);
+        RTK_EACH_LANE (lane) measures.of[lane] = rtk_ball_to_box(shape, 2, boxes, lane);
     } else {
-        RTK_EACH_LANE(lane) measures.of[lane] = rtk_ball_to_box(shape, 3, boxes, lane);
+        RTK_EACH_LANE (lane) measures.of[lane] = rtk_ball_to_box(shape, 3, boxes, lane);
     }
     return measures;
 }
@@ -149,7 +149,7 @@ RTK_INLINE rtk_measures rtk_ray_to_entities(const rtk_shape_ *shape, const rtk_g
     for (uint32_t axis = 0; axis < shape->axes; axis++) {
         const float *coordinates = rtk_grid_coordinates(grid, axis) + first;
         const float start = shape->point[axis], size = grid->space->size[axis];
-        RTK_EACH_LANE(lane) {
+        RTK_EACH_LANE (lane) {
             offsets[axis][lane] = rtk_short_way_(coordinates[lane] - start, size);
             along[lane] += offsets[axis][lane] * shape->other[axis];
         }
@@ -157,7 +157,7 @@ RTK_INLINE rtk_measures rtk_ray_to_entities(const rtk_shape_ *shape, const rtk_g
 
     rtk_measures aside = {{0}};
     for (uint32_t axis = 0; axis < shape->axes; axis++) {
-        RTK_EACH_LANE(lane) {
+        RTK_EACH_LANE (lane) {
             const float distance = offsets[axis][lane] - along[lane] * shape->other[axis];
             aside.of[lane] += distance * distance;
         }
@@ -165,7 +165,7 @@ RTK_INLINE rtk_measures rtk_ray_to_entities(const rtk_shape_ *shape, const rtk_g
 
     /* The ray's line is within the radius for `half` before and after its nearest point. */
     rtk_measures measures;
-    RTK_EACH_LANE(lane) measures.of[lane] = INFINITY;
+    RTK_EACH_LANE (lane) measures.of[lane] = INFINITY;
     for (uint32_t mask = rtk_lanes_within(&aside, shape->radius_squared); mask; mask &= mask - 1) {
         const int lane = __builtin_ctz(mask);
         const float half = sqrtf(shape->radius_squared - aside.of[lane]);
@@ -185,7 +185,7 @@ RTK_INLINE rtk_measures rtk_ray_to_boxes(const rtk_shape_ *shape, const rtk_grid
                                          const rtk_boxes *boxes, float start) {
     const float reach = rtk_ray_reach(shape), error = RTK_SHAPE_ERROR;
     float enter[RTK_LANES], leave[RTK_LANES];
-    RTK_EACH_LANE(lane) {
+    RTK_EACH_LANE (lane) {
         enter[lane] = start;
         leave[lane] = shape->limit;
     }
@@ -195,7 +195,7 @@ RTK_INLINE rtk_measures rtk_ray_to_boxes(const rtk_shape_ *shape, const rtk_grid
         const float sign = shape->other[axis] < 0 ? -1.0f : 1.0f, speed = fabsf(shape->other[axis]);
         const float *nears = sign < 0 ? boxes->high[axis] : boxes->low[axis];
         const float *fars = sign < 0 ? boxes->low[axis] : boxes->high[axis];
-        RTK_EACH_LANE(lane) {
+        RTK_EACH_LANE (lane) {
             const float to_near = sign * (nears[lane] - from), to_far = sign * (fars[lane] - from);
 
             /* A box that lies across the far side of the world has entities in both directions. */
@@ -209,7 +209,7 @@ RTK_INLINE rtk_measures rtk_ray_to_boxes(const rtk_shape_ *shape, const rtk_grid
     }
 
     rtk_measures measures;
-    RTK_EACH_LANE(lane) measures.of[lane] = enter[lane] <= leave[lane] ? enter[lane] : INFINITY;
+    RTK_EACH_LANE (lane) measures.of[lane] = enter[lane] <= leave[lane] ? enter[lane] : INFINITY;
     return measures;
 }
 

@@ -4,10 +4,10 @@
  *
  *   data            column, number_set, kind, rebuild, channel, phase, world, probe_hooks, parallel, ports,
  *                   previous, regions, messages, task, queue
- *   spatial index   tree, grid, scan, filter, shortlist, the query files, and trait
+ *   spatial index   tree, sparse, grid, scan, shape, sweep, filter, shortlist, the query files, and trait
  *   running tasks   message_sort, schedule, update, entity_of
  *   write step      edits, claims, deliver, totals, population, births, orphans, commit
- *   the whole       tick, sim, lifetime, rules, start, direct, perturb, probe
+ *   the whole       tick, sim, lifetime, rules, space_rules, start, direct, perturb, probe
  *
  * To follow a tick, begin with tick.c. */
 #ifndef RETICK_SRC_WORLD_H

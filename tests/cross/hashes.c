@@ -52,9 +52,9 @@ static void drift(rtk_ctx *ctx, const Comet *self, Comet *next) {
     RTK_EACH_NEAR (ctx, Comet, other, self->position, 1) turn_toward(ctx, next, other);
     RTK_EACH_NEAR_UP_TO (ctx, Comet, other, self->position, 15, 3) turn_toward(ctx, next, other);
     RTK_EACH_IN_BOX (ctx, Comet, other, above) turn_toward(ctx, next, other);
-    RTK_EACH_NEAREST(ctx, Comet, other, self->position, INFINITY, 3) turn_toward(ctx, next, other);
-    RTK_EACH_ALONG(ctx, Comet, other, self->position, self->velocity, INFINITY, 0.5f)
-    turn_toward(ctx, next, other);
+    RTK_EACH_NEAREST (ctx, Comet, other, self->position, INFINITY, 3) turn_toward(ctx, next, other);
+    RTK_EACH_ALONG (ctx, Comet, other, self->position, self->velocity, INFINITY, 0.5f)
+        turn_toward(ctx, next, other);
     next->position = rtk_vec3_step(self->position, next->velocity, rtk_dt(ctx));
 }
 RTK_SYSTEM(drift, Comet);

@@ -33,7 +33,8 @@ const rtk_type rtk_vec3_table_ = {}, rtk_box_table_ = {};
 
 int main() {
     const rtk_field *fields = Home_type.fields->nested->fields;
-    if (fields[0].scalar != RTK_VEC2 || static_cast<const math::Flat *>(fields[0].default_value)->y != 2) return 1;
+    if (fields[0].scalar != RTK_VEC2 || static_cast<const math::Flat *>(fields[0].default_value)->y != 2)
+        return 1;
     if (fields[1].nested != &rtk_vec3_table_) return 2;
     if (fields[2].scalar != RTK_U8 || fields[2].inner_extents[0] != 2 || fields[2].inner_extents[1]) return 3;
     return fields[2].names->values[1].value == 5 ? 0 : 4;

@@ -57,8 +57,8 @@ static void add(found *list, const Dot *dot) {
     RTK_EACH_NEAR (ctx, Dot, dot, point, asked->radius) add(&out->near, dot); \
     RTK_EACH_IN_BOX (ctx, Dot, dot, area) add(&out->box, dot); \
     RTK_EACH_NEAR_UP_TO (ctx, Dot, dot, point, asked->radius, asked->limit) add(&out->sample, dot); \
-    RTK_EACH_NEAREST(ctx, Dot, dot, point, asked->radius, asked->limit) add(&out->k_nearest, dot); \
-    RTK_EACH_ALONG(ctx, Dot, dot, point, direction, asked->length, asked->thickness) add(&out->along, dot); \
+    RTK_EACH_NEAREST (ctx, Dot, dot, point, asked->radius, asked->limit) add(&out->k_nearest, dot); \
+    RTK_EACH_ALONG (ctx, Dot, dot, point, direction, asked->length, asked->thickness) add(&out->along, dot); \
     add(&out->nearest, rtk_nearest(ctx, Dot, point, asked->radius))
 
 static void ask_in_3d(rtk_ctx *ctx, const question *asked, answers *out) {
@@ -362,7 +362,7 @@ TEST(vectors_of_three_have_their_arithmetic) {
 /* Misuse. */
 
 static void ask_for_too_many(rtk_ctx *ctx, const Dot *self, Dot *next) {
-    RTK_EACH_NEAREST(ctx, Dot, dot, self->position, 1, RTK_MAX_NEIGHBOURS + 1) next->row++;
+    RTK_EACH_NEAREST (ctx, Dot, dot, self->position, 1, RTK_MAX_NEIGHBOURS + 1) next->row++;
 }
 RTK_SYSTEM(ask_for_too_many, Dot);
 

@@ -59,7 +59,6 @@ static void act_body(rtk_ctx *ctx, const Body *self, Body *next) {
     act(ctx, self, next, rtk_get(ctx, Body, self->other));
     RTK_EACH_NEAR (ctx, Body, near, self->position, RADIUS) {
         const rtk_entity entity = rtk_entity_of(ctx, near);
-        if (rtk_entity_equal(entity, rtk_self(ctx))) continue;
         next->sum += (int32_t)(entity.index % 7) + near->hits;
     }
 }

@@ -139,11 +139,6 @@ RTK_INLINE const rtk_grid_ *rtk_grid_of_(rtk_ctx *ctx, const rtk_type *type) {
     return rtk_require_(ctx, port->as_located == type, RTK_MISUSE_NO_POSITION_, type) ? port->grid : NULL;
 }
 
-/* A kind with a grid is visited in the order of its sorted copy, so the context has the index. */
-RTK_INLINE uint32_t rtk_self_in_(const rtk_ctx *ctx, const rtk_type *type) {
-    return ctx->kind_ == type ? (uint32_t)ctx->index_ : UINT32_MAX;
-}
-
 /* 0 after flagging a misuse. */
 RTK_INLINE uint32_t rtk_allowed_limit_(rtk_ctx *ctx, const rtk_type *type, uint32_t limit) {
     return rtk_require_(ctx, limit <= RTK_SAMPLE_LIMIT_, RTK_MISUSE_NEIGHBOUR_LIMIT_, type) ? limit : 0;
@@ -152,7 +147,8 @@ RTK_INLINE uint32_t rtk_allowed_limit_(rtk_ctx *ctx, const rtk_type *type, uint3
 RTK_INLINE void rtk_find_k_nearest_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_place_ point,
                                     float radius, uint32_t count) {
     const uint32_t allowed = rtk_allowed_limit_(ctx, type, count);
-    rtk_query_k_nearest_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point, radius, allowed);
+    rtk_query_k_nearest_(query, rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), point, radius,
+                         allowed);
 }
 
 /* Brings a coordinate to between the ends of an axis that wraps. One that is there already keeps its bits. */
@@ -223,51 +219,52 @@ RTK_INLINE void RTK_3D_(rtk_world_set_wrap_)(rtk_world *world, rtk_box3 box) {
 
 RTK_INLINE void rtk_find_near_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 point,
                                float radius) {
-    rtk_query_near_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius);
+    rtk_query_near_(query, rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), point.x, point.y, radius);
 }
 RTK_INLINE void RTK_3D_(rtk_find_near_)(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec3 point,
                                         float radius) {
-    rtk_query_near_3d_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point, radius);
+    rtk_query_near_3d_(query, rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), point, radius);
 }
 
 RTK_INLINE void rtk_find_sample_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 point,
                                  float radius, uint32_t limit) {
     const uint32_t allowed = rtk_allowed_limit_(ctx, type, limit);
-    rtk_query_sample_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius,
+    rtk_query_sample_(query, rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), point.x, point.y, radius,
                       allowed, ctx->key_ + ctx->index_);
 }
 RTK_INLINE void RTK_3D_(rtk_find_sample_)(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query,
                                           rtk_vec3 point, float radius, uint32_t limit) {
     const uint32_t allowed = rtk_allowed_limit_(ctx, type, limit);
-    rtk_query_sample_3d_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point, radius, allowed,
-                         ctx->key_ + ctx->index_);
+    rtk_query_sample_3d_(query, rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), point, radius,
+                         allowed, ctx->key_ + ctx->index_);
 }
 
 RTK_INLINE void rtk_find_in_box_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_box box) {
-    rtk_query_box_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), box);
+    rtk_query_box_(query, rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), box);
 }
 RTK_INLINE void RTK_3D_(rtk_find_in_box_)(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query,
                                           rtk_box3 box) {
-    rtk_query_box_3d_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), box);
+    rtk_query_box_3d_(query, rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), box);
 }
 
 RTK_INLINE const void *rtk_find_nearest_(rtk_ctx *ctx, const rtk_type *type, rtk_vec2 point, float radius) {
-    return rtk_query_nearest_(rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point.x, point.y, radius);
+    return rtk_query_nearest_(rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), point.x, point.y,
+                              radius);
 }
 RTK_INLINE const void *RTK_3D_(rtk_find_nearest_)(rtk_ctx *ctx, const rtk_type *type, rtk_vec3 point,
                                                   float radius) {
-    return rtk_query_nearest_3d_(rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), point, radius);
+    return rtk_query_nearest_3d_(rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), point, radius);
 }
 
 RTK_INLINE void rtk_find_along_(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec2 from,
                                 rtk_vec2 direction, float length, float radius) {
-    rtk_query_along_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), rtk_place_of_(from),
+    rtk_query_along_(query, rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type), rtk_place_of_(from),
                      rtk_place_of_(direction), length, radius);
 }
 RTK_INLINE void RTK_3D_(rtk_find_along_)(rtk_ctx *ctx, const rtk_type *type, rtk_query_ *query, rtk_vec3 from,
                                          rtk_vec3 direction, float length, float radius) {
-    rtk_query_along_(query, rtk_grid_of_(ctx, type), rtk_self_in_(ctx, type), RTK_3D_(rtk_place_of_)(from),
-                     RTK_3D_(rtk_place_of_)(direction), length, radius);
+    rtk_query_along_(query, rtk_grid_of_(ctx, type), rtk_place_in_grid_(ctx, type),
+                     RTK_3D_(rtk_place_of_)(from), RTK_3D_(rtk_place_of_)(direction), length, radius);
 }
 
 RTK_INLINE rtk_vec2 rtk_wrap_(const rtk_space_ *space, rtk_vec2 point) {
