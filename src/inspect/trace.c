@@ -260,7 +260,7 @@ void rtk_trace_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *
         tracer.kind = tracer.world->regions.items[place->region].kind;
     }
 
-    if (tracer.kind)
+    if (tracer.world && tracer.kind)
         run_world_tick(&tracer, step);
     else
         rtk_sim_step(sim, event, step);

@@ -7,6 +7,7 @@
 
 #ifndef CASE
 #define CASE 1
+#define WHOLE
 #endif
 
 #ifdef WHOLE
