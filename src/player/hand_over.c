@@ -28,18 +28,6 @@ static bool save_piece(rtk_player *player, uint32_t number, rtk_piece piece, rtk
     return rtk_timeline_save_piece(player->timeline, &file, piece, error);
 }
 
-static void tell_of_branches_left_behind(const rtk_player *player) {
-    uint32_t others = 0;
-    rtk_branch branch;
-    for (uint32_t number = 0; number < rtk_timeline_branch_count(player->timeline); number++)
-        others += number != rtk_timeline_active_branch(player->timeline) &&
-                  rtk_timeline_branch(player->timeline, number, &branch);
-    if (others)
-        rtk_tell(&player->desc.reporter, RTK_OK,
-                 "a run that has been cut at a mark carries only its active branch, not the other %" PRIu32,
-                 others);
-}
-
 /* The tick whose state the new code starts from, if there is a mark. It is one that these rules can reach. */
 static int64_t cut_tick(const rtk_player *player, const rtk_run_note *note) {
     const int64_t base = rtk_timeline_base(player->timeline);
@@ -69,15 +57,11 @@ static bool write_hand_over(rtk_player *player, bool is_final, rtk_error *error)
 
     const int64_t base = rtk_timeline_base(player->timeline), cut = cut_tick(player, &note);
     uint32_t *number = &note.ancestry.earlier_pieces;
-    if (cut > base && !save_piece(player, (*number)++, (rtk_piece){.first = base, .end = cut}, error))
-        return false;
-
-    const rtk_piece last = {.first = cut,
-                            .end = rtk_timeline_end(player->timeline),
-                            .has_all_branches = *number == 0,
-                            .has_states = is_final};
+    const bool is_cut = cut > base;
+    const rtk_piece earlier = {.part = {RTK_LOG_BEFORE_CUT, cut}},
+                    last = {.part = {is_cut ? RTK_LOG_FROM_CUT : RTK_LOG_WHOLE, cut}, .has_states = is_final};
+    if (is_cut && !save_piece(player, (*number)++, earlier, error)) return false;
     if (!save_piece(player, *number, last, error)) return false;
-    if (is_final && !last.has_all_branches) tell_of_branches_left_behind(player);
     if (is_final) keep_ghosts(player, &note, cut);
 
     notes->handed = note;

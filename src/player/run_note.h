@@ -14,8 +14,9 @@ typedef struct {
     bool wants_resume;
 } rtk_moment;
 
-/* A reload from a mark begins a timeline at that mark. The inputs before it stay in the folder, as pieces
- * that are numbered from 0, so that a later reload can still go from the start. */
+/* A reload from a mark begins a timeline at that mark. The inputs before it, and the branches that do not
+ * pass through it, stay in the folder as pieces that are numbered from 0, so that a later reload can still go
+ * from the start. */
 typedef struct {
     uint32_t earlier_pieces; /* before the timeline's own */
     bool is_from_set_up;     /* or else from the first piece's state */

@@ -1,5 +1,6 @@
 /* A piece is an ordinary recording with no hashes, so writing one simulates nothing but the states that it
- * keeps. Several pieces are joined in a journal, in this build's event types, which the timeline imports. */
+ * keeps. A timeline imports the pieces one after another, each from the event types that it was written in.
+ */
 #include "recording/carry.h"
 
 #include "recording/import.h"
@@ -42,13 +43,13 @@ static bool keep_present(state_keeper *keeper) {
 }
 
 /* From the piece's first tick. A tick that the rules fail only ends the states. */
-static void keep_states(rtk_timeline *timeline, rtk_writer *writer, rtk_piece piece) {
+static void keep_states(rtk_timeline *timeline, rtk_writer *writer) {
     state_keeper keeper = {.timeline = timeline,
                            .writer = writer,
                            .view.allocator = rtk_timeline_get_desc(timeline)->allocator,
                            .kept_tick = -1};
-    const int64_t end = RTK_MIN(piece.end, rtk_timeline_tried_end(timeline));
-    const int64_t row_end = RTK_MIN(end, piece.first + MOST_TICKS_IN_A_ROW - 1);
+    const int64_t end = RTK_MIN(rtk_timeline_end(timeline), rtk_timeline_tried_end(timeline));
+    const int64_t row_end = RTK_MIN(end, rtk_timeline_tick(timeline) + MOST_TICKS_IN_A_ROW - 1);
 
     renew_budget(&keeper);
     bool runs = rtk_timeline_finish_tick(timeline, NULL);
@@ -68,12 +69,10 @@ static bool write_piece(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_p
                         rtk_error *error) {
     rtk_writer writer;
     const bool has_log =
-        rtk_writer_open(&writer, desc, rtk_timeline_sim(timeline), piece.first,
+        rtk_writer_open(&writer, desc, rtk_timeline_sim(timeline), rtk_timeline_tick(timeline),
                         &rtk_timeline_get_desc(timeline)->allocator) &&
-        (piece.has_all_branches
-             ? rtk_timeline_export(timeline, rtk_writer_operation, &writer)
-             : rtk_timeline_export_span(timeline, piece.first, piece.end, rtk_writer_operation, &writer));
-    if (has_log && piece.has_states) keep_states(timeline, &writer, piece);
+        rtk_timeline_export(timeline, piece.part, rtk_writer_operation, &writer);
+    if (has_log && piece.has_states) keep_states(timeline, &writer);
     if (has_log && rtk_records_complete(&writer.records)) rtk_output_keep(&writer.records.output);
     return rtk_writer_close(&writer, error);
 }
@@ -84,54 +83,16 @@ bool rtk_timeline_save_piece(rtk_timeline *timeline, const rtk_file_desc *desc, 
     rtk_detour detour;
     if (!rtk_detour_begin(&detour, timeline, error)) return false;
 
-    const bool is_there = piece.first > rtk_timeline_base(timeline)
-                              ? rtk_timeline_visit(timeline, piece.first, RTK_NO_DEADLINE, error)
-                              : rtk_timeline_restore_base(timeline, error);
+    const int64_t first = piece.part.side == RTK_LOG_FROM_CUT ? piece.part.cut : rtk_timeline_base(timeline);
+    const bool is_there = rtk_timeline_visit_before_events(timeline, first, error);
     return rtk_detour_end(&detour, is_there && write_piece(timeline, desc, piece, error), error);
 }
 
 /* Reading. */
 
-/* One at a piece's last tick is in the next piece too. */
-static bool append_bookmarks(const rtk_journal *piece, bool is_last, rtk_journal *whole, rtk_error *error) {
-    const int64_t end = rtk_journal_get_status(piece).end;
-    rtk_bookmark bookmark;
-    for (size_t i = 0; rtk_journal_bookmark(piece, i, &bookmark) && (is_last || bookmark.tick < end); i++) {
-        const rtk_operation mark = {.type = RTK_OP_MARK, .tick = bookmark.tick, .name = bookmark.name};
-        if (!rtk_journal_apply(whole, &mark, error)) return false;
-    }
-    return true;
-}
-
 static bool extend(rtk_journal *journal, int64_t end, rtk_error *error) {
     return end <= rtk_journal_get_status(journal).end ||
            rtk_journal_apply(journal, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = end}, error);
-}
-
-static bool leave_as_it_is(void *user, rtk_event *event, rtk_error *error) {
-    (void)user, (void)event, (void)error;
-    return true;
-}
-
-static bool import_joined(const rtk_carriage *carriage, rtk_timeline *timeline, rtk_losses *losses,
-                          rtk_error *error) {
-    rtk_journal *whole = rtk_journal_create(&rtk_timeline_get_desc(timeline)->allocator,
-                                            rtk_timeline_base(timeline), RTK_JOURNAL_WHOLE);
-    bool is_fine = whole || rtk_fail_memory(error, "a run's inputs");
-    for (size_t i = 0; is_fine && i < carriage->count; i++) {
-        rtk_recording *piece = carriage->pieces[i];
-        const rtk_journal_status so_far = rtk_journal_get_status(whole);
-        is_fine = (piece->base_tick == so_far.end ||
-                   rtk_fail(error, RTK_ERROR_DATA, "%s does not begin at tick %" PRId64, piece->records.name,
-                            so_far.end)) &&
-                  rtk_recording_append_events(piece, rtk_timeline_sim(timeline), whole, losses, error) &&
-                  extend(whole, rtk_journal_get_status(piece->journal).end, error) &&
-                  append_bookmarks(piece->journal, i + 1 == carriage->count, whole, error);
-    }
-
-    is_fine = is_fine && rtk_timeline_import(timeline, whole, leave_as_it_is, NULL, error);
-    rtk_journal_destroy(whole);
-    return is_fine;
 }
 
 static int64_t no_keyframe(void *user, int64_t tick) {
@@ -147,10 +108,14 @@ static bool load_no_keyframe(void *user, int64_t tick, rtk_error *error) {
 static bool import_log(const rtk_carriage *carriage, rtk_timeline *timeline, rtk_losses *losses,
                        rtk_error *error) {
     rtk_recording *last = carriage->pieces[carriage->count - 1];
-    if (!extend(last->journal, carriage->least_end, error) ||
-        !(carriage->count == 1 ? rtk_recording_import_log(last, timeline, losses, error)
-                               : import_joined(carriage, timeline, losses, error)))
-        return false;
+    if (!extend(last->journal, carriage->least_end, error)) return false;
+    for (size_t i = 0; i < carriage->count; i++) {
+        rtk_recording *piece = carriage->pieces[i];
+        if (piece->base_tick != rtk_timeline_end(timeline))
+            return rtk_fail(error, RTK_ERROR_DATA, "%s does not begin at tick %" PRId64, piece->records.name,
+                            rtk_timeline_end(timeline));
+        if (!rtk_recording_import_log(piece, timeline, losses, error)) return false;
+    }
 
     if (carriage->safe_end != INT64_MAX)
         rtk_timeline_set_keyframe_source(timeline, (rtk_keyframe_source){no_keyframe, load_no_keyframe, NULL},

@@ -6,18 +6,18 @@
 #include <retick/recording.h>
 
 #include "state/diff.h"
+#include "timeline/operations.h"
 
 /* A part of a timeline. */
 typedef struct {
-    int64_t first, end;    /* if `first` is after the base, the state there has that tick's events in it */
-    bool has_all_branches; /* then it must be the whole */
-    /* States to compare the new rules with: that of each tick from `first` on, for up to 4,096 ticks, 25 ms
+    rtk_log_part part;
+    /* States to compare the new rules with: that of each tick from its base on, for up to 4,096 ticks, 25 ms
      * or 16 MiB, and then as much again of later checkpoints. */
     bool has_states;
 } rtk_piece;
 
-/* Writes the state at `first` and the log, with no hashes, to a new file. It does not wait for the disk. The
- * timeline ends up where it was. */
+/* Writes the state at the piece's base and its log, with no hashes, to a new file. It does not wait for the
+ * disk. The timeline ends up where it was. */
 bool rtk_timeline_save_piece(rtk_timeline *timeline, const rtk_file_desc *desc, rtk_piece piece,
                              rtk_error *error);
 
@@ -27,7 +27,7 @@ bool rtk_recorder_start_ahead(rtk_timeline *timeline, const rtk_file_desc *desc,
                               rtk_error *error);
 
 typedef struct {
-    /* Each begins at the tick where the one before it ends. If there are several, each has one branch. */
+    /* Each begins where the active branch of the one before it ends. */
     rtk_recording *const *pieces;
     size_t count;
     bool loads_state;  /* of the first piece, whatever its constants were. Otherwise the simulation's stays */
@@ -38,8 +38,8 @@ typedef struct {
     uint64_t *accepted_losses;
 } rtk_carriage;
 
-/* Makes a timeline with the pieces' events and bookmarks, at its base. Its reporter hears of what is lost. It
- * does not need the files afterwards. */
+/* Makes a timeline with the pieces' events, branches and bookmarks, at its base. Its reporter hears of what
+ * is lost. It does not need the files afterwards. */
 bool rtk_timeline_carry(const rtk_carriage *carriage, const rtk_timeline_desc *desc, rtk_timeline **timeline,
                         rtk_error *error);
 

@@ -126,16 +126,3 @@ bool rtk_recording_import_log(rtk_recording *recording, rtk_timeline *timeline, 
     free_import(&import);
     return imported;
 }
-
-bool rtk_recording_append_events(rtk_recording *recording, const rtk_sim *sim, rtk_journal *journal,
-                                 rtk_losses *losses, rtk_error *error) {
-    log_import import = {.recording = recording, .sim = sim, .losses = losses, .error = error};
-    rtk_operation operation = {.type = RTK_OP_EVENT};
-    bool is_fine = match_event_types(&import);
-    for (size_t i = 0; is_fine && rtk_journal_event(recording->journal, i, &operation.event, &operation.tick);
-         i++)
-        is_fine =
-            convert_event(&import, &operation.event, error) && rtk_journal_apply(journal, &operation, error);
-    free_import(&import);
-    return is_fine;
-}

@@ -112,7 +112,7 @@ static bool write_base_and_log(rtk_recorder *recorder, const rtk_file_desc *desc
 
     if (omits_start(recorder) || recorder->only_final)
         return rtk_timeline_export_span(timeline, recorder->base_tick, end, rtk_writer_operation, writer);
-    return rtk_timeline_export(timeline, rtk_writer_operation, writer);
+    return rtk_timeline_export(timeline, (rtk_log_part){0}, rtk_writer_operation, writer);
 }
 
 bool rtk_recorder_write_past(rtk_recorder *recorder, const rtk_file_desc *desc, rtk_error *error) {

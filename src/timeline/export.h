@@ -8,7 +8,7 @@
 #include "timeline/log.h"
 
 /* See rtk_timeline_export() and rtk_timeline_export_span(). */
-bool rtk_log_export(rtk_event_log *log, rtk_operation_sink *sink, void *user);
+bool rtk_log_export(rtk_event_log *log, rtk_log_part part, rtk_operation_sink *sink, void *user);
 bool rtk_log_export_span(const rtk_event_log *log, int64_t origin, int64_t end, rtk_operation_sink *sink,
                          void *user);
 

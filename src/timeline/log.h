@@ -65,6 +65,10 @@ typedef struct {
     int64_t fork, end;
     int64_t final; /* or -1 */
     char name[RTK_NAME_SIZE];
+    struct {
+        bool passes_cut;
+        uint32_t number;
+    } exported; /* scratch */
 } rtk_log_branch;
 
 typedef struct {

@@ -89,6 +89,8 @@ bool rtk_timeline_visit(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk_er
 bool rtk_timeline_run_to(rtk_timeline *timeline, int64_t tick, rtk_error *error);
 /* Goes to the base, and leaves the events of that tick still to come. */
 bool rtk_timeline_restore_base(rtk_timeline *timeline, rtk_error *error);
+/* The same for any tick. */
+bool rtk_timeline_visit_before_events(rtk_timeline *timeline, int64_t tick, rtk_error *error);
 /* Applies the events of the present tick that are still to come. */
 bool rtk_timeline_finish_tick(rtk_timeline *timeline, rtk_error *error);
 /* Goes to the base, and applies its events. */
@@ -219,8 +221,16 @@ void rtk_timeline_unobserve(rtk_timeline *timeline, const rtk_observer *observer
 
 typedef bool rtk_operation_sink(void *user, const rtk_operation *operation);
 
-/* Gives operations that build the whole log afresh. False if the sink was. */
-bool rtk_timeline_export(rtk_timeline *timeline, rtk_operation_sink *sink, void *user);
+/* A log can be cut in two, just before the events of one tick of the active branch. One part has the branches
+ * that pass through the cut, from there on, and the cut is its base. The other has all other branches, and a
+ * stem, which is the way to the cut and is its active branch. Each part numbers its branches from 0. */
+typedef struct {
+    enum { RTK_LOG_WHOLE, RTK_LOG_BEFORE_CUT, RTK_LOG_FROM_CUT } side;
+    int64_t cut;
+} rtk_log_part;
+
+/* Gives operations that build the log afresh, or a part of it. False if the sink was. */
+bool rtk_timeline_export(rtk_timeline *timeline, rtk_log_part part, rtk_operation_sink *sink, void *user);
 /* The same for the active branch alone, up to `end`, and for a log whose base is `first`. If that is later
  * than the timeline's base, its events count as applied and are left out. */
 bool rtk_timeline_export_span(const rtk_timeline *timeline, int64_t first, int64_t end,
@@ -265,8 +275,9 @@ bool rtk_journal_bookmark(const rtk_journal *journal, size_t index, rtk_bookmark
 /* Makes an event fit the simulation. Its payload must last until the next call. */
 typedef bool rtk_event_converter(void *user, rtk_event *event, rtk_error *error);
 
-/* Copies the events, branches and bookmarks of a whole journal into a new timeline with the same base. The
- * events of the base are then still to come. */
+/* Copies the events, branches and bookmarks of a whole journal into a timeline that has run nothing. The
+ * journal's base must be the end of the active branch, which its branch 0 continues. So this joins the parts
+ * of a log that was cut. The events of the timeline's base are then still to come. */
 bool rtk_timeline_import(rtk_timeline *timeline, rtk_journal *journal, rtk_event_converter *convert,
                          void *user, rtk_error *error);
 

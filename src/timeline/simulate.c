@@ -139,6 +139,10 @@ bool rtk_timeline_run_to(rtk_timeline *timeline, int64_t tick, rtk_error *error)
     return rtk_timeline_run_until(timeline, last, RTK_NO_DEADLINE, (rtk_run_purpose){.focus = last}, error);
 }
 
+bool rtk_timeline_begin_tick(rtk_timeline *timeline, rtk_error *error) {
+    return run_tick(timeline, false, error);
+}
+
 bool rtk_timeline_finish_tick(rtk_timeline *timeline, rtk_error *error) {
     assert(timeline->state_is_valid);
     return rtk_timeline_apply_events(timeline, false, error);

@@ -7,6 +7,8 @@
 
 /* Applies the events of the current tick that are still to come. */
 bool rtk_timeline_apply_events(rtk_timeline *timeline, bool is_shown, rtk_error *error);
+/* Runs the next tick, and leaves its events still to come. */
+bool rtk_timeline_begin_tick(rtk_timeline *timeline, rtk_error *error);
 /* Runs the next tick and its events as one that the user sees. */
 bool rtk_timeline_play_tick(rtk_timeline *timeline, rtk_error *error);
 /* Runs to the end of `tick`, or of an earlier one if the deadline passes. */

@@ -19,8 +19,9 @@ static bool export_operation(void *user, const rtk_operation *operation) {
     return to->sink(to->user, &shifted);
 }
 
-bool rtk_timeline_export(rtk_timeline *timeline, rtk_operation_sink *sink, void *user) {
-    return rtk_log_export(&timeline->log, export_operation,
+bool rtk_timeline_export(rtk_timeline *timeline, rtk_log_part part, rtk_operation_sink *sink, void *user) {
+    part.cut -= timeline->desc.base_tick;
+    return rtk_log_export(&timeline->log, part, export_operation,
                           &(exporter){timeline->desc.base_tick, sink, user});
 }
 
@@ -40,13 +41,34 @@ typedef struct {
     rtk_event_converter *convert;
     void *user;
     rtk_error *error;
+
+    /* The timeline's log as it was, which the journal's continues. */
+    rtk_position end;
+    uint32_t stem, branch_count;
 } importer;
+
+/* From the journal's numbering of ticks, events and branches to the timeline's. */
+static void renumber(const importer *into, rtk_operation *operation) {
+    rtk_operation_shift(operation, into->end.tick);
+    switch (operation->type) {
+    case RTK_OP_FORK: operation->number += into->end.events; break;
+    case RTK_OP_SWITCH:
+    case RTK_OP_DELETE:
+    case RTK_OP_NAME:
+    case RTK_OP_MARK:
+    case RTK_OP_ORIGIN:
+        operation->number = operation->number ? into->branch_count - 1 + operation->number : into->stem;
+        break;
+    default: break;
+    }
+}
 
 static bool import_operation(void *user, const rtk_operation *operation) {
     importer *into = user;
-    if (operation->type != RTK_OP_EVENT) return rtk_log_build(&into->builder, operation, NULL, into->error);
-
     rtk_operation converted = *operation;
+    renumber(into, &converted);
+    if (converted.type != RTK_OP_EVENT) return rtk_log_build(&into->builder, &converted, NULL, into->error);
+
     if (!into->convert(into->user, &converted.event, into->error)) return false;
     const rtk_type *type = rtk_sim_event_type(into->sim, converted.event.type);
     return rtk_log_build(&into->builder, &converted, type, into->error);
@@ -55,9 +77,16 @@ static bool import_operation(void *user, const rtk_operation *operation) {
 bool rtk_timeline_import(rtk_timeline *timeline, rtk_journal *journal, rtk_event_converter *convert,
                          void *user, rtk_error *error) {
     rtk_event_log *log = &timeline->log;
-    assert(!journal->log.is_outline && journal->log.base == log->base);
-    assert(log->branches.count == 1 && !rtk_log_count(log) && !rtk_log_active(log)->end);
+    assert(!journal->log.is_outline && journal->log.base == rtk_timeline_end(timeline));
+    assert(!timeline->position.tick && !timeline->position.events);
 
-    importer into = {{.log = log}, &timeline->desc.sim, convert, user, error};
-    return rtk_log_export(&journal->log, import_operation, &into);
+    importer into = {.builder.log = log,
+                     .sim = &timeline->desc.sim,
+                     .convert = convert,
+                     .user = user,
+                     .error = error,
+                     .end = {rtk_log_active(log)->end, rtk_log_count(log)},
+                     .stem = log->active,
+                     .branch_count = (uint32_t)log->branches.count};
+    return rtk_log_export(&journal->log, (rtk_log_part){0}, import_operation, &into);
 }

@@ -107,6 +107,12 @@ bool rtk_timeline_restore_base(rtk_timeline *timeline, rtk_error *error) {
     return restore_before_events(timeline, rtk_cache_nearest(&timeline->cache, 0), error);
 }
 
+bool rtk_timeline_visit_before_events(rtk_timeline *timeline, int64_t tick, rtk_error *error) {
+    if (tick == timeline->desc.base_tick) return rtk_timeline_restore_base(timeline, error);
+    return rtk_timeline_visit(timeline, tick - 1, RTK_NO_DEADLINE, error) &&
+           rtk_timeline_begin_tick(timeline, error);
+}
+
 bool rtk_timeline_restart(rtk_timeline *timeline, rtk_error *error) {
     return restore(timeline, rtk_cache_nearest(&timeline->cache, 0), error);
 }

@@ -8,6 +8,7 @@
 
 #include <retick/debugger.h>
 
+#include <stdlib.h>
 #include <string.h>
 
 #ifdef __ELF__
@@ -737,6 +738,194 @@ TEST(unchanged_rules_keep_each_tick_whatever_the_user_has_done) {
     }
 }
 
+/* A model of the branches: each is a whole tape from tick 0, and is known by its name. */
+
+enum { MOST_TAPES = 64, TAPE_TICKS = 256 };
+
+typedef struct {
+    int64_t end;
+    int32_t pushes[TAPE_TICKS]; /* the input that is recorded at each tick, or 0 */
+    int makers[TAPE_TICKS];     /* the tape that first ran each tick */
+    bool is_deleted;
+} tape;
+
+static struct {
+    tape tapes[MOST_TAPES];
+    int count, active;
+    int64_t base;
+    struct {
+        int64_t tick;
+        int maker;
+    } bookmarks[TAPE_TICKS]; /* each has its index as its name */
+    int bookmark_count;
+} model;
+
+/* Whether a tape has the tick that `maker` first ran. */
+static bool passes(const tape *each, int64_t at, int maker) {
+    return !each->is_deleted && each->end >= at && each->makers[at] == maker;
+}
+
+static bool is_in_timeline(const tape *each) {
+    return passes(each, model.base, model.tapes[model.active].makers[model.base]);
+}
+
+static int number_in(const char *name) { return (int)strtol(name, NULL, 10); }
+
+static void extend_tape(rtk_rng *rng) {
+    tape *own = &model.tapes[model.active];
+    go_to(own->end);
+    for (int i = below(rng, 6); i >= 0 && own->end + 1 < TAPE_TICKS; i--) {
+        const Stick stick = {below(rng, 2) ? 1 + below(rng, 1000) : 0};
+        const NewStick new_stick = {.push = stick.push};
+        const rtk_event event = game.code.is_new
+                                    ? (rtk_event){.type = 1, .data = &new_stick, .size = sizeof new_stick}
+                                    : (rtk_event){.data = &stick, .size = sizeof stick};
+        if (stick.push) OK(rtk_timeline_record(timeline(), event, &error));
+        own->pushes[own->end] += stick.push;
+        OK(rtk_timeline_step(timeline(), &error));
+        own->makers[++own->end] = model.active;
+    }
+}
+
+static void fork_tape(int64_t at, rtk_rng *rng) {
+    if (model.count == MOST_TAPES || at == model.tapes[model.active].end) return;
+    go_to(at);
+    OK(rtk_timeline_resume(timeline(), &error));
+
+    tape *fork = &model.tapes[model.count];
+    *fork = model.tapes[model.active];
+    fork->end = at;
+    memset(&fork->pushes[at + 1], 0, (size_t)(TAPE_TICKS - at - 1) * sizeof *fork->pushes);
+    model.active = model.count++;
+
+    char name[16];
+    snprintf(name, sizeof name, "%d", model.active);
+    OK(rtk_timeline_name_branch(timeline(), rtk_timeline_active_branch(timeline()), name, &error));
+    if (below(rng, 4)) extend_tape(rng);
+}
+
+static void add_bookmark(int64_t at) {
+    char name[16];
+    snprintf(name, sizeof name, "%d", model.bookmark_count);
+    OK(rtk_timeline_add_bookmark(timeline(), at, name, &error));
+    model.bookmarks[model.bookmark_count].tick = at;
+    model.bookmarks[model.bookmark_count++].maker = model.tapes[model.active].makers[at];
+}
+
+static void switch_or_delete(rtk_rng *rng) {
+    const uint32_t number = (uint32_t)below(rng, (int32_t)rtk_timeline_branch_count(timeline()));
+    rtk_branch branch;
+    if (!rtk_timeline_branch(timeline(), number, &branch) || number_in(branch.name) == model.active) return;
+    if (below(rng, 3)) {
+        OK(rtk_timeline_switch(timeline(), number, branch.end, &error));
+        model.active = number_in(branch.name);
+    } else {
+        OK(rtk_timeline_remove_branch(timeline(), number, &error));
+        model.tapes[number_in(branch.name)].is_deleted = true;
+    }
+}
+
+static void expect_tape(const tape *expected) {
+    int32_t pushes[TAPE_TICKS] = {0};
+    rtk_event event;
+    int64_t at;
+    for (size_t i = 0; rtk_timeline_event(timeline(), i, &event, &at); i++)
+        pushes[at] += game.code.is_new ? (int32_t)((const NewStick *)event.data)->push
+                                       : ((const Stick *)event.data)->push;
+    assert_int_equal(rtk_timeline_end(timeline()), expected->end);
+    assert_memory_equal(&pushes[model.base], &expected->pushes[model.base],
+                        (size_t)(TAPE_TICKS - model.base) * sizeof *pushes);
+}
+
+static void expect_branches(void) {
+    int missing = 0;
+    for (int i = 0; i < model.count; i++) missing += is_in_timeline(&model.tapes[i]);
+    assert_int_equal(rtk_timeline_base(timeline()), model.base);
+
+    rtk_detour detour;
+    OK(rtk_detour_begin(&detour, timeline(), &error));
+    for (uint32_t number = 0; number < rtk_timeline_branch_count(timeline()); number++) {
+        rtk_branch branch;
+        if (!rtk_timeline_branch(timeline(), number, &branch)) continue;
+        const tape *expected = &model.tapes[number_in(branch.name)];
+        assert_true(is_in_timeline(expected));
+        assert_int_equal(number == detour.branch, number_in(branch.name) == model.active);
+        OK(rtk_detour_follow(&detour, number, &error));
+        expect_tape(expected);
+        missing--;
+    }
+    OK(rtk_detour_end(&detour, true, &error));
+    assert_int_equal(missing, 0);
+}
+
+static void expect_bookmarks(void) {
+    size_t count = 0;
+    for (int i = 0; i < model.bookmark_count; i++) {
+        bool is_there = false;
+        for (const tape *each = model.tapes; each < model.tapes + model.count; each++)
+            is_there |=
+                is_in_timeline(each) && passes(each, model.bookmarks[i].tick, model.bookmarks[i].maker);
+        count += is_there && model.bookmarks[i].tick >= model.base;
+    }
+    assert_int_equal(rtk_timeline_bookmarks_before(timeline(), INT64_MAX), count);
+
+    rtk_bookmark bookmark;
+    rtk_branch owner;
+    for (size_t i = 0; rtk_timeline_bookmark(timeline(), i, &bookmark); i++) {
+        const int index = number_in(bookmark.name);
+        assert_int_equal(bookmark.tick, model.bookmarks[index].tick);
+        assert_true(rtk_timeline_branch(timeline(), bookmark.branch, &owner));
+        assert_true(passes(&model.tapes[number_in(owner.name)], bookmark.tick, model.bookmarks[index].maker));
+    }
+}
+
+static void reload_and_compare(bool has_crashed, rtk_rng *rng) {
+    const rtk_marks marks = status().marks;
+    if (has_crashed) {
+        frame(0);
+        end_run();
+        begin(game.code, RTK_BEGIN_AFTER_CRASH, seeded);
+        catch_up();
+    } else {
+        model.base = marks.is_set ? RTK_CLAMP(marks.first, model.base, tick()) : 0;
+        reload((version){.is_new = below(rng, 2), .gear = 1});
+    }
+    expect_branches();
+    expect_bookmarks();
+}
+
+TEST(no_branch_or_bookmark_is_lost_over_any_reloads) {
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        rtk_rng rng = seed;
+        memset(&model, 0, sizeof model);
+        model.count = 1;
+        begin(first, RTK_BEGIN_AFRESH, seeded);
+        rtk_player_play(game.player, 0);
+        for (int step = 0; step < 200; step++) {
+            /* Near the mark, so that forks and bookmarks fall on it and on both sides of it. */
+            const int64_t end = model.tapes[model.active].end,
+                          near = status().marks.first - 1 + below(&rng, 5);
+            const int64_t at = below(&rng, 4) ? RTK_CLAMP(near, model.base, end)
+                                              : model.base + below(&rng, (int32_t)(end - model.base + 1));
+            switch (below(&rng, 10)) {
+            case 0: go_to(at); break;
+            case 1: add_bookmark(at); break;
+            case 2: extend_tape(&rng); break;
+            case 3:
+            case 4: fork_tape(at, &rng); break;
+            case 5:
+            case 6: switch_or_delete(&rng); break;
+            case 7:
+            case 8: rtk_player_mark(game.player, (rtk_marks){below(&rng, 8) > 0, at, at}); break;
+            default: reload_and_compare(below(&rng, 5) == 0, &rng);
+            }
+        }
+        rtk_player_mark(game.player, (rtk_marks){0});
+        reload_and_compare(false, &rng);
+        end_run();
+    }
+}
+
 TEST(ticks_that_were_final_in_the_future_stay_so) {
     static const rtk_type *const prizes[] = {&Ball_type};
     rtk_rng rng = 18;
@@ -828,6 +1017,7 @@ RUN_TESTS(RELOAD_CASE(a_reload_from_the_start_equals_a_fresh_run_of_the_new_code
           RELOAD_CASE(code_that_would_lose_recorded_inputs_is_refused_once),
           RELOAD_CASE(a_crash_is_taken_up_just_before_it),
           RELOAD_CASE(unchanged_rules_keep_each_tick_whatever_the_user_has_done),
+          RELOAD_CASE(no_branch_or_bookmark_is_lost_over_any_reloads),
           RELOAD_CASE(ticks_that_were_final_in_the_future_stay_so),
           RELOAD_CASE(the_overlays_keys_are_not_those_for_marks),
           RELOAD_CASE(a_crash_after_a_look_at_the_past_is_taken_up_at_the_present),
