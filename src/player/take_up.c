@@ -44,6 +44,7 @@ static bool open_pieces(const rtk_player *player, const rtk_run_note *note, reco
 static bool make_timeline(rtk_player *player, rtk_run_note *note, const recordings *files, bool has_crashed,
                           rtk_error *error) {
     const rtk_recording_info first = rtk_recording_get_info(files->items[0]);
+    const int64_t safe_end = has_crashed ? note->moment.tick : INT64_MAX;
     note->moment.tick = RTK_MAX(note->moment.tick, first.base);
     if (!rtk_simulation_make(&player->simulation, &player->desc, first.program.seed, error)) return false;
 
@@ -54,7 +55,7 @@ static bool make_timeline(rtk_player *player, rtk_run_note *note, const recordin
                                    .loads_state =
                                        has_crashed || note->marks.is_set || !note->ancestry.is_from_set_up,
                                    .least_end = note->moment.tick,
-                                   .safe_end = has_crashed ? note->moment.tick : INT64_MAX,
+                                   .safe_end = safe_end,
                                    .accepted_losses = is_trial ? &player->tie.notes->accepted_losses : NULL};
     const rtk_timeline_desc desc = rtk_simulation_timeline_desc(&player->simulation, &player->desc);
     return rtk_held_input_init(&player->held_input, &player->desc, &player->simulation.sim, error) &&

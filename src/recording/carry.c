@@ -95,6 +95,15 @@ static bool extend(rtk_journal *journal, int64_t end, rtk_error *error) {
            rtk_journal_apply(journal, &(rtk_operation){.type = RTK_OP_EXTEND, .tick = end}, error);
 }
 
+/* There is no tick before the base to pause at. So a new branch stops short of the base's last event, which
+ * is the one that has yet to prove harmless. */
+static bool avoid_crash_at_base(const rtk_recording *recording, rtk_error *error) {
+    const int64_t base = recording->base_tick;
+    const size_t events = rtk_journal_events_before(recording->journal, base + 1);
+    const rtk_operation fork = {.type = RTK_OP_FORK, .tick = base, .end = base, .number = events - 1};
+    return !events || rtk_journal_apply(recording->journal, &fork, error);
+}
+
 static int64_t no_keyframe(void *user, int64_t tick) {
     (void)user, (void)tick;
     return -1;
@@ -109,6 +118,8 @@ static bool import_log(const rtk_carriage *carriage, rtk_timeline *timeline, rtk
                        rtk_error *error) {
     rtk_recording *last = carriage->pieces[carriage->count - 1];
     if (!extend(last->journal, carriage->least_end, error)) return false;
+    if (carriage->safe_end < last->base_tick && !avoid_crash_at_base(last, error)) return false;
+
     for (size_t i = 0; i < carriage->count; i++) {
         rtk_recording *piece = carriage->pieces[i];
         if (piece->base_tick != rtk_timeline_end(timeline))
@@ -119,7 +130,7 @@ static bool import_log(const rtk_carriage *carriage, rtk_timeline *timeline, rtk
 
     if (carriage->safe_end != INT64_MAX)
         rtk_timeline_set_keyframe_source(timeline, (rtk_keyframe_source){no_keyframe, load_no_keyframe, NULL},
-                                         carriage->safe_end);
+                                         RTK_MAX(carriage->safe_end, last->base_tick));
     return true;
 }
 

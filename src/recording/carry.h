@@ -32,7 +32,8 @@ typedef struct {
     size_t count;
     bool loads_state;  /* of the first piece, whatever its constants were. Otherwise the simulation's stays */
     int64_t least_end; /* the log is made to reach this tick */
-    int64_t safe_end;  /* the last tick that is known not to crash, or INT64_MAX */
+    int64_t
+        safe_end; /* the last tick that is known not to crash, even the one before the base; or INT64_MAX */
     /* Optional: new rules that would lose a recorded input are refused, unless this stands for the same
      * losses. It is then set so, and a second try succeeds. */
     uint64_t *accepted_losses;
