@@ -183,9 +183,11 @@ if(RETICK_LIVE AND NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
     message(STATUS "Retick's live reload is left out, since it needs Linux")
 elseif(RETICK_LIVE AND RETICK_PLAYER AND RETICK_RECORDING)
     file(GLOB sources CONFIGURE_DEPENDS src/live/*.c)
-    retick_add_library(retick-live live STATIC ${sources} src/base/support.c)
+    retick_add_library(retick-live live STATIC ${sources}
+        src/base/cpu_quota.c src/base/file.c src/base/os.c src/base/support.c)
     target_link_libraries(retick-live PRIVATE ${CMAKE_DL_LIBS})
-    target_link_options(retick-live INTERFACE
+    # Some libraries, such as PulseAudio's, refer to main(). If they found the game's, it could never be unloaded.
+    target_link_options(retick-live INTERFACE LINKER:--export-dynamic-symbol=main
         LINKER:--export-dynamic-symbol=rtk_find_loader LINKER:--export-dynamic-symbol=rtk_find_parking)
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/live.cmake)

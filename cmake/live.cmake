@@ -89,11 +89,13 @@ function(retick_live_add target)
 
     get_target_property(sources ${module} SOURCES)
     list(FILTER sources EXCLUDE REGEX "^\\$<")
-    list(JOIN sources "\", \"" sources)
     set(main ${CMAKE_CURRENT_BINARY_DIR}/${target}-live-$<CONFIG>.c)
-    if(NOT CMAKE_C_COMPILER_LOADED)
+    if(NOT CMAKE_C_COMPILER_LOADED OR (CMAKE_CXX_COMPILER_LOADED AND sources MATCHES "\\.(cc|cpp|cxx)(;|$)"))
+        # The C++ library is loaded before the game. Otherwise it binds to the game's templates, and keeps it loaded.
         string(APPEND main pp)
+        target_link_options(${target}-live PRIVATE LINKER:--no-as-needed)
     endif()
+    list(JOIN sources "\", \"" sources)
     target_sources(${target}-live PRIVATE ${main})
     file(GENERATE OUTPUT ${main} CONTENT "\
 #ifdef __cplusplus
@@ -121,6 +123,7 @@ function(retick_live target)
 
     add_executable(${target}-live)
     target_link_libraries(${target}-live PRIVATE retick::live)
+    set_target_properties(${target}-live PROPERTIES C_VISIBILITY_PRESET default CXX_VISIBILITY_PRESET default) # for main()
     # By the end of this folder the target has all its sources and libraries.
     cmake_language(EVAL CODE "cmake_language(DEFER CALL retick_live_add [[${target}]])")
 endfunction()

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <getopt.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -91,6 +92,13 @@ static _Noreturn void fail_to_load(const char *cause) {
     _exit(RTK_LIVE_FAILURE);
 }
 
+/* Those that a version has brought with it outlast it, and with them a parked window. */
+static void keep_dependencies(void *library) {
+    struct link_map *entry;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &entry) != 0) return;
+    while ((entry = entry->l_next)) dlopen(entry->l_name, RTLD_LAZY | RTLD_NOLOAD);
+}
+
 static void *open_version(const rtk_live_game *game) {
     char *path = rtk_live_library_path(game, self.board->version);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -99,7 +107,19 @@ static void *open_version(const rtk_live_game *game) {
         fail_to_load(strncmp(cause, path, strlen(path)) == 0 ? cause + strlen(path) + strlen(": ") : cause);
     }
     free(path);
+    keep_dependencies(library);
     return library;
+}
+
+/* The old globals must be destroyed before the new ones are made, since both may own one thing, such as a
+ * window. Some code cannot be unloaded, as when a thread_local has a destructor. The process then ends, and
+ * the supervisor starts another. */
+static void close_version(const rtk_live_game *game, void *library) {
+    dlclose(library);
+    char *path = rtk_live_library_path(game, self.board->version);
+    const bool is_still_loaded = dlopen(path, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+    free(path);
+    if (is_still_loaded) exit(EXIT_SUCCESS);
 }
 
 /* Returns only after a hand-over. Each main() gets arguments of its own, since it may change them. */
@@ -134,16 +154,14 @@ void rtk_live_load(const rtk_live_game *game, rtk_live_board *board, rtk_loader_
                                .answered = note_answer};
     if (beginning == RTK_BEGIN_TRIAL) self.parking.end_trial = end_trial;
 
-    for (void *library = open_version(game);;) {
+    for (;;) {
+        void *library = open_version(game);
         call_main(game, library);
+        close_version(game, library);
+
         self.parking.is_handed_over = self.loader.is_taken = false;
         self.loader.beginning = RTK_BEGIN_RELOAD;
         board->stage = RTK_STAGE_STARTING;
         board->version = board->offered_version;
-
-        /* In this order the libraries that both use stay loaded, and with them a parked window. */
-        void *old = library;
-        library = open_version(game);
-        dlclose(old);
     }
 }

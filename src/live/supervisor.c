@@ -168,8 +168,8 @@ static bool ask(supervisor *self, rtk_loader_wish wish, rtk_error *error) {
 
 /* Reloading. */
 
-/* After a hand-over. Some games end their process instead of returning from main(), and some never notice
- * that the run is over. Those get a new process. */
+/* After a hand-over. Some games end their process instead of returning from main(), some cannot be
+ * unloaded, and some never notice that the run is over. Those get a new process. */
 static bool await_new_version(supervisor *self, unsigned version, rtk_error *error) {
     const rtk_live_board *board = self->board;
     const int64_t deadline = rtk_process_now() + PATIENCE_NS;

@@ -56,9 +56,12 @@ edits() {
     enter edits
     start "$tool" live "$PWD/runner.c" rules.c -- --record run.rtk
     await "at tick 10 the count is 10"
+    [[ $heard =~ process\ [0-9]+ ]]
 
+    # The process stays, and so the window can.
     tune STEP 2
     await reloaded "at tick 10 the count is 20"
+    [[ $heard == *"${BASH_REMATCH[0]}"* ]] || fail "the runner has a new process: $heard"
     echo '#include "new $ #header.h"' >>tuning.h
     await "new $ #header.h" "old code plays on"
     echo >'new $ #header.h'
@@ -136,6 +139,30 @@ own_loop() {
     ends_with 143
 }
 
+# The old code's globals end before the new code's begin, in the same process unless that code cannot be unloaded.
+cpp_globals() {
+    [[ $CFLAGS != *-fsanitize* && $CFLAGS != *coverage* ]] || return 0 # c++ may not match the C compiler's runtime
+    enter globals
+    printf 'enable_language(CXX)\ntarget_sources(counter PRIVATE globals.cpp)\n' >>CMakeLists.txt
+    gives 0 "" cmake -S . -B build -DRETICK_TARGETS="$targets"
+    gives 0 "" cmake --build build --target counter-live
+    start build/counter-live
+    await "at tick 10 the count is 10"
+    [[ $heard =~ process\ ([0-9]+) ]]
+    local first=${BASH_REMATCH[1]}
+
+    touch lasting
+    sed -i 's/STEP 1/STEP 2/; s/define FAULT .*/define FAULT void throw_uncaught(void); if (counter->count == 57) throw_uncaught()/' tuning.h
+    await reloaded "global ends*global begins*process $first has*at tick 10 the count is 20"
+    tune STEP 3
+    await reloaded "thread_local ends*global ends*global begins*at tick 10 the count is 30"
+
+    touch further
+    await "paused just before it crashed (Aborted)" "at tick 19 the count is 57"
+    touch quit
+    ends_with 0
+}
+
 many_reloads() {
     enter many
     cp "$library" code.so
@@ -179,7 +206,7 @@ bad_use() {
 }
 
 cases=()
-for name in edits faults late_hang own_loop many_reloads match bad_use; do
+for name in edits faults late_hang own_loop cpp_globals many_reloads match bad_use; do
     "$name" &
     cases+=($!)
 done

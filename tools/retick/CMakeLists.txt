@@ -51,3 +51,4 @@ static const char *const retick_link_flags[] = {\"${link_flags}\", NULL};
 target_include_directories(retick-tool PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/$<CONFIG>)
 target_compile_definitions(retick-tool PRIVATE RETICK_HAS_LIVE)
 target_link_libraries(retick-tool PRIVATE retick-live)
+set_target_properties(retick-tool PROPERTIES C_VISIBILITY_PRESET default) # retick-live exports main()

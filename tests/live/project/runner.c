@@ -1,4 +1,4 @@
-/* The counter on the runner. */
+/* The counter on the runner. As it starts, it prints its process. */
 #include "counter.h"
 
 #include <retick/sdl.h>
@@ -15,6 +15,7 @@ static void draw(rtk_app *app, rtk_canvas *canvas) {
 }
 
 int main(int argc, char **argv) {
+    printf("process %d\n", (int)getpid());
     const rtk_app_desc game = {.name = "counter",
                                .width = 64,
                                .height = 64,
