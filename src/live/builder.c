@@ -1,7 +1,8 @@
 #include "live/builder.h"
 
+#include "base/cpu_quota.h"
+
 #include <libgen.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -146,16 +147,11 @@ static void conclude(const rtk_builder *builder, rtk_build_step *step, rtk_error
     if (builder->recipe->command) watch_project(&step->inputs, builder->recipe->watched);
 }
 
-static int core_count(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 /* After a failure it starts no more, since a broken header would repeat its errors for every source. */
 static bool run_steps(const rtk_builder *builder, rtk_build_step *steps, size_t count,
                       rtk_interruption *interruption, rtk_error *error) {
-    const int cores = core_count();
-    int running = 0;
+    const uint32_t cores = rtk_default_threads();
+    uint32_t running = 0;
     for (size_t next = 0;;) {
         for (; next < count && running < cores && error->status == RTK_OK; next++) {
             rtk_build_step *step = &steps[next];
