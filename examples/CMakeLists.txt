@@ -41,6 +41,7 @@ if(TARGET retick-gl AND TARGET retick-glfw)
     if(RETICK_CGLM_DIR AND RETICK_GLCOREARB_DIR)
         add_game(aquarium retick::gl retick::glfw)
         target_include_directories(aquarium SYSTEM PRIVATE ${RETICK_CGLM_DIR} ${RETICK_GLCOREARB_DIR})
+        retick_live(aquarium)
     endif()
 endif()
 
