@@ -66,7 +66,8 @@ static void show_found_place(void *user, const char *place) {
 static void follow_options(rtk_debugger *debugger) {
     bool wants_last;
     const char *condition = rtk_player_take_search(debugger->controls.player, &wants_last);
-    rtk_debugger_open(debugger, debugger->game->options.inspect || condition);
+    const rtk_debugger_note *note = rtk_player_debugger_note(debugger->controls.player);
+    rtk_debugger_open(debugger, debugger->game->options.inspect || condition || (note && note->is_open));
     if (condition && debugger->overlay) rtk_overlay_find(debugger->overlay, condition, wants_last);
 }
 

@@ -86,6 +86,7 @@ bool rtk_overlay_create(const rtk_controls *controls, rtk_futures *futures, bool
     overlay->tick_page.questions = &overlay->questions;
     overlay->tuner = (rtk_tuner){.questions = &overlay->questions};
     overlay->state_page.tree.tuner = &overlay->tuner;
+    rtk_watches_take_up(&overlay->state_page.watches, &overlay->selection, rtk_player_debugger_note(player));
     rtk_diff_page_init(&overlay->diff_page, allocator);
     overlay->observer = (rtk_observer){.changed = log_changed, .leaving = before_tick, .user = overlay};
     rtk_timeline_observe(timeline, &overlay->observer);
@@ -98,6 +99,8 @@ bool rtk_overlay_create(const rtk_controls *controls, rtk_futures *futures, bool
 
 void rtk_overlay_destroy(rtk_overlay *overlay) {
     if (!overlay) return;
+    rtk_watches_hand_over(&overlay->state_page.watches, &overlay->selection, overlay->controls->is_inspecting,
+                          rtk_player_debugger_note(overlay->player));
     rtk_tuner_cancel(&overlay->tuner);
     rtk_timeline_unobserve(overlay->selection.timeline, &overlay->observer);
     rtk_questions_stop_search(&overlay->questions);

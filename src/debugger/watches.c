@@ -71,3 +71,24 @@ void rtk_watches_draw(rtk_watches *watches, const rtk_ui *ui, rtk_box *box, rtk_
         if (draw_watch(ui, &list, &watches->places[i], i == selected, selection)) removed = i;
     if (removed != SIZE_MAX) unpin(watches, removed);
 }
+
+void rtk_watches_take_up(rtk_watches *watches, rtk_selection *selection, rtk_debugger_note *note) {
+    assert(!watches->count);
+    if (!note) return;
+
+    note->is_open = false; /* so that it does not open again after a crash */
+    rtk_select_text(selection, note->selected);
+    for (size_t i = 0; i < RTK_MOST_WATCHES; i++)
+        watches->count +=
+            rtk_place_parse_one(selection->sim, note->watched[i], &watches->places[watches->count], NULL);
+}
+
+void rtk_watches_hand_over(const rtk_watches *watches, const rtk_selection *selection, bool is_open,
+                           rtk_debugger_note *note) {
+    if (!note) return;
+
+    *note = (rtk_debugger_note){.is_open = is_open};
+    if (selection->has_field) rtk_place_text(selection->sim, &selection->place, note->selected);
+    for (size_t i = 0; i < watches->count; i++)
+        rtk_place_text(selection->sim, &watches->places[i], note->watched[i]);
+}

@@ -5,6 +5,8 @@
 #include <retick/player.h>
 #include <retick/trails.h>
 
+#include "state/place.h"
+
 typedef struct {
     /* The timeline may be about to be destroyed, since a saved game or a match replaces it. */
     void (*timeline_ends)(void *user);
@@ -32,6 +34,18 @@ typedef struct {
 rtk_reload_status rtk_player_get_reload_status(const rtk_player *player);
 /* The old code's trails, for the caller to destroy. NULL unless a reload has just begun the run. */
 rtk_trails *rtk_player_read_ghosts(const rtk_player *player);
+
+enum { RTK_MOST_WATCHES = 8 };
+
+/* What a debugger keeps over a reload. Places go by name, since layouts may change. An empty one is none. */
+typedef struct {
+    bool is_open;
+    char selected[RTK_PLACE_TEXT];
+    char watched[RTK_MOST_WATCHES][RTK_PLACE_TEXT];
+} rtk_debugger_note;
+
+/* NULL without a loader, and in a trial. */
+rtk_debugger_note *rtk_player_debugger_note(const rtk_player *player);
 
 /* As rtk_session_get_peers(), in a match. */
 uint32_t rtk_player_get_peers(const rtk_player *player, rtk_peer peers[RTK_MAX_PEERS]);

@@ -313,6 +313,11 @@ rtk_trails *rtk_player_read_ghosts(const rtk_player *player) {
     return rtk_ghosts_read(rtk_tie_file(tie, RTK_GHOSTS_FILE).text, &player->desc.allocator);
 }
 
+rtk_debugger_note *rtk_player_debugger_note(const rtk_player *player) {
+    const rtk_tie *tie = &player->tie;
+    return tie->loader && !rtk_tie_is_trial(tie) ? &tie->notes->debugger : NULL;
+}
+
 uint32_t rtk_player_get_peers(const rtk_player *player, rtk_peer peers[RTK_MAX_PEERS]) {
     return rtk_session_get_peers(player->match.session, peers);
 }

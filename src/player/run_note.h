@@ -4,6 +4,7 @@
 #define RETICK_SRC_RUN_NOTE_H
 
 #include "base/file.h"
+#include "player/attachment.h"
 #include "player/playhead.h"
 #include "player/seating.h"
 
@@ -38,6 +39,7 @@ typedef struct {
     bool has_run, has_handed;
     uint64_t accepted_losses;      /* as in rtk_carriage, since the last reload */
     char recording[RTK_PATH_SIZE]; /* of the running timeline */
+    rtk_debugger_note debugger;
 } rtk_run_notes;
 
 /* They are zeroed if the folder had none. */

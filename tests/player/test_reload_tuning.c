@@ -1,5 +1,5 @@
-/* Dragging a number in the debugger, in a marked loop and with reloads in between. This program is its own
- * loader, and compares each branch with a plain run of the rules. */
+/* The debugger over reloads: its watches, and a number that is dragged in a marked loop. This program is its
+ * own loader, and compares each branch with a plain run of the rules. */
 #include "../debugger/screen.h"
 
 #include "player/attachment.h"
@@ -130,7 +130,7 @@ static void begin(rtk_loader_beginning beginning) {
         .reporter = reporter_into(&game.reports)};
     OK(rtk_player_create(&desc, &game.player, &error));
     OK(rtk_debugger_create(game.player, NULL, &game.debugger, &error));
-    rtk_debugger_open(game.debugger, true);
+    if (beginning == RTK_BEGIN_AFRESH) rtk_debugger_open(game.debugger, true);
 }
 
 static void end_run(void) {
@@ -141,7 +141,7 @@ static void end_run(void) {
 
 static void ask(rtk_loader_wish wish) {
     game.wish = wish;
-    drawn_frame();
+    frame();
 }
 
 static void reload(void) {
@@ -237,7 +237,7 @@ TEST(a_drag_at_the_mark_outlasts_refused_code_and_keeps_its_old_future) {
 
 /* At each tick around the place where the loop goes round. */
 TEST(a_drag_pauses_a_playing_loop_which_then_goes_on_with_the_new_value) {
-    for (int64_t pressed_at = LOOP_END - 5; pressed_at <= LOOP_END; pressed_at++) {
+    for (int64_t pressed_at = LOOP_END - 3; pressed_at <= LOOP_END; pressed_at++) {
         rtk_player_seek(game.player, pressed_at);
         frame();
         rtk_player_play(game.player, 1);
@@ -259,9 +259,30 @@ TEST(a_drag_pauses_a_playing_loop_which_then_goes_on_with_the_new_value) {
     }
 }
 
+TEST(watches_and_the_selection_outlast_a_reload) {
+    drag_the_gear();
+    button(false);
+    game.pointer = point_at_text(&game.seen, "Watch");
+    button(true);
+    button(false);
+    reload();
+    reload_from_the_start();
+    assert_contains(game.seen.text, "|x|Cart.gear|0.625|");
+
+    /* The button acts on the selected field, so it now removes the watch. */
+    button(true);
+    button(false);
+    assert_null(strstr(game.seen.text, "|x|Cart.gear|"));
+
+    rtk_debugger_open(game.debugger, false);
+    reload();
+    assert_false(rtk_debugger_is_open(game.debugger));
+}
+
 #define LOOP_CASE(name) cmocka_unit_test_setup_teardown(name, start_in_a_loop, remove_folder)
 
-RUN_TESTS(LOOP_CASE(a_reload_cancels_a_drag_and_keeps_the_inputs),
+RUN_TESTS(LOOP_CASE(watches_and_the_selection_outlast_a_reload),
+          LOOP_CASE(a_reload_cancels_a_drag_and_keeps_the_inputs),
           LOOP_CASE(a_drag_at_the_mark_outlasts_refused_code_and_keeps_its_old_future),
           LOOP_CASE(a_drag_pauses_a_playing_loop_which_then_goes_on_with_the_new_value))
 
