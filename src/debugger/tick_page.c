@@ -277,6 +277,17 @@ static const uint8_t *row_at(const rtk_tick_page *page, size_t stop, rtk_field_e
     return field.offset < at->size ? page->rows.items + at->offset : NULL;
 }
 
+/* A handle is named with its kind. */
+static void spell_field(const rtk_sim *sim, rtk_field_entry field, const uint8_t *row,
+                        char text[static RTK_PLACE_TEXT]) {
+    rtk_entity handle = {0};
+    if (field.scalar == RTK_ENTITY) memcpy(&handle, row + field.offset, sizeof handle);
+    if (rtk_entity_bits(handle))
+        rtk_entity_name(sim, handle, text);
+    else
+        rtk_field_entry_spell(field, row, text, VALUE_TEXT);
+}
+
 static void draw_field(rtk_tick_page *page, const rtk_ui *ui, rtk_list *list, size_t stop, size_t index) {
     rtk_selection *selection = selection_of(page);
     const rtk_type *type = rtk_sim_region(selection->sim, selection->place.region).type;
@@ -286,9 +297,9 @@ static void draw_field(rtk_tick_page *page, const rtk_ui *ui, rtk_list *list, si
     const bool has_changed =
         !rtk_samples_equal(rtk_place_in_row(&place, row), rtk_place_in_row(&place, earlier));
 
-    char name[RTK_PLACE_TEXT], value[VALUE_TEXT] = "absent";
+    char name[RTK_PLACE_TEXT], value[RTK_PLACE_TEXT] = "absent";
     rtk_place_text(selection->sim, &place, name);
-    if (row) rtk_field_entry_spell(field, row, value, sizeof value);
+    if (row) spell_field(selection->sim, field, row, value);
     const size_t prefix = strlen(page->about);
     const bool has_prefix = strncmp(name, page->about, prefix) == 0 && name[prefix] == '.';
 
