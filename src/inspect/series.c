@@ -1,6 +1,9 @@
 /* A fixed number of buckets covers the branch, each with the range of the values in its ticks. When the
  * branch outgrows them, pairs of buckets merge. A bucket takes its ticks only in order, so one count says
- * which of them it has. */
+ * which of them it has.
+ *
+ * Filling rehearses its ticks, as trails do. Checkpoints along the way would cost more than cheap ticks, and
+ * would push out those around the user. */
 #include "inspect/series.h"
 
 #include "state/regions.h"
@@ -44,23 +47,31 @@ static void make_room(rtk_series *series, int64_t tick) {
     while (bucket_of(series, tick) >= RTK_SERIES_BUCKETS) merge_pairs(series);
 }
 
-/* Takes the value at the timeline's tick, if its bucket is waiting for that one. */
-static void sample_present(void *user) {
-    rtk_series *series = user;
-    rtk_timeline *timeline = series->timeline;
-    const rtk_timeline_status status = rtk_timeline_get_status(timeline);
-    make_room(series, status.tick);
-    const int64_t index = bucket_of(series, status.tick);
-    const bool is_wanted = status.branch == series->branch && known_until(series, index) == status.tick;
-    if (!is_wanted || !rtk_timeline_may_read(timeline)) return;
+static bool is_wanted(const rtk_series *series, int64_t tick) {
+    return known_until(series, bucket_of(series, tick)) == tick;
+}
 
-    const void *row = rtk_place_row(rtk_timeline_sim(timeline), &series->place);
+/* The simulation must hold the state of `tick`, ready to be read. */
+static void take_value(rtk_series *series, int64_t tick) {
+    assert(is_wanted(series, tick));
+    const int64_t index = bucket_of(series, tick);
+    const void *row = rtk_place_row(rtk_timeline_sim(series->timeline), &series->place);
     const rtk_sample sample = rtk_place_in_row(&series->place, row);
     const float value =
         sample.is_present && !series->place.text_size ? (float)rtk_value_real(sample.value) : NAN;
     rtk_bucket one_tick = {empty.low, empty.high, .known = 1};
     if (isfinite(value)) one_tick.low = one_tick.high = value;
     series->buckets[index] = joined(series->buckets[index], one_tick);
+}
+
+/* Takes the value at the timeline's tick, if its bucket is waiting for that one. */
+static void sample_present(void *user) {
+    rtk_series *series = user;
+    const rtk_timeline_status status = rtk_timeline_get_status(series->timeline);
+    make_room(series, status.tick);
+    if (status.branch == series->branch && is_wanted(series, status.tick) &&
+        rtk_timeline_may_read(series->timeline))
+        take_value(series, status.tick);
 }
 
 /* Whether a bucket or the progress depends on the events of `tick`. */
@@ -88,8 +99,8 @@ void rtk_series_start(rtk_series *series, rtk_timeline *timeline, rtk_place plac
     series->branch = rtk_timeline_active_branch(timeline);
     series->bucket_ticks_log2 = 0;
     series->base = rtk_timeline_base(timeline);
-    series->progress =
-        (rtk_waypoint){.state.allocator = rtk_timeline_get_desc(timeline)->allocator, .tick = -1};
+    series->progress.state = (rtk_snapshot){.allocator = rtk_timeline_get_desc(timeline)->allocator};
+    series->progress.tick = -1;
     forget_from(series, series->base);
     rtk_timeline_observe(timeline, &series->observer);
 }
@@ -107,27 +118,45 @@ static int64_t first_unknown(const rtk_series *series, int64_t first, int64_t la
     return known_until(series, bucket);
 }
 
-/* Runs the ticks from `from` to `last`, or until the time is up. The observer samples them as they pass. */
-static bool simulate(rtk_series *series, int64_t from, int64_t last, int64_t ns, rtk_error *error) {
+/* Puts the simulation at the nearest state before `from`, and gives its tick. That is where the last call
+ * stopped, unless the goal has moved and a checkpoint is nearer. */
+static bool take_up(rtk_series *series, int64_t from, int64_t *tick, rtk_error *error) {
+    const int64_t reached = series->progress.tick;
+    const bool can_go_on = reached >= 0 && reached <= from;
+    if (!can_go_on || (from > reached + 1 && from != series->progress.goal)) {
+        if (!rtk_timeline_visit(series->timeline, from, 0, error)) return false;
+        *tick = rtk_timeline_tick(series->timeline);
+        if (!can_go_on || *tick >= reached) return true;
+    }
+    *tick = reached;
+    return rtk_snapshot_put_back(&series->progress.state, rtk_timeline_sim(series->timeline), error);
+}
+
+static bool sample_rehearsed(rtk_series *series, int64_t tick, rtk_error *error) {
+    if (!is_wanted(series, tick)) return true;
+    if (!rtk_sim_before_capture(rtk_timeline_sim(series->timeline), error)) return false;
+    take_value(series, tick);
+    return true;
+}
+
+/* Samples the ticks from `from` to `last`, or until the time is up. It runs at least one, if any is left. */
+static bool simulate(rtk_series *series, rtk_detour *detour, int64_t from, int64_t last, int64_t ns,
+                     rtk_error *error) {
     rtk_timeline *timeline = series->timeline;
     const int64_t deadline = rtk_timeline_deadline(timeline, ns);
-    const bool can_go_on = series->progress.tick >= 0 && series->progress.tick <= from;
-    if (can_go_on && !rtk_waypoint_restore(&series->progress, timeline, error)) return false;
-    if (!rtk_timeline_visit(timeline, from, ns, error)) return false;
+    int64_t tick;
+    if (!take_up(series, from, &tick, error) || !sample_rehearsed(series, tick, error)) return false;
 
-    /* A tick that cannot be read would stay unknown, and be tried again in every call. */
-    if (!rtk_sim_before_capture(rtk_timeline_sim(timeline), error)) return false;
-
-    const rtk_clock *clock = &rtk_timeline_get_desc(timeline)->clock;
-    bool has_time = rtk_timeline_tick(timeline) == from;
-    while (has_time && rtk_timeline_tick(timeline) < last) {
-        if (!rtk_timeline_run_to(timeline, rtk_timeline_tick(timeline) + 1, error)) return false;
-        has_time = rtk_clock_now(clock) < deadline;
+    while (tick < last) {
+        tick++;
+        if (!rtk_detour_rehearse_tick(detour, tick, error) || !sample_rehearsed(series, tick, error))
+            return false;
+        if (rtk_clock_now(&rtk_timeline_get_desc(timeline)->clock) >= deadline) break;
     }
-    sample_present(series);
 
-    const bool is_kept = rtk_waypoint_capture(&series->progress, timeline, error);
-    if (!is_kept) series->progress.tick = -1;
+    const bool is_kept = rtk_snapshot_capture(&series->progress.state, rtk_timeline_sim(timeline), error);
+    series->progress.tick = is_kept ? tick : -1;
+    series->progress.goal = from;
     return is_kept;
 }
 
@@ -145,7 +174,7 @@ bool rtk_series_fill(rtk_series *series, int64_t first, int64_t last, int64_t ns
 
     rtk_detour detour;
     return rtk_detour_begin(&detour, timeline, error) &&
-           rtk_detour_end(&detour, simulate(series, from, last, ns, error), error);
+           rtk_detour_end(&detour, simulate(series, &detour, from, last, ns, error), error);
 }
 
 rtk_bucket rtk_series_range(const rtk_series *series, int64_t first, int64_t last) {

@@ -22,7 +22,11 @@ typedef struct {
     int64_t base; /* the first tick of the first bucket */
     int bucket_ticks_log2;
     rtk_bucket buckets[RTK_SERIES_BUCKETS];
-    rtk_waypoint progress; /* where filling has got to, if its tick is not -1 */
+    struct {
+        rtk_snapshot state;
+        int64_t tick; /* of the state, or -1 if there is none */
+        int64_t goal; /* the first tick that was unknown then */
+    } progress;       /* where filling has got to */
 } rtk_series;
 
 /* It must stay in place until it is stopped. */
