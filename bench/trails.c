@@ -1,5 +1,8 @@
-/* The rows for trails, in a world of 100,000 entities whose ticks are as cheap as they come. */
+/* The rows for trails and for the overlay's busy frames, in a world of 100,000 entities whose ticks are as
+ * cheap as they come. */
 #include "bench.h"
+
+#include <stdio.h>
 
 enum { MOTES = 100000, TICKS = 600, REPEATS = 5, FRAMES = 101 };
 
@@ -61,7 +64,6 @@ static bool project(void *user, rtk_vec3 position, rtk_vec2 *pixel) {
     return true;
 }
 
-/* Most frames come after the new future is done, so the median is of drawing alone. */
 static double frame_ms(rtk_debugger *debugger) {
     double times[FRAMES];
     for (int i = 0; i < FRAMES; i++) {
@@ -79,6 +81,9 @@ static void time_drawing(rtk_player *player) {
     rtk_debugger_open(debugger, true);
     const double without = frame_ms(debugger);
     rtk_debugger_show_ghosts(debugger, tuned_trails(rtk_player_timeline(player)));
+
+    /* Each frame adds at least a tick to the new future, so after these only drawing is left. */
+    for (int i = 0; i < TICKS; i++) rtk_debugger_draw(debugger, &(rtk_view){.size = {1280, 720}});
     bench_report(frame_ms(debugger), without, "ms");
     rtk_debugger_destroy(debugger);
 }
@@ -93,7 +98,86 @@ static rtk_player *played_game(void) {
     return player;
 }
 
+/* Whole frames of the overlay while it has work to do. */
+
+static const rtk_view window = {.size = {1280, 720}, .project = project};
+
+static void press(rtk_debugger *debugger, rtk_key key, rtk_vec2 pointer) {
+    rtk_debugger_handle(debugger, &(rtk_input){RTK_INPUT_KEY, key, .down = true, .pointer = pointer});
+    rtk_debugger_handle(debugger, &(rtk_input){RTK_INPUT_KEY, key, .pointer = pointer});
+}
+
+/* Each of these gives the overlay new work. */
+
+static void plot_next_field(rtk_player *player, rtk_debugger *debugger, int round) {
+    (void)player;
+    press(debugger, round < 3 ? RTK_KEY_DOWN : RTK_KEY_UP, (rtk_vec2){0, 0});
+}
+
+static void show_new_ghosts(rtk_player *player, rtk_debugger *debugger, int round) {
+    (void)round;
+    rtk_debugger_show_ghosts(debugger, tuned_trails(rtk_player_timeline(player)));
+}
+
+static void go_elsewhere(rtk_player *player, rtk_debugger *debugger, int round) {
+    (void)debugger;
+    bench_check(rtk_timeline_seek(rtk_player_timeline(player), 1 + round * 233 % TICKS, &bench_error));
+}
+
+static void click_in_crowd(rtk_player *player, rtk_debugger *debugger, int round) {
+    (void)player;
+    press(debugger, RTK_KEY_MOUSE_LEFT, (rtk_vec2){(float)(320 + round * 37 % 400), 250});
+}
+
+typedef struct {
+    const char *name;
+    void (*begin)(rtk_player *player, rtk_debugger *debugger, int round);
+    int rounds;
+} chore;
+
+/* A round lasts until a frame has nothing but drawing to do. A row gives the 95th percentile of the other
+ * frames and then the worst, each against the 2 ms that a frame may take. */
+static void time_chore(const chore *work) {
+    enum { MOST_FRAMES = 4000 };
+    static double times[MOST_FRAMES];
+    rtk_player *player = played_game();
+    rtk_debugger *debugger;
+    bench_check(rtk_debugger_create(player, NULL, &debugger, &bench_error));
+    rtk_debugger_open(debugger, true);
+    const double idle_ms = frame_ms(debugger);
+
+    size_t count = 0;
+    for (int round = 0; round < work->rounds; round++) {
+        work->begin(player, debugger, round);
+        for (int idle_frames = 0; idle_frames < 2 && count < MOST_FRAMES;) {
+            const double start = now_ms();
+            rtk_debugger_draw(debugger, &window);
+            times[count] = now_ms() - start;
+            if (times[count] > idle_ms + 0.25)
+                count++;
+            else
+                idle_frames++;
+        }
+    }
+
+    char unit[80];
+    bench_check(count > 0 || rtk_fail(&bench_error, RTK_ERROR_MISUSE, "the overlay had no work"));
+    const double usual = bench_percentile(times, count, 0.95);
+    snprintf(unit, sizeof unit, "ms, 95th percentile; worst %.2f; %.1f frames a round", times[count - 1],
+             (double)count / work->rounds);
+    bench_report(usual, 2, unit);
+    rtk_debugger_destroy(debugger);
+    rtk_player_destroy(player);
+}
+
 void bench_trails(void) {
+    static const chore chores[] = {{"plot", plot_next_field, 4},
+                                   {"trails", show_new_ghosts, 3},
+                                   {"look_back", go_elsewhere, 100},
+                                   {"pick", click_in_crowd, 100}};
+    for (size_t i = 0; i < sizeof chores / sizeof *chores; i++)
+        if (bench_wants("overlay.%s", chores[i].name)) time_chore(&chores[i]);
+
     if (bench_wants("trails.simulate")) {
         rtk_player *player = played_game();
         time_simulating(rtk_player_timeline(player));

@@ -13,6 +13,7 @@ struct rtk_debugger {
     rtk_controls controls;
     rtk_overlay *overlay; /* NULL while it is closed */
     rtk_futures futures;
+    rtk_budget budget;
 
     /* For rtk_debugger_draw(). NULL until that is called, unless there is a font to check. */
     rtk_canvas *canvas;
@@ -91,6 +92,7 @@ bool rtk_debugger_create(rtk_player *player, const rtk_debugger_desc *desc, rtk_
     if (!debugger) return rtk_fail_memory(error, "the debugger");
     debugger->game = game;
     debugger->futures.player = player;
+    debugger->budget = rtk_budget_make(&game->clock);
     if (desc) debugger->desc = *desc;
     rtk_controls_init(&debugger->controls, player, &debugger->desc.controls, debugger->desc.key_character);
 
@@ -171,16 +173,20 @@ static void add_to_canvas(rtk_debugger *debugger, const rtk_view *view, rtk_canv
                       debugger->desc.fills_view ? rtk_controls_room(&debugger->controls) : room, canvas);
 }
 
+/* The trails go first, since they follow the user's hand. */
 void rtk_debugger_work(rtk_debugger *debugger) {
-    if (debugger->overlay) rtk_overlay_work(debugger->overlay);
-
+    rtk_budget_begin_work(&debugger->budget);
     rtk_error problem;
-    if (!rtk_futures_work(&debugger->futures, &problem))
+    if (!rtk_futures_work(&debugger->futures, &debugger->budget, &problem))
         rtk_tell(&debugger->game->reporter, problem.status, "the trails end early: %s", problem.message);
+
+    if (debugger->overlay) rtk_overlay_work(debugger->overlay, &debugger->budget);
 }
 
 void rtk_debugger_draw_on(rtk_debugger *debugger, const rtk_view *view, rtk_canvas *canvas) {
+    const int64_t start = rtk_clock_now(&debugger->game->clock);
     add_to_canvas(debugger, view, canvas);
+    rtk_budget_note_drawing(&debugger->budget, start);
     rtk_debugger_work(debugger);
 }
 
@@ -194,7 +200,10 @@ static bool make_mesh(rtk_debugger *debugger, const rtk_view *view, rtk_error *e
 
 const rtk_mesh *rtk_debugger_mesh(rtk_debugger *debugger, const rtk_view *view) {
     rtk_error problem;
+    const int64_t start = rtk_clock_now(&debugger->game->clock);
     const bool is_drawn = make_mesh(debugger, view, &problem);
+    rtk_budget_note_drawing(&debugger->budget, start);
+
     if (!is_drawn) debugger->mesh.batch_count = 0;
     if (!is_drawn && !debugger->has_failed_to_draw) rtk_report(&debugger->game->reporter, &problem);
     debugger->has_failed_to_draw = !is_drawn;

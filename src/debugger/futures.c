@@ -3,12 +3,9 @@
 #include "debugger/futures.h"
 
 #include "controls/theme.h"
+#include "inspect/trails.h"
 
 #include <stdio.h>
-
-/* Shares of a frame. */
-#define PAUSED_NS (10 * RTK_MILLISECOND)
-#define PLAYING_NS (2 * RTK_MILLISECOND)
 
 /* In ticks: how far a drag looks ahead, and how long live play goes on past the ghosts before they go. */
 enum { LOOK_AHEAD = 600, LINGER = 300 };
@@ -84,8 +81,8 @@ static void choose_pairs(rtk_futures *futures) {
 
     /* Those that are born in the old future alone have no match, and so no name in the new one. */
     for (size_t i = 0; rtk_trails_get(futures->ghosts, i, &pair.ghost); i++) {
+        if (rtk_trails_find(futures->trails, futures->ghosts->paths.items[i].key)) continue;
         pair.parting = rtk_trails_compare(futures->ghosts, i, futures->trails, &pair.trail);
-        if (*pair.trail.name) continue;
         pair.trail.name = pair.ghost.name;
         offer_pair(futures, pair);
     }
@@ -113,22 +110,37 @@ static bool are_over(const rtk_futures *futures, const rtk_player_status *status
            (status->mode == RTK_MODE_LIVE && status->tick > futures->last + LINGER);
 }
 
-bool rtk_futures_work(rtk_futures *futures, rtk_error *error) {
+/* Gives a slice to one of the two futures, and leaves time for `others`. */
+static bool extend(rtk_futures *futures, rtk_trails *trails, rtk_budget *budget, int others,
+                   rtk_error *error) {
+    if (rtk_trails_are_done(trails)) return true;
+    const int64_t ns = rtk_budget_begin_slice(budget, others);
+    if (!ns) return true;
+
+    const bool has_run = rtk_trails_run(trails, ns, error);
+    choose_pairs(futures);
+    rtk_budget_end_slice(budget);
+    return has_run;
+}
+
+bool rtk_futures_work(rtk_futures *futures, rtk_budget *budget, rtk_error *error) {
     if (!futures->ghosts) return true;
     const rtk_player_status status = rtk_player_get_status(futures->player);
     if (are_over(futures, &status)) rtk_futures_clear(futures);
     if (!futures->ghosts || status.is_seeking) return true;
 
-    const bool has_ghosts = rtk_trails_are_done(futures->ghosts);
-    const bool must_begin = !futures->trails || futures->is_stale;
-    if (has_ghosts && !must_begin && rtk_trails_are_done(futures->trails)) return true;
-    if (must_begin && !begin_trails(futures, error)) return false;
+    if (!futures->trails || futures->is_stale) {
+        if (!rtk_budget_begin_slice(budget, 0)) return true;
+        if (!begin_trails(futures, error)) return false;
+        choose_pairs(futures);
+    }
 
-    const int64_t ns = (status.mode == RTK_MODE_PAUSED ? PAUSED_NS : PLAYING_NS) / (has_ghosts ? 1 : 2);
-    const bool has_run =
-        rtk_trails_run(futures->ghosts, ns, error) && rtk_trails_run(futures->trails, ns, error);
-    choose_pairs(futures);
-    return has_run;
+    /* There may be time for only one, so the one that is behind goes first. */
+    const bool are_ghosts_behind = futures->ghosts->last < futures->trails->last;
+    rtk_trails *behind = are_ghosts_behind ? futures->ghosts : futures->trails;
+    rtk_trails *ahead = are_ghosts_behind ? futures->trails : futures->ghosts;
+    return extend(futures, behind, budget, !rtk_trails_are_done(ahead), error) &&
+           extend(futures, ahead, budget, 0, error);
 }
 
 /* Drawing them. */

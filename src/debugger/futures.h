@@ -7,6 +7,7 @@
 #include <retick/debugger.h>
 #include <retick/trails.h>
 
+#include "debugger/budget.h"
 #include "state/place.h"
 
 enum { RTK_MOST_DRAWN_TRAILS = 12 };
@@ -44,8 +45,8 @@ void rtk_futures_try(rtk_futures *futures, const char *value);
 /* The new future is that of the active branch, which has just been made with the change. */
 void rtk_futures_keep_change(rtk_futures *futures);
 
-/* Simulates for a share of a frame, if there is anything left to do. It fails if the simulation does. */
-bool rtk_futures_work(rtk_futures *futures, rtk_error *error);
+/* Simulates within the budget, if there is anything left to do. It fails if the simulation does. */
+bool rtk_futures_work(rtk_futures *futures, rtk_budget *budget, rtk_error *error);
 /* Only within `area`. The canvas must be in pixels, and `unit` is that of the design. */
 void rtk_futures_draw(const rtk_futures *futures, const rtk_view *view, rtk_box area, float unit,
                       rtk_canvas *canvas);

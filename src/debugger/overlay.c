@@ -16,11 +16,8 @@
 /* In units of the design. A window that is smaller than the least gets a smaller unit. */
 enum { SIDE_WIDTH = 410, ANSWER_HEIGHT = 76, LEAST_WIDTH = 820, LEAST_HEIGHT = 560 };
 
-/* Shares of a frame. */
+/* The user waits for a search as for a seek, so it gets as much of a frame, whatever the budget says. */
 #define SEARCH_NS (25 * RTK_MILLISECOND)
-#define LOOK_BACK_NS (8 * RTK_MILLISECOND)
-#define PAUSED_PLOT_NS (16 * RTK_MILLISECOND)
-#define PLAYING_PLOT_NS (2 * RTK_MILLISECOND)
 
 typedef enum { PAGE_STATE, PAGE_TICK, PAGE_DIFF, PAGE_STATS, PAGE_HELP, PAGE_COUNT } page_type;
 
@@ -63,7 +60,8 @@ static void log_changed(void *user, const rtk_operation *operation, int64_t reac
     if (operation->type > RTK_OP_SWITCH) return; /* names and bookmarks change no tick */
     rtk_questions_stop_search(&overlay->questions);
     rtk_tick_page_forget(&overlay->tick_page);
-    if (operation->type != RTK_OP_EVENT) rtk_selection_forget_row(&overlay->selection);
+    if (operation->type != RTK_OP_EVENT || operation->tick <= overlay->selection.progress.tick)
+        rtk_selection_forget_row(&overlay->selection);
 }
 
 bool rtk_overlay_create(const rtk_controls *controls, rtk_futures *futures, bool fills_view,
@@ -313,7 +311,7 @@ void rtk_overlay_draw(rtk_overlay *overlay, const rtk_view *view, rtk_canvas *ca
     ui->wheel = 0;
 }
 
-void rtk_overlay_work(rtk_overlay *overlay) {
+void rtk_overlay_work(rtk_overlay *overlay, rtk_budget *budget) {
     rtk_questions *questions = &overlay->questions;
     rtk_questions_search(questions, SEARCH_NS);
     rtk_tick_page_take_answer(&overlay->tick_page);
@@ -323,8 +321,12 @@ void rtk_overlay_work(rtk_overlay *overlay) {
     rtk_profile_panel_work(&overlay->profile_panel, overlay->player);
     const bool is_paused = status.mode == RTK_MODE_PAUSED;
     if (is_paused && overlay->page == PAGE_TICK) rtk_tick_page_work(&overlay->tick_page);
-    if (is_paused && overlay->page == PAGE_STATE)
-        rtk_selection_look_back(&overlay->selection, LOOK_BACK_NS, &questions->answer);
-    rtk_time_panel_fill_plot(&overlay->time_panel, &overlay->selection,
-                             is_paused ? PAUSED_PLOT_NS : PLAYING_PLOT_NS, &questions->answer);
+    if (is_paused && overlay->page == PAGE_STATE) {
+        rtk_selection_look_back(&overlay->selection, rtk_budget_begin_slice(budget, 0), &questions->answer);
+        rtk_budget_end_slice(budget);
+    }
+
+    rtk_time_panel_fill_plot(&overlay->time_panel, &overlay->selection, rtk_budget_begin_slice(budget, 0),
+                             &questions->answer);
+    rtk_budget_end_slice(budget);
 }

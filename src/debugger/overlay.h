@@ -29,6 +29,6 @@ rtk_box rtk_overlay_layout(rtk_overlay *overlay);
 /* After laying out. The canvas must be in pixels. */
 void rtk_overlay_draw(rtk_overlay *overlay, const rtk_view *view, rtk_canvas *canvas);
 /* After drawing: works on a search, or simulates what the panels lack. */
-void rtk_overlay_work(rtk_overlay *overlay);
+void rtk_overlay_work(rtk_overlay *overlay, rtk_budget *budget);
 
 #endif

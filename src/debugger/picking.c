@@ -48,6 +48,7 @@ static void add_near_spot(search *pick, spot candidate) {
 static bool is_near(const search *pick, rtk_vec3 position, float *distance) {
     rtk_vec2 pixel;
     if (!pick->view->project(pick->view->user, position, &pixel)) return false;
+    if (fabsf(pixel.x - pick->click.x) >= pick->radius) return false; /* as most are, which saves the root */
     *distance = rtk_vec2_distance(pixel, pick->click);
     return *distance < pick->radius;
 }

@@ -40,6 +40,7 @@ void rtk_selection_init(rtk_selection *selection, rtk_timeline *timeline, const 
     selection->timeline = timeline;
     selection->sim = rtk_timeline_sim(timeline);
     selection->allocator = allocator;
+    selection->progress.state.allocator = *allocator;
     selection->place = rtk_place_in(selection->sim, largest_region(selection->sim));
     rtk_place_bind(selection->sim, &selection->place, 0);
     rtk_selection_forget_row(selection);
@@ -47,6 +48,7 @@ void rtk_selection_init(rtk_selection *selection, rtk_timeline *timeline, const 
 
 void rtk_selection_free(rtk_selection *selection) {
     rtk_series_stop(&selection->series);
+    rtk_snapshot_free(&selection->progress.state);
     rtk_array_free(selection->allocator, &selection->old_row);
 }
 
@@ -129,7 +131,10 @@ bool rtk_selection_has_changed(rtk_selection *selection, const rtk_node *node) {
                                 selection->old_row.items + node->offset, node->size) < node->size;
 }
 
-void rtk_selection_forget_row(rtk_selection *selection) { selection->old_tick = INT64_MIN; }
+void rtk_selection_forget_row(rtk_selection *selection) {
+    selection->old_tick = INT64_MIN;
+    selection->progress.tick = -1;
+}
 
 void rtk_selection_remember_row(rtk_selection *selection) {
     rtk_selection_forget_row(selection);
@@ -142,14 +147,28 @@ void rtk_selection_remember_row(rtk_selection *selection) {
         selection->old_tick = rtk_timeline_tick(selection->timeline);
 }
 
+static bool approach(rtk_selection *selection, int64_t wanted, int64_t ns, rtk_error *error) {
+    rtk_timeline *timeline = selection->timeline;
+    rtk_waypoint *progress = &selection->progress;
+    const bool can_go_on = progress->tick >= 0 && progress->tick <= wanted;
+    if (can_go_on && !rtk_waypoint_restore(progress, timeline, error)) return false;
+    if (!rtk_timeline_visit(timeline, wanted, ns, error)) return false;
+
+    if (rtk_timeline_tick(timeline) == wanted) {
+        rtk_selection_remember_row(selection);
+        return true;
+    }
+    const bool is_kept = rtk_waypoint_capture(progress, timeline, error);
+    if (!is_kept) progress->tick = -1;
+    return is_kept;
+}
+
 bool rtk_selection_look_back(rtk_selection *selection, int64_t ns, rtk_error *error) {
     rtk_timeline *timeline = selection->timeline;
     const int64_t wanted = rtk_timeline_tick(timeline) - 1;
-    if (wanted < rtk_timeline_base(timeline) || selection->old_tick == wanted) return true;
+    if (wanted < rtk_timeline_base(timeline) || selection->old_tick == wanted || ns <= 0) return true;
 
     rtk_detour detour;
-    if (!rtk_detour_begin(&detour, timeline, error)) return false;
-    const bool has_moved = rtk_timeline_visit(timeline, wanted, ns, error);
-    if (has_moved && rtk_timeline_tick(timeline) == wanted) rtk_selection_remember_row(selection);
-    return rtk_detour_end(&detour, has_moved, error);
+    return rtk_detour_begin(&detour, timeline, error) &&
+           rtk_detour_end(&detour, approach(selection, wanted, ns, error), error);
 }

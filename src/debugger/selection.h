@@ -24,7 +24,8 @@ typedef struct {
 
     rtk_bytes old_row; /* the row at the end of `old_tick`; empty if it was absent */
     int64_t old_tick;
-    rtk_series series; /* runs while there is a field */
+    rtk_waypoint progress; /* how far looking back has got, if its tick is not -1 */
+    rtk_series series;     /* runs while there is a field */
 } rtk_selection;
 
 /* It must stay in place. It starts at the first row of the largest region. */
@@ -54,7 +55,8 @@ bool rtk_selection_has_changed(rtk_selection *selection, const rtk_node *node);
 void rtk_selection_remember_row(rtk_selection *selection);
 /* The past has changed. */
 void rtk_selection_forget_row(rtk_selection *selection);
-/* If the row of a tick ago is not known, spends up to about `ns` on going there and back. */
+/* If the row of a tick ago is not known, spends about `ns` on the way there, and comes back. The next call
+ * goes on from where this one stopped. */
 bool rtk_selection_look_back(rtk_selection *selection, int64_t ns, rtk_error *error);
 
 #endif

@@ -65,6 +65,14 @@ static bool is_same_point(const rtk_vec3 *a, const rtk_vec3 *b) {
     return is_same_number(a->x, b->x) && is_same_number(a->y, b->y) && is_same_number(a->z, b->z);
 }
 
+/* Most pairs never part, and their bytes show that quickly. */
+static bool are_same_bytes(const rtk_trail *a, const rtk_trail *b, int64_t last) {
+    if (a->first != b->first || last < a->first) return false;
+    const size_t ticks = (size_t)(last + 1 - a->first), count = RTK_MIN(a->count, ticks);
+    return count && count == RTK_MIN(b->count, ticks) &&
+           memcmp((const void *)a->points, (const void *)b->points, count * sizeof *a->points) == 0;
+}
+
 int64_t rtk_trails_compare(const rtk_trails *trails, size_t index, const rtk_trails *others,
                            rtk_trail *other) {
     rtk_trail own;
@@ -76,6 +84,7 @@ int64_t rtk_trails_compare(const rtk_trails *trails, size_t index, const rtk_tra
     if (!match && others->is_partial) return -1;
 
     const int64_t last = RTK_MIN(trails->last, others->last);
+    if (are_same_bytes(&own, other, last)) return -1;
     for (int64_t tick = RTK_MAX(trails->first, others->first); tick <= last; tick++)
         if (!is_same_point(point_at(&own, tick), point_at(other, tick))) return tick;
     return -1;

@@ -4,6 +4,7 @@
 #include "screen.h"
 
 #include "controls/theme.h"
+#include "debugger/selection.h"
 
 enum { TICK_RATE = 100, HERE = 20, END = 80 };
 
@@ -21,8 +22,12 @@ RTK_TYPE(Tug, lift);
 
 static const Kite first_kite = {.gravity = 0.25f, .wind = 7, .position = {50, 100}};
 
+/* What a tick of the game adds to the clock, and what all of them have added. */
+static int64_t tick_ns, simulating_ns;
+
 static void fly(void *state, const rtk_step *step) {
     (void)step;
+    simulating_ns += tick_ns;
     Kite *kite = state;
     kite->fall += kite->gravity / 4;
     kite->position = rtk_vec2_add(kite->position, (rtk_vec2){kite->wind, kite->fall});
@@ -67,11 +72,20 @@ static bool project(void *user, rtk_vec3 position, rtk_vec2 *pixel) {
 
 static const rtk_view view = {.size = {1280, 720}, .project = project};
 
+static int64_t read_clock(void *user) {
+    (void)user;
+    return game.now + simulating_ns;
+}
+
 static void frames(int count) {
     while (count-- > 0) {
         game.now += RTK_SECOND / TICK_RATE;
         OK(rtk_player_frame(game.player, &error));
+
+        /* Only a tick that is too long by itself may take a frame past 2 ms. */
+        const int64_t before = simulating_ns;
         game.mesh = rtk_debugger_draw(game.debugger, &view);
+        assert_in_range(simulating_ns - before, 0, RTK_MAX(2 * RTK_MILLISECOND, tick_ns));
     }
     read_screen(&game.seen, game.mesh);
 }
@@ -112,7 +126,7 @@ static void create_player(rtk_options options) {
         .options = options,
         .sim = {&game.kite, sizeof game.kite, &Kite_type, fly, tug, events, .event_type_count = 1},
         .allocator = heap_allocator(&game.heap),
-        .clock = clock_at(&game.now),
+        .clock = {read_clock},
         .reporter = reporter_into(&game.reports)};
     OK(rtk_player_create(&desc, &game.player, &error));
     game.timeline = rtk_player_timeline(game.player);
@@ -121,6 +135,7 @@ static void create_player(rtk_options options) {
 static int start_in_the_past(void **state) {
     (void)state;
     memset(&game, 0, sizeof game);
+    tick_ns = 0;
     create_player((rtk_options){.record = scratch(0), .force = true});
     for (int64_t tick = 1; tick <= END; tick++) {
         rtk_player_step(game.player, 1);
@@ -280,10 +295,59 @@ TEST(ghosts_from_elsewhere_show_while_closed_until_play_has_left_them_behind) {
     expect_no_futures();
 }
 
+/* The drag leaves the plot and both futures to be simulated. frames() checks the time of each frame. */
+static void drag_at_cost(int64_t ns, int frame_count) {
+    tick_ns = ns;
+    rtk_player_seek(game.player, HERE + 1);
+    frames(frame_count);
+    rtk_player_seek(game.player, HERE);
+    frames(frame_count);
+
+    press_on("0.25");
+    for (int i = 0; i < 4; i++) move_by(11);
+    frames(frame_count);
+    expect_futures(0.25f, 0.37f);
+
+    const int64_t when_done = simulating_ns;
+    frames(2);
+    assert_int_equal(simulating_ns, when_done);
+    tap(RTK_KEY_ESCAPE);
+}
+
+TEST(the_trails_of_a_small_game_keep_up_with_a_drag) { drag_at_cost(5000, 1); }
+TEST(pending_work_shares_2_ms_of_each_frame) { drag_at_cost(RTK_MILLISECOND / 10, 16); }
+TEST(work_ends_though_no_tick_fits_in_a_frame) { drag_at_cost(5 * RTK_MILLISECOND, 3 * END); }
+
+TEST(looking_back_goes_on_from_slice_to_slice) {
+    static rtk_selection selection;
+    const rtk_allocator allocator = heap_allocator(&game.heap);
+    rtk_selection_init(&selection, game.timeline, &allocator);
+    rtk_debugger_open(game.debugger, false);
+    rtk_player_seek(game.player, END);
+    frames(2);
+
+    tick_ns = 1;
+    int64_t slices = 0;
+    for (; selection.old_tick != END - 1 && slices < END; slices++)
+        OK(rtk_selection_look_back(&selection, 1, &error));
+    assert_in_range(slices, 2, END - 1);
+    assert_int_equal(rtk_timeline_tick(game.timeline), END);
+
+    Kite old;
+    const Kite expected = plain_run(0.25f, END - 1);
+    memcpy(&old, selection.old_row.items, sizeof old);
+    assert_memory_equal(&old.position, &expected.position, sizeof old.position);
+    rtk_selection_free(&selection);
+}
+
 #define GAME_CASE(name) cmocka_unit_test_setup_teardown(name, start_in_the_past, finish_and_verify)
 
 RUN_TESTS(GAME_CASE(a_drag_redraws_the_future_and_makes_one_edit_on_one_branch),
           GAME_CASE(a_click_a_drag_back_escape_a_seek_and_closing_make_no_edit),
           GAME_CASE(a_dragged_integer_stays_whole_and_in_range),
+          GAME_CASE(the_trails_of_a_small_game_keep_up_with_a_drag),
+          GAME_CASE(looking_back_goes_on_from_slice_to_slice),
+          GAME_CASE(pending_work_shares_2_ms_of_each_frame),
+          GAME_CASE(work_ends_though_no_tick_fits_in_a_frame),
           GAME_CASE(a_typed_edit_keeps_the_inputs_that_follow),
           GAME_CASE(ghosts_from_elsewhere_show_while_closed_until_play_has_left_them_behind))
