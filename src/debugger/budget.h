@@ -6,7 +6,7 @@
 #ifndef RETICK_SRC_BUDGET_H
 #define RETICK_SRC_BUDGET_H
 
-#include <retick/retick.h>
+#include <retick/base.h>
 
 typedef struct {
     const rtk_clock *clock;

@@ -326,11 +326,13 @@ TEST(looking_back_goes_on_from_slice_to_slice) {
     rtk_player_seek(game.player, END);
     frames(2);
 
-    tick_ns = 1;
+    tick_ns = RTK_MILLISECOND / 50;
+    const int64_t before = simulating_ns;
     int64_t slices = 0;
     for (; selection.old_tick != END - 1 && slices < END; slices++)
         OK(rtk_selection_look_back(&selection, 1, &error));
     assert_in_range(slices, 2, END - 1);
+    assert_in_range((simulating_ns - before) / tick_ns, slices, END - 1);
     assert_int_equal(rtk_timeline_tick(game.timeline), END);
 
     Kite old;
