@@ -56,7 +56,7 @@ static struct {
     rtk_player *player;
     rtk_timeline *timeline;
     rtk_debugger *debugger;
-    int64_t now;
+    int64_t now, capture_ns;
     test_heap heap;
     test_reports reports;
     const rtk_mesh *mesh;
@@ -75,6 +75,12 @@ static const rtk_view view = {.size = {1280, 720}, .project = project};
 static int64_t read_clock(void *user) {
     (void)user;
     return game.now + simulating_ns;
+}
+
+static bool pay_for_capture(void *state, rtk_error *problem) {
+    (void)state, (void)problem;
+    game.now += game.capture_ns;
+    return true;
 }
 
 static void frames(int count) {
@@ -121,13 +127,13 @@ static void move_by(float pixels) {
 static void create_player(rtk_options options) {
     static const rtk_type *const events[] = {&Tug_type};
     game.kite = first_kite;
-    const rtk_player_desc desc = {
-        .tick_rate = TICK_RATE,
-        .options = options,
-        .sim = {&game.kite, sizeof game.kite, &Kite_type, fly, tug, events, .event_type_count = 1},
-        .allocator = heap_allocator(&game.heap),
-        .clock = {read_clock},
-        .reporter = reporter_into(&game.reports)};
+    const rtk_player_desc desc = {.tick_rate = TICK_RATE,
+                                  .options = options,
+                                  .sim = {&game.kite, sizeof game.kite, &Kite_type, fly, tug, events,
+                                          .event_type_count = 1, .before_capture = pay_for_capture},
+                                  .allocator = heap_allocator(&game.heap),
+                                  .clock = {read_clock},
+                                  .reporter = reporter_into(&game.reports)};
     OK(rtk_player_create(&desc, &game.player, &error));
     game.timeline = rtk_player_timeline(game.player);
 }
@@ -326,7 +332,9 @@ TEST(looking_back_goes_on_from_slice_to_slice) {
     rtk_player_seek(game.player, END);
     frames(2);
 
-    tick_ns = RTK_MILLISECOND / 50;
+    /* Checkpoints are so dear that they are too few to keep its place. */
+    game.capture_ns = RTK_SECOND;
+    tick_ns = RTK_MILLISECOND;
     const int64_t before = simulating_ns;
     int64_t slices = 0;
     for (; selection.old_tick != END - 1 && slices < END; slices++)
@@ -340,6 +348,7 @@ TEST(looking_back_goes_on_from_slice_to_slice) {
     memcpy(&old, selection.old_row.items, sizeof old);
     assert_memory_equal(&old.position, &expected.position, sizeof old.position);
     rtk_selection_free(&selection);
+    game.capture_ns = 0;
 }
 
 #define GAME_CASE(name) cmocka_unit_test_setup_teardown(name, start_in_the_past, finish_and_verify)
