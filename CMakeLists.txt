@@ -11,6 +11,7 @@ set(RETICK_GLFW AUTO CACHE STRING "Build the GLFW back end: ON, OFF, or AUTO if 
 set(RETICK_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO if cmocka is found")
 option(RETICK_RECORDING "Build recordings, which need zstd" ON)
 option(RETICK_NET "Build netplay, which needs recordings, ENet and libsodium" ON)
+option(RETICK_HEAP "Build heaps, which rewind code that uses pointers" ON)
 option(RETICK_PLAYER "Build the player" ON)
 option(RETICK_DEBUGGER "Build the canvas, the debugger and the runner, which need the player and stb" ON)
 option(RETICK_LIVE "Build live reload, which needs Linux, the player and recordings" ON)

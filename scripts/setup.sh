@@ -33,6 +33,8 @@ install_for_example() {
     case $1 in
     aquarium) install_packages libglfw3-dev libcglm-dev libgl-dev libgl1-mesa-dri ;;
     platformer) install_packages libsdl2-dev libsdl2-image-dev ;;
+    lua) install_packages liblua5.4-dev ;;
+    physics) install_packages libchipmunk-dev ;;
     cards | jump) install_packages libsdl2-dev ;;
     esac
 }
@@ -40,8 +42,8 @@ install_for_example() {
 # What every example needs, and a virtual display to play them in.
 install_for_tests() {
     install_basics
-    install_for_example aquarium
-    install_for_example platformer
+    local example
+    for example in aquarium lua physics platformer; do install_for_example $example; done
     install_packages xvfb xdotool imagemagick
 }
 

@@ -8,6 +8,7 @@
 #include <retick/branches.h>
 #include <retick/debugger.h>
 #include <retick/flags.h>
+#include <retick/heap.h>
 #include <retick/inspect.h>
 #include <retick/player.h>
 #include <retick/recording.h>

@@ -88,7 +88,14 @@ typedef struct {
     /** It may differ between machines and settings, so nothing else in the state may depend on it. It is
      * rewound, but never hashed, written to a file, sent or verified. See also `reset_cosmetic`. */
     bool cosmetic;
+
+    /** @cond */
+    bool local_; /* a heap's: see state/local.h */
+    /** @endcond */
 } rtk_region;
+
+/** Memory that rewinds with its pointers. See heap.h. */
+typedef struct rtk_heap rtk_heap;
 
 typedef struct {
     void *state;          /**< passed to every function here; with `size`, it is the whole state */
@@ -134,6 +141,9 @@ typedef struct {
     /** Optional: runs before `after_restore` if the state came from a file or a peer, and so had nothing for
      * the cosmetic regions. Without it, they keep what they held. */
     bool (*reset_cosmetic)(void *state, rtk_error *error);
+
+    /** Optional: a heap that ticks and events may change too. The state above is then its digest. */
+    rtk_heap *heap;
 
     /** @cond */
     uint64_t (*hash_region_)(void *state, uint32_t index); /* a world's quicker way to the same hash */

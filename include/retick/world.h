@@ -130,6 +130,10 @@ RTK_API bool rtk_world_system_path(const rtk_world *world, uint32_t index, rtk_s
 #define rtk_world_keep_previous(world, T) rtk_world_keep_previous_(world, &T##_type)
 /** Adds a system to the phase named by the string `phase`. Phases run in order of first mention. */
 #define rtk_world_add_system(world, phase, fn) rtk_world_add_system_(world, phase, &fn##_system_)
+/** Adds `void fn(rtk_world *world, int64_t tick)` as a phase of its own, after those mentioned so far. It
+ * runs alone, and changes the world directly as an event does. It is the place to run code that knows nothing
+ * of worlds, such as a physics engine on a heap. */
+#define rtk_world_add_step(world, fn) rtk_world_add_step_(world, #fn, fn)
 /** Adds an RTK_HANDLER. It serves in every phase. */
 #define rtk_world_add_handler(world, fn) rtk_world_add_handler_(world, &fn##_handler_)
 /** Adds an event type with its RTK_EVENT handler. */

@@ -1,6 +1,7 @@
 #include "player/simulation.h"
 
 #include "base/float_mode.h"
+#include "state/local.h"
 
 /* The first state must have the same bits everywhere too, so it is made in the floating-point mode of a tick.
  */
@@ -17,8 +18,9 @@ bool rtk_simulation_make(rtk_simulation *simulation, const rtk_player_desc *game
                          rtk_error *error) {
     *simulation = (rtk_simulation){.sim = game->sim, .seed = seed};
     if (!game->setup) {
+        if (game->seed && !rtk_sim_begin_set_up(&game->sim, error)) return false;
         make_first_state(simulation, game);
-        return true;
+        return rtk_sim_end_set_up(&game->sim, error);
     }
 
     const rtk_world_desc desc = {.seed = seed,
@@ -32,7 +34,7 @@ bool rtk_simulation_make(rtk_simulation *simulation, const rtk_player_desc *game
     make_first_state(simulation, game);
     if (!rtk_world_start(simulation->world, error)) return false;
     simulation->sim = rtk_world_sim(simulation->world);
-    return true;
+    return rtk_sim_end_set_up(&simulation->sim, error);
 }
 
 void rtk_simulation_free(rtk_simulation *simulation) {

@@ -98,7 +98,7 @@ static void fill_region(const rtk_region *to, const rtk_region *source, manner h
 static void note_lost_regions(const rtk_snapshot *shape, const rtk_snapshot *from, rtk_losses *losses) {
     for (size_t i = 0; i < from->regions.count; i++) {
         const rtk_region *region = &from->regions.items[i];
-        if (!region->size || rtk_region_is_bookkeeping(region)) continue;
+        if (!region->size || region->local_ || rtk_region_is_bookkeeping(region)) continue;
 
         const rtk_region *place = rtk_region_counterpart(shape, from, i);
         if (!place || place->cosmetic)

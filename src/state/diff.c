@@ -164,7 +164,7 @@ static bool compare_regions(comparison *job, const rtk_snapshot *first, const rt
         job->second = &second->regions.items[i];
         job->extents = rtk_snapshot_extents(first, i);
         job->told = 0;
-        if (job->first->cosmetic && !job->includes_cosmetic) continue;
+        if (job->first->local_ || (job->first->cosmetic && !job->includes_cosmetic)) continue;
         if (job->first->constant || rtk_region_is_bookkeeping(job->first) != bookkeeping) continue;
 
         const rtk_entity *in_first, *in_second;

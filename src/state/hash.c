@@ -110,14 +110,14 @@ void rtk_hash_memo_free(rtk_hash_memo *memo, const rtk_allocator *allocator) {
 }
 
 uint64_t rtk_region_hash(const rtk_region *region) {
-    if (region->cosmetic) return 0;
+    if (region->cosmetic || region->local_) return 0;
     return region->size && rtk_region_is_free_list(region) ? rtk_free_list_hash(region, NULL, NULL)
                                                            : hash_contents(region);
 }
 
 uint64_t rtk_sim_hash_regions(const rtk_sim *sim, bool constant) {
     uint64_t sum = 0;
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         if (region.constant != constant || region.cosmetic) continue;
         sum += sim->hash_region_ ? sim->hash_region_(sim->state, i) : rtk_region_hash(&region);

@@ -5,6 +5,8 @@
 #include "state/tables.h"
 
 rtk_region rtk_sim_region(const rtk_sim *sim, uint32_t index) {
+    const uint32_t own = rtk_sim_own_region_count(sim);
+    if (index >= own) return rtk_local_of(sim->heap)->region(sim->heap, index - own);
     if (sim->region) return sim->region(sim->state, index);
     return (rtk_region){.name = sim->type ? sim->type->name : "state",
                         .data = sim->state,
@@ -15,6 +17,9 @@ rtk_region rtk_sim_region(const rtk_sim *sim, uint32_t index) {
 bool rtk_sim_resize(const rtk_sim *sim, uint32_t index, size_t size, rtk_error *error) {
     const rtk_region region = rtk_sim_region(sim, index);
     if (region.size == size) return true;
+
+    const uint32_t own = rtk_sim_own_region_count(sim);
+    if (index >= own) return rtk_local_of(sim->heap)->resize(sim->heap, index - own, size, error);
     if (sim->resize && !sim->resize(sim->state, index, size, error)) return false;
     return rtk_sim_region(sim, index).size == size ||
            rtk_fail(error, RTK_ERROR_DATA, "the region %s has %zu bytes and cannot take %zu", region.name,
@@ -47,5 +52,5 @@ bool rtk_region_is_bookkeeping(const rtk_region *region) {
 
 bool rtk_sim_lists_region(const rtk_sim *sim, uint32_t index) {
     const rtk_region region = rtk_sim_region(sim, index);
-    return !rtk_region_is_bookkeeping(&region);
+    return !region.local_ && !rtk_region_is_bookkeeping(&region);
 }

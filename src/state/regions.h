@@ -5,10 +5,14 @@
 
 #include <retick/sim.h>
 
-#include "base/support.h"
+#include "state/local.h"
 
+static inline uint32_t rtk_sim_own_region_count(const rtk_sim *sim) {
+    return sim->region ? sim->region_count : sim->size != 0;
+}
+/* Its own, and then those of its heap. */
 static inline uint32_t rtk_sim_region_count(const rtk_sim *sim) {
-    return sim->region ? sim->region_count : 1;
+    return rtk_sim_own_region_count(sim) + (sim->heap ? rtk_local_of(sim->heap)->region_count : 0);
 }
 rtk_region rtk_sim_region(const rtk_sim *sim, uint32_t index);
 /* Fails if the simulation cannot give the region that size. */
@@ -29,6 +33,7 @@ static inline void rtk_sim_end_detour(const rtk_sim *sim) {
     if (sim->detour_) sim->detour_(sim->state, false);
 }
 static inline void rtk_sim_before_restore(const rtk_sim *sim) {
+    rtk_sim_end_set_up(sim, NULL);
     if (sim->before_restore) sim->before_restore(sim->state);
 }
 static inline bool rtk_sim_after_restore(const rtk_sim *sim, rtk_error *error) {
@@ -40,14 +45,14 @@ size_t rtk_sim_size(const rtk_sim *sim);
 
 /* Whether files and peers get the region's bytes. */
 static inline bool rtk_region_is_shared(const rtk_region *region) {
-    return !region->constant && !region->cosmetic;
+    return !region->constant && !region->cosmetic && !region->local_;
 }
 /* The bytes of those regions, on which peers agree. */
 size_t rtk_sim_shared_size(const rtk_sim *sim);
 
 /* Whether it is a list of handles, which a world keeps for itself. */
 bool rtk_region_is_bookkeeping(const rtk_region *region);
-/* Whether a list of the state for people has that region: all do but bookkeeping. */
+/* Whether a list of the state for people has that region: all do but bookkeeping and local state. */
 bool rtk_sim_lists_region(const rtk_sim *sim, uint32_t index);
 
 #endif

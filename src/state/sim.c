@@ -56,6 +56,9 @@ bool rtk_sim_check(const rtk_sim *sim, rtk_error *error) {
     if (!rtk_sim_before_capture(sim, error)) return false;
 
     const bool has_one_form = sim->region ? sim->region_count && !sim->size : sim->size != 0;
+    if (sim->heap && !sim->region && !sim->size)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "a simulation with a heap needs a state too, as its digest");
     if (!has_one_form)
         return rtk_fail(error, RTK_ERROR_ARGUMENT,
                         "the simulation needs either a size, or a region function and a region count");
@@ -96,6 +99,7 @@ bool rtk_sim_check_event(const rtk_sim *sim, const rtk_event *event, rtk_error *
 }
 
 bool rtk_sim_attach(const rtk_sim *sim, int64_t *tick, rtk_error *error) {
+    if (!rtk_sim_end_set_up(sim, error)) return false;
     if (sim->attach && !sim->attach(sim->state, tick, error)) return false;
     if (sim->timelines) ++*sim->timelines;
     return true;
@@ -115,14 +119,39 @@ bool rtk_sim_check_no_timeline(const rtk_sim *sim, const char *action, rtk_error
                     action);
 }
 
+typedef struct {
+    const rtk_sim *sim;
+    const rtk_event *event;
+    const rtk_step *step;
+} step_call;
+
+static void run_step(void *argument) {
+    const step_call *call = argument;
+    const rtk_sim *sim = call->sim;
+    if (!call->event)
+        sim->tick(sim->state, call->step);
+    else if (call->event->type < RTK_MAX_EVENT_TYPES)
+        sim->apply(sim->state, call->event, call->step);
+    else if (call->event->type == RTK_EVENT_SET)
+        rtk_sim_apply_setting(sim, call->event, call->step->error);
+}
+
+static void run_step_with_heap(step_call *call) {
+    rtk_heap *heap = call->sim->heap;
+    const rtk_local *local = rtk_local_of(heap);
+    if (!local->begin_step(heap, call->sim, call->event, call->step)) return;
+    if (local->is_in_world)
+        run_step(call);
+    else
+        local->call(heap, run_step, call, call->step->error);
+}
+
 void rtk_sim_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *step) {
     const rtk_float_mode callers = rtk_float_mode_enter();
-    if (!event)
-        sim->tick(sim->state, step);
-    else if (event->type < RTK_MAX_EVENT_TYPES)
-        sim->apply(sim->state, event, step);
-    else if (event->type == RTK_EVENT_SET)
-        rtk_sim_apply_setting(sim, event, step->error);
+    if (sim->heap)
+        run_step_with_heap(&(step_call){sim, event, step});
+    else
+        run_step(&(step_call){sim, event, step});
     rtk_float_mode_restore(callers);
 }
 

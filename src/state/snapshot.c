@@ -57,12 +57,14 @@ static void keep_descriptions(rtk_snapshot *snapshot, rtk_bytes room) {
 static void copy_state(rtk_snapshot *snapshot, const rtk_sim *sim, bool is_described) {
     snapshot->regions.count = rtk_sim_region_count(sim);
     snapshot->bytes.count = 0;
+    snapshot->heap_identity = rtk_sim_heap_identity(sim);
     for (uint32_t i = 0; i < snapshot->regions.count; i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         rtk_region *copy = &snapshot->regions.items[i];
         if (!is_described) *copy = region;
         copy->constant = region.constant;
         copy->cosmetic = region.cosmetic;
+        copy->local_ = region.local_;
         copy->size = region.constant ? 0 : region.size;
         copy->data = snapshot->bytes.items + snapshot->bytes.count;
         rtk_copy(copy->data, region.data, copy->size);
@@ -107,11 +109,13 @@ static bool overwrite(const rtk_snapshot *snapshot, const rtk_sim *sim, bool onl
         fits = rtk_type_is_same(regions[i].type, rtk_sim_region(sim, i).type);
     if (!fits)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "the snapshot is empty, or is of another simulation");
+    if (!only_shared && snapshot->heap_identity != rtk_sim_heap_identity(sim))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "the snapshot has pointers into another heap");
 
     /* All sizes come first, since resizing one region may move another. */
     rtk_sim_before_restore(sim);
     for (uint32_t i = 0; i < count; i++) {
-        const bool is_left = regions[i].constant || (only_shared && regions[i].cosmetic);
+        const bool is_left = regions[i].constant || (only_shared && !rtk_region_is_shared(&regions[i]));
         assert(!is_left || !regions[i].size);
         if (!is_left && !rtk_sim_resize(sim, i, regions[i].size, error)) return false;
     }

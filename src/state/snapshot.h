@@ -12,6 +12,7 @@ struct rtk_snapshot {
     /* As the simulation gave them, but pointing into `bytes`. Constant ones are empty. */
     RTK_ARRAY(rtk_region) regions;
     rtk_bytes bytes;
+    uint64_t heap_identity; /* of the one heap that its local regions may be put back into */
     /* One that a user made may outlive its simulation, so its regions point to copies of their names and
      * tables. One that is a member of something else borrows them, and must not. */
     bool keeps_descriptions;

@@ -1,4 +1,5 @@
 /* Creating and destroying a world. */
+#include "state/local.h"
 #include "world/grid.h"
 #include "world/lane_scratch.h"
 #include "world/lattice.h"
@@ -55,6 +56,7 @@ void rtk_world_destroy(rtk_world *world) {
     if (!world) return;
     const rtk_allocator *allocator = &world->desc.allocator;
     rtk_pool_destroy(world->pool);
+    if (world->heap) rtk_local_of(world->heap)->destroy(world->heap);
     if (world->own_task) rtk_task_destroy(allocator, world->own_task);
 
     for (size_t i = 0; i < world->phases.count; i++) free_phase(allocator, &world->phases.items[i]);

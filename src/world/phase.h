@@ -81,6 +81,7 @@ typedef struct {
 typedef struct {
     char name[RTK_MAX_NAME];
     uint64_t name_hash;
+    void (*step)(rtk_world *world, int64_t tick); /* if it has one, it has no groups */
     RTK_ARRAY(rtk_group) groups;
     uint32_t uses; /* of all its systems */
     bool needs_grids;

@@ -292,7 +292,8 @@ static bool note_function(rtk_world *world, uintptr_t function) {
 /* NULL if memory runs out. */
 static rtk_phase *find_or_add_phase(rtk_world *world, const char *name) {
     for (size_t i = 0; i < world->phases.count; i++)
-        if (strcmp(world->phases.items[i].name, name) == 0) return &world->phases.items[i];
+        if (!world->phases.items[i].step && strcmp(world->phases.items[i].name, name) == 0)
+            return &world->phases.items[i];
 
     rtk_phase phase = {.name_hash = rtk_hash_name(name)};
     snprintf(phase.name, sizeof phase.name, "%s", name);
@@ -371,6 +372,15 @@ void rtk_world_add_system_(rtk_world *world, const char *phase_name, const rtk_s
         entry.offset = member.offset;
         if (!add_to_phase(world, phase_name, member.kind, entry)) return;
     }
+}
+
+void rtk_world_add_step_(rtk_world *world, const char *name, void (*step)(rtk_world *world, int64_t tick)) {
+    if (!rtk_world_may_add(world, name)) return;
+    rtk_phase phase = {.name_hash = rtk_hash_name(name), .step = step, .is_ordinary = true};
+    snprintf(phase.name, sizeof phase.name, "%s", name);
+    if (!note_function(world, (uintptr_t)step) ||
+        !rtk_array_push(&world->desc.allocator, &world->phases, phase))
+        fail_for_memory(world);
 }
 
 static const rtk_handler_ *find_handler(const rtk_kind *kind, const rtk_type *message) {

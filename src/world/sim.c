@@ -3,6 +3,7 @@
 #include "world/sim.h"
 
 #include "state/sim.h"
+#include "world/alone.h"
 #include "world/lattice.h"
 #include "world/previous.h"
 #include "world/rebuild.h"
@@ -57,19 +58,19 @@ static bool attach(void *state, int64_t *tick, rtk_error *error) {
     return true;
 }
 
-/* A mistake in the event fails the event. One from before must neither fail it nor change what it does. */
+typedef struct {
+    rtk_world *world;
+    const rtk_event *event;
+} event_call;
+
+static void call_handler(void *argument) {
+    const event_call *call = argument;
+    call->world->events.items[call->event->type]->apply(call->world, call->event->source, call->event->data);
+}
+
 static void apply_event(rtk_world *world, const rtk_event *event, rtk_error *error) {
-    rtk_error earlier;
-    const bool had_mistake = !rtk_world_report_mistake(world, &earlier);
-
-    world->in_event = true;
-    world->running_event = world->events.items[event->type]->name;
-    world->events.items[event->type]->apply(world, event->source, event->data);
-    world->in_event = false;
-    rtk_traits_end_loans(world);
-    rtk_world_report_mistake(world, error);
-
-    if (had_mistake) world->mistake = earlier;
+    const char *name = world->events.items[event->type]->name;
+    rtk_world_run_alone(world, name, call_handler, &(event_call){world, event}, error);
 }
 
 /* Their rules may read settings, which can change unseen. */
@@ -115,7 +116,8 @@ bool rtk_world_tick(rtk_world *world, rtk_error *error) {
     outcome.status = RTK_OK;
     const rtk_step step = {
         .tick = world->header.tick + 1, .error = &outcome, .shown = true, .effects = &world->desc.effects};
-    rtk_sim_step(&(rtk_sim){.state = world, .tick = run_tick}, NULL, &step);
+    const rtk_sim sim = rtk_world_sim(world);
+    rtk_sim_step(&sim, NULL, &step);
     return outcome.status == RTK_OK || rtk_fail_with(error, &outcome);
 }
 
@@ -134,6 +136,7 @@ rtk_sim rtk_world_sim(rtk_world *world) {
                      .timelines = &world->timelines,
                      .before_restore = before_restore,
                      .reset_cosmetic = rtk_world_reset_cosmetic,
+                     .heap = world->heap,
                      .hash_region_ = rtk_world_hash_region,
                      .rules_ = &world->rules,
                      .detour_ = rtk_previous_note_detour};

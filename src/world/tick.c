@@ -1,6 +1,7 @@
 /* A tick: for each phase, index the frozen world, run the updates, and apply what they wrote. */
 #include "world/tick.h"
 
+#include "world/alone.h"
 #include "world/commit.h"
 #include "world/grid.h"
 #include "world/lattice_refresh.h"
@@ -121,7 +122,20 @@ static void revive_marked_entities(rtk_world *world) {
     rtk_world_note_all_changed(world);
 }
 
+typedef struct {
+    rtk_world *world;
+    const rtk_phase *phase;
+} step_call;
+
+static void call_step(void *argument) {
+    const step_call *call = argument;
+    call->phase->step(call->world, call->world->header.tick);
+}
+
 static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
+    if (phase->step)
+        return rtk_world_run_alone(world, phase->name, call_step, &(step_call){world, phase}, error);
+
     show_changed_kinds(world);
     if (phase->needs_grids && !build_grids(world, phase)) return rtk_fail_memory(error, "a spatial index");
     if (!run_updates(world, phase, error)) return false;

@@ -77,6 +77,7 @@ struct rtk_world {
     RTK_ARRAY(const rtk_type *) effects;
     RTK_ARRAY(rtk_message *) messages;
     RTK_ARRAY(rtk_callable) callables;
+    rtk_heap *heap; /* optional, and the world's own */
     rtk_space_ space;
     rtk_rules rules;
 

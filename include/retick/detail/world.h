@@ -21,6 +21,8 @@ RTK_API void rtk_world_add_kind_(rtk_world *world, const rtk_type *type);
 RTK_API void rtk_world_add_global_(rtk_world *world, const rtk_type *type);
 RTK_API void rtk_world_add_total_(rtk_world *world, const char *phase, const rtk_type *type);
 RTK_API void rtk_world_add_constant_(rtk_world *world, const rtk_type *type, const void *rows, size_t count);
+RTK_API void rtk_world_add_step_(rtk_world *world, const char *name,
+                                 void (*step)(rtk_world *world, int64_t tick));
 RTK_API void rtk_world_set_cosmetic_(rtk_world *world, const rtk_type *type);
 RTK_API void rtk_world_add_part_(rtk_world *world, const rtk_type *type, const rtk_type *part);
 RTK_API void rtk_world_add_trait_(rtk_world *world, const rtk_type *type);

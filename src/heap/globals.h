@@ -1,0 +1,12 @@
+/* Global variables that rewind with a heap. */
+#ifndef RETICK_SRC_HEAP_GLOBALS_H
+#define RETICK_SRC_HEAP_GLOBALS_H
+
+#include "heap/heap_data.h"
+
+/* Makes all the variables that the heap has adopted hold its own values. */
+void rtk_heap_claim_globals(rtk_heap *heap);
+/* As the heap is destroyed. After the last one, the variables are as they were before the first. */
+void rtk_heap_give_up_globals(rtk_heap *heap);
+
+#endif

@@ -1,0 +1,54 @@
+/* The inside of a heap. A file of this folder uses only those after it:
+ *
+ *     in_world       a heap that a world owns
+ *     heap           making one, its regions, and the steps in which it may change
+ *     globals        variables that rewind with it
+ *     blocks         the public allocator, which refuses what would not rewind
+ *     arena          the allocator itself
+ *     addresses      the memory under that */
+#ifndef RETICK_SRC_HEAP_DATA_H
+#define RETICK_SRC_HEAP_DATA_H
+
+#include <retick/heap.h>
+
+#include "base/os.h"
+#include "heap/arena.h"
+#include "state/local.h"
+#include "state/snapshot.h"
+
+#include <setjmp.h>
+
+typedef enum {
+    RTK_HEAP_IN_SET_UP,
+    RTK_HEAP_OPEN,  /* inside a tick or an event */
+    RTK_HEAP_CLOSED /* between those */
+} rtk_heap_stage;
+
+/* Globals, as one heap has them. */
+typedef struct {
+    rtk_globals *globals;
+    void *kept; /* its values, while the variables hold another heap's */
+} rtk_adoption;
+
+struct rtk_heap {
+    rtk_local local; /* first, for rtk_local_of() */
+    rtk_heap_stage stage;
+    rtk_arena arena;
+    rtk_heap_desc desc;
+    RTK_ARRAY(rtk_adoption) adoptions;
+    rtk_snapshot blank; /* the local regions before set-up, if that may run again */
+
+    rtk_error mistake; /* the first since the last was reported */
+    jmp_buf *way_out;  /* of the call in hand */
+
+    /* While the heap is closed, blocks come from here, on any thread. The lock also guards `mistake` then. */
+    rtk_arena scratch;
+    rtk_monitor lock;
+};
+
+/* Where to note a mistake: NULL if there is one already. */
+static inline rtk_error *rtk_heap_mistake(rtk_heap *heap) {
+    return heap->mistake.status == RTK_OK ? &heap->mistake : NULL;
+}
+
+#endif

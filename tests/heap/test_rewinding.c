@@ -1,0 +1,113 @@
+/* A linked list on a heap, whose head is a global, under a timeline. */
+#include "support.h"
+
+#include <string.h>
+
+typedef struct node {
+    struct node *next;
+    uint64_t value;
+    uint8_t *padding;
+} node;
+
+static node *head;
+static rtk_globals list = RTK_GLOBALS(head);
+static rtk_heap *heap;
+
+typedef struct {
+    uint64_t sum;
+    uint32_t length;
+} Digest;
+RTK_TYPE(Digest, sum, length);
+
+static void digest_list(Digest *digest) {
+    *digest = (Digest){0};
+    for (const node *item = head; item; item = item->next) {
+        digest->sum = digest->sum * 31 + item->value;
+        digest->length++;
+    }
+}
+
+static void push(uint64_t value) {
+    node *item = rtk_heap_malloc(heap, sizeof *item);
+    *item = (node){head, value, rtk_heap_malloc(heap, value % 3000)};
+    head = item;
+}
+
+static void grow_and_thin(void *state, const rtk_step *step) {
+    push(rtk_mix((uint64_t)step->tick));
+    for (node **link = &head; *link; link = &(*link)->next) {
+        node *item = *link;
+        if ((item->value + (uint64_t)step->tick) % 41) continue;
+        *link = item->next;
+        rtk_heap_free(heap, item->padding);
+        rtk_heap_free(heap, item);
+        break;
+    }
+    digest_list(state);
+}
+
+static void push_event(void *state, const rtk_event *event, const rtk_step *step) {
+    (void)step;
+    push(event->type);
+    digest_list(state);
+}
+
+static rtk_timeline *begin(Digest *digest) {
+    OK(rtk_heap_create(&(rtk_heap_desc){0}, &heap, &error));
+    rtk_heap_adopt(heap, &list);
+    const rtk_sim sim = {.state = digest,
+                         .size = sizeof *digest,
+                         .type = &Digest_type,
+                         .tick = grow_and_thin,
+                         .apply = push_event,
+                         .heap = heap};
+    rtk_timeline *timeline;
+    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim}, &timeline, &error));
+    return timeline;
+}
+
+static void end(rtk_timeline *timeline) {
+    rtk_timeline_destroy(timeline);
+    rtk_heap_destroy(heap);
+    assert_null(head);
+}
+
+TEST(a_seek_brings_back_the_pointers) {
+    enum { TICKS = 400 };
+    Digest digest = {0};
+    rtk_timeline *timeline = begin(&digest);
+    uint64_t sums[TICKS + 1] = {0};
+    for (uint32_t tick = 1; tick <= TICKS; tick++) {
+        OK(rtk_timeline_step(timeline, &error));
+        if (tick % 7 == 0) OK(rtk_timeline_record(timeline, (rtk_event){.type = tick}, &error));
+        sums[tick] = digest.sum;
+    }
+
+    for (uint64_t i = 0; i < 200; i++) {
+        const int64_t tick = (int64_t)(rtk_mix(i) % (TICKS + 1));
+        OK(rtk_timeline_seek(timeline, tick, &error));
+        Digest walked;
+        digest_list(&walked);
+        assert_int_equal(walked.sum, sums[tick]);
+    }
+    assert_false(rtk_timeline_get_stats(timeline).diverged);
+    end(timeline);
+}
+
+TEST(drawing_may_borrow_blocks_but_not_keep_them) {
+    Digest digest = {0};
+    rtk_timeline *timeline = begin(&digest);
+    rtk_heap_free(heap, rtk_heap_malloc(heap, 100));
+    OK(rtk_timeline_step(timeline, &error));
+    OK(rtk_timeline_step(timeline, &error));
+    const uint64_t second_sum = digest.sum;
+    OK(rtk_timeline_seek(timeline, 1, &error));
+
+    push(5);
+    FAILS(rtk_timeline_step(timeline, &error), RTK_ERROR_MISUSE, "outside a tick");
+    OK(rtk_timeline_step(timeline, &error));
+    assert_int_equal(digest.sum, second_sum);
+    end(timeline);
+}
+
+RUN_TESTS(CASE(a_seek_brings_back_the_pointers), CASE(drawing_may_borrow_blocks_but_not_keep_them))
