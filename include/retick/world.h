@@ -73,6 +73,9 @@ RTK_API rtk_sim rtk_world_sim(rtk_world *world);
 /** Random numbers for set-up code and events: a stream that depends on the seed, the tick and `key`. */
 RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 
+/** The length of a tick in seconds, as rtk_dt() gives it to a system. */
+RTK_API float rtk_world_dt(const rtk_world *world);
+
 /** How a system runs for one kind in one phase. This affects its speed, and never its results. */
 typedef struct {
     const char *phase, *system, *kind;
@@ -152,6 +155,10 @@ RTK_API bool rtk_world_system_path(const rtk_world *world, uint32_t index, rtk_s
 RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 /** An entity's T, a kind, a trait or a part, to change; NULL if it is dead or of another kind. */
 #define rtk_world_edit(world, T, entity) ((T *)rtk_world_edit_(world, &T##_type, entity))
+/** All of a kind, part or lattice T as an array to change, row for row with rtk_world_entities(). The
+ * uint32_t `*count` gets its length, which is 0 after a mistake. A trait, or a part of several kinds, has no
+ * such array. */
+#define rtk_world_edit_rows(world, T, count) ((T *)rtk_world_edit_rows_(world, &T##_type, count))
 /** The global T, to change; never NULL. */
 #define rtk_world_edit_global(world, T) ((T *)rtk_world_edit_global_(world, &T##_type))
 /** As rtk_teleport(), for an event that makes an entity jump. One that is dead is ignored. */

@@ -96,7 +96,7 @@ static void *add_row(rtk_world *world, rtk_kind *kind, rtk_entity *entity) {
     kind->first_newcomer = RTK_MIN(kind->first_newcomer, kind->rows.count);
     const rtk_entity added = rtk_kind_add(kind, NULL);
     if (destination) memcpy(destination, &added, sizeof added);
-    rtk_traits_lend(world, kind, (uint32_t)kind->rows.count - 1, true);
+    rtk_traits_lend(world, kind, (uint32_t)kind->rows.count - 1, 1, true);
     return rtk_column_at(&kind->rows, kind->rows.count - 1);
 }
 
@@ -141,13 +141,15 @@ static bool is_missing_by_mistake(const rtk_world *world, const rtk_kind *kind, 
     return world->spawn_was_refused && (will_change || world->in_event);
 }
 
-/* Call this after begin_change(). */
-static void lend_row(rtk_world *world, rtk_kind *kind, uint32_t row) {
+/* Call this after begin_change(), for one row or for all. */
+static void lend_rows(rtk_world *world, rtk_kind *kind, uint32_t first, uint32_t count) {
     kind->order_version++; /* in step with the kind's version, since an edit moves no entity */
-    if (kind->lattice)
-        rtk_lattice_note_change(kind->lattice, row);
+    if (!kind->lattice)
+        rtk_traits_lend(world, kind, first, count, false);
+    else if (count == 1)
+        rtk_lattice_note_change(kind->lattice, first);
     else
-        rtk_traits_lend(world, kind, row, false);
+        rtk_lattice_note_all_changed(kind->lattice);
 }
 
 static void *access_row(rtk_world *world, const rtk_type *type, rtk_entity entity, bool will_change) {
@@ -161,7 +163,7 @@ static void *access_row(rtk_world *world, const rtk_type *type, rtk_entity entit
         if (row >= RTK_NO_ROW_) continue;
 
         if (will_change && !begin_change(world, member.kind, "rtk_world_edit", type)) return type->scrap_;
-        if (will_change) lend_row(world, member.kind, row);
+        if (will_change) lend_rows(world, member.kind, row, 1);
         const rtk_column *column = rtk_kind_column(member.kind, kind->trait ? member.holder : type);
         return (char *)rtk_column_at(column, row) + member.offset;
     }
@@ -174,6 +176,23 @@ void *rtk_world_edit_(rtk_world *world, const rtk_type *type, rtk_entity entity)
 
 const void *rtk_world_get_(rtk_world *world, const rtk_type *type, rtk_entity entity) {
     return access_row(world, type, entity, false);
+}
+
+void *rtk_world_edit_rows_(rtk_world *world, const rtk_type *type, uint32_t *count) {
+    *count = 0;
+    rtk_kind *kind = unless_hidden_from_edits(world, access_kind(world, type), type);
+    if (!kind) return type->scrap_;
+    if (kind->trait || kind->role == RTK_ROLE_CONSTANT) {
+        rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "rtk_world_edit_rows of %s was refused: %s",
+                 type->name,
+                 kind->trait ? "its rows are a copy; edit those of each kind" : "it is a constant");
+        return type->scrap_;
+    }
+    if (!begin_change(world, kind, "rtk_world_edit_rows", type)) return type->scrap_;
+
+    *count = (uint32_t)kind->rows.count;
+    lend_rows(world, kind, 0, *count);
+    return *count ? rtk_kind_column(kind, type)->items : type->scrap_;
 }
 
 void *rtk_world_cell_(rtk_world *world, const rtk_type *type, bool will_change, int32_t x, int32_t y,
@@ -205,7 +224,7 @@ void *rtk_world_edit_global_(rtk_world *world, const rtk_type *type) {
     rtk_kind *kind = access_global(world, type, true);
     if (!kind || !begin_change(world, kind, "rtk_world_edit_global", type)) return type->scrap_;
 
-    lend_row(world, kind, 0);
+    lend_rows(world, kind, 0, 1);
     return rtk_kind_column(kind, type)->items;
 }
 

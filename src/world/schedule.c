@@ -49,7 +49,7 @@ rtk_ctx rtk_ctx_at_desk(const rtk_world *world, rtk_desk *desk) {
                      .totals_ = desk->totals,
                      .stand_ins_ = &desk->board.stand_ins,
                      .tick_ = world->header.tick,
-                     .dt_ = 1.0f / (float)world->desc.tick_rate};
+                     .dt_ = rtk_world_dt(world)};
 }
 
 typedef struct {

@@ -196,10 +196,10 @@ bool rtk_trait_index(const rtk_world *world, rtk_trait *trait) {
 
 /* Loans. */
 
-static void lend(rtk_trait *trait, rtk_member *member, uint32_t row, bool is_new) {
+static void lend(rtk_trait *trait, rtk_member *member, uint32_t begin, uint32_t end, bool is_new) {
     const bool is_only = is_new || !member->loan_end;
-    member->loan_begin = is_only ? row : RTK_MIN(member->loan_begin, row);
-    member->loan_end = is_only ? row + 1 : RTK_MAX(member->loan_end, row + 1);
+    member->loan_begin = is_only ? begin : RTK_MIN(member->loan_begin, begin);
+    member->loan_end = is_only ? end : RTK_MAX(member->loan_end, end);
     if (is_new) return;
 
     /* An edit has raised the version by one, but moves no entity. What was up to date stays so. */
@@ -207,11 +207,12 @@ static void lend(rtk_trait *trait, rtk_member *member, uint32_t row, bool is_new
     trait->copy.order_version++;
 }
 
-void rtk_traits_lend(rtk_world *world, const rtk_kind *kind, uint32_t row, bool is_new) {
+void rtk_traits_lend(rtk_world *world, const rtk_kind *kind, uint32_t first, uint32_t count, bool is_new) {
     for (size_t i = 0; i < world->traits.count; i++) {
         rtk_trait *trait = world->traits.items[i];
         for (size_t j = 0; j < trait->members.count; j++)
-            if (trait->members.items[j].kind == kind) lend(trait, &trait->members.items[j], row, is_new);
+            if (trait->members.items[j].kind == kind)
+                lend(trait, &trait->members.items[j], first, first + count, is_new);
     }
     world->has_loans = true;
 }

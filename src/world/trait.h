@@ -81,9 +81,9 @@ size_t rtk_count_embedded(const rtk_type *type, const rtk_type *trait, size_t *o
 /* Call this when a member has become cosmetic. */
 void rtk_trait_sort_members(rtk_trait *trait);
 
-/* Notes that the game gets a pointer to a row of the kind, after rtk_world_note_change(). A row that `is_new`
+/* Notes that the game gets a pointer to rows of the kind, after rtk_world_note_change(). A row that `is_new`
  * ends the kind's other loans. */
-void rtk_traits_lend(rtk_world *world, const rtk_kind *kind, uint32_t row, bool is_new);
+void rtk_traits_lend(rtk_world *world, const rtk_kind *kind, uint32_t first, uint32_t count, bool is_new);
 /* For when the game's pointers are no longer valid. */
 void rtk_traits_end_loans(rtk_world *world);
 /* Brings the rows on loan up to date in a copy that has just been gathered. */

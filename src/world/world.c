@@ -15,6 +15,8 @@ rtk_kind *rtk_world_kind_of(const rtk_world *world, rtk_entity entity) {
     return rtk_table_get(&world->kinds_by_tag, rtk_tag_of(entity)).pointer;
 }
 
+float rtk_world_dt(const rtk_world *world) { return 1.0f / (float)world->desc.tick_rate; }
+
 void rtk_world_note_all_changed(rtk_world *world) {
     for (size_t i = 0; i < world->kinds.count; i++) rtk_world_note_change(world, world->kinds.items[i]);
 }

@@ -36,6 +36,7 @@ RTK_API void rtk_world_add_event_(rtk_world *world, const rtk_event_handler_ *ha
 
 RTK_API void *rtk_world_spawn_(rtk_world *world, const rtk_type *type, rtk_entity *entity);
 RTK_API void *rtk_world_edit_(rtk_world *world, const rtk_type *type, rtk_entity entity);
+RTK_API void *rtk_world_edit_rows_(rtk_world *world, const rtk_type *type, uint32_t *count);
 RTK_API void *rtk_world_edit_global_(rtk_world *world, const rtk_type *type);
 RTK_API void rtk_world_emit_(rtk_world *world, const rtk_type *type, uint64_t key, const void *value);
 
