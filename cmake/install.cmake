@@ -19,7 +19,8 @@ endif()
 configure_file(cmake/retick-config.cmake.in retick-config.cmake @ONLY)
 write_basic_package_version_file(retick-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/retick-config.cmake ${PROJECT_BINARY_DIR}/retick-config-version.cmake
-        cmake/dependencies.cmake cmake/live.cmake DESTINATION ${package_dir})
+        cmake/dependencies.cmake cmake/live.cmake cmake/rewindable.cmake DESTINATION ${package_dir})
+install(DIRECTORY cmake/rewindable DESTINATION ${package_dir})
 
 function(retick_install_pc name requires cflags libs)
     if(TARGET ${name})

@@ -124,6 +124,7 @@ retick_add_library(retick retick $<TARGET_OBJECTS:retick-objects>)
 target_include_directories(retick INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+set_target_properties(retick PROPERTIES RETICK_HEAP ${RETICK_HEAP} EXPORT_PROPERTIES RETICK_HEAP)
 target_compile_options(retick INTERFACE "${RETICK_FLOAT_OPTIONS}")
 target_link_libraries(retick PUBLIC ${RETICK_SYSTEM_LIBRARIES} PRIVATE ${dependency_targets})
 
@@ -194,5 +195,6 @@ elseif(RETICK_LIVE AND RETICK_PLAYER AND RETICK_RECORDING)
         LINKER:--export-dynamic-symbol=rtk_find_loader LINKER:--export-dynamic-symbol=rtk_find_parking)
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/live.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/rewindable.cmake)
 
 add_custom_target(retick-libraries DEPENDS ${RETICK_LIBRARIES})

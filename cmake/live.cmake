@@ -2,7 +2,7 @@
 # it whenever a source of the project is saved. Retick's build and its installed package both use this file.
 #
 # The game is built once more, as a module, from copies of TARGET and of the project's static libraries that it
-# links. So TARGET itself is built just as before.
+# links. So TARGET itself is built just as before, except that a rewindable library becomes position-independent.
 
 cmake_policy(VERSION 3.21)
 
@@ -56,13 +56,15 @@ function(retick_live_link original copy module)
 
     foreach(library IN LISTS libraries)
         if(TARGET "${library}")
-            foreach(property ALIASED_TARGET TYPE IMPORTED POSITION_INDEPENDENT_CODE)
+            foreach(property ALIASED_TARGET TYPE IMPORTED POSITION_INDEPENDENT_CODE RETICK_REWINDABLE)
                 get_target_property(its_${property} ${library} ${property})
             endforeach()
-            if(its_TYPE MATCHES "STATIC|OBJECT" AND NOT its_IMPORTED AND NOT its_POSITION_INDEPENDENT_CODE)
-                if(its_ALIASED_TARGET)
-                    set(library ${its_ALIASED_TARGET})
-                endif()
+            if(its_ALIASED_TARGET)
+                set(library ${its_ALIASED_TARGET})
+            endif()
+            if(its_RETICK_REWINDABLE) # It is converted once, for both the program and the module.
+                set_property(TARGET ${library} PROPERTY POSITION_INDEPENDENT_CODE ON)
+            elseif(its_TYPE MATCHES "STATIC|OBJECT" AND NOT its_IMPORTED AND NOT its_POSITION_INDEPENDENT_CODE)
                 if(NOT TARGET ${module}-${library})
                     string(REPLACE _LIBRARY "" type ${its_TYPE})
                     retick_live_copy(${library} ${module}-${library} ${type})
