@@ -95,6 +95,12 @@ void rtk_heap_abandon(rtk_heap *heap) {
 
 /* The heap itself. */
 
+static void measure(const rtk_heap *heap, size_t *used, size_t *reserve) {
+    const rtk_heap_stats stats = rtk_heap_get_stats(heap);
+    *used = stats.used;
+    *reserve = stats.reserve;
+}
+
 bool rtk_heap_create(const rtk_heap_desc *desc, rtk_heap **result, rtk_error *error) {
     *result = NULL;
     const size_t reserve = desc->reserve ? desc->reserve : RTK_DEFAULT_HEAP_RESERVE;
@@ -112,6 +118,8 @@ bool rtk_heap_create(const rtk_heap_desc *desc, rtk_heap **result, rtk_error *er
                               .end_set_up = end_set_up,
                               .begin_step = begin_step,
                               .call = call,
+                              .check_untouched = check_untouched,
+                              .measure = measure,
                               .destroy = rtk_heap_destroy};
     heap->desc = *desc;
     heap->blank.allocator = desc->allocator;

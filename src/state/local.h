@@ -28,6 +28,11 @@ typedef struct {
     /* Runs a function that may change the heap, and fails with its first mistake. It may be cut short. */
     bool (*call)(rtk_heap *heap, void (*function)(void *argument), void *argument, rtk_error *error);
 
+    /* Fails with a mistake that was made outside any `call`, such as a block that was allocated and kept. */
+    bool (*check_untouched)(rtk_heap *heap, rtk_error *error);
+    /* The bytes in its blocks, and the most that it can grow to. */
+    void (*measure)(const rtk_heap *heap, size_t *used, size_t *reserve);
+
     void (*destroy)(rtk_heap *heap);
 } rtk_local;
 

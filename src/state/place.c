@@ -18,21 +18,21 @@ static int word_length(const char *text) {
 rtk_place rtk_place_in(const rtk_sim *sim, uint32_t region) {
     rtk_place place = {.region = region, .handles = RTK_NO_REGION, .scalar = RTK_U8};
     const char *handles = rtk_sim_region(sim, region).handles;
-    for (uint32_t i = 0; handles && i < rtk_sim_region_count(sim); i++)
+    for (uint32_t i = 0; handles && i < rtk_sim_own_region_count(sim); i++)
         if (strcmp(rtk_sim_region(sim, i).name, handles) == 0) place.handles = i;
     return place;
 }
 
 bool rtk_region_parse(const rtk_sim *sim, const char **text, uint32_t *region, rtk_error *error) {
     size_t longest = 0;
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
         const char *name = rtk_sim_region(sim, i).name;
         if (strlen(name) <= longest || !rtk_starts_with_name(*text, name)) continue;
         longest = strlen(name);
         *region = i;
     }
 
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
         const size_t length = rtk_former_region_name_at(sim, i, *text);
         if (length <= longest) continue;
         longest = length;
