@@ -33,9 +33,20 @@ typedef struct {
      * used. The default is RTK_DEFAULT_HEAP_RESERVE. */
     size_t reserve;
     rtk_allocator allocator; /**< for its bookkeeping */
+
+    /** Optional, with `load`: describes the present contents with rtk_heap_write(), in bytes that hold no
+     * address. It may change the heap, which is put back afterwards. Without these two, a saved game or a
+     * late join runs every tick since set-up again, and a recording has no keyframes to seek from. */
+    bool (*save)(void *user, rtk_heap *heap, rtk_error *error);
+    /** Rebuilds from those bytes a heap that plays on exactly as the saved one would. It finds the heap as
+     * set-up left it, and the ordinary state loaded already, which it must not change. The bytes may be from
+     * a stranger, so validate them. */
+    bool (*load)(void *user, rtk_heap *heap, const void *data, size_t size, rtk_error *error);
+    void *user; /**< passed to both */
 } rtk_heap_desc;
 
-/** Makes an empty heap. Fails if the reserve is over RTK_MAX_HEAP_RESERVE, or the system refuses it. */
+/** Makes an empty heap. Fails if the reserve is over RTK_MAX_HEAP_RESERVE, or the system refuses it, or
+ * only one of `save` and `load` is given. */
 RTK_API bool rtk_heap_create(const rtk_heap_desc *desc, rtk_heap **heap, rtk_error *error);
 /** Frees the heap and all that is in it. Destroy its timeline first. NULL is fine. */
 RTK_API void rtk_heap_destroy(rtk_heap *heap);
@@ -75,6 +86,9 @@ RTK_API void rtk_heap_abandon(rtk_heap *heap);
 RTK_API void *rtk_heap_root(const rtk_heap *heap);
 /** Replaces that pointer. */
 RTK_API void rtk_heap_set_root(rtk_heap *heap, void *root);
+
+/** Inside `save`: appends bytes to what `load` will get. */
+RTK_API void rtk_heap_write(rtk_heap *heap, const void *data, size_t size);
 
 /** Global variables that rewind with a heap. Make one with RTK_GLOBALS(), in static storage. */
 typedef struct {

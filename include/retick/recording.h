@@ -103,8 +103,12 @@ typedef struct {
      * default is stderr, and in a replay the timeline's reporter. */
     rtk_reporter reporter;
     /** Loads a state that was saved with other constant regions, as after a patch to a level. Without
-     * this, a load is refused and a replay is reported. */
+     * this, a load is refused and a replay is reported. It also lets a load go on if a heap's past leads to
+     * another state under this build's rules, which is still reported. */
     bool allow_other_constants;
+    /** Optional: hears of the ticks and events that run again to rebuild a heap that has no `load`. If it
+     * cancels, the load or the replay fails with RTK_ERROR_LIMIT. */
+    rtk_progress progress;
 } rtk_load_desc;
 
 /** Applies to each load and replay of this recording from now on. */

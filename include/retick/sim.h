@@ -97,6 +97,12 @@ typedef struct {
 /** Memory that rewinds with its pointers. See heap.h. */
 typedef struct rtk_heap rtk_heap;
 
+/** Hears how far a long job has got: at its start, every 50 ms or so, and at its end. */
+typedef struct {
+    bool (*tell)(void *user, int64_t done, int64_t total); /**< gives false to cancel the job */
+    void *user;
+} rtk_progress;
+
 typedef struct {
     void *state;          /**< passed to every function here; with `size`, it is the whole state */
     size_t size;          /**< leave 0 when there are regions */

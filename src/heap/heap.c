@@ -1,12 +1,14 @@
 /* A heap as a simulation's local state: its regions, the end of its set-up, and the calls in which it is
  * open to change. */
 #include "heap/globals.h"
+#include "heap/packing.h"
+#include "heap/past.h"
 
 #include <retick/random.h>
 
-/* Regions: the arena, and then each set of globals. */
+/* Regions: the arena, the past, and then each set of globals. */
 
-enum { ARENA_REGION, FIRST_GLOBALS_REGION };
+enum { ARENA_REGION, PAST_REGION, FIRST_GLOBALS_REGION };
 
 static rtk_region get_region(rtk_heap *heap, uint32_t index) {
     if (index == ARENA_REGION)
@@ -14,6 +16,9 @@ static rtk_region get_region(rtk_heap *heap, uint32_t index) {
                             .data = heap->arena.range.start,
                             .size = rtk_arena_extent(&heap->arena),
                             .local_ = true};
+    if (index == PAST_REGION)
+        return (rtk_region){
+            .name = "(past)", .data = heap->past.bytes.items, .size = heap->past.bytes.count, .local_ = true};
 
     rtk_heap_claim_globals(heap);
     const rtk_globals *globals = heap->adoptions.items[index - FIRST_GLOBALS_REGION].globals;
@@ -21,6 +26,11 @@ static rtk_region get_region(rtk_heap *heap, uint32_t index) {
 }
 
 static bool resize_region(rtk_heap *heap, uint32_t index, size_t size, rtk_error *error) {
+    if (index == PAST_REGION) {
+        if (!rtk_array_reserve(heap->past.allocator, &heap->past.bytes, size))
+            return rtk_fail_memory(error, "a heap's past");
+        heap->past.bytes.count = size;
+    }
     return index != ARENA_REGION || rtk_arena_set_extent(&heap->arena, size) ||
            rtk_fail_memory(error, "a heap");
 }
@@ -46,9 +56,11 @@ static bool begin_set_up(rtk_heap *heap, rtk_error *error) {
 }
 
 static bool end_set_up(rtk_heap *heap, const rtk_sim *sim, rtk_error *error) {
-    (void)sim;
     if (heap->stage != RTK_HEAP_IN_SET_UP) return true;
     if (heap->mistake.status != RTK_OK) return rtk_fail_with(error, &heap->mistake);
+
+    rtk_past_seal(heap, sim);
+    if (!rtk_snapshot_capture(&heap->origin, sim, error)) return false;
     heap->stage = RTK_HEAP_CLOSED;
     return true;
 }
@@ -73,6 +85,7 @@ static bool begin_step(rtk_heap *heap, const rtk_sim *sim, const rtk_event *even
     (void)event;
     if (!end_set_up(heap, sim, step->error)) return false;
     rtk_heap_claim_globals(heap);
+    rtk_past_check_seal(heap, sim);
     return check_untouched(heap, step->error);
 }
 
@@ -107,11 +120,14 @@ bool rtk_heap_create(const rtk_heap_desc *desc, rtk_heap **result, rtk_error *er
     if (reserve > RTK_MAX_HEAP_RESERVE)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a heap's reserve of %zu bytes is over the limit of %zu",
                         reserve, RTK_MAX_HEAP_RESERVE);
+    if (!desc->save != !desc->load)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "a heap needs both `save` and `load`, or neither");
 
     rtk_heap *heap = rtk_allocate_zeroed(&desc->allocator, sizeof *heap);
     if (!heap) return rtk_fail_memory(error, "a heap");
     heap->local = (rtk_local){.identity = (rtk_mix((uintptr_t)heap) + (uint64_t)rtk_clock_now(NULL)) << 1 | 1,
                               .region_count = FIRST_GLOBALS_REGION,
+                              .keeps_past = !desc->save,
                               .region = get_region,
                               .resize = resize_region,
                               .begin_set_up = begin_set_up,
@@ -120,15 +136,24 @@ bool rtk_heap_create(const rtk_heap_desc *desc, rtk_heap **result, rtk_error *er
                               .call = call,
                               .check_untouched = check_untouched,
                               .measure = measure,
+                              .end_step = rtk_past_add,
+                              .seal = rtk_past_seal,
+                              .pack = rtk_heap_pack,
+                              .begin_unpacking = rtk_heap_begin_unpacking,
+                              .unpack_step = rtk_heap_unpack_step,
                               .destroy = rtk_heap_destroy};
     heap->desc = *desc;
-    heap->blank.allocator = desc->allocator;
+    heap->blank.allocator = heap->origin.allocator = desc->allocator;
     rtk_monitor_init(&heap->lock);
 
     if (!rtk_arena_init(&heap->arena, reserve)) {
         rtk_heap_destroy(heap);
         return rtk_fail(error, RTK_ERROR_MEMORY, "the system has no addresses for a heap of %zu bytes",
                         reserve);
+    }
+    if (!rtk_past_init(heap)) {
+        rtk_heap_destroy(heap);
+        return rtk_fail_memory(error, "a heap");
     }
     *result = heap;
     return true;
@@ -138,6 +163,8 @@ void rtk_heap_destroy(rtk_heap *heap) {
     if (!heap) return;
     rtk_heap_give_up_globals(heap);
     rtk_snapshot_free(&heap->blank);
+    rtk_snapshot_free(&heap->origin);
+    rtk_packer_free(&heap->past);
     rtk_arena_free(&heap->arena);
     rtk_arena_free(&heap->scratch);
     rtk_monitor_free(&heap->lock);

@@ -2,6 +2,8 @@
  *
  *     in_world       a heap that a world owns
  *     heap           making one, its regions, and the steps in which it may change
+ *     packing        moving its state to another process
+ *     past           the steps since set-up, which stand for its bytes there
  *     globals        variables that rewind with it
  *     blocks         the public allocator, which refuses what would not rewind
  *     arena          the allocator itself
@@ -12,6 +14,7 @@
 #include <retick/heap.h>
 
 #include "base/os.h"
+#include "base/wire.h"
 #include "heap/arena.h"
 #include "state/local.h"
 #include "state/snapshot.h"
@@ -36,7 +39,10 @@ struct rtk_heap {
     rtk_arena arena;
     rtk_heap_desc desc;
     RTK_ARRAY(rtk_adoption) adoptions;
-    rtk_snapshot blank; /* the local regions before set-up, if that may run again */
+    rtk_snapshot blank;  /* the local regions before set-up, if that may run again */
+    rtk_snapshot origin; /* the whole state as set-up left it */
+    rtk_packer past;
+    rtk_packer *saving; /* for rtk_heap_write(), while `save` runs */
 
     rtk_error mistake; /* the first since the last was reported */
     jmp_buf *way_out;  /* of the call in hand */

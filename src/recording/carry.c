@@ -157,9 +157,10 @@ bool rtk_timeline_carry(const rtk_carriage *carriage, const rtk_timeline_desc *d
     assert(carriage->count > 0);
     rtk_recording *first = carriage->pieces[0];
     rtk_losses losses = {0};
+    const rtk_base_load how = {.losses = &losses, .difference = &(rtk_error){0}}; /* new rules may differ */
     *timeline = NULL;
     if (carriage->loads_state && !(rtk_recording_check_program(first, first->name, &desc->sim, error) &&
-                                   rtk_recording_load_base(first, &desc->sim, false, &losses, error)))
+                                   rtk_recording_load_base(first, &desc->sim, how, error)))
         return false;
 
     rtk_timeline_desc at_base = *desc;

@@ -2,22 +2,12 @@
  * event whose type is gone keeps its place as RTK_EVENT_DROPPED, so that the log keeps its structure. */
 #include "recording/import.h"
 
-#include "recording/load.h"
 #include "recording/other_build.h"
 #include "state/convert.h"
 #include "state/place.h"
 #include "state/regions.h"
 #include "state/setting.h"
 #include "state/sim.h"
-
-typedef struct {
-    rtk_recording *recording;
-    const rtk_sim *sim;
-    RTK_ARRAY(uint32_t) type_numbers; /* this build's number for each of the file's */
-    rtk_bytes payload;                /* of the event in hand, once converted */
-    rtk_losses *losses;
-    rtk_error *error;
-} log_import;
 
 static uint32_t number_in_this_build(const rtk_sim *sim, const char *name, uint32_t number_in_file) {
     if (!sim->apply) return RTK_EVENT_DROPPED;
@@ -29,12 +19,14 @@ static uint32_t number_in_this_build(const rtk_sim *sim, const char *name, uint3
     return RTK_EVENT_DROPPED;
 }
 
-static bool match_event_types(log_import *import) {
+bool rtk_event_import_begin(rtk_event_import *import, rtk_recording *recording, const rtk_sim *sim,
+                            rtk_losses *losses, rtk_error *error) {
+    *import = (rtk_event_import){.recording = recording, .sim = sim, .losses = losses};
     const rtk_schema *schema = &import->recording->schema;
     for (uint32_t i = 0; i < schema->event_types.count; i++) {
         const uint32_t number = number_in_this_build(import->sim, schema->event_types.items[i]->name, i);
         if (!rtk_array_push(&import->recording->allocator, &import->type_numbers, number))
-            return rtk_fail_memory(import->error, "a recording's events");
+            return rtk_fail_memory(error, "a recording's events");
     }
     return true;
 }
@@ -47,7 +39,7 @@ static bool find_saved_place(rtk_recording *recording, const char *text, rtk_pla
 
 /* An event of rtk_timeline_set() names its place in text, and so needs no converting. It loses its value if
  * the place was in the file's tables, and is missing from this build's or too narrow there. */
-static void check_setting(const log_import *import, const rtk_event *event) {
+static void check_setting(const rtk_event_import *import, const rtk_event *event) {
     const char *text, *spelling = NULL;
     rtk_value value = {0};
     rtk_place saved_place;
@@ -70,8 +62,8 @@ static void check_setting(const log_import *import, const rtk_event *event) {
 }
 
 /* Either table may be missing. */
-static bool convert_payload(log_import *import, rtk_event *event, const rtk_type *saved_type,
-                            const rtk_type *type) {
+static bool convert_payload(rtk_event_import *import, rtk_event *event, const rtk_type *saved_type,
+                            const rtk_type *type, rtk_error *error) {
     if (rtk_type_is_opaque(saved_type) != rtk_type_is_opaque(type))
         rtk_losses_note(import->losses, &(rtk_field_path){.name = (saved_type ? saved_type : type)->name},
                         RTK_LOSS_TABLE);
@@ -83,7 +75,7 @@ static bool convert_payload(log_import *import, rtk_event *event, const rtk_type
 
     rtk_bytes *payload = &import->payload;
     if (!rtk_array_reserve(&import->recording->allocator, payload, type->size) || !payload->items)
-        return rtk_fail_memory(import->error, "a recording's events");
+        return rtk_fail_memory(error, "a recording's events");
     memset(payload->items, 0, type->size);
     rtk_convert(type, payload->items, saved_type, event->data, 1, type->name, import->losses);
     rtk_mend_bools(type, payload->items, type->size);
@@ -92,8 +84,12 @@ static bool convert_payload(log_import *import, rtk_event *event, const rtk_type
     return true;
 }
 
-static bool convert_event(void *user, rtk_event *event, rtk_error *error) {
-    log_import *import = user;
+bool rtk_event_import_convert(void *user, rtk_event *event, rtk_error *error) {
+    rtk_event_import *import = user;
+    if (!rtk_schema_admits_event(&import->recording->schema, event))
+        return rtk_fail(error, RTK_ERROR_DATA,
+                        "an event has a type or a size that its file does not describe");
+
     const rtk_type *saved_type = NULL;
     if (event->type < import->type_numbers.count) {
         saved_type = import->recording->schema.event_types.items[event->type];
@@ -104,25 +100,29 @@ static bool convert_event(void *user, rtk_event *event, rtk_error *error) {
     if (event->type == RTK_EVENT_SET) check_setting(import, event);
     if (event->type >= RTK_MAX_EVENT_TYPES) return true;
 
-    if (!convert_payload(import, event, saved_type, rtk_sim_event_type(import->sim, event->type)))
-        return false;
-
-    rtk_error cause;
-    return rtk_sim_check_event(import->sim, event, &cause) ||
-           rtk_recording_does_not_fit(import->recording, &cause, error);
+    return convert_payload(import, event, saved_type, rtk_sim_event_type(import->sim, event->type), error);
 }
 
-static void free_import(log_import *import) {
+void rtk_event_import_free(rtk_event_import *import) {
     rtk_array_free(&import->recording->allocator, &import->type_numbers);
     rtk_array_free(&import->recording->allocator, &import->payload);
 }
 
+static bool convert_and_check(void *user, rtk_event *event, rtk_error *error) {
+    const rtk_event_import *import = user;
+    if (!rtk_event_import_convert(user, event, error)) return false;
+
+    rtk_error cause;
+    return event->type >= RTK_MAX_EVENT_TYPES || rtk_sim_check_event(import->sim, event, &cause) ||
+           rtk_recording_does_not_fit(import->recording, &cause, error);
+}
+
 bool rtk_recording_import_log(rtk_recording *recording, rtk_timeline *timeline, rtk_losses *losses,
                               rtk_error *error) {
-    log_import import = {
-        .recording = recording, .sim = rtk_timeline_sim(timeline), .losses = losses, .error = error};
-    const bool imported = match_event_types(&import) &&
-                          rtk_timeline_import(timeline, recording->journal, convert_event, &import, error);
-    free_import(&import);
+    rtk_event_import import;
+    const bool imported =
+        rtk_event_import_begin(&import, recording, rtk_timeline_sim(timeline), losses, error) &&
+        rtk_timeline_import(timeline, recording->journal, convert_and_check, &import, error);
+    rtk_event_import_free(&import);
     return imported;
 }

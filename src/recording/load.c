@@ -2,9 +2,11 @@
  * the state was saved with. */
 #include "recording/load.h"
 
+#include "recording/import.h"
 #include "state/convert.h"
 #include "state/convert_state.h"
 #include "state/hash.h"
+#include "state/packed_local.h"
 #include "state/regions.h"
 #include "state/sim.h"
 
@@ -70,11 +72,6 @@ void rtk_recording_tell_of_constants(const rtk_recording *recording, const rtk_s
     if (judge_constants(recording, sim, &difference) != CONSTANTS_SAME) rtk_report(reporter, &difference);
 }
 
-bool rtk_recording_does_not_fit(const rtk_recording *recording, const rtk_error *cause, rtk_error *error) {
-    return rtk_fail(error, cause->status == RTK_ERROR_MEMORY ? RTK_ERROR_MEMORY : RTK_ERROR_DATA,
-                    "%s does not fit this program: %s", recording->records.name, cause->message);
-}
-
 bool rtk_recording_check_program(const rtk_recording *recording, const char *program_name, const rtk_sim *sim,
                                  rtk_error *error) {
     const char *file = recording->records.name;
@@ -89,13 +86,44 @@ bool rtk_recording_check_program(const rtk_recording *recording, const char *pro
                     rtk_sim_region(sim, 0).name);
 }
 
-bool rtk_recording_load_base(rtk_recording *recording, const rtk_sim *sim, bool same_entities,
-                             rtk_losses *losses, rtk_error *error) {
-    rtk_snapshot state = {.allocator = recording->allocator};
+static bool run_loading(const rtk_recording *recording, rtk_loading *loading, rtk_error *difference,
+                        rtk_error *error) {
     rtk_error cause = {0};
+    if (!rtk_loading_run(loading, &recording->load.progress, &cause))
+        return rtk_fail(error, cause.status, "%s: %s", recording->records.name, cause.message);
+    if (loading->difference.status == RTK_OK) return true;
+
+    rtk_fail(difference ? difference : error, RTK_ERROR_DATA, "%s: %s", recording->records.name,
+             loading->difference.message);
+    return difference != NULL;
+}
+
+static bool load_state(rtk_recording *recording, const rtk_snapshot *state, const rtk_sim *sim,
+                       rtk_base_load how, rtk_error *error) {
+    rtk_event_import import;
+    const rtk_loading_desc desc = {.sim = sim,
+                                   .tick = recording->base_tick,
+                                   .same_entities = how.same_entities,
+                                   .losses = how.losses,
+                                   .convert = rtk_event_import_convert,
+                                   .user = &import};
+    rtk_loading loading = {0};
+    rtk_error cause = {0};
+    const bool loaded = rtk_event_import_begin(&import, recording, sim, how.losses, error) &&
+                        (rtk_loading_begin(&loading, state, &desc, &cause) ||
+                         rtk_recording_does_not_fit(recording, &cause, error)) &&
+                        run_loading(recording, &loading, how.difference, error);
+    rtk_loading_end(&loading, loaded);
+    rtk_event_import_free(&import);
+    return loaded;
+}
+
+bool rtk_recording_load_base(rtk_recording *recording, const rtk_sim *sim, rtk_base_load how,
+                             rtk_error *error) {
+    rtk_snapshot state = {.allocator = recording->allocator};
     const bool loaded = rtk_recording_read_state(recording, recording->base_offset, &state, error) &&
-                        (rtk_sim_load(sim, &state, same_entities, losses, &cause) ||
-                         rtk_recording_does_not_fit(recording, &cause, error));
+                        load_state(recording, &state, sim, how, error);
+    recording->has_past = state.packed_form == RTK_PACKED_PAST;
     rtk_snapshot_free(&state);
     return loaded;
 }
@@ -113,9 +141,13 @@ bool rtk_recording_load(rtk_recording *recording, const char *program_name, cons
     if (constants == CONSTANTS_OTHER) return rtk_fail_with(error, &difference);
 
     rtk_losses losses = {0};
-    if (!rtk_recording_load_base(recording, sim, false, &losses, error)) return false;
+    rtk_error other_outcome = {0};
+    const rtk_base_load how = {.losses = &losses,
+                               .difference = recording->load.allow_other_constants ? &other_outcome : NULL};
+    if (!rtk_recording_load_base(recording, sim, how, error)) return false;
 
     if (constants == CONSTANTS_ADDED) rtk_report(&recording->load.reporter, &difference);
+    if (other_outcome.status != RTK_OK) rtk_report(&recording->load.reporter, &other_outcome);
     rtk_losses_tell(&losses, recording->records.name, &recording->load.reporter);
     return true;
 }

@@ -76,15 +76,6 @@ static bool take_operation(rtk_recording *recording, const rtk_operation *operat
     return apply_operation(recording, operation, error);
 }
 
-static bool fits_schema(const rtk_event *event, const rtk_schema *schema) {
-    const bool has_bare_numbers = schema->event_types.count == 0;
-    if (event->type >= schema->event_types.count)
-        return has_bare_numbers || event->type >= RTK_MAX_EVENT_TYPES;
-
-    const size_t size = schema->event_types.items[event->type]->size;
-    return size == 0 || size == event->size;
-}
-
 static bool take_event(rtk_recording *recording, rtk_unpacker in, rtk_error *error) {
     rtk_operation operation = {.type = RTK_OP_EVENT, .tick = get_tick(recording, &in)};
     rtk_event *event = &operation.event;
@@ -92,7 +83,7 @@ static bool take_event(rtk_recording *recording, rtk_unpacker in, rtk_error *err
     event->source = (uint32_t)rtk_get_number(&in, RTK_MAX_SOURCES - 1);
     event->data = in.at;
     event->size = in.left;
-    if (in.failed || event->size > RTK_MAX_PAYLOAD || !fits_schema(event, &recording->schema))
+    if (in.failed || event->size > RTK_MAX_PAYLOAD || !rtk_schema_admits_event(&recording->schema, event))
         return fail_malformed(error);
 
     return take_operation(recording, &operation, error);
@@ -104,7 +95,7 @@ static bool insert_waiting(rtk_recording *recording, size_t depth, rtk_unpacker 
     event.source = (uint32_t)rtk_get_number(in, RTK_MAX_SOURCES - 1);
     event.size = (size_t)rtk_get_number(in, RTK_MAX_PAYLOAD);
     event.data = rtk_get_bytes(in, event.size);
-    if (in->failed || !fits_schema(&event, &recording->schema)) return fail_malformed(error);
+    if (in->failed || !rtk_schema_admits_event(&recording->schema, &event)) return fail_malformed(error);
 
     recording->changed_tick = RTK_MIN(recording->changed_tick, tick);
     return rtk_waiting_insert(&recording->waiting, depth, tick, event, error);

@@ -5,6 +5,7 @@
 
 #include "recording/record_waiting.h"
 #include "state/hash.h"
+#include "state/packed_local.h"
 #include "state/regions.h"
 
 /* Holding. */
@@ -36,7 +37,9 @@ static void hold_state(rtk_recorder *recorder, const rtk_timeline_status *status
 
     rtk_error *error = &recorder->writer.records.error;
     if (tick == recorder->held_keyframe_tick) {
-        recorder->has_held_keyframe = rtk_snapshot_capture(&recorder->held_keyframe, recorder->sim, error);
+        recorder->has_held_keyframe =
+            rtk_snapshot_capture(&recorder->held_keyframe, recorder->sim, error) &&
+            rtk_snapshot_pack_keyframe(&recorder->held_keyframe, recorder->sim, tick, error);
         if (!recorder->has_held_keyframe) return;
     }
 

@@ -3,6 +3,7 @@
 #include "recording/record_live.h"
 
 #include "state/hash.h"
+#include "state/packed_local.h"
 #include "state/regions.h"
 
 /* A large state is hashed as often as costs this share of the time of the ticks. */
@@ -37,7 +38,9 @@ static void note_state(rtk_recorder *recorder, const rtk_timeline_status *status
 
     recorder->hashed_tick = tick;
     rtk_writer_hash(writer, tick, hash);
-    if (is_keyframe) rtk_writer_keyframe(writer, tick, &recorder->view);
+    if (is_keyframe &&
+        rtk_snapshot_pack_keyframe(&recorder->view, recorder->sim, tick, &writer->records.error))
+        rtk_writer_keyframe(writer, tick, &recorder->view);
 }
 
 void rtk_recorder_note_present(rtk_recorder *recorder, rtk_note_kind least) {

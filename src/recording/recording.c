@@ -49,3 +49,8 @@ bool rtk_recording_read_state(rtk_recording *recording, uint64_t offset, rtk_sna
     if (problem.status == RTK_ERROR_MEMORY) return rtk_fail_with(error, &problem);
     return rtk_fail_damaged(&recording->records, offset, problem.message, error);
 }
+
+bool rtk_recording_does_not_fit(const rtk_recording *recording, const rtk_error *cause, rtk_error *error) {
+    return rtk_fail(error, cause->status == RTK_ERROR_MEMORY ? RTK_ERROR_MEMORY : RTK_ERROR_DATA,
+                    "%s does not fit this program: %s", recording->records.name, cause->message);
+}

@@ -41,6 +41,7 @@ struct rtk_recording {
     bool ends_unconfirmed; /* the log has ticks that no record has confirmed */
 
     rtk_load_desc load;
+    bool has_past;      /* its base, once loaded, has a heap's past. Its keyframes then lack the heap */
     rtk_replay *replay; /* NULL until it has a timeline */
 };
 
@@ -51,5 +52,8 @@ int64_t rtk_recording_first_suspect_tick(const rtk_recording *recording);
 /* The base or a keyframe, by its record's offset, in the file's own tables. */
 bool rtk_recording_read_state(rtk_recording *recording, uint64_t offset, rtk_snapshot *state,
                               rtk_error *error);
+
+/* Always false. `cause` is why the simulation refused something of the file's. */
+bool rtk_recording_does_not_fit(const rtk_recording *recording, const rtk_error *cause, rtk_error *error);
 
 #endif

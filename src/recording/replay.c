@@ -128,8 +128,18 @@ void rtk_replay_restart_comparison(rtk_replay *replay) {
 }
 
 bool rtk_replay_read_keyframe(rtk_replay *replay, const rtk_stamp *keyframe, rtk_error *error) {
-    return rtk_recording_read_state(replay->recording, keyframe->value, &replay->keyframe, error) &&
-           rtk_snapshot_convert(&replay->converted, &replay->shape, &replay->keyframe, false, error);
+    rtk_snapshot *saved = &replay->keyframe, *converted = &replay->converted;
+    if (!rtk_recording_read_state(replay->recording, keyframe->value, saved, error) ||
+        !rtk_snapshot_convert(converted, &replay->shape, saved, false, error))
+        return false;
+
+    /* What stands for a heap needs no converting, so the two only trade buffers. */
+    const rtk_bytes spare = converted->packed;
+    converted->packed = saved->packed;
+    converted->packed_form = saved->packed_form;
+    saved->packed = spare;
+    saved->packed_form = RTK_PACKED_NONE;
+    return true;
 }
 
 rtk_replay *rtk_replay_create(rtk_recording *recording, rtk_timeline *timeline, rtk_error *error) {

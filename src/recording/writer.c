@@ -4,6 +4,7 @@
 #include "recording/code_identity.h"
 #include "state/hash.h"
 #include "state/image.h"
+#include "state/packed_local.h"
 #include "state/regions.h"
 #include "state/schema.h"
 
@@ -84,6 +85,7 @@ bool rtk_writer_open(rtk_writer *writer, const rtk_file_desc *desc, const rtk_si
 
     rtk_snapshot state = {.allocator = *allocator};
     const bool opened = rtk_snapshot_view(&state, sim, error) &&
+                        rtk_snapshot_pack_local(&state, sim, base_tick, error) &&
                         rtk_records_create(&writer->records, desc->path, desc->replace, allocator) &&
                         write_header(writer, &desc->program, sim) && write_base(writer, &state);
     rtk_snapshot_free(&state);

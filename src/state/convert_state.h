@@ -21,7 +21,7 @@ bool rtk_snapshot_convert(rtk_snapshot *result, const rtk_snapshot *shape, const
 bool rtk_snapshot_install(rtk_snapshot *state, const rtk_sim *sim, rtk_error *error);
 
 /* Converts and installs. If that fails, the simulation is as it was. `losses`, unless it is NULL, gets each
- * value that could not be carried. */
+ * value that could not be carried. A heap is left alone: see packed_local.h. */
 bool rtk_sim_load(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities, rtk_losses *losses,
                   rtk_error *error);
 

@@ -56,16 +56,26 @@ static bool check_written(const rtk_image_writer *writer, rtk_error *error) {
     return !writer->failed || rtk_fail_memory(error, "compressing a state");
 }
 
-/* Of the `total` bytes that the regions have. False if memory runs out. */
+/* Of `total` bytes. False if memory runs out. */
 static bool begin_frame(rtk_image_writer *writer, size_t total) {
     rtk_packer *out = writer->out;
     const size_t room = ZSTD_compressBound(total) + 80;
     if (out->failed || !rtk_array_reserve(out->allocator, &out->bytes, out->bytes.count + room)) return false;
 
-    writer->context = ZSTD_createCCtx();
+    if (!writer->context) writer->context = ZSTD_createCCtx();
     return writer->context &&
            !ZSTD_isError(ZSTD_CCtx_setParameter(writer->context, ZSTD_c_compressionLevel, LEVEL)) &&
            !ZSTD_isError(ZSTD_CCtx_setPledgedSrcSize(writer->context, total));
+}
+
+/* After the last region. */
+static void end_image(rtk_image_writer *writer, const rtk_snapshot *state) {
+    compress(writer, NULL, 0, ZSTD_e_end);
+    if (writer->failed || state->packed_form == RTK_PACKED_NONE) return;
+
+    rtk_put(writer->out, state->packed_form);
+    writer->failed = !begin_frame(writer, state->packed.count);
+    compress(writer, state->packed.items, state->packed.count, ZSTD_e_end);
 }
 
 bool rtk_image_writer_begin(rtk_image_writer *writer, rtk_packer *out, const rtk_snapshot *state, size_t most,
@@ -81,9 +91,10 @@ bool rtk_image_writer_begin(rtk_image_writer *writer, rtk_packer *out, const rtk
         padded += rtk_round_up(region->size, RTK_REGION_ALIGNMENT);
     }
 
-    if (padded > most)
+    const size_t packed_size = state->packed_form == RTK_PACKED_NONE ? 0 : state->packed.count;
+    if (padded + packed_size > most)
         return rtk_fail(error, RTK_ERROR_LIMIT, "a state of %" PRIu64 " bytes is over the limit of %zu",
-                        total, most);
+                        total + packed_size, most);
     if (!check_free_lists(state, RTK_ERROR_LIMIT, error)) return false;
     writer->failed = !begin_frame(writer, (size_t)total);
     return check_written(writer, error);
@@ -104,7 +115,7 @@ bool rtk_image_write(rtk_packer *out, const rtk_snapshot *state, size_t most, rt
                             &(rtk_byte_sink){compress_piece, &writer});
     }
 
-    if (has_begun) compress(&writer, NULL, 0, ZSTD_e_end);
+    if (has_begun) end_image(&writer, state);
     rtk_image_writer_free(&writer);
     return has_begun && check_written(&writer, error);
 }
@@ -148,7 +159,7 @@ bool rtk_image_write_some(rtk_image_writer *writer, rtk_snapshot *state, size_t 
     }
 
     *is_whole = writer->region == state->regions.count;
-    if (*is_whole) compress(writer, NULL, 0, ZSTD_e_end);
+    if (*is_whole) end_image(writer, state);
     return check_written(writer, error);
 }
 
@@ -177,6 +188,29 @@ static bool decompress_regions(rtk_snapshot *state, rtk_unpacker in, size_t tota
     return true;
 }
 
+/* Takes the first frame out of `in`. */
+static rtk_unpacker take_frame(rtk_unpacker *in) {
+    const size_t size = ZSTD_findFrameCompressedSize(in->at, in->left);
+    const uint8_t *frame = rtk_get_bytes(in, ZSTD_isError(size) ? SIZE_MAX : size);
+    return (rtk_unpacker){.at = frame, .left = frame ? size : 0, .failed = !frame};
+}
+
+static bool read_packed(rtk_snapshot *state, rtk_unpacker in, size_t most, rtk_error *error) {
+    const rtk_packed_form form = (rtk_packed_form)rtk_get_number(&in, RTK_PACKED_SAVE);
+    const uint64_t size = ZSTD_getFrameContentSize(in.at, in.left); /* an error is a huge number */
+    if (form == RTK_PACKED_NONE || size > most || size / GREATEST_RATIO > in.left)
+        return rtk_fail(error, RTK_ERROR_DATA, "a heap's state is malformed, or over the limit of %zu bytes",
+                        most);
+
+    if (!rtk_array_reserve(&state->allocator, &state->packed, (size_t)size + 1))
+        return rtk_fail_memory(error, "a heap's state");
+    if (ZSTD_decompress(state->packed.items, (size_t)size, in.at, in.left) != size)
+        return rtk_fail(error, RTK_ERROR_DATA, "a heap's state does not decompress");
+    state->packed.count = (size_t)size;
+    state->packed_form = form;
+    return true;
+}
+
 bool rtk_image_read(rtk_snapshot *state, const rtk_snapshot *shape, rtk_unpacker in, size_t most,
                     rtk_error *error) {
     if (!rtk_snapshot_copy_regions(state, shape, error)) return false;
@@ -189,8 +223,10 @@ bool rtk_image_read(rtk_snapshot *state, const rtk_snapshot *shape, rtk_unpacker
                         most);
 
     if (!rtk_snapshot_allot(state, most, error)) return false;
-    if (!decompress_regions(state, in, (size_t)total))
+    const rtk_unpacker frame = take_frame(&in);
+    if (frame.failed || !decompress_regions(state, frame, (size_t)total))
         return rtk_fail(error, RTK_ERROR_DATA, "a state does not decompress");
+    if (in.left && !read_packed(state, in, most - state->bytes.count, error)) return false;
 
     if (!check_free_lists(state, RTK_ERROR_DATA, error)) return false;
     for (size_t i = 0; i < state->regions.count; i++)

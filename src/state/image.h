@@ -6,7 +6,8 @@
 #include "base/wire.h"
 #include "state/snapshot.h"
 
-/* The size of each shared region, and then one zstd frame of their canonical bytes. */
+/* The size of each shared region, and then one zstd frame of their canonical bytes. A packed local state
+ * follows as its form and a second frame. */
 bool rtk_image_write(rtk_packer *out, const rtk_snapshot *state, size_t most, rtk_error *error);
 
 /* The same image, a part at a time. Zeroed, it can be freed. */

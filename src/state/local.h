@@ -10,10 +10,14 @@
 
 #include "base/support.h"
 
+struct rtk_loading;
+struct rtk_snapshot;
+
 typedef struct {
     uint64_t identity;     /* not 0, nor that of an earlier heap at the same address */
     uint32_t region_count; /* they follow the simulation's own */
     bool is_in_world;      /* which decides itself when the heap may change, with `call` */
+    bool keeps_past;       /* it has no serialiser, and so is packed as the steps that made it */
 
     rtk_region (*region)(rtk_heap *heap, uint32_t index);
     bool (*resize)(rtk_heap *heap, uint32_t index, size_t size, rtk_error *error);
@@ -32,6 +36,16 @@ typedef struct {
     bool (*check_untouched)(rtk_heap *heap, rtk_error *error);
     /* The bytes in its blocks, and the most that it can grow to. */
     void (*measure)(const rtk_heap *heap, size_t *used, size_t *reserve);
+
+    /* After a step that has succeeded. It may yet fail it. */
+    void (*end_step)(rtk_heap *heap, const rtk_sim *sim, const rtk_event *event, const rtk_step *step);
+    /* As a timeline gives the state up, so that a direct change from then on is noticed. */
+    void (*seal)(rtk_heap *heap, const rtk_sim *sim);
+
+    /* For packed_local.h. */
+    bool (*pack)(const rtk_sim *sim, int64_t tick, struct rtk_snapshot *state, rtk_error *error);
+    bool (*begin_unpacking)(struct rtk_loading *loading, rtk_error *error);
+    bool (*unpack_step)(struct rtk_loading *loading, rtk_error *error);
 
     void (*destroy)(rtk_heap *heap);
 } rtk_local;

@@ -432,6 +432,15 @@ bool rtk_schema_adopt_former_names(rtk_schema *schema, rtk_error *error) {
            rtk_fail(error, RTK_ERROR_DATA, "the former names in the field tables are malformed");
 }
 
+bool rtk_schema_admits_event(const rtk_schema *schema, const rtk_event *event) {
+    const bool has_bare_numbers = schema->event_types.count == 0;
+    if (event->type >= schema->event_types.count)
+        return has_bare_numbers || event->type >= RTK_MAX_EVENT_TYPES;
+
+    const size_t size = schema->event_types.items[event->type]->size;
+    return size == 0 || size == event->size;
+}
+
 void rtk_schema_free(rtk_schema *schema) {
     rtk_array_free(&schema->allocator, &schema->text);
     rtk_array_free(&schema->allocator, &schema->types);

@@ -34,6 +34,8 @@ bool rtk_schema_read(rtk_schema *schema, rtk_unpacker in, const rtk_allocator *a
 /* Gives the tables the former names that their build knew, so that two files can be compared. A load goes
  * only by those of the build that runs, which may have given an old name to something new. */
 bool rtk_schema_adopt_former_names(rtk_schema *schema, rtk_error *error);
+/* Whether its writer could have had an event of that type and size. */
+bool rtk_schema_admits_event(const rtk_schema *schema, const rtk_event *event);
 void rtk_schema_free(rtk_schema *schema);
 
 #endif

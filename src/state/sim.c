@@ -108,6 +108,7 @@ bool rtk_sim_attach(const rtk_sim *sim, int64_t *tick, rtk_error *error) {
 void rtk_sim_detach(const rtk_sim *sim) {
     assert(!sim->timelines || *sim->timelines > 0);
     if (sim->timelines) --*sim->timelines;
+    if (sim->heap) rtk_local_of(sim->heap)->seal(sim->heap, sim);
     if (sim->detach) sim->detach(sim->state);
 }
 
@@ -144,6 +145,7 @@ static void run_step_with_heap(step_call *call) {
         run_step(call);
     else
         local->call(heap, run_step, call, call->step->error);
+    if (call->step->error->status == RTK_OK) local->end_step(heap, call->sim, call->event, call->step);
 }
 
 void rtk_sim_step(const rtk_sim *sim, const rtk_event *event, const rtk_step *step) {

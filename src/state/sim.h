@@ -12,6 +12,8 @@ static inline const rtk_type *rtk_sim_event_type(const rtk_sim *sim, uint32_t nu
     return number < sim->event_type_count ? sim->event_types[number] : NULL;
 }
 bool rtk_sim_check_event(const rtk_sim *sim, const rtk_event *event, rtk_error *error);
+/* Makes an event from outside fit the simulation. Its payload must last until the next call. */
+typedef bool rtk_event_converter(void *user, rtk_event *event, rtk_error *error);
 
 /* A timeline calls these as it takes charge of the state, and as it gives it up. See `attach` for `tick`. */
 bool rtk_sim_attach(const rtk_sim *sim, int64_t *tick, rtk_error *error);

@@ -20,6 +20,7 @@ bool rtk_snapshot_create(const rtk_allocator *allocator, rtk_snapshot **result, 
 void rtk_snapshot_free(rtk_snapshot *snapshot) {
     rtk_array_free(&snapshot->allocator, &snapshot->regions);
     rtk_array_free(&snapshot->allocator, &snapshot->bytes);
+    rtk_array_free(&snapshot->allocator, &snapshot->packed);
     rtk_array_free(&snapshot->allocator, &snapshot->descriptions);
 }
 
@@ -58,6 +59,7 @@ static void copy_state(rtk_snapshot *snapshot, const rtk_sim *sim, bool is_descr
     snapshot->regions.count = rtk_sim_region_count(sim);
     snapshot->bytes.count = 0;
     snapshot->heap_identity = rtk_sim_heap_identity(sim);
+    snapshot->packed_form = RTK_PACKED_NONE;
     for (uint32_t i = 0; i < snapshot->regions.count; i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         rtk_region *copy = &snapshot->regions.items[i];
@@ -144,6 +146,7 @@ bool rtk_snapshot_view(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *er
         return rtk_fail_memory(error, "a snapshot");
 
     snapshot->descriptions.count = 0;
+    snapshot->packed_form = RTK_PACKED_NONE;
     snapshot->regions.count = rtk_sim_region_count(sim);
     for (uint32_t i = 0; i < snapshot->regions.count; i++) {
         snapshot->regions.items[i] = rtk_sim_region(sim, i);
@@ -157,6 +160,7 @@ bool rtk_snapshot_copy_regions(rtk_snapshot *snapshot, const rtk_snapshot *from,
         return rtk_fail_memory(error, "a snapshot");
 
     snapshot->descriptions.count = 0;
+    snapshot->packed_form = RTK_PACKED_NONE;
     snapshot->regions.count = from->regions.count;
     rtk_copy(snapshot->regions.items, from->regions.items, from->regions.count * sizeof(rtk_region));
     return true;

@@ -7,12 +7,18 @@
 #include "base/support.h"
 #include "state/cells.h"
 
+/* How a heap's state is packed. Files have these numbers. */
+typedef enum { RTK_PACKED_NONE, RTK_PACKED_PAST, RTK_PACKED_SAVE } rtk_packed_form;
+
 struct rtk_snapshot {
     rtk_allocator allocator;
     /* As the simulation gave them, but pointing into `bytes`. Constant ones are empty. */
     RTK_ARRAY(rtk_region) regions;
     rtk_bytes bytes;
     uint64_t heap_identity; /* of the one heap that its local regions may be put back into */
+    /* What stands for those regions elsewhere; see packed_local.h. Whatever sets the regions drops it. */
+    rtk_packed_form packed_form;
+    rtk_bytes packed;
     /* One that a user made may outlive its simulation, so its regions point to copies of their names and
      * tables. One that is a member of something else borrows them, and must not. */
     bool keeps_descriptions;

@@ -9,6 +9,7 @@
 
 #include <retick/branches.h>
 
+#include "state/sim.h"
 #include "state/snapshot.h"
 
 #define RTK_NO_DEADLINE INT64_MAX
@@ -271,9 +272,6 @@ bool rtk_journal_branch(const rtk_journal *journal, uint32_t number, rtk_branch 
 bool rtk_journal_bookmark(const rtk_journal *journal, size_t index, rtk_bookmark *bookmark);
 
 /* Replaying: a new timeline takes a journal's past, and keyframes to seek from. */
-
-/* Makes an event fit the simulation. Its payload must last until the next call. */
-typedef bool rtk_event_converter(void *user, rtk_event *event, rtk_error *error);
 
 /* Copies the events, branches and bookmarks of a whole journal into a timeline that has run nothing. The
  * journal's base must be the end of the active branch, which its branch 0 continues. So this joins the parts
