@@ -23,7 +23,7 @@ target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR}/src support
 target_link_libraries(test-support PUBLIC retick::retick ${CMOCKA_LIBRARIES})
 
 # Without libFuzzer they are only compiled, so that they cannot rot.
-foreach(name reader world packets discovery)
+foreach(name reader world packets discovery heap)
     if(RETICK_FUZZERS)
         add_executable(fuzz_${name} fuzz/${name}.c)
         target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

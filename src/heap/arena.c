@@ -1,230 +1,290 @@
-/* Two-level segregated fit, after Masmano, Ripoll, Crespo and Real. Free chunks are listed by size class, and
- * two levels of bitmaps find the smallest class that surely fits. A chunk that is freed is zeroed, and joins
- * its free neighbours. The last one goes back to the untouched end, so the extent follows what is in use.
+/* A block that is released is zeroed. If it is small, its chunk waits in a quick list for the next request of
+ * that size. Otherwise the chunk joins its free neighbours, and the last one goes back to the untouched end,
+ * so that the extent follows what is in use.
  *
- * A chunk is a header and then the block. Chunks refer to one another by offset, with 0 for none. */
-#include "heap/arena.h"
+ * Quick chunks keep their neighbours apart. So the lists are short, and they are emptied before a request is
+ * refused and while most of the extent is unused.
+ *
+ * No choice depends on a sanitizer, so offsets are the same with one and without. */
+#include "heap/chunks.h"
 
-enum {
-    HEADER_SIZE = 8,
-    SUBCLASSES_LOG2 = 4,
-    SUBCLASSES = 1 << SUBCLASSES_LOG2,
-    LINEAR_LOG2 = 8, /* below this size, each class has chunks of one size */
-    CLASSES = 33 - LINEAR_LOG2,
-    IS_FREE = 1,
-    FOLLOWS_FREE = 2,
-    FLAGS = RTK_BLOCK_ALIGNMENT - 1
-};
-
-/* A free chunk also ends with its size, by which the next finds it. */
-typedef struct {
-    uint32_t size_and_flags;
-    uint32_t seal_or_next; /* in use: see seal_of(). Free: the next in its list */
-    uint32_t previous;     /* free: the one before it in its list. In use, the block starts here */
-} chunk;
-
-typedef struct {
-    void *root;
-    uint32_t extent, used;
-    uint32_t classes;
-    uint16_t subclasses[CLASSES];
-    uint32_t lists[CLASSES][SUBCLASSES];
-} control;
-
-#define FIRST_CHUNK ((uint32_t)rtk_round_up(sizeof(control), RTK_BLOCK_ALIGNMENT) + HEADER_SIZE)
+enum { MAX_QUICK_LIST_BYTES = 16 << 10, SMALL_EXTENT = 256 << 10 };
 
 static control *control_of(const rtk_arena *arena) { return (control *)(void *)arena->range.start; }
-static chunk *chunk_at(const rtk_arena *arena, uint32_t at) {
-    return (chunk *)(void *)(arena->range.start + at);
-}
-static uint32_t *size_before(const rtk_arena *arena, uint32_t end) {
-    return (uint32_t *)chunk_at(arena, end) - 1;
-}
-static uint32_t size_of(const rtk_arena *arena, uint32_t at) {
-    return chunk_at(arena, at)->size_and_flags & ~(uint32_t)FLAGS;
-}
-static uint32_t offset_of(const rtk_arena *arena, const void *block) {
+
+static uint32_t chunk_of(const rtk_arena *arena, const void *block) {
     return (uint32_t)((const uint8_t *)block - arena->range.start) - HEADER_SIZE;
 }
 
-/* What tells a header from other bytes. It is odd, unlike any offset. */
-static uint32_t seal_of(uint32_t at, uint32_t size) { return (at * 0x9e3779b1U + size * 0x85ebca6bU) | 1; }
-
-/* Lists of free chunks. */
-
-static uint32_t class_of(uint32_t size) {
-    if (size < 1U << LINEAR_LOG2) return size / RTK_BLOCK_ALIGNMENT;
-    const uint32_t log2 = 31 - (uint32_t)__builtin_clz(size);
-    return (log2 - LINEAR_LOG2) * SUBCLASSES + (size >> (log2 - SUBCLASSES_LOG2));
-}
-
-static void list(rtk_arena *arena, uint32_t at, uint32_t size) {
-    control *all = control_of(arena);
-    const uint32_t major = class_of(size) / SUBCLASSES, minor = class_of(size) % SUBCLASSES;
-    const uint32_t next = all->lists[major][minor];
-    *chunk_at(arena, at) = (chunk){size | IS_FREE, next, 0};
-    *size_before(arena, at + size) = size;
-    chunk_at(arena, at + size)->size_and_flags |= FOLLOWS_FREE;
-
-    if (next) chunk_at(arena, next)->previous = at;
-    all->lists[major][minor] = at;
-    all->subclasses[major] |= (uint16_t)(1U << minor);
-    all->classes |= 1U << major;
-}
-
-/* Leaves the chunk all zeros, and gives its size. */
-static uint32_t unlist(rtk_arena *arena, uint32_t at) {
-    control *all = control_of(arena);
-    const chunk old = *chunk_at(arena, at);
-    const uint32_t size = size_of(arena, at);
-    const uint32_t major = class_of(size) / SUBCLASSES, minor = class_of(size) % SUBCLASSES;
-    if (old.seal_or_next) chunk_at(arena, old.seal_or_next)->previous = old.previous;
-    *(old.previous ? &chunk_at(arena, old.previous)->seal_or_next : &all->lists[major][minor]) =
-        old.seal_or_next;
-    if (!all->lists[major][minor]) all->subclasses[major] &= (uint16_t) ~(1U << minor);
-    if (!all->subclasses[major]) all->classes &= ~(1U << major);
-
-    *chunk_at(arena, at) = (chunk){0};
-    *size_before(arena, at + size) = 0;
-    chunk_at(arena, at + size)->size_and_flags &= ~(uint32_t)FOLLOWS_FREE;
-    return size;
-}
-
-static uint32_t find_fit(const rtk_arena *arena, uint32_t size) {
-    const control *all = control_of(arena);
-    const uint32_t least = class_of(size - RTK_BLOCK_ALIGNMENT) + 1;
-    uint32_t major = least / SUBCLASSES;
-    uint32_t minors = all->subclasses[major] & UINT32_MAX << least % SUBCLASSES;
-    if (!minors) {
-        const uint32_t majors = all->classes & UINT32_MAX << major << 1;
-        if (!majors) return 0;
-        major = (uint32_t)__builtin_ctz(majors);
-        minors = all->subclasses[major];
-    }
-    return all->lists[major][__builtin_ctz(minors)];
-}
-
-/* Chunks. */
+/* Giving chunks back. */
 
 /* Takes back bytes that are zero, and that follow no free chunk. */
-static void give_back(rtk_arena *arena, uint32_t at, uint32_t size) {
-    control *all = control_of(arena);
-    if (at + size == all->extent) {
+RTK_INLINE void give_back(control *all, uint32_t at, uint32_t size) {
+    const uint32_t next = at + size;
+    if (next == all->extent) {
         all->extent = at;
         return;
     }
-    if (chunk_at(arena, at + size)->size_and_flags & IS_FREE) size += unlist(arena, at + size);
-    list(arena, at, size);
+
+    if (load(all, next) & IS_FREE)
+        size += unlist(all, next);
+    else
+        store(all, next, load(all, next) | FOLLOWS_FREE);
+    list(all, at, size);
+}
+
+/* For a chunk that is zero but for its header. */
+static void make_free(control *all, uint32_t at) {
+    uint32_t size = size_of(all, at);
+    const bool follows_free = load(all, at) & FOLLOWS_FREE;
+    store(all, at, 0);
+    store(all, at + SEAL, 0);
+
+    if (follows_free) {
+        at -= load(all, at - FOOTER_SIZE);
+        size += unlist(all, at);
+    }
+    give_back(all, at, size);
+}
+
+/* Quick lists. */
+
+static bool push_quick(control *all, uint32_t at, uint32_t size) {
+    if (size > MAX_QUICK_SIZE) return false;
+    quick_list *quick = &all->quick[size / GRAIN];
+    if (quick->bytes >= MAX_QUICK_LIST_BYTES) return false;
+
+    store(all, at, load(all, at) | IS_QUICK);
+    store(all, at + NEXT, quick->first);
+    *quick = (quick_list){at, quick->bytes + size};
+    all->may_have_quick = true;
+    return true;
+}
+
+static uint32_t pop_quick(control *all, uint32_t size) {
+    if (size > MAX_QUICK_SIZE) return 0;
+    quick_list *quick = &all->quick[size / GRAIN];
+    const uint32_t at = quick->first;
+    if (at) *quick = (quick_list){load(all, at + NEXT), quick->bytes - size};
+    return at;
+}
+
+static void empty_quick_lists(control *all) {
+    for (uint32_t size = GRAIN; size <= MAX_QUICK_SIZE; size += GRAIN)
+        while (all->quick[size / GRAIN].first) make_free(all, pop_quick(all, size));
+    all->may_have_quick = false;
+}
+
+/* Taking chunks. */
+
+static bool make_usable(rtk_arena *arena, size_t size) {
+    const size_t before = arena->range.usable;
+    if (size <= before) return true;
+    if (!rtk_addresses_extend(&arena->range, size)) return false;
+    rtk_poison(arena->range.start + before, arena->range.usable - before);
+    return true;
 }
 
 static bool grow(rtk_arena *arena, uint32_t size) {
     control *all = control_of(arena);
-    if (size > arena->range.size - all->extent || !rtk_addresses_extend(&arena->range, all->extent + size))
-        return false;
+    if (size > arena->range.size - all->extent || !make_usable(arena, all->extent + size)) return false;
     all->extent += size;
     return true;
 }
 
-/* Makes the first `size` of `room` bytes a chunk in use. */
-static void *occupy(rtk_arena *arena, uint32_t at, uint32_t size, uint32_t room) {
-    chunk *header = chunk_at(arena, at);
-    header->size_and_flags = size | (header->size_and_flags & FOLLOWS_FREE);
-    header->seal_or_next = seal_of(at, size);
-    control_of(arena)->used += size;
-    if (room > size) give_back(arena, at + size, room - size);
-    return &header->previous;
+/* Takes the first `size` bytes of a free chunk, and leaves them zero. */
+RTK_INLINE void take_start(control *all, uint32_t at, uint32_t size) {
+    const uint32_t room = unlist(all, at);
+    if (room > size)
+        list(all, at + size, room - size);
+    else
+        store(all, at + size, load(all, at + size) & ~(uint32_t)FOLLOWS_FREE);
 }
 
-static uint32_t chunk_size_for(size_t size) {
-    return (uint32_t)rtk_round_up(size + HEADER_SIZE, RTK_BLOCK_ALIGNMENT);
-}
-
-void *rtk_arena_allocate(rtk_arena *arena, size_t alignment, size_t size) {
-    if (size > arena->range.size) return NULL;
-    const uint32_t needed = chunk_size_for(size);
-    uint32_t room = needed + (uint32_t)RTK_MAX(alignment, RTK_BLOCK_ALIGNMENT) - RTK_BLOCK_ALIGNMENT;
-
-    uint32_t at = find_fit(arena, room);
+/* A chunk of `size` bytes for a block with that alignment, or 0. Only its FOLLOWS_FREE is set. */
+static uint32_t take(rtk_arena *arena, uint32_t size, uint32_t alignment) {
+    control *all = control_of(arena);
+    uint32_t at = find_sure_fit(all, size + alignment - GRAIN);
     if (at) {
-        room = unlist(arena, at);
+        take_start(all, at, gap_before(at, alignment) + size);
     } else {
-        at = control_of(arena)->extent;
-        if (!grow(arena, room)) return NULL;
+        at = all->extent;
+        if (!grow(arena, gap_before(at, alignment) + size)) {
+            at = find_any_fit(all, size, alignment);
+            if (!at) return 0;
+            take_start(all, at, gap_before(at, alignment) + size);
+        }
     }
 
-    const uint32_t gap = (0 - (at + HEADER_SIZE)) & ((uint32_t)alignment - 1);
-    if (gap) list(arena, at, gap);
-    return occupy(arena, at + gap, needed, room - gap);
-}
-
-void rtk_arena_release(rtk_arena *arena, void *block) {
-    uint32_t at = offset_of(arena, block);
-    uint32_t size = size_of(arena, at);
-    const bool follows_free = chunk_at(arena, at)->size_and_flags & FOLLOWS_FREE;
-    memset(chunk_at(arena, at), 0, size);
-    control_of(arena)->used -= size;
-
-    if (follows_free) {
-        at -= *size_before(arena, at);
-        size += unlist(arena, at);
+    const uint32_t gap = gap_before(at, alignment);
+    if (gap) {
+        list(all, at, gap);
+        store(all, at + gap, FOLLOWS_FREE);
     }
-    give_back(arena, at, size);
+    return at + gap;
 }
 
-/* The bytes that the chunk can have where it is, after taking what it needs of those that follow. */
-static uint32_t widen(rtk_arena *arena, uint32_t at, uint32_t size, uint32_t needed) {
-    const uint32_t next = at + size;
-    if (needed <= size) return size;
-    if (next == control_of(arena)->extent) return grow(arena, needed - size) ? needed : size;
-
-    const bool fits =
-        chunk_at(arena, next)->size_and_flags & IS_FREE && size_of(arena, next) >= needed - size;
-    return fits ? size + unlist(arena, next) : size;
+/* Adds `more` bytes to the chunk that ends at `end`, if they are free. */
+static bool take_following(rtk_arena *arena, uint32_t end, uint32_t more) {
+    control *all = control_of(arena);
+    if (end == all->extent) return grow(arena, more);
+    if (!(load(all, end) & IS_FREE) || size_of(all, end) < more) return false;
+    take_start(all, end, more);
+    return true;
 }
 
-void *rtk_arena_reallocate(rtk_arena *arena, void *block, size_t size) {
-    if (size > arena->range.size) return NULL;
-    const uint32_t at = offset_of(arena, block);
-    const uint32_t old_size = size_of(arena, at), needed = chunk_size_for(size);
+/* Writes the header of a chunk in use. */
+RTK_INLINE void occupy(control *all, uint32_t at, uint32_t block_size) {
+    const uint32_t size = chunk_size_for(block_size);
+    store(all, at, size | (load(all, at) & FOLLOWS_FREE));
+    store(all, at + SEAL, seal_of(at, size) | (size - HEADER_SIZE - block_size));
+    all->used += size;
+}
 
-    const uint32_t room = widen(arena, at, old_size, needed);
-    if (room >= needed) {
-        if (size < old_size - HEADER_SIZE) memset((uint8_t *)block + size, 0, old_size - HEADER_SIZE - size);
-        control_of(arena)->used -= old_size;
-        return occupy(arena, at, needed, room);
+/* Blocks. */
+
+RTK_INLINE bool is_block(const rtk_arena *arena, const void *pointer) {
+    const control *all = control_of(arena);
+    const uintptr_t at = (uintptr_t)pointer - (uintptr_t)all - HEADER_SIZE;
+    return at >= FIRST_CHUNK && at < all->extent && (uintptr_t)pointer % GRAIN == 0 &&
+           (load(all, (uint32_t)at + SEAL) ^ seal_of((uint32_t)at, size_of(all, (uint32_t)at))) < GRAIN;
+}
+
+bool rtk_arena_is_block(const rtk_arena *arena, const void *pointer) { return is_block(arena, pointer); }
+
+void *rtk_arena_allocate(rtk_arena *arena, size_t alignment, size_t block_size) {
+    if (block_size > arena->range.size) return NULL;
+    control *all = control_of(arena);
+    const uint32_t size = chunk_size_for(block_size);
+
+    uint32_t at = alignment <= GRAIN ? pop_quick(all, size) : 0;
+    while (!at) {
+        at = take(arena, size, (uint32_t)RTK_MAX(alignment, GRAIN));
+        if (at) break;
+        if (!all->may_have_quick) return NULL;
+        empty_quick_lists(all);
     }
 
-    void *moved = rtk_arena_allocate(arena, RTK_BLOCK_ALIGNMENT, size);
-    if (!moved) return NULL;
-    memcpy(moved, block, old_size - HEADER_SIZE);
+    occupy(all, at, (uint32_t)block_size);
+    rtk_unpoison(block_of(all, at), block_size);
+    return block_of(all, at);
+}
+
+/* Zeroes and poisons bytes that are no longer part of a block. */
+RTK_INLINE void retire(uint8_t *bytes, size_t size) {
+    memset(bytes, 0, size);
+    rtk_poison(bytes, size);
+}
+
+bool rtk_arena_release(rtk_arena *arena, void *block) {
+    if (!is_block(arena, block)) return false;
+    control *all = control_of(arena);
+    const uint32_t at = chunk_of(arena, block), size = size_of(all, at);
+    retire(block, block_size_of(all, at));
+    all->used -= size;
+
+    const bool is_mostly_unused = all->extent / 4 > all->used + SMALL_EXTENT / 4;
+    if (is_mostly_unused && all->may_have_quick) empty_quick_lists(all);
+    if (is_mostly_unused || !push_quick(all, at, size)) make_free(all, at);
+    return true;
+}
+
+static bool resize_in_place(rtk_arena *arena, uint32_t at, uint32_t block_size) {
+    control *all = control_of(arena);
+    const uint32_t old_size = size_of(all, at), size = chunk_size_for(block_size);
+    if (size > old_size && !take_following(arena, at + old_size, size - old_size)) return false;
+
+    const uint32_t old_block_size = block_size_of(all, at);
+    if (block_size < old_block_size)
+        retire(block_of(all, at) + block_size, old_block_size - block_size);
+    else
+        rtk_unpoison(block_of(all, at) + old_block_size, block_size - old_block_size);
+
+    all->used -= old_size;
+    occupy(all, at, block_size);
+    if (size < old_size) give_back(all, at + size, old_size - size);
+    return true;
+}
+
+void *rtk_arena_reallocate(rtk_arena *arena, void *block, size_t block_size) {
+    assert(is_block(arena, block));
+    if (block_size > arena->range.size) return NULL;
+    const uint32_t at = chunk_of(arena, block);
+    if (resize_in_place(arena, at, (uint32_t)block_size)) return block;
+
+    /* A refusal has emptied the quick lists, which may have made room behind the block. */
+    void *moved = rtk_arena_allocate(arena, GRAIN, block_size);
+    if (!moved) return resize_in_place(arena, at, (uint32_t)block_size) ? block : NULL;
+
+    memcpy(moved, block, block_size_of(control_of(arena), at));
     rtk_arena_release(arena, block);
     return moved;
 }
 
-bool rtk_arena_is_block(const rtk_arena *arena, const void *pointer) {
-    if (!rtk_arena_holds(arena, pointer) || (uintptr_t)pointer % RTK_BLOCK_ALIGNMENT) return false;
-    const uint32_t at = offset_of(arena, pointer);
-    return at >= FIRST_CHUNK && at < control_of(arena)->extent &&
-           chunk_at(arena, at)->seal_or_next == seal_of(at, size_of(arena, at));
+/* Walks over all chunks. */
+
+/* The extent if there is none, or if an overrun has ruined the header. */
+static uint32_t chunk_after(const control *all, uint32_t at) {
+    const uint32_t size = size_of(all, at);
+    return size && size < all->extent - at ? at + size : all->extent;
+}
+
+bool rtk_arena_is_inside_block(const rtk_arena *arena, const void *pointer) {
+    control *all = control_of(arena);
+    for (uint32_t at = FIRST_CHUNK; at < all->extent; at = chunk_after(all, at))
+        if (is_in_use(all, at) && (uintptr_t)pointer - (uintptr_t)block_of(all, at) <= block_size_of(all, at))
+            return true;
+    return false;
+}
+
+void rtk_arena_expose(rtk_arena *arena) {
+    if (!rtk_can_poison()) return;
+    rtk_unpoison(arena->range.start, control_of(arena)->extent);
+    arena->is_exposed = true;
+}
+
+void rtk_arena_cover(rtk_arena *arena) {
+    if (!arena->is_exposed) return;
+    arena->is_exposed = false;
+
+    /* Only the gaps between blocks are touched, since another thread may be reading the blocks. */
+    control *all = control_of(arena);
+    uint8_t *gap = arena->range.start + FIRST_CHUNK - HEADER_SIZE;
+    for (uint32_t at = FIRST_CHUNK; at < all->extent; at = chunk_after(all, at)) {
+        if (!is_block(arena, block_of(all, at))) continue;
+        rtk_poison(gap, (size_t)(block_of(all, at) - gap));
+        gap = block_of(all, at) + block_size_of(all, at);
+    }
+    rtk_poison(gap, (size_t)(arena->range.start + all->extent - gap));
 }
 
 /* The whole arena. */
 
 bool rtk_arena_init(rtk_arena *arena, size_t reserve) {
     if (!rtk_addresses_reserve(&arena->range, reserve)) return false;
-    if (!rtk_addresses_extend(&arena->range, FIRST_CHUNK)) {
+    rtk_add_leak_root(arena->range.start, arena->range.size);
+    if (!make_usable(arena, FIRST_CHUNK)) {
         rtk_arena_free(arena);
         return false;
     }
+
+    rtk_unpoison(arena->range.start, FIRST_CHUNK - HEADER_SIZE);
     control_of(arena)->extent = FIRST_CHUNK;
     return true;
 }
 
-void rtk_arena_free(rtk_arena *arena) { rtk_addresses_release(&arena->range); }
+void rtk_arena_free(rtk_arena *arena) {
+    if (!arena->range.start) return;
+    rtk_unpoison(arena->range.start, arena->range.usable);
+    rtk_remove_leak_root(arena->range.start, arena->range.size);
+    rtk_addresses_release(&arena->range);
+}
 
 void rtk_arena_clear(rtk_arena *arena) {
-    memset(arena->range.start, 0, control_of(arena)->extent);
-    control_of(arena)->extent = FIRST_CHUNK;
+    rtk_arena_expose(arena);
+    rtk_arena_set_extent(arena, FIRST_CHUNK);
+    *control_of(arena) = (control){.extent = FIRST_CHUNK};
+    rtk_arena_cover(arena);
 }
 
 void **rtk_arena_root(const rtk_arena *arena) { return &control_of(arena)->root; }
@@ -233,8 +293,12 @@ size_t rtk_arena_extent(const rtk_arena *arena) { return control_of(arena)->exte
 
 bool rtk_arena_set_extent(rtk_arena *arena, size_t extent) {
     control *all = control_of(arena);
-    if (extent < FIRST_CHUNK || !rtk_addresses_extend(&arena->range, extent)) return false;
-    if (extent < all->extent) memset(arena->range.start + extent, 0, all->extent - extent);
+    if (extent < FIRST_CHUNK || !make_usable(arena, extent)) return false;
+
+    if (extent < all->extent)
+        retire(arena->range.start + extent, all->extent - extent);
+    else
+        rtk_unpoison(arena->range.start + all->extent, extent - all->extent);
     all->extent = (uint32_t)extent;
     return true;
 }

@@ -10,23 +10,29 @@ static void note_full(rtk_heap *heap, const rtk_arena *arena, size_t size) {
              arena == &heap->scratch ? " outside a tick" : "", rtk_arena_used(arena), arena->range.size);
 }
 
-static void note_bad_block(rtk_heap *heap, const rtk_arena *arena, const void *block) {
-    const char *cause = "a pointer that did not come from it";
+static const char *describe_bad_block(const rtk_heap *heap, const rtk_arena *arena, const void *block) {
     if (rtk_arena_holds(arena, block))
-        cause = "a block that is free already, or a pointer to no block's start";
-    else if (rtk_arena_holds(&heap->arena, block))
-        cause = "one of its blocks outside a tick or an event, as in drawing";
-    rtk_fail(rtk_heap_mistake(heap), RTK_ERROR_MISUSE, "the heap was asked to free or resize %s", cause);
+        return rtk_arena_is_inside_block(arena, block) ? "a pointer into a block, and not to its start"
+                                                       : "a block that is free already";
+    return rtk_arena_holds(&heap->arena, block)
+               ? "one of its blocks outside a tick or an event, as in drawing"
+               : "a pointer that did not come from it";
+}
+
+static void note_bad_block(rtk_heap *heap, const rtk_arena *arena, const void *block) {
+    if (!rtk_heap_mistake(heap)) return; /* finding the cause is slow */
+    rtk_fail(rtk_heap_mistake(heap), RTK_ERROR_MISUSE, "the heap was asked to free or resize %s",
+             describe_bad_block(heap, arena, block));
 }
 
 /* As realloc. The alignment counts only for a new block. */
 RTK_INLINE void *resize_in(rtk_heap *heap, rtk_arena *arena, void *block, size_t alignment, size_t size) {
-    if (block && RTK_RARE_(!rtk_arena_is_block(arena, block))) {
-        note_bad_block(heap, arena, block);
+    if (block && !size) {
+        if (RTK_RARE_(!rtk_arena_release(arena, block))) note_bad_block(heap, arena, block);
         return NULL;
     }
-    if (block && !size) {
-        rtk_arena_release(arena, block);
+    if (block && RTK_RARE_(!rtk_arena_is_block(arena, block))) {
+        note_bad_block(heap, arena, block);
         return NULL;
     }
 
@@ -39,7 +45,8 @@ RTK_INLINE void *resize_in(rtk_heap *heap, rtk_arena *arena, void *block, size_t
 static void *resize_while_closed(rtk_heap *heap, void *block, size_t alignment, size_t size) {
     rtk_monitor_lock(&heap->lock);
     void *result = NULL;
-    if (heap->scratch.range.start || rtk_arena_init(&heap->scratch, SCRATCH_RESERVE))
+    if (heap->scratch.range.start ||
+        rtk_arena_init(&heap->scratch, RTK_MIN(heap->arena.range.size, SCRATCH_RESERVE)))
         result = resize_in(heap, &heap->scratch, block, alignment, size);
     else
         rtk_fail_memory(rtk_heap_mistake(heap), "blocks outside a tick");
@@ -55,7 +62,13 @@ RTK_INLINE void *resize(rtk_heap *heap, void *block, size_t alignment, size_t si
 void *rtk_heap_malloc(rtk_heap *heap, size_t size) { return resize(heap, NULL, RTK_BLOCK_ALIGNMENT, size); }
 
 void *rtk_heap_calloc(rtk_heap *heap, size_t count, size_t size) {
-    return rtk_heap_malloc(heap, size && count > SIZE_MAX / size ? SIZE_MAX : count * size);
+    if (!size || count <= SIZE_MAX / size) return rtk_heap_malloc(heap, count * size);
+
+    rtk_monitor_lock(&heap->lock);
+    rtk_fail(rtk_heap_mistake(heap), RTK_ERROR_MEMORY, "the heap has no room for %zu items of %zu bytes",
+             count, size);
+    rtk_monitor_unlock(&heap->lock);
+    return NULL;
 }
 
 void *rtk_heap_realloc(rtk_heap *heap, void *block, size_t size) {

@@ -35,6 +35,9 @@ static bool resize_region(rtk_heap *heap, uint32_t index, size_t size, rtk_error
            rtk_fail_memory(error, "a heap");
 }
 
+static void expose(rtk_heap *heap) { rtk_arena_expose(&heap->arena); }
+static void cover(rtk_heap *heap) { rtk_arena_cover(&heap->arena); }
+
 /* Set-up. */
 
 /* Fails with the noted mistake, if any, and forgets it. */
@@ -141,6 +144,8 @@ bool rtk_heap_create(const rtk_heap_desc *desc, rtk_heap **result, rtk_error *er
                               .pack = rtk_heap_pack,
                               .begin_unpacking = rtk_heap_begin_unpacking,
                               .unpack_step = rtk_heap_unpack_step,
+                              .expose = expose,
+                              .cover = cover,
                               .destroy = rtk_heap_destroy};
     heap->desc = *desc;
     heap->blank.allocator = heap->origin.allocator = desc->allocator;

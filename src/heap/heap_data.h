@@ -7,6 +7,8 @@
  *     globals        variables that rewind with it
  *     blocks         the public allocator, which refuses what would not rewind
  *     arena          the allocator itself
+ *     chunks         how its bytes are laid out
+ *     sanitizer      what AddressSanitizer is told of them
  *     addresses      the memory under that */
 #ifndef RETICK_SRC_HEAP_DATA_H
 #define RETICK_SRC_HEAP_DATA_H

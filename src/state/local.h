@@ -47,6 +47,10 @@ typedef struct {
     bool (*begin_unpacking)(struct rtk_loading *loading, rtk_error *error);
     bool (*unpack_step)(struct rtk_loading *loading, rtk_error *error);
 
+    /* Around copying its regions' bytes in or out, which AddressSanitizer would otherwise report. */
+    void (*expose)(rtk_heap *heap);
+    void (*cover)(rtk_heap *heap);
+
     void (*destroy)(rtk_heap *heap);
 } rtk_local;
 
@@ -54,6 +58,13 @@ static inline rtk_local *rtk_local_of(rtk_heap *heap) { return (rtk_local *)(voi
 
 static inline uint64_t rtk_sim_heap_identity(const rtk_sim *sim) {
     return sim->heap ? rtk_local_of(sim->heap)->identity : 0;
+}
+
+static inline void rtk_sim_expose_heap(const rtk_sim *sim) {
+    if (sim->heap) rtk_local_of(sim->heap)->expose(sim->heap);
+}
+static inline void rtk_sim_cover_heap(const rtk_sim *sim) {
+    if (sim->heap) rtk_local_of(sim->heap)->cover(sim->heap);
 }
 
 static inline bool rtk_sim_begin_set_up(const rtk_sim *sim, rtk_error *error) {

@@ -35,8 +35,10 @@ static inline void rtk_sim_end_detour(const rtk_sim *sim) {
 static inline void rtk_sim_before_restore(const rtk_sim *sim) {
     rtk_sim_end_set_up(sim, NULL);
     if (sim->before_restore) sim->before_restore(sim->state);
+    rtk_sim_expose_heap(sim);
 }
 static inline bool rtk_sim_after_restore(const rtk_sim *sim, rtk_error *error) {
+    rtk_sim_cover_heap(sim);
     return rtk_sim_run_hook(sim, sim->after_restore, error);
 }
 

@@ -98,7 +98,9 @@ bool rtk_snapshot_capture(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error 
         return rtk_fail_memory(error, "a snapshot");
     }
 
+    rtk_sim_expose_heap(sim);
     copy_state(snapshot, sim, is_described);
+    rtk_sim_cover_heap(sim);
     if (room.count) keep_descriptions(snapshot, room);
     return true;
 }

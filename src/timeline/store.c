@@ -219,6 +219,7 @@ uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t previo
     const header *old = NULL;
     bool succeeded = true;
     store->snapshots++;
+    rtk_sim_expose_heap(sim);
     for (uint32_t i = 0; succeeded && i < rtk_sim_region_count(sim); i++) {
         const uint32_t slot = i % REGIONS_PER_HEADER;
         if (!slot) {
@@ -239,6 +240,7 @@ uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t previo
         current->roots[slot] = succeeded ? root : 0;
         current->sizes[slot] = region.size;
     }
+    rtk_sim_cover_heap(sim);
 
     if (!succeeded) rtk_store_release(store, snapshot);
     return succeeded ? snapshot : 0;
