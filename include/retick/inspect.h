@@ -99,7 +99,8 @@ typedef struct {
     const char *birth_of, *death_of;
     /** An entry of a story or of a result: goes one step back. That leads to the message, claim or event that
      * its rule was handling; from an orphan's death to its parent's; and from what a system did to the last
-     * message, claim, total or event that had reached the system's entity, or else to that entity's birth. */
+     * message, claim, total, step or event that had reached the system's entity, or else to that entity's
+     * birth. */
     const rtk_story_entry *cause_of;
 } rtk_search_desc;
 
@@ -112,14 +113,15 @@ typedef enum {
     RTK_CAUSE_MESSAGE,
     RTK_CAUSE_TOTAL,
     RTK_CAUSE_SPAWN, /**< of the entity, or of a child that it links to */
-    RTK_CAUSE_DESTROY
+    RTK_CAUSE_DESTROY,
+    RTK_CAUSE_STEP /**< of rtk_world_add_step() */
 } rtk_cause_type;
 
 /** The last thing to change a number in a tick. Names are NULL where they do not apply. */
 typedef struct {
     rtk_cause_type type;
     const char *phase;
-    const char *writer;         /**< the system or handler that wrote it, or the event's type */
+    const char *writer;         /**< the system, handler or step that wrote it, or the event's type */
     const char *message;        /**< the type that the handler got */
     const char *requester;      /**< the system or handler that sent, spawned, destroyed or first added up */
     rtk_entity sender;          /**< the entity that it ran for */

@@ -1,8 +1,8 @@
 /** @file
  * Where the time of each tick went.
  *
- * A profile divides a tick into *parts*: each system and handler, and the work between them. Part 0 is the
- * whole tick with its events, and the others add up to it. Systems and handlers that ran on several cores
+ * A profile divides a tick into *parts*: each system, handler and step, and the work between them. Part 0 is
+ * the whole tick with its events, and the others add up to it. Systems and handlers that ran on several cores
  * share the time that passed, in proportion to their work.
  *
  * A profile belongs to its timeline's thread, and is destroyed before it. It reads the system's clock, and
@@ -23,7 +23,7 @@ typedef struct rtk_profile rtk_profile;
 /** The names last as long as the simulation. */
 typedef struct {
     const char *name;
-    const char *phase; /**< of a system; otherwise NULL */
+    const char *phase; /**< of a system or a step; otherwise NULL */
 } rtk_profile_part;
 
 /** Times the ticks that run from now on, in seeks too, but not under a checker. A timeline has one profile,

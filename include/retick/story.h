@@ -39,7 +39,7 @@ typedef struct {
     int64_t tick;
     const char *phase;    /**< NULL in an event, and in a simulation that is not a world */
     uint32_t phase_index; /**< from 0; events come after the last */
-    const char *rule;     /**< the system or handler that did it, or the event's type */
+    const char *rule;     /**< the system, handler or step that did it, or the event's type */
     rtk_entity maker;     /**< the entity that the rule ran for, or the parent that an orphan died with */
     rtk_entity entity;    /**< that it happened to */
     uint32_t source;      /**< of the event, if it is one or one did it */

@@ -60,7 +60,7 @@ RTK_API void rtk_world_destroy(rtk_world *world);
 RTK_API bool rtk_world_start(rtk_world *world, rtk_error *error);
 
 /** Notes a mistake of the game's own, such as a level that set-up cannot read. It is reported as any other
- * is, with RTK_ERROR_DATA and this printf-style message. From an event, it fails that event. */
+ * is, with RTK_ERROR_DATA and this printf-style message. From an event or a step, it fails that. */
 RTK_API void rtk_world_fail(rtk_world *world, const char *format, ...) RTK_PRINTF_(2, 3);
 
 /** Runs one tick of a world that has no timeline, and is refused if it has one. If the tick itself fails, it
@@ -70,7 +70,8 @@ RTK_API bool rtk_world_tick(rtk_world *world, rtk_error *error);
 /** The started world as a simulation, for a timeline or a hash. Valid while the world lives. */
 RTK_API rtk_sim rtk_world_sim(rtk_world *world);
 
-/** Random numbers for set-up code and events: a stream that depends on the seed, the tick and `key`. */
+/** Random numbers for set-up code, events and steps: a stream that depends on the seed, the tick and `key`.
+ */
 RTK_API rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key);
 
 /** The length of a tick in seconds, as rtk_dt() gives it to a system. */
@@ -110,7 +111,7 @@ RTK_API bool rtk_world_system_path(const rtk_world *world, uint32_t index, rtk_s
  * this before adding any rule for T.
  *
  * Its rules may read everything, and change only what is cosmetic. Other rules may spawn it, send to it and
- * add up in it, and events may spawn it, but neither may read it. Anything else fails the tick. */
+ * add up in it, and events and steps may spawn it, but neither may read it. Anything else fails the tick. */
 #define rtk_world_set_cosmetic(world, T) rtk_world_set_cosmetic_(world, &T##_type)
 /** Gives each T a cold part P, zeroed at first, which costs time only when it is written. Several kinds
  * may have the same P. */
@@ -133,9 +134,9 @@ RTK_API bool rtk_world_system_path(const rtk_world *world, uint32_t index, rtk_s
 #define rtk_world_keep_previous(world, T) rtk_world_keep_previous_(world, &T##_type)
 /** Adds a system to the phase named by the string `phase`. Phases run in order of first mention. */
 #define rtk_world_add_system(world, phase, fn) rtk_world_add_system_(world, phase, &fn##_system_)
-/** Adds `void fn(rtk_world *world, int64_t tick)` as a phase of its own, after those mentioned so far. It
- * runs alone, and changes the world directly as an event does. It is the place to run code that knows nothing
- * of worlds, such as a physics engine on a heap. */
+/** Adds a step, `void fn(rtk_world *world, int64_t tick)`: a phase of its own, named after the function, that
+ * follows those mentioned so far. It runs alone, and may do all that an event may. It is the place for code
+ * that knows nothing of worlds, such as a physics engine on a heap. */
 #define rtk_world_add_step(world, fn) rtk_world_add_step_(world, #fn, fn)
 /** Adds an RTK_HANDLER. It serves in every phase. */
 #define rtk_world_add_handler(world, fn) rtk_world_add_handler_(world, &fn##_handler_)
@@ -143,8 +144,8 @@ RTK_API bool rtk_world_system_path(const rtk_world *world, uint32_t index, rtk_s
 #define rtk_world_add_event(world, fn) rtk_world_add_event_(world, &fn##_event_)
 /** @} */
 
-/** @name Direct changes, from set-up code and events only
- * Once the world has a timeline, a change outside an event is a mistake: the world stays as it is, and the
+/** @name Direct changes, from set-up code, events and steps only
+ * Once the world has a timeline, a change outside those is a mistake: the world stays as it is, and the
  * caller gets scrap to write on. A world with no timeline may also be changed between ticks. A pointer lasts
  * until the next spawn, removal, tick or seek.
  * @{ */
@@ -161,14 +162,14 @@ RTK_API void rtk_world_remove(rtk_world *world, rtk_entity entity);
 #define rtk_world_edit_rows(world, T, count) ((T *)rtk_world_edit_rows_(world, &T##_type, count))
 /** The global T, to change; never NULL. */
 #define rtk_world_edit_global(world, T) ((T *)rtk_world_edit_global_(world, &T##_type))
-/** As rtk_teleport(), for an event that makes an entity jump. One that is dead is ignored. */
+/** As rtk_teleport(), for an event or a step that makes an entity jump. One that is dead is ignored. */
 RTK_API void rtk_world_teleport(rtk_world *world, rtk_entity entity);
-/** From an event: as rtk_step_emit(). */
+/** From an event or a step: as rtk_step_emit(). */
 #define rtk_world_emit(world, E, key, ...) \
     rtk_world_emit_(world, &E##_type, key, RTK_CONST_(E, (__VA_ARGS__)))
 /** @} */
 
-/** @name Reading between ticks, as drawing does
+/** @name Reading between ticks, as drawing does, or from an event or a step
  * @{ */
 
 /** An entity's T, a kind, a trait or a part; NULL if it is dead or of another kind. */
@@ -193,7 +194,7 @@ RTK_API void rtk_world_teleport(rtk_world *world, rtk_entity entity);
 #define rtk_world_entities(world, T) rtk_world_entities_(world, &T##_type)
 /** The same entities one tick ago, row for row, for drawing between ticks. It equals the present
  * for a new entity, after rtk_teleport() or a seek, and without rtk_world_keep_previous(). An edit or a
- * rollback corrects it. */
+ * rollback corrects it. A step that asks for it fails. */
 #define rtk_world_previous(world, T) ((const T *)rtk_world_previous_(world, &T##_type))
 /** @} */
 

@@ -131,10 +131,10 @@ void rtk_pick(rtk_picker *picker, rtk_selection *selection, const rtk_ui *ui, co
                    .click = goes_on ? picker->click : ui->click,
                    .radius = PICK_RADIUS * ui->unit,
                    .last_pick = {.exists = goes_on, .distance = picker->distance, .number = picker->number}};
-    for (uint32_t i = 0; i < rtk_sim_region_count(selection->sim); i++) try_cells(&pick, i);
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(selection->sim); i++) try_cells(&pick, i);
     /* Some cell is always close by, so an entity that stands on the cells need not be closer. */
     pick.radius = rtk_maxf(pick.radius, RADIUS_OVER_CELLS * ui->unit);
-    for (uint32_t i = 0; i < rtk_sim_region_count(selection->sim); i++) try_entities(&pick, i);
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(selection->sim); i++) try_entities(&pick, i);
     if (pick.cell.exists) add_near_spot(&pick, pick.cell);
     if (!pick.near) return;
 

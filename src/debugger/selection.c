@@ -27,7 +27,7 @@ static void choose(rtk_selection *selection, rtk_place place, bool has_field) {
 /* The largest kind is the likeliest to be wanted. */
 static uint32_t largest_region(const rtk_sim *sim) {
     uint32_t largest = 0;
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         if (!region.constant && !rtk_region_is_bookkeeping(&region) &&
             region.size > rtk_sim_region(sim, largest).size)

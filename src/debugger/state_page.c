@@ -25,14 +25,14 @@ static void draw_region(const rtk_ui *ui, rtk_list *list, rtk_selection *selecti
 static void draw_regions(const rtk_ui *ui, rtk_box box, rtk_scroll *scroll, rtk_selection *selection) {
     const rtk_sim *sim = selection->sim;
     size_t count = 0;
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
         count += rtk_sim_lists_region(sim, i);
         if (i == selection->place.region && selection->is_row_news) scroll->reveal = count;
     }
 
     rtk_list list = rtk_ui_list(ui, box, count, scroll);
     size_t position = 0;
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim) && position < list.end; i++)
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim) && position < list.end; i++)
         if (rtk_sim_lists_region(sim, i) && position++ >= list.first) draw_region(ui, &list, selection, i);
 }
 

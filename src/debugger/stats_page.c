@@ -70,7 +70,15 @@ static void draw_match(const rtk_ui *ui, rtk_box *box, const rtk_session_stats *
                 match->sent_per_second, match->received_per_second);
 }
 
+static void draw_heap(const rtk_ui *ui, rtk_box *box, rtk_heap *heap) {
+    size_t used, reserve;
+    rtk_local_of(heap)->measure(heap, &used, &reserve);
+    draw_figure(ui, next_row(ui, box), "heap", (double)used / (double)reserve, "%s of %s MiB",
+                rtk_real_fixed((double)used / MIB, 1).text, rtk_real_fixed((double)reserve / MIB, 1).text);
+}
+
 static void draw_history(const rtk_ui *ui, rtk_box *box, const rtk_timeline *timeline, uint32_t tick_rate) {
+    const rtk_sim *sim = rtk_timeline_sim(timeline);
     const rtk_timeline_stats stats = rtk_timeline_get_stats(timeline);
     const double cached = (double)stats.cache_bytes, budget = (double)stats.budget,
                  tick_ns = (double)stats.tick_ns;
@@ -81,7 +89,8 @@ static void draw_history(const rtk_ui *ui, rtk_box *box, const rtk_timeline *tim
                 rtk_timeline_events_before(timeline, INT64_MAX),
                 rtk_real_fixed((double)stats.log_bytes / KIB, 1).text);
     draw_figure(ui, next_row(ui, box), "state", 0, "%s KiB",
-                rtk_real_fixed((double)rtk_sim_size(rtk_timeline_sim(timeline)) / KIB, 1).text);
+                rtk_real_fixed((double)rtk_sim_size(sim) / KIB, 1).text);
+    if (sim->heap) draw_heap(ui, box, sim->heap);
     draw_figure(ui, next_row(ui, box), "a tick", tick_ns * tick_rate / (double)RTK_SECOND, "%s ms",
                 rtk_real_fixed(tick_ns / (double)RTK_MILLISECOND, 3).text);
 }

@@ -51,6 +51,7 @@ void rtk_checker_destroy(rtk_checker *checker) {
     rtk_snapshot_free(&checker->after_trial);
     rtk_snapshot_free(&checker->view);
     rtk_table_free(&checker->allocator, &checker->results);
+    rtk_table_free(&checker->allocator, &checker->lineages);
     rtk_free(&checker->allocator, checker, sizeof *checker);
 }
 

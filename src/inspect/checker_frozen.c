@@ -88,7 +88,7 @@ void rtk_checker_check_frozen(rtk_checker *checker, const rtk_phase *phase, cons
     checker->frozen_write.stage = since;
 
     /* Region 0 is the header, whose tick has moved on. */
-    for (uint32_t i = 1; i < frozen->regions.count; i++) {
+    for (uint32_t i = 1; i < checker->world->regions.count; i++) {
         const rtk_role role = checker->world->regions.items[i].role;
         const rtk_region *region = &frozen->regions.items[i];
         if (since == RTK_DELIVERING) {

@@ -1,6 +1,11 @@
 /* What all parts of the checker share: comparing the live state with a snapshot, and poisoning the stack. */
 #include "inspect/checker_state.h"
 
+#include "state/compare.h"
+#include "state/regions.h"
+
+#include <stdio.h>
+
 enum { POISONED_STACK_WORDS = 2048, TRIAL_POISON = 0x5a };
 
 bool rtk_checker_capture(rtk_checker *checker, rtk_error *error) {
@@ -24,6 +29,20 @@ void rtk_checker_compare(rtk_checker *checker, const rtk_snapshot *trial, const 
              "tick %" PRId64 "%s is not deterministic: %s was %s in one run and %s in another%s%s",
              checker->tick, culprit, difference->place, difference->first, difference->second, summary.others,
              is_raw_byte ? ". With no field table, padding and pointers count too" : "");
+}
+
+bool rtk_checker_find_heap_write(const rtk_checker *checker, const rtk_snapshot *earlier,
+                                 char place[static RTK_PLACE_TEXT]) {
+    for (uint32_t i = rtk_sim_own_region_count(checker->sim); i < earlier->regions.count; i++) {
+        const rtk_region then = earlier->regions.items[i], now = rtk_sim_region(checker->sim, i);
+        const size_t size = RTK_MIN(then.size, now.size);
+        const size_t offset = rtk_first_difference(NULL, 0, then.data, now.data, size);
+        if (offset == size && then.size == now.size) continue;
+
+        snprintf(place, RTK_PLACE_TEXT, "byte %zu of %s", offset, now.name);
+        return true;
+    }
+    return false;
 }
 
 uint8_t rtk_checker_poison(const rtk_checker *checker) { return checker->is_trial ? TRIAL_POISON : 0; }

@@ -45,6 +45,8 @@ struct rtk_checker {
 
     /* From a hash of a step and its starting state, to a hash of its result. */
     rtk_table results;
+    rtk_table
+        lineages; /* with a heap: from a hash of all of a state's bytes, to the step that first gave them */
     time_t last_second; /* of the wall clock, in which a new step ran */
 
     /* For a world. */
@@ -75,6 +77,11 @@ bool rtk_checker_capture(rtk_checker *checker, rtk_error *error);
 bool rtk_checker_differs(rtk_checker *checker, const rtk_snapshot *earlier, rtk_difference_summary *summary);
 /* Notes a finding if the live state is not the trial's. `culprit` follows "tick N", as in ", phase move". */
 void rtk_checker_compare(rtk_checker *checker, const rtk_snapshot *trial, const char *culprit);
+
+/* Whether any byte of the heap or its globals is not as in `earlier`, and if so which. Two runs of a step may
+ * leave different garbage there, so this is only for times in which nothing may write to them. */
+bool rtk_checker_find_heap_write(const rtk_checker *checker, const rtk_snapshot *earlier,
+                                 char place[static RTK_PLACE_TEXT]);
 
 /* The byte for memory that must not be read before it is written. It differs between the two runs. */
 uint8_t rtk_checker_poison(const rtk_checker *checker);

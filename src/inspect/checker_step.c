@@ -23,7 +23,7 @@ static bool restore_start(rtk_checker *checker, rtk_error *error) {
 /* NaNs. */
 
 static bool find_nan(const rtk_sim *sim, rtk_place *place) {
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         if (!rtk_region_is_shared(&region) || rtk_type_is_opaque(region.type)) continue;
 
@@ -118,6 +118,11 @@ bool rtk_checker_check_between_steps(rtk_checker *checker, int64_t tick) {
                  "after tick %" PRId64 ", %s went from %s to %s outside any tick or event, as in drawing%s",
                  tick, summary.first.place, summary.first.first, summary.first.second, summary.others);
 
+    char place[RTK_PLACE_TEXT];
+    if (!has_travelled && rtk_checker_find_heap_write(checker, &checker->before, place))
+        rtk_fail(rtk_checker_finding(checker), RTK_ERROR_DIVERGENCE,
+                 "after tick %" PRId64 ", %s changed outside any tick or event, as in drawing", tick, place);
+
     if (rtk_sim_hash_regions(checker->sim, true) != rtk_timeline_constant_hash(checker->timeline))
         rtk_fail(rtk_checker_finding(checker), RTK_ERROR_DIVERGENCE,
                  "by tick %" PRId64 ", a constant region has changed", tick);
@@ -128,22 +133,48 @@ bool rtk_checker_check_between_steps(rtk_checker *checker, int64_t tick) {
 
 /* Remembered results. */
 
-/* The hash of the step's earlier result, which is zero for a new step. NULL if memory runs out. */
-static rtk_table_value *earlier_result(rtk_checker *checker, const rtk_event *event) {
-    uint64_t key = rtk_rng_split(rtk_snapshot_hash(&checker->before), (uint64_t)checker->tick);
+/* Two states with one digest may have different heaps, and so different futures. But a heap's bytes cannot
+ * stand for it either, since two runs may leave different garbage. So a state with a heap is known by the
+ * step that first gave those bytes, whose key in turn covers the steps before it. Gives what `before` is
+ * known by, which becomes `last_step` if its bytes are new. */
+static uint64_t identify_state(rtk_checker *checker, uint64_t last_step) {
+    const rtk_snapshot *state = &checker->before;
+    uint64_t hash = rtk_snapshot_hash(state);
+    if (!checker->sim->heap) return hash;
+
+    for (size_t i = rtk_sim_own_region_count(checker->sim); i < state->regions.count; i++)
+        hash = rtk_hash_bytes(state->regions.items[i].data, state->regions.items[i].size, hash);
+    rtk_table_value *lineage = rtk_table_put(&checker->allocator, &checker->lineages, hash);
+    if (!lineage) {
+        rtk_fail_memory(rtk_checker_finding(checker), "the checker");
+        return hash;
+    }
+    if (!lineage->number) lineage->number = (last_step ? last_step : hash) | 1;
+    return lineage->number;
+}
+
+/* A hash of the step in hand, and of the state that it starts from. */
+static uint64_t key_of_step(rtk_checker *checker, const rtk_event *event) {
+    uint64_t key = rtk_rng_split(identify_state(checker, 0), (uint64_t)checker->tick);
     if (event) {
         key = rtk_rng_split(key, (uint64_t)event->type << 8 | event->source);
         key = rtk_hash_bytes(event->data, event->size, key);
     }
+    return key;
+}
 
+/* The hash of the step's earlier result, which is zero for a new step. NULL if memory runs out. */
+static rtk_table_value *earlier_result(rtk_checker *checker, uint64_t key) {
     rtk_table_value *result = rtk_table_put(&checker->allocator, &checker->results, key);
     if (!result) rtk_fail_memory(&checker->finding, "the checker");
     return result;
 }
 
 /* Keeps the result of a new step, or compares that of a repeated one. */
-static void check_result(rtk_checker *checker, const rtk_event *event, rtk_table_value *earlier) {
+static void check_result(rtk_checker *checker, const rtk_event *event, uint64_t key,
+                         rtk_table_value *earlier) {
     if (rtk_checker_has_finding(checker) || !rtk_checker_capture(checker, &checker->finding)) return;
+    if (checker->sim->heap) identify_state(checker, key);
 
     const uint64_t hash = rtk_snapshot_hash(&checker->before) | 1; /* a table cannot hold zero */
     if (!earlier->number) {
@@ -166,11 +197,12 @@ void rtk_checker_step(void *user, const rtk_event *event, const rtk_step *step) 
     /* A tick's events follow it. */
     const int64_t previous_step_tick = event ? step->tick : step->tick - 1;
     const bool is_checking = rtk_checker_check_between_steps(checker, previous_step_tick);
-    rtk_table_value *earlier = is_checking ? earlier_result(checker, event) : NULL;
+    const uint64_t key = is_checking ? key_of_step(checker, event) : 0;
+    rtk_table_value *earlier = is_checking ? earlier_result(checker, key) : NULL;
 
     if (earlier && !earlier->number)
         run_twice(checker, event, step);
     else
         rtk_sim_step(checker->sim, event, step);
-    if (earlier && step->error->status == RTK_OK) check_result(checker, event, earlier);
+    if (earlier && step->error->status == RTK_OK) check_result(checker, event, key, earlier);
 }

@@ -121,7 +121,7 @@ static const rtk_callable *find_culprit(const rtk_checker *checker, size_t phase
 static bool capture_globals(rtk_checker *checker) {
     rtk_snapshot *snapshot = &checker->globals;
     snapshot->allocator = checker->allocator;
-    const uint32_t count = rtk_sim_region_count(checker->sim);
+    const uint32_t count = rtk_sim_own_region_count(checker->sim);
     if (!rtk_array_reserve(&snapshot->allocator, &snapshot->regions, count))
         return rtk_fail_memory(&checker->finding, "the checker");
 
@@ -138,6 +138,16 @@ static bool capture_globals(rtk_checker *checker) {
     return true;
 }
 
+static void check_heap_is_frozen(rtk_checker *checker, const rtk_phase *phase,
+                                 const rtk_snapshot *phase_start) {
+    char place[RTK_PLACE_TEXT];
+    if (rtk_checker_find_heap_write(checker, phase_start, place))
+        rtk_fail(rtk_checker_finding(checker), RTK_ERROR_DIVERGENCE,
+                 "tick %" PRId64
+                 ", phase %s: a system or a handler writes to %s, as only steps and events may",
+                 checker->tick, phase->name, place);
+}
+
 static void observe_trial(rtk_checker *checker, size_t phase_index, rtk_stage stage) {
     const rtk_phase *phase = &checker->world->phases.items[phase_index];
     rtk_snapshot *snapshot = &checker->after_phases.items[phase_index];
@@ -148,6 +158,7 @@ static void observe_trial(rtk_checker *checker, size_t phase_index, rtk_stage st
     case RTK_DELIVERING: capture_globals(checker); break;
     case RTK_DELIVERED: rtk_checker_check_frozen(checker, phase, &checker->globals, RTK_DELIVERING); break;
     case RTK_SPAWNED:
+        if (!phase->step) check_heap_is_frozen(checker, phase, phase_start);
         for (size_t i = 0; i < checker->world->callables.count; i++)
             trial_digests(checker, phase_index)[i] = running_digests(checker)[i];
         rtk_snapshot_capture(snapshot, checker->sim, &checker->finding);
@@ -157,14 +168,16 @@ static void observe_trial(rtk_checker *checker, size_t phase_index, rtk_stage st
 }
 
 static void compare_phase(rtk_checker *checker, size_t phase_index) {
-    const char *phase_name = checker->world->phases.items[phase_index].name;
+    const rtk_phase *phase = &checker->world->phases.items[phase_index];
     const rtk_callable *culprit = find_culprit(checker, phase_index);
     char text[RTK_PLACE_TEXT];
-    if (culprit)
-        snprintf(text, sizeof text, ", phase %s: the %s %s", phase_name,
+    if (phase->step)
+        snprintf(text, sizeof text, ": the step %s", phase->name);
+    else if (culprit)
+        snprintf(text, sizeof text, ", phase %s: the %s %s", phase->name,
                  culprit->is_handler ? "handler" : "system", culprit->name);
     else
-        snprintf(text, sizeof text, ", phase %s", phase_name);
+        snprintf(text, sizeof text, ", phase %s", phase->name);
     rtk_checker_compare(checker, &checker->after_phases.items[phase_index], text);
 }
 
@@ -173,7 +186,9 @@ static void stage_reached(void *user, const rtk_phase *phase, rtk_stage stage) {
     if (rtk_checker_has_finding(checker)) return;
 
     const size_t phase_index = (size_t)(phase - checker->world->phases.items);
-    if (stage == RTK_INDEXED)
+    if (stage == RTK_STEPPING)
+        rtk_checker_poison_stack(checker);
+    else if (stage == RTK_INDEXED)
         for (size_t i = 0; i < checker->world->callables.count; i++) running_digests(checker)[i] = 0;
     else if (checker->is_trial)
         observe_trial(checker, phase_index, stage);

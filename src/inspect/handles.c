@@ -37,7 +37,7 @@ bool rtk_place_of_entity(const rtk_sim *sim, rtk_entity entity, rtk_place *place
     const rtk_world *world = rtk_world_of(sim);
     if (world) return place_in_world(sim, world, entity, place);
 
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
         *place = rtk_place_in(sim, i);
         place->entity = entity;
         if (place->handles == RTK_NO_REGION || !rtk_place_row(sim, place)) continue;

@@ -87,7 +87,7 @@ bool rtk_inquiry_look_closer(rtk_inquiry *inquiry) {
 static bool is_influence(const rtk_inquiry *inquiry, const rtk_note *note) {
     if (inquiry->notes.tick == inquiry->last_tick && note->phase_index >= inquiry->phase_index) return false;
     if (note->type != RTK_ENTRY_WRITE) return note->type != RTK_ENTRY_DEATH && note->type != RTK_ENTRY_EVENT;
-    return note->actor.type == RTK_CAUSE_EVENT || (note->actor.type == RTK_CAUSE_TOTAL && note->actor.rule);
+    return rtk_acts_alone(&note->actor) || (note->actor.type == RTK_CAUSE_TOTAL && note->actor.rule);
 }
 
 static bool may_answer(void *user, const rtk_note *note) {

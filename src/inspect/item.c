@@ -60,7 +60,7 @@ static size_t child_count(const rtk_sim *sim, const cursor *at) {
     }
 
     size_t count = 0;
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) count += rtk_sim_lists_region(sim, i);
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) count += rtk_sim_lists_region(sim, i);
     return count;
 }
 

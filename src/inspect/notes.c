@@ -93,6 +93,8 @@ static void say_actor(sentence words, const rtk_sim *sim, const rtk_actor *actor
         say(words, "%s", name);
     } else if (actor->type == RTK_CAUSE_TICK) {
         say(words, "the tick");
+    } else if (actor->type == RTK_CAUSE_STEP) {
+        say(words, "the step %s", actor->rule);
     } else {
         say_origin(words, sim, actor->entity, actor->rule);
     }
@@ -122,7 +124,7 @@ static void say_writer(sentence words, const rtk_sim *sim, const rtk_actor *acto
 }
 
 static void say_phase(sentence words, const rtk_note *note) {
-    if (note->phase) say(words, " (phase %s)", note->phase);
+    if (note->phase && note->actor.type != RTK_CAUSE_STEP) say(words, " (phase %s)", note->phase);
 }
 
 /* Entries. */

@@ -27,6 +27,11 @@ typedef struct {
     rtk_entity sender;
 } rtk_actor;
 
+/* Whether it changes the world directly, with no requests. */
+static inline bool rtk_acts_alone(const rtk_actor *actor) {
+    return actor->type == RTK_CAUSE_EVENT || actor->type == RTK_CAUSE_STEP;
+}
+
 typedef struct {
     rtk_entry_type type;
     rtk_outcome outcome;

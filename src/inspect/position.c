@@ -63,7 +63,7 @@ rtk_position_leaves rtk_place_position_leaves(const rtk_sim *sim, const rtk_plac
 /* From the first of an entity's regions that has a position. They are row for row. */
 static bool entity_position(const rtk_sim *sim, const rtk_place *place, rtk_vec3 *position) {
     const char *handles = rtk_sim_region(sim, place->region).handles;
-    for (uint32_t i = 0; handles && i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; handles && i < rtk_sim_own_region_count(sim); i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         if (!region.handles || strcmp(region.handles, handles) != 0 || place->row >= rtk_row_count(&region))
             continue;

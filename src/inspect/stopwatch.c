@@ -100,11 +100,19 @@ static int64_t lap(rtk_stopwatch *watch) {
 
 static size_t delivery_stage(const rtk_stopwatch *watch) { return watch->stages.count - 1; }
 
+/* A step is one call, which fills its stage. */
+static void end_serial_step(rtk_stopwatch *watch, const rtk_phase *phase) {
+    call_tally *tally = &watch->tallies.items[phase->step_callable];
+    tally->ns = watch->stages.items[tally->stage].ns = lap(watch);
+}
+
 static void end_stage(void *user, const rtk_phase *phase, rtk_stage stage) {
     rtk_stopwatch *watch = user;
     switch (stage) {
+    case RTK_STEPPING:
     case RTK_INDEXED: watch->times[PART_GRIDS] += lap(watch); break;
     case RTK_UPDATED: watch->stages.items[phase - watch->world->phases.items].ns += lap(watch); break;
+    case RTK_STEPPED: end_serial_step(watch, phase); break;
     case RTK_TOTALLED: watch->stages.items[delivery_stage(watch)].ns += lap(watch); break;
     case RTK_DESTROYED: watch->times[PART_DESTROYS] += lap(watch); break;
     case RTK_SPAWNED: watch->times[PART_SPAWNS] += lap(watch); break;
@@ -191,6 +199,7 @@ static bool make_tallies(rtk_stopwatch *watch) {
 
     for (size_t i = 0; i < world->phases.count; i++) {
         const rtk_phase *phase = &world->phases.items[i];
+        if (phase->step) watch->tallies.items[phase->step_callable].stage = i;
         for (size_t j = 0; j < phase->groups.count; j++) {
             const rtk_group *group = &phase->groups.items[j];
             for (size_t k = 0; k < group->systems.count; k++)

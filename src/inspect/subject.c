@@ -50,7 +50,7 @@ static bool is_row_of(const rtk_sim *sim, const rtk_subject *subject, uint32_t r
 
 bool rtk_seen_rows_init(rtk_seen_rows *rows, const rtk_allocator *allocator, const rtk_sim *sim,
                         const rtk_subject *subject) {
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
         if (!is_row_of(sim, subject, i)) continue;
         const rtk_region region = rtk_sim_region(sim, i);
         rtk_seen_row added = {.place = subject->place, .is_field = subject->is_field, .type = region.type};

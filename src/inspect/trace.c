@@ -2,7 +2,7 @@
  * compares the subject with a copy, and lists the new requests. Births and deaths come from a census, which
  * also sees those that nobody has requested, as of orphans and in events.
  *
- * An event, and the tick of any other simulation, is one act. */
+ * An event, a step between phases, and the tick of any other simulation, is one act. */
 #include "inspect/trace.h"
 
 #include "base/float_mode.h"
@@ -295,7 +295,7 @@ static void note_fate(step_tracer *tracer, rtk_note note, const void *row) {
 static void note_death(void *user, rtk_entity entity, rtk_entity parent) {
     step_tracer *tracer = user;
     rtk_actor killer = tracer->actor;
-    if (killer.type != RTK_CAUSE_EVENT) {
+    if (!rtk_acts_alone(&killer)) {
         const rtk_traced_request *request = rtk_requests_first_destroy(&tracer->requests, entity);
         if (tracer->lists_orphans != !request) return;
         killer = requester_of(request, RTK_CAUSE_DESTROY);
@@ -311,6 +311,12 @@ static void note_birth(void *user, const rtk_kind *kind, size_t row) {
                            .entity = rtk_column_handles(&kind->handles)[row],
                            .payload_type = kind->type};
     note_fate(tracer, note, rtk_column_at(&kind->rows, row));
+}
+
+/* For an actor that has had the world to itself since the last census. */
+static void note_direct_fates(step_tracer *tracer) {
+    rtk_census_visit_deaths(&tracer->census, tracer->world, note_death, tracer);
+    rtk_census_visit_births(&tracer->census, tracer->world, note_birth, tracer);
 }
 
 /* Orphans come last, after their parents' killers. */
@@ -373,6 +379,12 @@ static void stage_reached(void *user, const rtk_phase *phase, rtk_stage stage) {
         tracer->actor = (rtk_actor){.type = RTK_CAUSE_TOTAL};
         look_at_subject(tracer);
         break;
+    case RTK_STEPPING: break;
+    case RTK_STEPPED:
+        tracer->actor = (rtk_actor){.type = RTK_CAUSE_STEP, .rule = phase->name};
+        note_direct_fates(tracer);
+        look_at_subject(tracer);
+        break;
     case RTK_DESTROYED: note_deaths(tracer); break;
     case RTK_BORN: note_spawns(tracer); break;
     case RTK_SPAWNED: end_phase(tracer); return;
@@ -422,8 +434,7 @@ static void run_event(step_tracer *tracer, const rtk_event *event, const rtk_ste
     if (tracer->world) take_census(tracer);
     rtk_sim_step(tracer->sim, event, step);
     if (!tracer->world || tracer->is_out_of_memory || step->error->status != RTK_OK) return;
-    rtk_census_visit_deaths(&tracer->census, tracer->world, note_death, tracer);
-    rtk_census_visit_births(&tracer->census, tracer->world, note_birth, tracer);
+    note_direct_fates(tracer);
 }
 
 static void trace_step(void *user, const rtk_event *event, const rtk_step *step) {

@@ -122,10 +122,10 @@ static bool leaves_trails(const rtk_sim *sim, uint32_t index) {
 
 /* Those of whole rows come first, so that a crowd of nested ones cannot take all the room. */
 static bool add_sources(rtk_trails *trails, const rtk_sim *sim) {
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++)
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++)
         if (leaves_trails(sim, i) && !add_source(trails, i, rtk_region_position(sim, i))) return false;
 
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++) {
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
         const rtk_region region = rtk_sim_region(sim, i);
         if (leaves_trails(sim, i) && !region.handles && !add_nested_sources(trails, i, region.type))
             return false;

@@ -1,11 +1,15 @@
-/* Running code that has the world to itself: an event's handler, or a step between phases. */
+/* Running code that has the world to itself: an event's handler, or a step between phases. Only such code may
+ * change the world's heap. */
 #ifndef RETICK_SRC_WORLD_ALONE_H
 #define RETICK_SRC_WORLD_ALONE_H
 
 #include "world/world.h"
 
-/* Lets `function` change the world directly, and its heap. Fails with the first mistake that it makes. */
-bool rtk_world_run_alone(rtk_world *world, const char *name, void (*function)(void *argument), void *argument,
-                         rtk_error *error);
+/* Each fails with the first mistake that the game's function makes. */
+bool rtk_world_run_event(rtk_world *world, const rtk_event *event, rtk_error *error);
+bool rtk_world_run_step(rtk_world *world, const rtk_phase *phase, rtk_error *error);
+
+/* After a phase of systems, in a world that has a heap: fails if they have tried to change that. */
+bool rtk_world_check_heap(const rtk_world *world, rtk_error *error);
 
 #endif

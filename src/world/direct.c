@@ -1,6 +1,6 @@
-/* Reading and changing a world between ticks. These calls return no status. A mistake is kept in the world,
- * to be reported by the next step, and the caller gets the type's scrap value, so that it needs no check for
- * NULL. */
+/* Reading and changing a world between ticks, or from a step. These calls return no status. A mistake is kept
+ * in the world, to be reported by the event or step that made it, or else by the next tick or event, and the
+ * caller gets the type's scrap value, so that it needs no check for NULL. */
 #include "world/lattice.h"
 #include "world/previous.h"
 #include "world/trait.h"
@@ -17,35 +17,38 @@ static rtk_kind *access_kind(rtk_world *world, const rtk_type *type) {
     return kind;
 }
 
+static const char *lone_call_noun(const rtk_world *world) { return world->alone.is_step ? "step" : "event"; }
+
 /* For a call whose result would tell of the type's state. `kind` may be NULL. */
 static rtk_kind *unless_hidden(rtk_world *world, rtk_kind *kind, const char *verb, const rtk_type *type) {
-    if (!world->in_event || !rtk_is_hidden(kind)) return kind;
-    rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "the event %s %s %s, %s", world->running_event, verb,
-             type->name, rtk_why_hidden(kind));
+    if (!world->alone.name || !rtk_is_hidden(kind)) return kind;
+    rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "the %s %s %s %s, %s", lone_call_noun(world),
+             world->alone.name, verb, type->name, rtk_why_hidden(kind));
     return NULL;
 }
 
 /* For a call that gives a pointer to write through, since it could be read through too. */
 static rtk_kind *unless_hidden_from_edits(rtk_world *world, rtk_kind *kind, const rtk_type *type) {
-    if (!world->in_event || !rtk_is_hidden(kind)) return kind;
+    if (!world->alone.name || !rtk_is_hidden(kind)) return kind;
     rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE,
-             "the event %s edits %s, %s; spawn a cosmetic entity instead, and let its rules make the change",
-             world->running_event, type->name, rtk_why_hidden(kind));
+             "the %s %s edits %s, %s; spawn a cosmetic entity instead, and let its rules make the change",
+             lone_call_noun(world), world->alone.name, type->name, rtk_why_hidden(kind));
     return NULL;
 }
 
 /* How many of a trait's members the caller sees. `kind` may be NULL. */
 static size_t visible_members(const rtk_world *world, rtk_kind *kind) {
     if (!kind) return 0;
-    return world->in_event ? rtk_ordinary_member_count(kind) : rtk_member_count(kind);
+    return world->alone.name ? rtk_ordinary_member_count(kind) : rtk_member_count(kind);
 }
 
-/* A timeline can repeat only what its events do, so the next seek would lose any other change. */
+/* A timeline can repeat only what its ticks and events do, so the next seek would lose any other change. */
 static bool begin_change(rtk_world *world, rtk_kind *kind, const char *call, const rtk_type *type) {
-    if (world->timelines && !world->in_event)
-        return rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE,
-                        "%s of %s was refused: a world that has a timeline can be changed only by an event",
-                        call, type->name);
+    if (world->timelines && !world->alone.name)
+        return rtk_fail(
+            rtk_world_mistake(world), RTK_ERROR_MISUSE,
+            "%s of %s was refused: a world that has a timeline can be changed only by an event or a step",
+            call, type->name);
 
     rtk_world_note_change(world, kind);
     return true;
@@ -70,7 +73,7 @@ static const rtk_column *column_holding(const rtk_kind *kind, const void *pointe
     return column_holds(&kind->rows, pointer) ? &kind->rows : NULL;
 }
 
-/* For a spawn that is dropped. Between ticks, nothing else uses the back buffer. */
+/* For a spawn that is dropped. Outside a phase of systems, nothing else uses the back buffer. */
 static void *spare_row(rtk_world *world, rtk_kind *kind) {
     if (rtk_column_reserve(&world->desc.allocator, &kind->back, 1))
         return memset(kind->back.items, 0, kind->type->size);
@@ -93,8 +96,8 @@ static void *add_row(rtk_world *world, rtk_kind *kind, rtk_entity *entity) {
         return refuse_spawn(world, kind->type);
     void *destination = holder ? (void *)(holder->items + offset) : entity;
 
-    kind->first_newcomer = RTK_MIN(kind->first_newcomer, kind->rows.count);
     const rtk_entity added = rtk_kind_add(kind, NULL);
+    rtk_previous_note_newcomer(world, kind);
     if (destination) memcpy(destination, &added, sizeof added);
     rtk_traits_lend(world, kind, (uint32_t)kind->rows.count - 1, 1, true);
     return rtk_column_at(&kind->rows, kind->rows.count - 1);
@@ -138,7 +141,7 @@ static bool is_missing_by_mistake(const rtk_world *world, const rtk_kind *kind, 
     if (entity.generation || !world->started) return true;
 
     /* A refused spawn gives nobody as its handle. But drawing often looks up nobody, and expects NULL. */
-    return world->spawn_was_refused && (will_change || world->in_event);
+    return world->spawn_was_refused && (will_change || world->alone.name);
 }
 
 /* Call this after begin_change(), for one row or for all. */
@@ -306,6 +309,12 @@ static void apply_teleports(rtk_world *world) {
 const void *rtk_world_previous_(rtk_world *world, const rtk_type *type) {
     rtk_kind *kind = access_rows(world, type);
     if (!kind) return type->scrap_;
+    if (world->alone.is_step) {
+        rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE,
+                 "the step %s reads the previous %s, which is only for drawing", world->alone.name,
+                 type->name);
+        return rtk_column_rows(rtk_kind_column(kind, type));
+    }
     if (world->has_teleports) apply_teleports(world);
 
     if (!kind->trait) {
@@ -367,7 +376,8 @@ void rtk_world_emit_(rtk_world *world, const rtk_type *type, uint64_t key, const
     if (world->step)
         rtk_step_emit_(world->step, type, key, value);
     else
-        rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "%s was emitted outside an event", type->name);
+        rtk_fail(rtk_world_mistake(world), RTK_ERROR_MISUSE, "%s was emitted outside an event or a step",
+                 type->name);
 }
 
 rtk_rng rtk_world_rng(const rtk_world *world, uint64_t key) {

@@ -82,11 +82,12 @@ typedef struct {
     char name[RTK_MAX_NAME];
     uint64_t name_hash;
     void (*step)(rtk_world *world, int64_t tick); /* if it has one, it has no groups */
+    uint32_t step_callable;
     RTK_ARRAY(rtk_group) groups;
     uint32_t uses; /* of all its systems */
     bool needs_grids;
     size_t groups_that_skip_tasks;
-    bool is_ordinary;      /* it has a system for a kind that is not cosmetic */
+    bool is_ordinary;      /* it has a step, or a system for a kind that is not cosmetic */
     rtk_number_set totals; /* the channels of the totals that it counts afresh */
 } rtk_phase;
 

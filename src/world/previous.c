@@ -3,6 +3,7 @@
 
 #include "world/parallel.h"
 #include "world/task.h"
+#include "world/trait.h"
 
 enum { COPY_JOBS = 32, COPIES_PER_UPDATE = 64 /* rows that are copied in the time of one update */ };
 
@@ -19,6 +20,9 @@ static void copy_share(void *data, uint32_t job) {
 bool rtk_previous_capture(const rtk_world *world, rtk_kind *kind, bool shown, rtk_error *error) {
     kind->has_previous = false;
     kind->first_newcomer = SIZE_MAX;
+    /* A trait's past moves on too, even in a tick that changes none of its members. */
+    for (size_t i = 0; kind->memberships.count && i < world->traits.count; i++)
+        world->traits.items[i]->copy.has_previous = false;
     if (!kind->keeps_previous || !shown || !kind->rows.count) return true;
 
     if (!rtk_column_reserve(&world->desc.allocator, &kind->previous, kind->rows.count) ||
@@ -46,6 +50,15 @@ void rtk_previous_apply_teleports(const rtk_kind *kind) {
         row = (size_t)(found - flags);
         copy_rows(kind, row, row + 1);
     }
+}
+
+/* Later phases would move a step's newcomers out of the last rows, so those count as having jumped. */
+void rtk_previous_note_newcomer(const rtk_world *world, rtk_kind *kind) {
+    const size_t row = kind->rows.count - 1;
+    if (!world->alone.is_step)
+        kind->first_newcomer = RTK_MIN(kind->first_newcomer, row);
+    else if (kind->has_previous)
+        kind->teleported.items[row] = 1;
 }
 
 void rtk_previous_fill_newcomers(const rtk_kind *kind, size_t first_row) {

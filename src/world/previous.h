@@ -7,6 +7,9 @@
 /* As a tick begins. Only a tick that is `shown` makes the copy; any other drops it. */
 bool rtk_previous_capture(const rtk_world *world, rtk_kind *kind, bool shown, rtk_error *error);
 
+/* For the kind's last row, which has just been spawned directly. */
+void rtk_previous_note_newcomer(const rtk_world *world, rtk_kind *kind);
+
 /* An entity that was spawned directly has no past but what its spawner wrote. This copies that, for such
  * entities from `first_row` on. */
 void rtk_previous_fill_newcomers(const rtk_kind *kind, size_t first_row);

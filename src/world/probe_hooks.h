@@ -13,7 +13,11 @@ typedef enum {
     RTK_TOTALLED,
     RTK_DESTROYED,
     RTK_BORN, /* the spawns are in their rows, and some are about to die with their parents; seldom reached */
-    RTK_SPAWNED
+    RTK_SPAWNED, /* the phase is over */
+
+    /* A step's phase has these two, and then RTK_DESTROYED for the orphans, and RTK_SPAWNED. */
+    RTK_STEPPING,
+    RTK_STEPPED
 } rtk_stage;
 
 /* A system over some entities, or a handler over some messages. */

@@ -282,18 +282,28 @@ void rtk_world_keep_previous_(rtk_world *world, const rtk_type *type) {
         rtk_member_at(kind, i).kind->keeps_previous = true;
 }
 
-/* Systems, handlers, events and effects. */
+/* Systems, steps, handlers, events and effects. */
 
 /* Makes a function part of the identity of the rules. False if memory runs out. */
 static bool note_function(rtk_world *world, uintptr_t function) {
     return rtk_array_push(&world->desc.allocator, &world->rules.functions, function);
 }
 
+static rtk_phase *find_phase(const rtk_world *world, const char *name) {
+    for (size_t i = 0; i < world->phases.count; i++)
+        if (strcmp(world->phases.items[i].name, name) == 0) return &world->phases.items[i];
+    return NULL;
+}
+
+/* Messages and tools know a step by its name alone. */
+static void fail_for_step_name(rtk_world *world, const char *name) {
+    rtk_fail(&world->mistake, RTK_ERROR_MISUSE, "the step %s has the name of another step or phase", name);
+}
+
 /* NULL if memory runs out. */
 static rtk_phase *find_or_add_phase(rtk_world *world, const char *name) {
-    for (size_t i = 0; i < world->phases.count; i++)
-        if (!world->phases.items[i].step && strcmp(world->phases.items[i].name, name) == 0)
-            return &world->phases.items[i];
+    rtk_phase *found = find_phase(world, name);
+    if (found) return found;
 
     rtk_phase phase = {.name_hash = rtk_hash_name(name)};
     snprintf(phase.name, sizeof phase.name, "%s", name);
@@ -334,7 +344,7 @@ static bool has_system(const rtk_group *group, uint64_t name_hash) {
     return false;
 }
 
-/* Makes a system or a handler of `kind` the last of the world's callables. */
+/* Makes a system or a handler of `kind`, or with none a step, the last of the world's callables. */
 static bool add_callable(rtk_world *world, const rtk_kind *kind, rtk_callable callable, uintptr_t function) {
     const bool is_noted = rtk_is_hidden(kind) || note_function(world, function);
     if (is_noted && rtk_array_push(&world->desc.allocator, &world->callables, callable)) return true;
@@ -359,6 +369,11 @@ static bool add_to_phase(rtk_world *world, const char *phase_name, rtk_kind *kin
 void rtk_world_add_system_(rtk_world *world, const char *phase_name, const rtk_system_ *system) {
     rtk_kind *kind = rtk_world_require_kind(world, system->kind, system->name);
     if (!kind || !rtk_world_may_add(world, phase_name)) return;
+    const rtk_phase *phase = find_phase(world, phase_name);
+    if (phase && phase->step) {
+        fail_for_step_name(world, phase_name);
+        return;
+    }
 
     /* With the phase's name, so that a system that runs in two phases draws different numbers. */
     const uint64_t name_hash = rtk_rng_split(rtk_hash_name(phase_name), rtk_hash_name(system->name));
@@ -376,11 +391,25 @@ void rtk_world_add_system_(rtk_world *world, const char *phase_name, const rtk_s
 
 void rtk_world_add_step_(rtk_world *world, const char *name, void (*step)(rtk_world *world, int64_t tick)) {
     if (!rtk_world_may_add(world, name)) return;
-    rtk_phase phase = {.name_hash = rtk_hash_name(name), .step = step, .is_ordinary = true};
-    snprintf(phase.name, sizeof phase.name, "%s", name);
-    if (!note_function(world, (uintptr_t)step) ||
-        !rtk_array_push(&world->desc.allocator, &world->phases, phase))
+    if (!step) {
+        rtk_fail(&world->mistake, RTK_ERROR_ARGUMENT, "the step %s has no function", name);
+        return;
+    }
+    if (find_phase(world, name)) {
+        fail_for_step_name(world, name);
+        return;
+    }
+
+    rtk_phase *phase = find_or_add_phase(world, name);
+    if (!phase) {
         fail_for_memory(world);
+        return;
+    }
+    phase->step = step;
+    phase->step_callable = (uint32_t)world->callables.count;
+    phase->is_ordinary = true;
+    rtk_world_note_setting(world, "step", &phase->name_hash, sizeof phase->name_hash);
+    add_callable(world, NULL, (rtk_callable){.name = name}, (uintptr_t)step);
 }
 
 static const rtk_handler_ *find_handler(const rtk_kind *kind, const rtk_type *message) {

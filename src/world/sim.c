@@ -2,6 +2,7 @@
  * events. rtk_world_tick() goes the same way as a timeline's step. */
 #include "world/sim.h"
 
+#include "base/float_mode.h"
 #include "state/sim.h"
 #include "world/alone.h"
 #include "world/lattice.h"
@@ -58,21 +59,6 @@ static bool attach(void *state, int64_t *tick, rtk_error *error) {
     return true;
 }
 
-typedef struct {
-    rtk_world *world;
-    const rtk_event *event;
-} event_call;
-
-static void call_handler(void *argument) {
-    const event_call *call = argument;
-    call->world->events.items[call->event->type]->apply(call->world, call->event->source, call->event->data);
-}
-
-static void apply_event(rtk_world *world, const rtk_event *event, rtk_error *error) {
-    const char *name = world->events.items[event->type]->name;
-    rtk_world_run_alone(world, name, call_handler, &(event_call){world, event}, error);
-}
-
 /* Their rules may read settings, which can change unseen. */
 static void wake_cosmetic_lattices(const rtk_world *world) {
     if (!world->cosmetic_lattices.used_words) return;
@@ -96,7 +82,7 @@ static void run_step(void *state, const rtk_event *event, const rtk_step *step) 
     world->header.tick = step->tick;
     world->step = step;
     if (event)
-        apply_event(world, event, step->error);
+        rtk_world_run_event(world, event, step->error);
     else
         rtk_world_advance(world, step);
     world->step = NULL;
@@ -106,18 +92,30 @@ static void run_tick(void *state, const rtk_step *step) { run_step(state, NULL, 
 
 rtk_world *rtk_world_of(const rtk_sim *sim) { return sim->tick == run_tick ? sim->state : NULL; }
 
+/* A heap has to hear of each tick. */
+RTK_OUT_OF_LINE static void tick_with_heap(rtk_world *world, const rtk_step *step) {
+    if (!check_ready(world, step->error)) return;
+    const rtk_sim sim = rtk_world_sim(world);
+    rtk_sim_step(&sim, NULL, step);
+}
+
 bool rtk_world_tick(rtk_world *world, rtk_error *error) {
-    if (rtk_world_outside_update(world) && world->timelines)
-        return rtk_fail(
-            error, RTK_ERROR_MISUSE,
-            "rtk_world_tick was refused: a world that has a timeline is ticked by rtk_timeline_step");
+    if (rtk_world_outside_update(world) && (world->timelines || world->alone.name))
+        return rtk_fail(error, RTK_ERROR_MISUSE, "rtk_world_tick was refused: %s",
+                        world->timelines ? "a world that has a timeline is ticked by rtk_timeline_step"
+                                         : "a step cannot run its own world");
 
     rtk_error outcome; /* not zeroed, since its message is large */
     outcome.status = RTK_OK;
     const rtk_step step = {
         .tick = world->header.tick + 1, .error = &outcome, .shown = true, .effects = &world->desc.effects};
-    const rtk_sim sim = rtk_world_sim(world);
-    rtk_sim_step(&sim, NULL, &step);
+    if (world->heap) {
+        tick_with_heap(world, &step);
+    } else {
+        const rtk_float_mode callers_mode = rtk_float_mode_enter();
+        run_tick(world, &step);
+        rtk_float_mode_restore(callers_mode);
+    }
     return outcome.status == RTK_OK || rtk_fail_with(error, &outcome);
 }
 

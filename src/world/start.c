@@ -1,5 +1,6 @@
 /* Starting a world: checking its rules as a whole, and deriving its channels, ports and regions from them.
  * The write step goes through the channels in the order in which they are listed here. */
+#include "state/local.h"
 #include "world/lattice.h"
 #include "world/messages.h"
 #include "world/ports.h"
@@ -12,7 +13,8 @@
 /* NULL if no system was added to it. */
 static rtk_phase *phase_of_total(const rtk_world *world, const rtk_kind *total) {
     for (size_t i = 0; i < world->phases.count; i++)
-        if (world->phases.items[i].name_hash == total->total_phase) return &world->phases.items[i];
+        if (world->phases.items[i].name_hash == total->total_phase && !world->phases.items[i].step)
+            return &world->phases.items[i];
     return NULL;
 }
 
@@ -154,6 +156,8 @@ static bool derive_tables(rtk_world *world, rtk_error *error) {
 }
 
 bool rtk_world_start(rtk_world *world, rtk_error *error) {
+    if (world->heap && !world->started)
+        rtk_local_of(world->heap)->check_untouched(world->heap, rtk_world_mistake(world));
     if (world->started) return rtk_world_report_mistake(world, error);
 
     /* A world whose rules are incomplete must never run, so this mistake is not forgotten. */

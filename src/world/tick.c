@@ -1,4 +1,5 @@
-/* A tick: for each phase, index the frozen world, run the updates, and apply what they wrote. */
+/* A tick: for each phase, index the frozen world, run the updates, and apply what they wrote. A step is a
+ * phase of its own; see alone.h. */
 #include "world/tick.h"
 
 #include "world/alone.h"
@@ -122,19 +123,8 @@ static void revive_marked_entities(rtk_world *world) {
     rtk_world_note_all_changed(world);
 }
 
-typedef struct {
-    rtk_world *world;
-    const rtk_phase *phase;
-} step_call;
-
-static void call_step(void *argument) {
-    const step_call *call = argument;
-    call->phase->step(call->world, call->world->header.tick);
-}
-
 static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error) {
-    if (phase->step)
-        return rtk_world_run_alone(world, phase->name, call_step, &(step_call){world, phase}, error);
+    if (phase->step) return rtk_world_run_step(world, phase, error);
 
     show_changed_kinds(world);
     if (phase->needs_grids && !build_grids(world, phase)) return rtk_fail_memory(error, "a spatial index");
@@ -144,6 +134,7 @@ static bool run_phase(rtk_world *world, const rtk_phase *phase, rtk_error *error
         revive_marked_entities(world);
         return false;
     }
+    if (RTK_RARE_(world->heap) && !rtk_world_check_heap(world, error)) return false;
     rtk_probe_stage(world, phase, RTK_SPAWNED);
     return true;
 }

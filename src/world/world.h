@@ -9,7 +9,7 @@
  * - running tasks: shortcuts, lane_scratch, lane_hits, loops, message_sort, schedule, plan, span,
  * lattice_update, update, entity_of
  * - write step: edits, claims, deliver, totals, shares, cull, population, births, orphans, commit
- * - the whole: tick, sim, lifetime, rules, space_rules, start, direct, paths, perturb, probe
+ * - the whole: alone, tick, sim, lifetime, rules, space_rules, start, direct, paths, perturb, probe
  *
  * State is ordinary or cosmetic, and the ordinary must not depend on the cosmetic in any way. Reads are kept
  * apart by the ports, and requests where they enter the library.
@@ -28,11 +28,17 @@
 typedef struct rtk_probe rtk_probe;
 typedef struct rtk_lane_scratch rtk_lane_scratch;
 
-/* A system in one phase, or a handler: a function that a probe can time or blame. */
+/* A system in one phase, a handler or a step: a function that a probe can time or blame. */
 typedef struct {
     const char *name;
     bool is_handler;
 } rtk_callable;
+
+/* The event's handler or the step that has the world to itself. Its name is NULL while there is none. */
+typedef struct {
+    const char *name;
+    bool is_step;
+} rtk_lone_call;
 
 /* One array of the state, as the simulation interface shows it. */
 typedef struct {
@@ -92,9 +98,9 @@ struct rtk_world {
     uint64_t port_multiplier;
     uint32_t port_shift;
 
-    /* The step in hand. */
-    const rtk_step *step;           /* NULL between ticks and events */
-    const char *running_event;      /* the name of its handler, while `in_event` */
+    /* The tick or event in hand. */
+    const rtk_step *step; /* NULL between ticks and events */
+    rtk_lone_call alone;
     const rtk_probe *probe;         /* optional */
     rtk_rng tick_key, round_key;    /* from which the random numbers of systems and of handlers are split */
     RTK_ARRAY(rtk_task_ *) active;  /* this phase's tasks, in order */
@@ -110,8 +116,7 @@ struct rtk_world {
     /* What callers may do now. */
     uint32_t timelines; /* how many have charge of the state */
     bool started;
-    bool has_stepped; /* so set-up is over */
-    bool in_event;
+    bool has_stepped;   /* so set-up is over */
     bool has_loans;     /* see trait.h */
     uint32_t detours;   /* in progress */
     bool has_teleports; /* from outside a tick, which wait for rtk_world_previous() */

@@ -39,8 +39,19 @@ static void chew(rtk_ctx *ctx, const Snail *self) {
 }
 RTK_READER(chew, Snail);
 
+static void digest(rtk_world *world, int64_t tick) {
+    if (tick == 1) rtk_heap_malloc(rtk_world_heap(world), 1 << 19);
+    game.now += 20000;
+}
+
+static bool has_heap;
+
 static void setup(rtk_world *world, void *user) {
     (void)user;
+    if (has_heap) {
+        rtk_world_add_heap(world, &(rtk_heap_desc){.reserve = 2 << 20});
+        rtk_world_add_step(world, digest);
+    }
     rtk_world_add_kind(world, Snail);
     rtk_world_add_system(world, "live", crawl);
     rtk_world_add_system(world, "live", chew);
@@ -92,8 +103,9 @@ static const char *trace_path(int number) {
     return path;
 }
 
+/* With any state, the game has a heap. */
 static int start(void **state) {
-    (void)state;
+    has_heap = *state != NULL;
     memset(&game, 0, sizeof game);
     game.hiccup_ns = 500000;
     snprintf(game.name, sizeof game.name, "snail%d", (int)getpid());
@@ -159,6 +171,16 @@ TEST(export_takes_a_free_name) {
     assert_contains((const char *)bytes, "\"dur\":899.996,\"args\":{\"tick\":50,");
 }
 
+TEST(a_heap_shows_in_the_stats_but_not_in_the_state) {
+    SHOWS("|0.5 of 2.0 MiB|heap|");
+    SHOWS("|20.0|digest|");
+    click("State");
+    SHOWS("|world.header|1|Snail|");
+    assert_null(strstr(game.seen.text, "(heap)"));
+}
+
 #define GAME_CASE(name) cmocka_unit_test_setup_teardown(name, start, finish)
 RUN_TESTS(GAME_CASE(parts_are_sorted_and_the_plot_follows_the_chosen_one),
-          GAME_CASE(a_click_on_a_spike_goes_there_and_times_it_again), GAME_CASE(export_takes_a_free_name))
+          GAME_CASE(a_click_on_a_spike_goes_there_and_times_it_again), GAME_CASE(export_takes_a_free_name),
+          cmocka_unit_test_prestate_setup_teardown(a_heap_shows_in_the_stats_but_not_in_the_state, start,
+                                                   finish, &game))
