@@ -53,6 +53,7 @@ void bench_join(void);
 void bench_inspect(void);
 void bench_story(void);
 void bench_trails(void);
+void bench_heap_alloc(void);
 
 RTK_END_
 #endif

@@ -103,6 +103,7 @@ int main(int argc, char **argv) {
     bench_inspect();
     bench_story();
     bench_trails();
+    bench_heap_alloc();
     if (!rows_printed) fprintf(stderr, "bench: no row starts with \"%s\"\n", prefix);
     return rows_printed ? 0 : 2;
 }

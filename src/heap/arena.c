@@ -69,7 +69,7 @@ static uint32_t pop_quick(control *all, uint32_t size) {
     return at;
 }
 
-static void empty_quick_lists(control *all) {
+RTK_SELDOM_ void empty_quick_lists(control *all) {
     for (uint32_t size = GRAIN; size <= MAX_QUICK_SIZE; size += GRAIN)
         while (all->quick[size / GRAIN].first) make_free(all, pop_quick(all, size));
     all->may_have_quick = false;
@@ -102,7 +102,7 @@ RTK_INLINE void take_start(control *all, uint32_t at, uint32_t size) {
 }
 
 /* A chunk of `size` bytes for a block with that alignment, or 0. Only its FOLLOWS_FREE is set. */
-static uint32_t take(rtk_arena *arena, uint32_t size, uint32_t alignment) {
+RTK_INLINE uint32_t take(rtk_arena *arena, uint32_t size, uint32_t alignment) {
     control *all = control_of(arena);
     uint32_t at = find_sure_fit(all, size + alignment - GRAIN);
     if (at) {
@@ -122,6 +122,15 @@ static uint32_t take(rtk_arena *arena, uint32_t size, uint32_t alignment) {
         store(all, at + gap, FOLLOWS_FREE);
     }
     return at + gap;
+}
+
+/* It is a call of its own so that the quick way has few registers to save. */
+__attribute__((noinline)) static uint32_t take_or_make_room(rtk_arena *arena, uint32_t size,
+                                                            uint32_t alignment) {
+    const uint32_t at = take(arena, size, alignment);
+    if (at || !control_of(arena)->may_have_quick) return at;
+    empty_quick_lists(control_of(arena));
+    return take(arena, size, alignment);
 }
 
 /* Adds `more` bytes to the chunk that ends at `end`, if they are free. */
@@ -158,12 +167,8 @@ void *rtk_arena_allocate(rtk_arena *arena, size_t alignment, size_t block_size) 
     const uint32_t size = chunk_size_for(block_size);
 
     uint32_t at = alignment <= GRAIN ? pop_quick(all, size) : 0;
-    while (!at) {
-        at = take(arena, size, (uint32_t)RTK_MAX(alignment, GRAIN));
-        if (at) break;
-        if (!all->may_have_quick) return NULL;
-        empty_quick_lists(all);
-    }
+    if (!at) at = take_or_make_room(arena, size, (uint32_t)RTK_MAX(alignment, GRAIN));
+    if (!at) return NULL;
 
     occupy(all, at, (uint32_t)block_size);
     rtk_unpoison(block_of(all, at), block_size);

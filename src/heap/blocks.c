@@ -4,7 +4,7 @@
 
 enum { SCRATCH_RESERVE = 64 << 20 };
 
-static void note_full(rtk_heap *heap, const rtk_arena *arena, size_t size) {
+RTK_SELDOM_ void note_full(rtk_heap *heap, const rtk_arena *arena, size_t size) {
     rtk_fail(rtk_heap_mistake(heap), RTK_ERROR_MEMORY,
              "the heap has no room for %zu bytes%s: %zu are in use, and its reserve is %zu", size,
              arena == &heap->scratch ? " outside a tick" : "", rtk_arena_used(arena), arena->range.size);
@@ -19,7 +19,7 @@ static const char *describe_bad_block(const rtk_heap *heap, const rtk_arena *are
                : "a pointer that did not come from it";
 }
 
-static void note_bad_block(rtk_heap *heap, const rtk_arena *arena, const void *block) {
+RTK_SELDOM_ void note_bad_block(rtk_heap *heap, const rtk_arena *arena, const void *block) {
     if (!rtk_heap_mistake(heap)) return; /* finding the cause is slow */
     rtk_fail(rtk_heap_mistake(heap), RTK_ERROR_MISUSE, "the heap was asked to free or resize %s",
              describe_bad_block(heap, arena, block));
@@ -42,7 +42,7 @@ RTK_INLINE void *resize_in(rtk_heap *heap, rtk_arena *arena, void *block, size_t
     return result;
 }
 
-static void *resize_while_closed(rtk_heap *heap, void *block, size_t alignment, size_t size) {
+RTK_SELDOM_ void *resize_while_closed(rtk_heap *heap, void *block, size_t alignment, size_t size) {
     rtk_monitor_lock(&heap->lock);
     void *result = NULL;
     if (heap->scratch.range.start ||
