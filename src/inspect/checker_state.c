@@ -33,16 +33,18 @@ void rtk_checker_compare(rtk_checker *checker, const rtk_snapshot *trial, const 
 
 bool rtk_checker_find_heap_write(const rtk_checker *checker, const rtk_snapshot *earlier,
                                  char place[static RTK_PLACE_TEXT]) {
-    for (uint32_t i = rtk_sim_own_region_count(checker->sim); i < earlier->regions.count; i++) {
-        const rtk_region then = earlier->regions.items[i], now = rtk_sim_region(checker->sim, i);
+    const rtk_sim *sim = checker->sim;
+    bool is_found = false;
+    rtk_sim_expose_heap(sim);
+    for (uint32_t i = rtk_sim_own_region_count(sim); i < earlier->regions.count && !is_found; i++) {
+        const rtk_region then = earlier->regions.items[i], now = rtk_sim_region(sim, i);
         const size_t size = RTK_MIN(then.size, now.size);
         const size_t offset = rtk_first_difference(NULL, 0, then.data, now.data, size);
-        if (offset == size && then.size == now.size) continue;
-
-        snprintf(place, RTK_PLACE_TEXT, "byte %zu of %s", offset, now.name);
-        return true;
+        is_found = offset < size || then.size != now.size;
+        if (is_found) snprintf(place, RTK_PLACE_TEXT, "byte %zu of %s", offset, now.name);
     }
-    return false;
+    rtk_sim_cover_heap(sim);
+    return is_found;
 }
 
 uint8_t rtk_checker_poison(const rtk_checker *checker) { return checker->is_trial ? TRIAL_POISON : 0; }

@@ -1,5 +1,6 @@
 /* The tools on a world whose step keeps a list on a heap, and copies from it into entities. */
-#include "support.h"
+#include "../heap/list_game.h"
+#include "files.h"
 
 #include "inspect/profile.h"
 
@@ -280,6 +281,38 @@ TEST(drawing_must_not_write_to_adopted_globals) {
     expect_finding("after tick 5, byte 1 of bias changed outside any tick");
 }
 
+/* Saving runs the game's serialiser between ticks, and this one takes the heap apart. */
+static void check_a_plain_game(bool has_serialiser) {
+    list_game list = {.has_serialiser = has_serialiser};
+    OK(list_game_create(&list, &error));
+    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = list.sim}, &game.timeline, &error));
+    check();
+
+    const rtk_file_desc recorded = file_at(scratch(0)), saved = file_at(scratch(1));
+    rtk_recorder *recorder;
+    OK(rtk_recorder_start(game.timeline, &recorded, &recorder, &error));
+    for (int round = 0; round < 3; round++) {
+        play(10);
+        OK(rtk_timeline_record(game.timeline, (rtk_event){.data = &(Push){7}, .size = sizeof(Push)}, &error));
+        OK(rtk_sim_save(&list.sim, rtk_timeline_tick(game.timeline), &saved, &error));
+    }
+    OK(rtk_recorder_finish(recorder, &error));
+    OK(rtk_timeline_seek(game.timeline, 3, &error));
+    play(2);
+    OK(rtk_checker_passed(game.checker, &error));
+
+    ((list_node *)rtk_heap_root(list.heap))->value++;
+    expect_finding("after tick 5, byte");
+    rtk_checker_destroy(game.checker);
+    rtk_timeline_destroy(game.timeline);
+    list_game_destroy(&list);
+}
+
+TEST(a_plain_game_is_checked_while_it_records_and_saves) {
+    check_a_plain_game(false);
+    check_a_plain_game(true);
+}
+
 #define IN_GAME(name) cmocka_unit_test_setup_teardown(name, start, finish)
 RUN_TESTS(IN_GAME(answers_name_the_step), IN_GAME(a_story_stops_after_a_step),
           IN_GAME(the_profile_has_a_part_for_a_step),
@@ -287,4 +320,5 @@ RUN_TESTS(IN_GAME(answers_name_the_step), IN_GAME(a_story_stops_after_a_step),
           IN_GAME(garbage_and_futures_that_the_digest_hides_are_no_findings),
           IN_GAME(a_finding_names_the_step), IN_GAME(a_step_is_compared_with_its_earlier_run_despite_garbage),
           IN_GAME(a_system_must_not_write_to_adopted_globals), IN_GAME(drawing_must_not_write_to_the_heap),
-          IN_GAME(drawing_must_not_write_to_adopted_globals))
+          IN_GAME(drawing_must_not_write_to_adopted_globals),
+          FILE_CASE(a_plain_game_is_checked_while_it_records_and_saves))
