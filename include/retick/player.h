@@ -33,8 +33,8 @@ typedef struct {
     void *user; /**< passed to the callbacks that take one */
 
     /** @name The simulation: either `setup` or `sim`
-     * Constants may be made from the seed. `setup` or `seed` then runs again where a host or a saved game has
-     * another seed, so it must leave the memory of earlier constants allocated.
+     * Constants and a heap may be made from the seed. `setup` or `seed` then runs again where a host or a
+     * saved game has another seed, so it must leave the memory of earlier constants allocated.
      * @{ */
     /** Adds the rules and the first entities to a world that the player owns. See also rtk_world_fail(). */
     void (*setup)(rtk_world *world, void *user);
@@ -71,6 +71,11 @@ typedef struct {
     /** As in rtk_timeline_desc. With any of these, the player makes each tick final as it is left. */
     const rtk_type *const *final_effects;
     size_t final_effect_count;
+
+    /** Optional: runs many times a second while rtk_player_create() or rtk_player_load() replays a heap's
+     * past, with the share that is done. It must not use the player or the state. Giving false cancels that
+     * call. Without it, the reporter gets a line now and then. */
+    bool (*progress)(void *user, float share);
 
     /** The loop sleeps until rtk_player_next_tick_time(), and is not paced by a display. */
     bool sleeps_between_ticks;
@@ -141,7 +146,7 @@ typedef enum {
 } rtk_hold;
 
 /** A marked tick, or a stretch that loops. A live reload keeps the state at `first`, and runs the new code
- * from there. Zero is no mark. */
+ * from there, unless the game has a heap. Zero is no mark. */
 typedef struct {
     bool is_set;
     int64_t first;

@@ -69,7 +69,7 @@ typedef struct {
     uint32_t seats;      /**< default 2 */
     uint32_t wait_for;   /**< players to wait for before the first tick; default 2 */
     uint32_t prediction; /**< most ticks that a peer runs past the confirmed one; default half a second's */
-    uint64_t seed;       /**< only passed on to the guests, in their statistics */
+    uint64_t seed;       /**< passed on to the guests. With a heap, a guest must give the same */
     /** Optional: an event that is recorded, zeroed, for a player who leaves or is idle. */
     const rtk_type *held_input;
     int64_t idle_after_ns; /**< of silence, before the others play on with that player idle; default 2 s */
@@ -132,8 +132,8 @@ typedef struct {
     uint32_t rollback; /**< the deepest in the last second, in ticks */
     uint32_t sent_per_second, received_per_second; /**< bytes, without the transport's headers */
     uint64_t sent, received;                       /**< bytes in all */
-    /** A guest's constant regions are not the host's, so it is refused. If the game makes them from a seed,
-     * it can build them again from `seed` and join anew. */
+    /** A guest's constant regions are not the host's, or it has a heap and another seed, so it is refused. It
+     * can set the game up again from `seed`, and join anew. */
     bool constants_differ;
     float progress;       /**< how much of the host's state this peer has, from 0 to 1 */
     uint32_t seats;       /**< the host's; 0 until a guest has heard from it */
@@ -142,6 +142,9 @@ typedef struct {
     /** A bit for each seat whose player is in the first state of this peer's timeline. */
     uint32_t first_players;
     rtk_ending ending;
+    /** A guest is replaying the past of the host's heap, which `progress` follows. Between frames, its
+     * simulation still has its own state. */
+    bool is_replaying;
 } rtk_session_stats;
 
 /** Starts to host, or to join. It never waits: rtk_session_advance() does the rest. Fails on a bad

@@ -41,6 +41,27 @@ static void hear_effect(void *user, const rtk_effect *effect) {
     app->audio.hearing = NULL;
 }
 
+/* The game cannot be asked anything while its past is replayed. Quitting gives up, and a key that comes
+ * up is told of afterwards. */
+static bool show_progress(void *user, float share) {
+    rtk_app *app = user;
+    rtk_window *window = &app->window;
+    rtk_input input;
+    for (int i = 0; !app->desc.input_is_pushed && i < MOST_INPUTS_PER_FRAME &&
+                    window->platform->poll(window->handle, &input);
+         i++) {
+        rtk_devices_track(&app->devices, &input);
+        if (input.type == RTK_INPUT_KEY && !input.down && (uint32_t)input.key < RTK_KEY_COUNT)
+            app->missed_releases[input.key] = true;
+        if (input.type != RTK_INPUT_QUIT) continue;
+        if (app->player) rtk_player_stop(app->player);
+        return false;
+    }
+
+    if (share > 0 && share < 1 && app->callback != RTK_IN_DRAW) rtk_window_show_progress(window, share);
+    return true;
+}
+
 /* Starting. */
 
 static bool create_player(rtk_app *app, rtk_error *error) {
@@ -66,6 +87,7 @@ static bool create_player(rtk_app *app, rtk_error *error) {
                                   .effect = game->effect ? hear_effect : NULL,
                                   .final_effects = game->final_effects,
                                   .final_effect_count = game->final_effect_count,
+                                  .progress = game->options.headless ? NULL : show_progress,
                                   .allow_other_constants = game->allow_other_constants,
                                   .allow_nan = game->allow_nan,
                                   .allocator = game->allocator,
@@ -197,13 +219,24 @@ void rtk_app_handle(rtk_app *app, const rtk_input *input) {
     if (input->type == RTK_INPUT_KEY) rtk_devices_set_key(&app->devices, input->key, input->down);
 }
 
+static void take_missed_releases(rtk_app *app) {
+    for (int key = 0; key < RTK_KEY_COUNT; key++) {
+        if (!app->missed_releases[key]) continue;
+        app->missed_releases[key] = false;
+        rtk_app_handle(
+            app, &(rtk_input){.type = RTK_INPUT_KEY, .key = (rtk_key)key, .pointer = app->devices.pointer});
+    }
+}
+
 static void take_input(rtk_app *app) {
     rtk_window *window = &app->window;
     rtk_input input;
     for (int i = 0; !app->desc.input_is_pushed && i < MOST_INPUTS_PER_FRAME &&
                     window->platform->poll(window->handle, &input);
-         i++)
+         i++) {
         rtk_app_handle(app, &input);
+        take_missed_releases(app);
+    }
     if (rtk_player_get_status(app->player).mode != RTK_MODE_LIVE) rtk_devices_forget_taps(&app->devices);
 }
 
@@ -254,6 +287,7 @@ bool rtk_app_frame(rtk_app *app) {
         take_input(app);
     }
     if (app->desc.frame && !app->has_failed) app->desc.frame(app);
+    if (!app->desc.options.headless) take_missed_releases(app);
     if (rtk_player_is_over(app->player)) return false;
 
     rtk_error problem;

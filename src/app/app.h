@@ -23,6 +23,7 @@ struct rtk_app {
     rtk_parking *parking; /* NULL except under live reload */
 
     rtk_app_callback callback;
+    bool missed_releases[RTK_KEY_COUNT]; /* while a heap's past was replayed */
     int64_t frame_began;
     bool wants_text; /* the game does */
     bool has_started;

@@ -1,6 +1,7 @@
 #include "app/window.h"
 
 #include "base/support.h"
+#include "controls/theme.h"
 
 enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, UNSEEN_SIZE = 16 };
 
@@ -114,4 +115,21 @@ bool rtk_window_present(const rtk_window *window, const char *screenshot, rtk_er
         return false;
     platform->present(window->handle);
     return true;
+}
+
+void rtk_window_show_progress(rtk_window *window, float share) {
+    const rtk_box design = {{0, 0}, {640, 360}}, bar = {{160, 186}, {480, 194}};
+    const rtk_box done = {bar.low, {bar.low.x + share * (bar.high.x - bar.low.x), bar.high.y}};
+    rtk_window_begin(window);
+    rtk_window_fit(window, design, (rtk_box){{0, 0}, window->surface.size});
+
+    rtk_canvas *canvas = window->canvas;
+    rtk_canvas_box(canvas, (rtk_box){{144, 150}, {496, 210}}, 0, RTK_COLOR_PANEL);
+    rtk_canvas_text(canvas, (rtk_vec2){bar.low.x, 170}, 12, RTK_ALIGN_LEFT, RTK_COLOR_TEXT, "Loading, %d%%",
+                    (int)(100 * share));
+    rtk_canvas_box(canvas, bar, 0, RTK_COLOR_RAISED);
+    rtk_canvas_box(canvas, done, 0, RTK_COLOR_ACCENT);
+
+    /* The next frame of the game reports a window that cannot draw. */
+    rtk_window_present(window, NULL, NULL);
 }

@@ -37,4 +37,7 @@ void rtk_window_draw_margins(const rtk_window *window);
 /* `screenshot` is a path, or NULL. */
 bool rtk_window_present(const rtk_window *window, const char *screenshot, rtk_error *error);
 
+/* A whole frame that has only a bar, filled to `share`. */
+void rtk_window_show_progress(rtk_window *window, float share);
+
 #endif

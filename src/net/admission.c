@@ -87,7 +87,8 @@ static bool check_same_game(const rtk_session *session, const guest_hello *hello
     if (hello->tables_hash != session->tables_hash)
         return rtk_fail(refusal, RTK_ERROR_DATA, "the host's build has other field tables");
     if (hello->constants_hash != session->constants_hash)
-        return rtk_fail(refusal, RTK_ERROR_DATA, "the host's build has other constant data");
+        return rtk_fail(refusal, RTK_ERROR_DATA, "the host's build has other constant data%s",
+                        session->sim->heap ? ", or set its heap up from another seed" : "");
     return true;
 }
 
@@ -129,8 +130,8 @@ static void tell_of_refusal(const rtk_session *session, const guest_hello *hello
     remade.constants_hash = session->constants_hash;
     if (hello->is_whole && hello->constants_hash != session->constants_hash &&
         check_same_game(session, &remade, NULL))
-        rtk_tell(rtk_session_reporter(session), RTK_OK,
-                 "a newcomer has other constant data, and was given the seed");
+        rtk_tell(rtk_session_reporter(session), RTK_OK, "a newcomer has %s, and was given the seed",
+                 session->sim->heap ? "another set-up" : "other constant data");
     else
         rtk_tell(rtk_session_reporter(session), RTK_ERROR_DATA, "a newcomer was refused: %s",
                  refusal->message);

@@ -1,5 +1,6 @@
 /* One frame of a session: receive, play, supervise, send and measure. A step that fails notes that in the
  * session, and the later steps are then skipped. */
+#include "net/arrival.h"
 #include "net/delay.h"
 #include "net/guest.h"
 #include "net/host.h"
@@ -52,17 +53,24 @@ static bool is_status_due(const rtk_session *session, const rtk_link *link, bool
            (is_rare ? SILENT_INTERVAL_NS : RTK_MIN(usual_interval_ns, SILENT_INTERVAL_NS));
 }
 
+static bool waits_for_its_state(const rtk_session *session, const rtk_link *link) {
+    const bool replays =
+        session->desc.is_host && rtk_sim_replays_its_past(session->sim) && link->replayed < RTK_WHOLE_PAST;
+    return link->state == RTK_LINK_OPEN && (replays || rtk_parcel_is_long(link));
+}
+
 static void send_to(rtk_session *session, rtk_link *link) {
     const bool is_silent = rtk_session_finds_silent(session, link);
     if (session->desc.is_host && link->state == RTK_LINK_OPEN && !is_silent) rtk_roster_send(session, link);
 
     /* A status would repeat all events since the welcome to a guest that cannot use them yet. In its place, a
      * receipt shows that the host is there. */
-    const bool is_welcoming = link->state == RTK_LINK_OPEN && rtk_parcel_is_long(link);
+    const bool is_welcoming = waits_for_its_state(session, link);
     const bool is_due = is_status_due(session, link, is_silent || is_welcoming);
     if (link->parcels.owes_receipt || (is_due && (is_welcoming || link->parcels.incoming_size)))
         rtk_parcel_send_receipt(session, link);
 
+    if (is_due && session->arrival) rtk_arrival_send_progress(session, link);
     if (is_due && is_welcoming) link->status_sent_at = session->awake;
     if (is_due && !is_welcoming) rtk_status_send(session, link);
 }
@@ -154,6 +162,7 @@ bool rtk_session_advance(rtk_session *session, rtk_error *error) {
     session->was_blocked = elapsed_ns > awake_ns;
 
     session->is_in_frame = true;
+    rtk_arrival_advance(session);
     if (has_secret(session)) receive(session);
     if (rtk_session_is_running(session) && session->stats.phase == RTK_SESSION_PLAYING)
         rtk_rollback_play(session, elapsed_ns);

@@ -84,6 +84,7 @@ typedef struct {
     rtk_seal seal;
     rtk_parcels parcels;
     int64_t spare_lag; /* the ticks that the welcome took, by which the guest may be further behind */
+    uint32_t replayed; /* how much of a heap's past the guest has, of RTK_WHOLE_PAST */
     rtk_ping ping;
     int64_t acknowledged[RTK_MAX_PLAYERS]; /* the tick through which the other end has each seat's stream */
 
@@ -96,6 +97,7 @@ typedef struct {
     rtk_identity who;
     bool has_caught_up;   /* since its last turn */
     int64_t behind_since; /* the last time that it had a turn and no debt */
+    int64_t least_lag;    /* in ticks, since it has replayed a past */
     uint32_t affordable_depth;
     bool has_roster;
     uint64_t known_places; /* a bit for each entry of the roster that the guest has */

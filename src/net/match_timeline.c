@@ -52,7 +52,8 @@ bool rtk_match_timeline_begin(rtk_session *session, int64_t base_tick, int64_t c
     return !base_is_confirmed || rtk_timeline_finalize(session->timeline, desc->base_tick, error);
 }
 
-bool rtk_match_timeline_capture(rtk_session *session, int64_t tick, rtk_snapshot *state) {
+/* It packs a heap too if there is a `refusal`. */
+static bool capture(rtk_session *session, int64_t tick, rtk_snapshot *state, rtk_error *refusal) {
     rtk_timeline *timeline = session->timeline;
     rtk_error *error = rtk_session_error(session);
     rtk_detour detour;
@@ -62,5 +63,17 @@ bool rtk_match_timeline_capture(rtk_session *session, int64_t tick, rtk_snapshot
                                  ? rtk_timeline_restore_base(timeline, error)
                                  : rtk_timeline_visit(timeline, tick, RTK_NO_DEADLINE, error);
     const bool is_captured = has_arrived && rtk_snapshot_capture(state, session->sim, error);
-    return rtk_detour_end(&detour, is_captured, error);
+    const int64_t first_tick = RTK_MAX(tick, rtk_timeline_base(timeline));
+    const bool is_whole =
+        is_captured && (!refusal || rtk_snapshot_pack_local(state, session->sim, first_tick, refusal));
+    return rtk_detour_end(&detour, is_captured, error) && is_whole;
+}
+
+bool rtk_match_timeline_capture(rtk_session *session, int64_t tick, rtk_snapshot *state) {
+    return capture(session, tick, state, NULL);
+}
+
+bool rtk_match_timeline_pack(rtk_session *session, int64_t tick, rtk_snapshot *state, rtk_error *refusal) {
+    assert(refusal);
+    return capture(session, tick, state, refusal);
 }

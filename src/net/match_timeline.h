@@ -17,5 +17,7 @@ void rtk_match_timeline_hash_tick(rtk_session *session);
 /* Captures the state after `tick` and its events. For the tick before the base, that is the base's state
  * before its events. */
 bool rtk_match_timeline_capture(rtk_session *session, int64_t tick, rtk_snapshot *state);
+/* The same, with what a guest needs to make its heap. If only that fails, the session does not. */
+bool rtk_match_timeline_pack(rtk_session *session, int64_t tick, rtk_snapshot *state, rtk_error *refusal);
 
 #endif

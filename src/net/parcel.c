@@ -20,8 +20,7 @@ static void set_to(rtk_piece_set *set, uint64_t piece, bool is_in) {
 static uint64_t count_pieces(size_t size) { return (size + PIECE_SIZE - 1) / PIECE_SIZE; }
 static uint16_t stamp_now(const rtk_session *session) { return (uint16_t)(session->now / RTK_MILLISECOND); }
 
-/* Only progress counts, so a guest gains no time by holding its welcome up. */
-static void give_more_time(const rtk_session *session, rtk_link *link) {
+void rtk_parcel_give_more_time(const rtk_session *session, rtk_link *link) {
     if (link->state != RTK_LINK_OPEN) return;
     link->behind_since = session->awake;
     link->spare_lag =
@@ -93,7 +92,7 @@ void rtk_parcel_send_pieces(rtk_session *session, rtk_link *link, uint32_t most)
     rtk_parcels *parcels = &link->parcels;
     assert(parcels->pieces_acknowledged <= parcels->pieces_sent);
 
-    if (parcels->pieces_acknowledged > parcels->acknowledged_before) give_more_time(session, link);
+    if (parcels->pieces_acknowledged > parcels->acknowledged_before) rtk_parcel_give_more_time(session, link);
     parcels->acknowledged_before = parcels->pieces_acknowledged;
 
     if (parcels->pieces_acknowledged == end_of_outgoing(parcels)) {
@@ -168,7 +167,7 @@ void rtk_parcel_send_receipt(rtk_session *session, rtk_link *link) {
 
 /* A guest's first parcel is its welcome. Any other is the state at a desync. */
 static bool is_expected(const rtk_session *session, const rtk_link *link, uint64_t size) {
-    const bool is_welcome = !session->timeline;
+    const bool is_welcome = !session->timeline && !session->arrival;
     const size_t max_state = is_welcome ? RTK_MAX_SHARED_STATE : 2 * rtk_sim_shared_size(session->sim);
     return link->state == (is_welcome ? RTK_LINK_OPEN : RTK_LINK_DESYNCED) &&
            size <= max_state + max_state / 128 + RTK_SPARE_STATE; /* packing makes noise a little larger */
@@ -216,9 +215,11 @@ static bool receive_piece(rtk_session *session, rtk_link *link, rtk_unpacker *in
         return rtk_fail_offence(offence, "sent a state that was not asked for, or is too large");
     if (!store_piece(session, parcels, piece, (size_t)size, in, offence)) return false;
 
-    give_more_time(session, link);
+    rtk_parcel_give_more_time(session, link);
     const uint64_t count = parcels->pieces_received - parcels->first_incoming;
-    if (!session->timeline) session->stats.progress = (float)count / (float)count_pieces((size_t)size);
+    if (!session->timeline)
+        session->stats.progress =
+            rtk_session_join_progress(session, link, (float)count / (float)count_pieces((size_t)size));
     *is_complete = count == count_pieces((size_t)size);
     if (*is_complete) {
         parcels->first_incoming = parcels->pieces_received;

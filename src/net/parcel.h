@@ -17,6 +17,10 @@ bool rtk_parcel_is_long(const rtk_link *link);
 /* How much of the outgoing parcel has arrived, from 0 to 1. */
 float rtk_parcel_progress(const rtk_link *link);
 
+/* Moves the limits on how late a guest may be. Call it only for progress, so that a guest gains no time by
+ * holding its welcome up. */
+void rtk_parcel_give_more_time(const rtk_session *session, rtk_link *link);
+
 /* Sends as many pieces as the link can take, up to `most`. Frees the parcel once it has all arrived. */
 void rtk_parcel_send_pieces(rtk_session *session, rtk_link *link, uint32_t most);
 void rtk_parcel_send_receipt(rtk_session *session, rtk_link *link);

@@ -22,6 +22,7 @@ enum {
     RTK_HASH_HISTORY = 1 << 14,         /* ticks for which hashes are kept */
     RTK_MAX_LAG = RTK_HASH_HISTORY / 2, /* ticks by which a guest may be behind the host */
     RTK_MAX_COMPARED_TICKS = 128,       /* in one comparison of hashes */
+    RTK_WHOLE_PAST = 1 << 20,           /* the parts in which a replay's progress is told */
     RTK_MAX_SHARED_STATE = 256 << 20,
     RTK_SPARE_STATE = 1 << 20 /* bytes allowed on top of the size that a peer's state should have */
 };
@@ -36,11 +37,12 @@ typedef enum {
     RTK_MESSAGE_PEER,        /* see roster.h */
     RTK_MESSAGE_LAST_STATUS, /* a status, before the end */
     RTK_MESSAGE_END,         /* see ending.h */
+    RTK_MESSAGE_REPLAYED,    /* see arrival.h */
     RTK_MESSAGE_TYPES
 } rtk_message_type;
 
 static inline bool rtk_message_is_reliable(rtk_message_type type) {
-    return type != RTK_MESSAGE_STATUS && type != RTK_MESSAGE_PIECE;
+    return type != RTK_MESSAGE_STATUS && type != RTK_MESSAGE_PIECE && type != RTK_MESSAGE_REPLAYED;
 }
 
 /* A tick on the wire is one more than its number, so that the tick before 0 can be named. */

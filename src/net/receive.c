@@ -1,6 +1,7 @@
 #include "net/receive.h"
 
 #include "net/admission.h"
+#include "net/arrival.h"
 #include "net/desync.h"
 #include "net/ending.h"
 #include "net/guest.h"
@@ -57,6 +58,7 @@ static bool receive_message(rtk_session *session, rtk_link *link, rtk_unpacker *
     case RTK_MESSAGE_HASHES: return rtk_desync_receive_hashes(session, link, in, offence);
     case RTK_MESSAGE_PEER: return rtk_roster_receive(session, in, offence);
     case RTK_MESSAGE_END: return rtk_guest_receive_end(session, in, offence);
+    case RTK_MESSAGE_REPLAYED: return rtk_arrival_receive_progress(session, link, in, offence);
     case RTK_MESSAGE_TYPES: break;
     }
     return true;

@@ -36,7 +36,7 @@ static rtk_peer entry_of_guest(const rtk_session *session, const rtk_link *link)
 
     rtk_peer entry = entry_of(&link->who, link->seat);
     entry.ping_ns = link->ping.round_trip_ns;
-    entry.progress = rtk_parcel_progress(link);
+    entry.progress = rtk_session_join_progress(session, link, rtk_parcel_progress(link));
     if (!is_in_step) entry.state = has_played ? RTK_PEER_IDLE : RTK_PEER_JOINING;
     if (entry.state != RTK_PEER_IDLE && rtk_session_finds_silent(session, link))
         entry.state = RTK_PEER_SILENT;

@@ -1,4 +1,5 @@
 /* A session's life, and the calls that a program makes between frames. frame.c has the frame itself. */
+#include "net/arrival.h"
 #include "net/ending.h"
 #include "net/match_timeline.h"
 #include "net/rollback.h"
@@ -88,6 +89,9 @@ static bool hash_game(rtk_session *session, rtk_error *error) {
 
     session->tables_hash = rtk_hash_bytes(tables->bytes.items, tables->bytes.count, 0);
     session->constants_hash = rtk_sim_hash_regions(session->sim, true);
+
+    /* A guest makes a heap's state again from what its own set-up left, which follows from the seed. */
+    if (session->sim->heap) session->constants_hash += rtk_hash_bytes("heap", 4, session->desc.seed);
     return true;
 }
 
@@ -164,6 +168,7 @@ void rtk_session_destroy(rtk_session *session) {
     if (session->stats.phase != RTK_SESSION_ENDED) rtk_ending_part(session);
     rtk_timeline_destroy(session->timeline);
     rtk_welcome_discard_all(session);
+    rtk_arrival_discard(session);
     rtk_errand_release(session->derivation);
     rtk_seal_wipe(session->secret, sizeof session->secret);
     rtk_seal_wipe(session->made_key, sizeof session->made_key);
@@ -199,6 +204,7 @@ bool rtk_session_leave(rtk_session *session, rtk_error *error) {
     note_ending(session);
     rtk_ending_part(session);
     rtk_welcome_discard_all(session);
+    rtk_arrival_discard(session);
     session->stats.phase = RTK_SESSION_ENDED;
     session->is_writing = false;
     if (!timeline) return true;

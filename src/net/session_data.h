@@ -5,7 +5,9 @@
  *   frame                    the steps of rtk_session_advance()
  *   session, receive         a session's life; passing each packet to the file that reads it
  *   admission, guest         joining a match; how a guest's ends
- *   welcome, ending          the state that a newcomer gets; why a session ends, and saying so
+ *   welcome                  the state that a newcomer gets
+ *   arrival                  loading that state
+ *   ending                   why a session ends, and saying so
  *   status                   the message that carries the events
  *   host, desync, turn       time limits; finding where two peers differ; when a guest writes its stream
  *   rollback, roster         running ticks, and inserting late events; who is in the match
@@ -20,6 +22,7 @@
 
 #include "net/link_data.h"
 #include "net/stream.h"
+#include "state/packed_local.h"
 #include "timeline/operations.h"
 
 typedef struct {
@@ -100,6 +103,7 @@ struct rtk_session {
 
     rtk_link links[RTK_MAX_PEERS];               /* a guest uses only the first */
     struct rtk_welcome *welcomes[RTK_MAX_PEERS]; /* that are being packed, by link */
+    struct rtk_arrival *arrival;                 /* a guest's, from its welcome until it has a timeline */
     rtk_packer message;                          /* the one that is being written */
     bool has_news;                               /* since the last frame, so statuses are due sooner */
 
@@ -138,6 +142,13 @@ static inline int64_t rtk_session_silence_of(const rtk_session *session, const r
 
 static inline bool rtk_session_finds_silent(const rtk_session *session, const rtk_link *link) {
     return rtk_session_silence_of(session, link) > RTK_SILENCE_NS;
+}
+
+/* From 0 to 1, for the link's guest. Where a past is replayed, that takes far longer than its download. */
+static inline float rtk_session_join_progress(const rtk_session *session, const rtk_link *link,
+                                              float downloaded) {
+    if (!rtk_sim_replays_its_past(session->sim)) return downloaded;
+    return (downloaded + 15 * (float)link->replayed / RTK_WHOLE_PAST) / 16;
 }
 
 /* The last tick through which this peer has every stream. */

@@ -171,6 +171,15 @@ static bool receive_acknowledgements(const rtk_session *session, rtk_link *link,
     return true;
 }
 
+/* A long past leaves a guest far behind, so it has time for as long as it gains on the host. */
+static void follow_catching_up(const rtk_session *session, rtk_link *link, int64_t lag) {
+    if (!rtk_sim_replays_its_past(session->sim) || link->turn) return;
+    if (link->replayed == RTK_WHOLE_PAST && lag >= link->least_lag) return;
+    link->replayed = RTK_WHOLE_PAST;
+    link->least_lag = RTK_MAX(lag, 0);
+    link->behind_since = session->awake;
+}
+
 static progress_outcome receive_guest_progress(rtk_session *session, rtk_link *link, rtk_unpacker *in) {
     const uint32_t turn = (uint32_t)rtk_get_number(in, link->turn);
     const int64_t tick = rtk_get_tick(in);
@@ -186,6 +195,7 @@ static progress_outcome receive_guest_progress(rtk_session *session, rtk_link *l
     link->has_caught_up |=
         is_in_turn && tick + ticks_under_way + CAUGHT_UP_WITHIN_TICKS >= rtk_session_tick(session);
     link->affordable_depth = affordable_depth;
+    follow_catching_up(session, link, rtk_session_tick(session) - tick);
 
     rtk_desync_check_sum(session, link, compared_tick, sum);
     return is_in_turn ? PROGRESS_TAKEN : PROGRESS_OUT_OF_TURN;

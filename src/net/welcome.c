@@ -1,9 +1,9 @@
 #include "net/welcome.h"
 
+#include "net/arrival.h"
 #include "net/host.h"
 #include "net/match_timeline.h"
 #include "net/seats.h"
-#include "state/convert_state.h"
 #include "state/image.h"
 #include "state/regions.h"
 
@@ -73,7 +73,7 @@ bool rtk_welcome_send(rtk_session *session, rtk_link *link, rtk_error *refusal) 
 
     start_link_after(link, confirmed);
     link->sum_at_welcome = rtk_session_hash_of(session, confirmed)->sum;
-    return rtk_match_timeline_capture(session, confirmed, &welcome->state) &&
+    return rtk_match_timeline_pack(session, confirmed, &welcome->state, refusal) &&
            rtk_image_writer_begin(&welcome->writer, &welcome->parcel, &welcome->state, RTK_MAX_SHARED_STATE,
                                   refusal) &&
            pack_some(session, link, refusal);
@@ -94,22 +94,6 @@ void rtk_welcome_pack(rtk_session *session) {
 
 /* A guest's side */
 
-static bool load_host_state(const rtk_session *session, rtk_unpacker in, rtk_error *offence) {
-    rtk_snapshot shape = {.allocator = *session->allocator};
-    rtk_snapshot state = {.allocator = *session->allocator};
-    rtk_error cause = {0};
-    const bool is_read = rtk_snapshot_view(&shape, session->sim, &cause) &&
-                         rtk_image_read(&state, &shape, in, RTK_MAX_SHARED_STATE, &cause);
-    if (is_read && session->desc.state_arrives) session->desc.state_arrives(session->desc.user);
-    const bool is_loaded = is_read && rtk_sim_load(session->sim, &state, false, NULL, &cause);
-    rtk_snapshot_free(&shape);
-    rtk_snapshot_free(&state);
-
-    if (is_loaded) return true;
-    if (cause.status == RTK_ERROR_MEMORY) return rtk_fail_with(offence, &cause);
-    return rtk_fail(offence, RTK_ERROR_DATA, "sent a state that is not valid: %s", cause.message);
-}
-
 bool rtk_welcome_receive(rtk_session *session, rtk_link *link, rtk_unpacker in, rtk_error *offence) {
     rtk_session_desc *desc = &session->desc;
     assert(!desc->is_host && !session->timeline);
@@ -129,12 +113,6 @@ bool rtk_welcome_receive(rtk_session *session, rtk_link *link, rtk_unpacker in, 
     if (desc->last_tick > 0 && confirmed >= desc->last_tick)
         return rtk_fail(offence, RTK_ERROR_DATA, "is already past tick %" PRId64, desc->last_tick);
 
-    if (!load_host_state(session, in, offence)) return false;
     start_link_after(link, confirmed);
-
-    session->stats.progress = 1;
-
-    /* If this fails, the session has failed, and the host is not to blame. */
-    rtk_match_timeline_begin(session, base_tick, confirmed);
-    return true;
+    return rtk_arrival_begin(session, in, base_tick, confirmed, offence);
 }

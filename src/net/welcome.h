@@ -11,7 +11,7 @@ bool rtk_welcome_send(rtk_session *session, rtk_link *link, rtk_error *refusal);
 void rtk_welcome_pack(rtk_session *session);
 void rtk_welcome_discard_all(rtk_session *session);
 
-/* Loads the host's state, and makes the guest's timeline. */
+/* Hands the host's state on to arrival.h. */
 bool rtk_welcome_receive(rtk_session *session, rtk_link *link, rtk_unpacker in, rtk_error *offence);
 
 #endif

@@ -88,8 +88,7 @@ void rtk_player_destroy(rtk_player *player) {
     rtk_parting_free(&player->parting);
     rtk_timeline_destroy(player->timeline);
     rtk_recording_close(player->replay);
-    rtk_snapshot_destroy(player->before_load.state);
     rtk_held_input_free(&player->held_input);
-    rtk_simulation_free(&player->simulation);
+    rtk_player_replace_simulation(player, (rtk_simulation){0}, (rtk_kept_state){0});
     rtk_free(&player->desc.allocator, player, sizeof *player);
 }

@@ -28,8 +28,8 @@ static bool save_piece(rtk_player *player, uint32_t number, rtk_piece piece, rtk
     return rtk_timeline_save_piece(player->timeline, &file, piece, error);
 }
 
-/* The tick whose state the new code starts from, if there is a mark. It is one that these rules can reach. */
-static int64_t cut_tick(const rtk_player *player, const rtk_run_note *note) {
+/* The first mark, held to the ticks that these rules can reach; with none, the base. */
+static int64_t marked_tick(const rtk_player *player, const rtk_run_note *note) {
     const int64_t base = rtk_timeline_base(player->timeline);
     const bool is_stuck = player->tie.obstacle.status != RTK_OK;
     const int64_t last = is_stuck ? rtk_player_tick(player) : note->moment.tick;
@@ -38,9 +38,10 @@ static int64_t cut_tick(const rtk_player *player, const rtk_run_note *note) {
 
 /* Of the stretch that loops, or else of the seconds around the user's tick that the new code will run. */
 static void keep_ghosts(rtk_player *player, const rtk_run_note *note, int64_t cut) {
-    const bool loops = note->marks.last > cut;
+    const int64_t mark = marked_tick(player, note);
+    const bool loops = note->marks.last > mark;
     const int64_t reach = GHOST_SECONDS * (int64_t)player->desc.tick_rate, here = note->moment.tick;
-    rtk_ghosts_write(player->timeline, loops ? cut : RTK_MAX(cut, here - reach),
+    rtk_ghosts_write(player->timeline, loops ? mark : RTK_MAX(cut, here - reach),
                      loops ? note->marks.last : here + reach,
                      rtk_tie_file(&player->tie, RTK_GHOSTS_FILE).text);
 }
@@ -55,7 +56,8 @@ static bool write_hand_over(rtk_player *player, bool is_final, rtk_error *error)
     note.seating = rtk_seating_now(&player->seating, &player->desc, player->timeline);
     notes->has_handed = false;
 
-    const int64_t base = rtk_timeline_base(player->timeline), cut = cut_tick(player, &note);
+    const int64_t base = rtk_timeline_base(player->timeline),
+                  cut = rtk_player_reloads_from_mark(player, &note) ? marked_tick(player, &note) : base;
     uint32_t *number = &note.ancestry.earlier_pieces;
     const bool is_cut = cut > base;
     const rtk_piece earlier = {.part = {RTK_LOG_BEFORE_CUT, cut}},

@@ -1,5 +1,8 @@
 #include "player/joining.h"
 
+#include "state/hash.h"
+#include "state/regions.h"
+#include "state/snapshot.h"
 #include "timeline/operations.h"
 
 /* A guest of the options has played nothing, and does not outlive a join that fails. */
@@ -13,17 +16,47 @@ bool rtk_joining_remake(rtk_player *player, uint64_t seed, rtk_error *error) {
     rtk_joining *joining = &player->online.joining;
     assert(!joining->is_remade);
     joining->is_remade = true;
-    return rtk_simulation_make(&joining->simulation, &player->desc, seed, error);
+
+    const uint64_t own_constants = rtk_sim_hash_regions(&player->simulation.sim, true);
+    const bool is_made = rtk_simulation_make(&joining->simulation, &player->desc, seed, error);
+    joining->shares_constants = rtk_sim_hash_regions(&player->simulation.sim, true) != own_constants;
+    return is_made;
 }
 
 void rtk_joining_restore(rtk_player *player) {
     if (!has_own_game(player)) return;
+    player->online.joining.is_set_up_for_host = false;
     if (player->online.joining.is_remade)
         rtk_simulation_remake_constants(&player->desc, player->simulation.seed);
 
     /* If this fails, the timeline tries again in its next call. */
     rtk_timeline_invalidate(player->timeline);
     rtk_timeline_enter(player->timeline, NULL);
+}
+
+bool rtk_joining_before_frame(rtk_player *player, rtk_error *error) {
+    rtk_joining *joining = &player->online.joining;
+    if (!player->match.stats.is_replaying || !joining->is_remade || joining->is_set_up_for_host ||
+        !has_own_game(player))
+        return true;
+
+    const rtk_sim *sim = &player->simulation.sim;
+    rtk_snapshot own = {.allocator = player->desc.allocator};
+    joining->is_set_up_for_host = rtk_snapshot_capture(&own, sim, error);
+    if (joining->is_set_up_for_host) rtk_simulation_remake_constants(&player->desc, joining->simulation.seed);
+    const bool is_ready = joining->is_set_up_for_host && rtk_snapshot_put_back(&own, sim, error);
+    rtk_snapshot_free(&own);
+    return is_ready;
+}
+
+void rtk_joining_after_frame(rtk_player *player) {
+    const rtk_joining *joining = &player->online.joining;
+    if (joining->is_set_up_for_host && joining->shares_constants) rtk_joining_restore(player);
+    if (!joining->is_remade || !has_own_game(player)) return;
+
+    /* Two heaps take turns with their globals, which go to the one whose regions were last looked at. */
+    const rtk_sim *sim = &player->simulation.sim;
+    for (uint32_t i = 0; sim->heap && i < rtk_sim_region_count(sim); i++) rtk_sim_region(sim, i);
 }
 
 void rtk_joining_make_room(void *user) {
@@ -36,7 +69,7 @@ void rtk_joining_make_room(void *user) {
     if (has_own_game(player) && !keeps_earlier_game(player) &&
         !rtk_player_keep_state(player, &joining->replaced, NULL)) {
         rtk_snapshot_destroy(joining->replaced.state);
-        joining->replaced.state = NULL;
+        joining->replaced = (rtk_kept_state){0};
     }
     if (has_own_game(player) && joining->is_remade)
         rtk_simulation_remake_constants(&player->desc, joining->simulation.seed);
@@ -57,15 +90,10 @@ void rtk_joining_complete(rtk_player *player) {
     count_old_timeline_again(joining);
     rtk_player_replace_timeline(player, rtk_session_timeline(session));
 
-    if (joining->is_remade) rtk_simulation_free(&player->simulation);
-    player->simulation = joining->simulation;
-    player->simulation.seed = rtk_session_get_stats(session).seed;
+    joining->simulation.seed = rtk_session_get_stats(session).seed;
+    rtk_player_replace_simulation(player, joining->simulation,
+                                  keeps_earlier_game(player) ? player->before_load : joining->replaced);
     player->seating = (rtk_seating){.at_base = rtk_session_get_stats(session).first_players};
-
-    if (!keeps_earlier_game(player)) {
-        rtk_snapshot_destroy(player->before_load.state);
-        player->before_load = joining->replaced;
-    }
     player->is_hosts_game = true;
     *joining = (rtk_joining){0};
 }
@@ -73,7 +101,7 @@ void rtk_joining_complete(rtk_player *player) {
 void rtk_joining_abandon(rtk_player *player) {
     rtk_joining *joining = &player->online.joining;
     count_old_timeline_again(joining);
-    if (joining->has_made_room) rtk_joining_restore(player);
+    if (joining->has_made_room || joining->is_set_up_for_host) rtk_joining_restore(player);
     if (joining->is_remade) rtk_simulation_free(&joining->simulation);
     rtk_snapshot_destroy(joining->replaced.state);
     *joining = (rtk_joining){0};

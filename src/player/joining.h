@@ -10,6 +10,11 @@ bool rtk_joining_remake(rtk_player *player, uint64_t seed, rtk_error *error);
 /* Gives the player's own game its constants and its state again, so that it can be drawn. */
 void rtk_joining_restore(rtk_player *player);
 
+/* Around each frame of the session. A heap's past is replayed on what the host's seed makes, and between
+ * frames the player's own game is whole. */
+bool rtk_joining_before_frame(rtk_player *player, rtk_error *error);
+void rtk_joining_after_frame(rtk_player *player);
+
 /* As rtk_session_desc.state_arrives. */
 void rtk_joining_make_room(void *user);
 /* The session has made its timeline, which takes the place of the player's. */

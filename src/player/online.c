@@ -105,7 +105,7 @@ static bool join(rtk_player *player, rtk_error *error) {
 
 static bool open_match(rtk_player *player, const rtk_options *options, bool is_from_options,
                        rtk_error *error) {
-    player->online = (rtk_online){.is_from_options = is_from_options};
+    player->online = (rtk_online){.is_from_options = is_from_options, .wait = rtk_wait_of(&player->desc)};
     if (rtk_match_open(&player->match, &player->desc, &player->parting, options, error) &&
         (options->host ? host : join)(player, error)) {
         player->paced = RTK_STILL;
@@ -119,7 +119,15 @@ static bool open_match(rtk_player *player, const rtk_options *options, bool is_f
 static bool needs_the_hosts_seed(const rtk_player *player) {
     const rtk_session_stats *stats = &player->match.stats;
     return stats->constants_differ && !player->online.has_timeline && !player->online.joining.is_remade &&
-           stats->seed != player->simulation.seed && rtk_game_takes_a_seed(&player->desc);
+           stats->seed != player->simulation.seed &&
+           (rtk_game_takes_a_seed(&player->desc) || player->simulation.sim.heap);
+}
+
+/* For a cause that the session knows nothing of. Always false. */
+static bool fail_to_join(rtk_player *player, const rtk_error *cause) {
+    player->online.ending = RTK_ENDING_FAILED;
+    player->online.why_ended = *cause;
+    return false;
 }
 
 static bool join_again(rtk_player *player, rtk_error *error) {
@@ -127,18 +135,22 @@ static bool join_again(rtk_player *player, rtk_error *error) {
                           rtk_match_reopen(&player->match, error) &&
                           begin_session(player, &player->online.joining.simulation, error);
     rtk_joining_restore(player);
-    if (is_begun) return true;
-
-    player->online.ending = RTK_ENDING_FAILED;
-    player->online.why_ended = *error;
-    return false;
+    return is_begun || fail_to_join(player, error);
 }
 
 /* `error` must not be NULL. */
 static bool advance(rtk_player *player, rtk_error *error) {
+    if (!rtk_joining_before_frame(player, error)) return fail_to_join(player, error);
     const bool is_advanced = rtk_match_advance(&player->match, error);
     follow_session(player);
+    rtk_joining_after_frame(player);
     return is_advanced || (needs_the_hosts_seed(player) && join_again(player, error));
+}
+
+/* For a guest that draws no frames of its own. False if its user gives up. */
+static bool show_replay(rtk_player *player) {
+    const rtk_session_stats *stats = &player->match.stats;
+    return !stats->is_replaying || rtk_wait_show(&player->online.wait, stats->progress);
 }
 
 bool rtk_online_start(rtk_player *player, rtk_error *error) {
@@ -147,6 +159,7 @@ bool rtk_online_start(rtk_player *player, rtk_error *error) {
         rtk_error failure;
         rtk_parting_tend(&player->parting);
         if (!advance(player, &failure)) return rtk_fail_with(error, &failure);
+        if (!show_replay(player)) return rtk_fail(error, RTK_ERROR_GAME, "the join was cancelled");
         rtk_thread_sleep(RTK_MILLISECOND);
     }
     player->loads = 0;
@@ -267,6 +280,8 @@ bool rtk_online_play(rtk_player *player, rtk_error *error) {
     const bool is_watched = !online->has_timeline || online->is_watched || watch_again(player, error);
     heed_desync(player);
     if (player->desc.options.headless) rtk_thread_sleep(RTK_MILLISECOND);
+    if (player->desc.options.headless && player->match.stats.is_replaying)
+        rtk_wait_report(&online->wait, player->match.stats.progress);
 
     const bool has_ended = !is_advanced || player->match.stats.phase == RTK_SESSION_ENDED;
     if ((has_ended && !end_match(player, &outcome, error)) || !is_watched) return false;

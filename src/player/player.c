@@ -42,9 +42,21 @@ bool rtk_player_is_between_frames(const rtk_player *player, const char *deed, rt
 bool rtk_player_keep_state(const rtk_player *player, rtk_kept_state *kept, rtk_error *error) {
     *kept = (rtk_kept_state){.tick = rtk_player_tick(player),
                              .seed = player->simulation.seed,
+                             .world = player->simulation.sim.heap ? player->simulation.world : NULL,
                              .seating = rtk_seating_now(&player->seating, &player->desc, player->timeline)};
     return rtk_snapshot_create(&player->desc.allocator, &kept->state, error) &&
            rtk_snapshot_capture(kept->state, &player->simulation.sim, error);
+}
+
+void rtk_player_replace_simulation(rtk_player *player, rtk_simulation simulation,
+                                   rtk_kept_state before_load) {
+    rtk_world *const present = player->simulation.world, *const kept = player->before_load.world;
+    if (kept != present && kept != simulation.world && kept != before_load.world) rtk_world_destroy(kept);
+    if (present != simulation.world && present != before_load.world) rtk_world_destroy(present);
+    if (player->before_load.state != before_load.state) rtk_snapshot_destroy(player->before_load.state);
+
+    player->simulation = simulation;
+    player->before_load = before_load;
 }
 
 void rtk_player_stop_watching(rtk_player *player) {
@@ -95,7 +107,9 @@ void rtk_player_note_run(rtk_player *player) {
     if (!tie->loader || rtk_tie_is_trial(tie)) return;
     rtk_tie_observe(tie, player->timeline);
 
-    tie->notes->running = (rtk_run_note){.moment.tick = rtk_player_tick(player),
+    tie->notes->running = (rtk_run_note){.seed = player->simulation.seed,
+                                         .has_heap = player->simulation.sim.heap != NULL,
+                                         .moment.tick = rtk_player_tick(player),
                                          .ancestry = tie->ancestry,
                                          .marks = player->playhead.marks,
                                          .seating = player->seating,
@@ -275,8 +289,14 @@ void rtk_player_limit_rewind(rtk_player *player, int64_t tick) { player->playhea
 void rtk_player_seek(rtk_player *player, int64_t tick) { rtk_playhead_seek(&player->playhead, tick); }
 void rtk_player_step(rtk_player *player, int32_t ticks) { rtk_playhead_step(&player->playhead, ticks); }
 void rtk_player_resume(rtk_player *player) { rtk_playhead_resume(&player->playhead); }
-void rtk_player_mark(rtk_player *player, rtk_marks marks) { rtk_playhead_mark(&player->playhead, marks); }
 void rtk_player_halt(rtk_player *player) { rtk_playhead_halt(&player->playhead); }
+
+void rtk_player_mark(rtk_player *player, rtk_marks marks) {
+    rtk_playhead_mark(&player->playhead, marks);
+    if (player->tie.loader && player->playhead.marks.is_set && player->simulation.sim.heap)
+        rtk_notices_keep_news(&player->notices,
+                              "a game with a heap reloads from the start, so marks only loop");
+}
 
 void rtk_player_switch(rtk_player *player, uint32_t branch, int64_t tick) {
     rtk_playhead_switch(&player->playhead, branch, tick);

@@ -6,7 +6,7 @@
  *   player.c                               what they share, and the calls that only read or note a wish
  *
  * The parts are playhead, pacer, simulation, held_input, seating, finder, archive, match, parting,
- * notices and tie. */
+ * notices, progress and tie. */
 #ifndef RETICK_SRC_PLAYER_H
 #define RETICK_SRC_PLAYER_H
 
@@ -17,6 +17,7 @@
 #include "player/match.h"
 #include "player/notices.h"
 #include "player/playhead.h"
+#include "player/progress.h"
 #include "player/seating.h"
 #include "player/simulation.h"
 #include "player/tie.h"
@@ -26,6 +27,9 @@ typedef struct {
     rtk_snapshot *state;
     int64_t tick;
     uint64_t seed; /* from which its constants were made */
+    /* The one that it is of, if that has a heap, whose pointers fit no other. It lasts as long as this does.
+     */
+    rtk_world *world;
     rtk_seating seating;
 } rtk_kept_state;
 
@@ -33,6 +37,8 @@ typedef struct {
 typedef struct {
     rtk_simulation simulation; /* for that state: the player's own, unless it is remade */
     bool is_remade;            /* from the host's seed */
+    bool shares_constants;     /* making either simulation overwrites the other's */
+    bool is_set_up_for_host;   /* the host's seed is the last that set-up ran with, for a replay */
     bool has_made_room;        /* the state is being loaded */
     uint32_t *timelines;       /* the count that leaves the old timeline out meanwhile, or NULL */
     rtk_kept_state replaced;
@@ -45,6 +51,7 @@ typedef struct {
     bool has_desynced;       /* in this frame */
     rtk_error input_failure; /* of recording held input, whose callback cannot fail */
     rtk_joining joining;
+    rtk_wait wait;
 
     rtk_ending ending; /* these two outlast the match */
     rtk_error why_ended;
@@ -119,6 +126,8 @@ bool rtk_player_is_between_frames(const rtk_player *player, const char *deed, rt
 
 /* Keeps the present state, so that it can be loaded again. Destroy its snapshot even if this fails. */
 bool rtk_player_keep_state(const rtk_player *player, rtk_kept_state *kept, rtk_error *error);
+/* Makes these the player's own, and frees whatever neither of them needs. Each may be the one that it has. */
+void rtk_player_replace_simulation(rtk_player *player, rtk_simulation simulation, rtk_kept_state before_load);
 /* Completes the recording and drops the checker, for which the simulation must still have the timeline's
  * state. */
 void rtk_player_stop_watching(rtk_player *player);

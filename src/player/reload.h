@@ -4,6 +4,12 @@
 
 #include "player/player.h"
 
+/* Whether new code starts from the state at the mark. A heap holds pointers into the old code, so it cannot.
+ */
+static inline bool rtk_player_reloads_from_mark(const rtk_player *player, const rtk_run_note *note) {
+    return note->marks.is_set && !note->has_heap && !player->simulation.sim.heap;
+}
+
 /* In hand_over.c. At the end of a frame, asks the loader for its wish and answers it. */
 void rtk_player_serve_loader(rtk_player *player);
 

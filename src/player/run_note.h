@@ -24,6 +24,8 @@ typedef struct {
 } rtk_ancestry;
 
 typedef struct {
+    uint64_t seed;
+    bool has_heap;
     rtk_moment moment;
     rtk_ancestry ancestry;
     rtk_marks marks;

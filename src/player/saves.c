@@ -40,13 +40,19 @@ static bool remake(const rtk_player *player, uint64_t seed, beginning *fresh, rt
     return rtk_simulation_make(&fresh->simulation, &player->desc, seed, error);
 }
 
+/* A heap's state is made again from what set-up left, so for it any other seed is another level. */
+static bool has_other_level(const rtk_player *player, const rtk_recording *file) {
+    const rtk_program program = rtk_recording_get_info(file).program;
+    const rtk_simulation *own = &player->simulation;
+    return rtk_game_takes_a_seed(&player->desc) && program.seed != own->seed &&
+           strcmp(program.name, player->desc.name) == 0 &&
+           (own->sim.heap || !rtk_recording_constants_match(file, &own->sim));
+}
+
 static bool take_file(const rtk_player *player, rtk_recording *file, beginning *fresh, rtk_error *error) {
     const rtk_player_desc *game = &player->desc;
     const rtk_program program = rtk_recording_get_info(file).program;
-    const bool has_other_level = rtk_game_takes_a_seed(game) && program.seed != fresh->simulation.seed &&
-                                 strcmp(program.name, game->name) == 0 &&
-                                 !rtk_recording_constants_match(file, &fresh->simulation.sim);
-    if (has_other_level && !remake(player, program.seed, fresh, error)) return false;
+    if (has_other_level(player, file) && !remake(player, program.seed, fresh, error)) return false;
 
     fresh->seating = rtk_seating_of_file(&program, game);
 
@@ -58,7 +64,14 @@ static bool take_file(const rtk_player *player, rtk_recording *file, beginning *
 
 static bool take_kept_state(const rtk_player *player, const rtk_kept_state *kept, beginning *fresh,
                             rtk_error *error) {
-    if (kept->seed != fresh->simulation.seed && !remake(player, kept->seed, fresh, error)) return false;
+    const bool has_other_seed = kept->seed != fresh->simulation.seed;
+    if (kept->world) {
+        if (has_other_seed) rtk_simulation_remake_constants(&player->desc, kept->seed);
+        fresh->simulation = (rtk_simulation){rtk_world_sim(kept->world), kept->world, kept->seed};
+    } else if (has_other_seed && !remake(player, kept->seed, fresh, error)) {
+        return false;
+    }
+
     fresh->seating = kept->seating;
     return rtk_snapshot_put_back(kept->state, &fresh->simulation.sim, error);
 }
@@ -79,9 +92,9 @@ static bool begin_from(const rtk_player *player, rtk_recording *file, beginning 
 
 static void abandon(const rtk_player *player, beginning *fresh) {
     rtk_timeline_destroy(fresh->timeline);
-    if (!fresh->is_remade) return;
-    rtk_simulation_free(&fresh->simulation);
-    rtk_simulation_remake_constants(&player->desc, player->simulation.seed);
+    if (fresh->is_remade) rtk_simulation_free(&fresh->simulation);
+    if (fresh->simulation.seed != player->simulation.seed)
+        rtk_simulation_remake_constants(&player->desc, player->simulation.seed);
 }
 
 /* The old timeline has yet to be closed on its state, so that is left as it was. */
@@ -98,10 +111,10 @@ static bool prepare(const rtk_player *player, rtk_recording *file, beginning *fr
 static void start_over(rtk_player *player, const beginning *fresh) {
     rtk_player_stop_watching(player);
     rtk_player_replace_timeline(player, fresh->timeline);
-    if (fresh->is_remade) rtk_simulation_free(&player->simulation);
-    player->simulation = fresh->simulation;
+    rtk_player_replace_simulation(player, fresh->simulation, fresh->replaced);
     player->seating = fresh->seating;
     player->is_hosts_game = false;
+    player->paced = RTK_STILL; /* the time that loading took is not owed */
     player->checker = fresh->checker;
     if (!rtk_snapshot_put_back(fresh->state, &player->simulation.sim, NULL))
         rtk_timeline_invalidate(player->timeline);
@@ -110,12 +123,13 @@ static void start_over(rtk_player *player, const beginning *fresh) {
 
 static bool load(rtk_player *player, rtk_recording *file, rtk_error *error) {
     beginning fresh = {.simulation = player->simulation};
+    player->is_in_frame = true; /* so that the game's `progress` cannot run one, or load again */
     const bool is_begun = prepare(player, file, &fresh, error);
+    player->is_in_frame = false;
     if (is_begun) start_over(player, &fresh);
 
     rtk_snapshot_destroy(fresh.state);
-    rtk_snapshot_destroy(is_begun ? player->before_load.state : fresh.replaced.state);
-    if (is_begun) player->before_load = fresh.replaced;
+    if (!is_begun) rtk_snapshot_destroy(fresh.replaced.state);
     return is_begun;
 }
 

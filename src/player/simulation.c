@@ -1,6 +1,7 @@
 #include "player/simulation.h"
 
 #include "base/float_mode.h"
+#include "player/progress.h"
 #include "state/local.h"
 
 /* The first state must have the same bits everywhere too, so it is made in the floating-point mode of a tick.
@@ -50,7 +51,9 @@ void rtk_simulation_remake_constants(const rtk_player_desc *game, uint64_t seed)
 
 bool rtk_simulation_load(const rtk_simulation *simulation, const rtk_player_desc *game, rtk_recording *file,
                          rtk_error *error) {
+    rtk_wait wait = rtk_wait_of(game);
     const rtk_load_desc desc = {.reporter = game->reporter,
+                                .progress = rtk_wait_progress(&wait),
                                 .allow_other_constants = game->allow_other_constants};
     rtk_recording_configure(file, &desc);
     return rtk_recording_load(file, game->name, &simulation->sim, error);

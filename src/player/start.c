@@ -120,8 +120,14 @@ static bool check_saved_game(const rtk_options *options, const rtk_recording_inf
 static bool make_timeline(rtk_player *player, rtk_recording *saved_game, rtk_error *error) {
     const rtk_player_desc *game = &player->desc;
     rtk_timeline_desc desc = rtk_simulation_timeline_desc(&player->simulation, game);
-    if (player->replay)
-        return rtk_recording_replay(player->replay, game->name, &desc, &player->timeline, error);
+    if (player->replay) {
+        rtk_wait wait = rtk_wait_of(game);
+        rtk_recording_configure(player->replay, &(rtk_load_desc){.progress = rtk_wait_progress(&wait)});
+        const bool is_made =
+            rtk_recording_replay(player->replay, game->name, &desc, &player->timeline, error);
+        rtk_recording_configure(player->replay, &(rtk_load_desc){0});
+        return is_made;
+    }
 
     if (saved_game) {
         const rtk_recording_info info = rtk_recording_get_info(saved_game);

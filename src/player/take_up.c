@@ -36,9 +36,30 @@ static bool open_file(const rtk_player *player, const char *path, recordings *fi
 static bool open_pieces(const rtk_player *player, const rtk_run_note *note, recordings *files,
                         rtk_error *error) {
     const uint32_t last = note->ancestry.earlier_pieces;
-    for (uint32_t number = note->marks.is_set ? last : 0; number <= last; number++)
+    for (uint32_t number = rtk_player_reloads_from_mark(player, note) ? last : 0; number <= last; number++)
         if (!open_file(player, rtk_tie_piece(&player->tie, number).text, files, error)) return false;
     return true;
+}
+
+/* So that a heap's long past is not taken for a hang. */
+static bool show_trial_is_alive(void *user, int64_t done, int64_t total) {
+    (void)done, (void)total;
+    const rtk_loader *loader = user;
+    if (loader->progressed) loader->progressed(loader->user);
+    return true;
+}
+
+static bool carry(rtk_player *player, const rtk_carriage *carriage, rtk_error *error) {
+    rtk_wait wait = rtk_wait_of(&player->desc);
+    const rtk_progress progress = rtk_tie_is_trial(&player->tie)
+                                      ? (rtk_progress){show_trial_is_alive, player->tie.loader}
+                                      : rtk_wait_progress(&wait);
+    const rtk_timeline_desc desc = rtk_simulation_timeline_desc(&player->simulation, &player->desc);
+
+    rtk_recording_configure(carriage->pieces[0], &(rtk_load_desc){.progress = progress});
+    const bool is_carried = rtk_timeline_carry(carriage, &desc, &player->timeline, error);
+    rtk_recording_configure(carriage->pieces[0], &(rtk_load_desc){0});
+    return is_carried;
 }
 
 static bool make_timeline(rtk_player *player, rtk_run_note *note, const recordings *files, bool has_crashed,
@@ -46,20 +67,18 @@ static bool make_timeline(rtk_player *player, rtk_run_note *note, const recordin
     const rtk_recording_info first = rtk_recording_get_info(files->items[0]);
     const int64_t safe_end = has_crashed ? note->moment.tick : INT64_MAX;
     note->moment.tick = RTK_MAX(note->moment.tick, first.base);
-    if (!rtk_simulation_make(&player->simulation, &player->desc, first.program.seed, error)) return false;
 
     const bool is_trial = rtk_tie_is_trial(&player->tie);
     if (!is_trial) player->tie.notes->accepted_losses = 0;
     const rtk_carriage carriage = {.pieces = files->items,
                                    .count = files->count,
-                                   .loads_state =
-                                       has_crashed || note->marks.is_set || !note->ancestry.is_from_set_up,
+                                   .loads_state = has_crashed || rtk_player_reloads_from_mark(player, note) ||
+                                                  !note->ancestry.is_from_set_up,
                                    .least_end = note->moment.tick,
                                    .safe_end = safe_end,
                                    .accepted_losses = is_trial ? &player->tie.notes->accepted_losses : NULL};
-    const rtk_timeline_desc desc = rtk_simulation_timeline_desc(&player->simulation, &player->desc);
     return rtk_held_input_init(&player->held_input, &player->desc, &player->simulation.sim, error) &&
-           rtk_timeline_carry(&carriage, &desc, &player->timeline, error);
+           carry(player, &carriage, error);
 }
 
 static void return_to(rtk_player *player, const rtk_run_note *note) {
@@ -98,16 +117,18 @@ bool rtk_player_take_up(rtk_player *player, rtk_error *error) {
     rtk_run_note note = has_crashed ? tie->notes->running : tie->notes->handed;
     if (has_crashed) note.moment = (rtk_moment){.tick = note.moment.tick, .direction = RTK_STILL};
 
+    if (!rtk_simulation_make(&player->simulation, &player->desc, note.seed, error)) return false;
+    const bool is_from_mark = rtk_player_reloads_from_mark(player, &note);
+
     recordings files = {0};
     const bool is_made = (has_crashed ? open_file(player, tie->notes->recording, &files, error)
                                       : open_pieces(player, &note, &files, error)) &&
                          make_timeline(player, &note, &files, has_crashed, error);
     if (is_made) {
-        if (!has_crashed && !note.marks.is_set) note.ancestry.earlier_pieces = 0;
+        if (!has_crashed && !is_from_mark) note.ancestry.earlier_pieces = 0;
         return_to(player, &note);
         if (!has_crashed)
-            tie->old_future =
-                rtk_old_future_of(files.items[--files.count], player->timeline, note.marks.is_set);
+            tie->old_future = rtk_old_future_of(files.items[--files.count], player->timeline, is_from_mark);
     }
 
     for (size_t i = 0; i < files.count; i++) rtk_recording_close(files.items[i]);

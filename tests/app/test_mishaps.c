@@ -70,6 +70,40 @@ TEST(a_screenshot_replaces_no_file_unasked) {
     assert_contains(s->reports.last.message, "the same file");
 }
 
-RUN_TESTS(FILE_CASE(a_load_or_a_save_may_fail_at_any_allocation_and_the_game_plays_on),
+static void (*walk)(void *state, const rtk_step *step);
+static bool is_loading, quits_while_loading;
+
+/* One tick of the past outlasts the time between two reports of progress, and input comes meanwhile. */
+static void walk_slowly(void *state, const rtk_step *step) {
+    walk(state, step);
+    if (!is_loading || step->tick != 10) return;
+    usleep(60000);
+    ((stage *)state)->now += 20 * RTK_MILLISECOND;
+}
+
+static void load_the_past(stage *s) {
+    is_loading = true;
+    assert_int_equal(rtk_app_load(s->app, scratch(0), &error), !quits_while_loading);
+    is_loading = false;
+    if (!quits_while_loading) assert_contains(s->text, "Loading, ");
+}
+
+TEST(a_window_shows_a_bar_and_answers_while_a_past_is_replayed) {
+    const cue release[] = {DOWN(0, D), CALL(200, save), CALL(400, load_the_past), UP(410, D), QUIT(600)},
+              quit[] = {DOWN(0, D), CALL(200, save), CALL(400, load_the_past), QUIT(410)};
+    for (int i = 0; i < 2; i++) {
+        stage *s = new_stage();
+        quits_while_loading = i;
+        walk = s->desc.sim.tick;
+        s->desc.sim.tick = walk_slowly;
+        OK(rtk_heap_create(&(rtk_heap_desc){.reserve = 1 << 20}, &s->desc.sim.heap, &error));
+        assert_int_equal(perform(s, quits_while_loading ? quit : release, ""), RTK_EXIT_OK);
+        assert_int_equal(s->walker.x, quits_while_loading ? 40 : 20);
+        rtk_heap_destroy(s->desc.sim.heap);
+    }
+}
+
+RUN_TESTS(FILE_CASE(a_window_shows_a_bar_and_answers_while_a_past_is_replayed),
+          FILE_CASE(a_load_or_a_save_may_fail_at_any_allocation_and_the_game_plays_on),
           CASE(a_bookmark_that_fails_is_reported_and_the_game_plays_on),
           FILE_CASE(a_screenshot_replaces_no_file_unasked))
