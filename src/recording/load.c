@@ -80,7 +80,7 @@ bool rtk_recording_check_program(const rtk_recording *recording, const char *pro
                         program_name ? program_name : "this program");
     if (!rtk_sim_check(sim, error)) return false;
 
-    for (uint32_t i = 0; i < rtk_sim_region_count(sim); i++)
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++)
         if (rtk_saved_region(sim, i, &recording->schema.shape)) return true;
     return rtk_fail(error, RTK_ERROR_DATA, "%s has none of this program's regions, such as %s", file,
                     rtk_sim_region(sim, 0).name);

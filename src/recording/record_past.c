@@ -5,6 +5,7 @@
 
 #include "recording/record_live.h"
 #include "recording/replay.h"
+#include "state/packed_local.h"
 
 /* The past is simulated again for this long, to hash every tick of it. */
 #define RESIMULATION_NS (RTK_SECOND / 2)
@@ -16,6 +17,7 @@ static rtk_replay *trusted_replay(const rtk_recorder *recorder, int64_t end) {
     const rtk_timeline *timeline = recorder->timeline;
     rtk_replay *replay = rtk_timeline_keyframe_source(timeline).user;
     if (!replay || !replay->has_same_rules || replay->tables != RTK_TABLES_SAME) return NULL;
+    if (replay->recording->has_past != rtk_sim_replays_its_past(recorder->sim)) return NULL;
 
     const bool has_same_base = recorder->base_tick == rtk_timeline_base(timeline);
     return has_same_base && rtk_timeline_keyframe_limit(timeline) > end ? replay : NULL;

@@ -29,8 +29,8 @@ const rtk_region *rtk_region_counterpart(const rtk_snapshot *state, const rtk_sn
     const char *name = other->regions.items[index].name;
     for (uint32_t i = 0; i < state->regions.count && !found; i++) {
         const rtk_region *region = &state->regions.items[i];
-        if (!region->constant && (strcmp(region->name, name) == 0 || was_named(&our_side, i, name)))
-            found = region;
+        if (region->constant || region->local_) continue;
+        if (strcmp(region->name, name) == 0 || was_named(&our_side, i, name)) found = region;
     }
     return found;
 }

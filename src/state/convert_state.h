@@ -8,7 +8,7 @@
 /* What a file has for a region of the simulation, under its name or a former one. NULL if nothing. */
 const rtk_region *rtk_saved_region(const rtk_sim *sim, uint32_t index, const rtk_snapshot *saved);
 /* What `state` has for the region of `other` at `index`. Either may be the one that knows of a rename. It may
- * be cosmetic, but is never constant. NULL if there is none. */
+ * be cosmetic, but is never constant or local. NULL if there is none. */
 const rtk_region *rtk_region_counterpart(const rtk_snapshot *state, const rtk_snapshot *other, size_t index);
 
 /* Makes `result` the state `from`, in the regions and tables of `shape`, as rtk_convert_to_compare() does.

@@ -39,7 +39,7 @@ typedef struct {
 
     /* After a step that has succeeded. It may yet fail it. */
     void (*end_step)(rtk_heap *heap, const rtk_sim *sim, const rtk_event *event, const rtk_step *step);
-    /* As a timeline gives the state up, so that a direct change from then on is noticed. */
+    /* As the state is left with no timeline, so that a direct change from then on is noticed. */
     void (*seal)(rtk_heap *heap, const rtk_sim *sim);
 
     /* For packed_local.h. */
@@ -72,6 +72,9 @@ static inline bool rtk_sim_begin_set_up(const rtk_sim *sim, rtk_error *error) {
 }
 static inline bool rtk_sim_end_set_up(const rtk_sim *sim, rtk_error *error) {
     return !sim->heap || rtk_local_of(sim->heap)->end_set_up(sim->heap, sim, error);
+}
+static inline void rtk_sim_seal(const rtk_sim *sim) {
+    if (sim->heap) rtk_local_of(sim->heap)->seal(sim->heap, sim);
 }
 
 #endif

@@ -108,7 +108,7 @@ bool rtk_sim_attach(const rtk_sim *sim, int64_t *tick, rtk_error *error) {
 void rtk_sim_detach(const rtk_sim *sim) {
     assert(!sim->timelines || *sim->timelines > 0);
     if (sim->timelines) --*sim->timelines;
-    if (sim->heap) rtk_local_of(sim->heap)->seal(sim->heap, sim);
+    rtk_sim_seal(sim);
     if (sim->detach) sim->detach(sim->state);
 }
 

@@ -138,8 +138,11 @@ bool rtk_snapshot_put_back_shared(const rtk_snapshot *snapshot, const rtk_sim *s
 }
 
 bool rtk_snapshot_restore(const rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {
-    return rtk_sim_check_no_timeline(sim, "rtk_snapshot_restore", error) &&
-           rtk_snapshot_put_back(snapshot, sim, error);
+    if (!rtk_sim_check_no_timeline(sim, "rtk_snapshot_restore", error) ||
+        !rtk_snapshot_put_back(snapshot, sim, error))
+        return false;
+    rtk_sim_seal(sim);
+    return true;
 }
 
 bool rtk_snapshot_view(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error *error) {

@@ -21,3 +21,6 @@ if(RETICK_HAS_ASAN)
     target_link_libraries(sanitized PRIVATE retick::retick -fsanitize=address)
     add_script(sanitized $<TARGET_FILE:sanitized>)
 endif()
+
+target_compile_definitions(test_heap_files PRIVATE TOOL="$<TARGET_FILE:retick-tool>")
+add_dependencies(test_heap_files retick-tool)

@@ -58,10 +58,11 @@ static inline void list_push(rtk_heap *heap, uint64_t value) {
     rtk_heap_set_root(heap, node);
 }
 
-/* Frees the node after `node`. */
+/* Frees the node after `node`, which takes its value in, so that no step is ever forgotten. */
 static inline void list_drop_next(rtk_heap *heap, list_node *node) {
     list_node *next = node->next;
     node->next = next->next;
+    node->value += next->value;
     rtk_heap_free(heap, next);
 }
 

@@ -199,6 +199,18 @@ static bool list_field(void *user, const rtk_difference *converted) {
     return json_array_size(list->fields) < MAX_LISTED_FIELDS;
 }
 
+/* Other bytes need not mean another heap: builds number their events, and a `save` may write in any order. */
+static void compare_heaps(file_comparison *files, const rtk_snapshot *first, const rtk_snapshot *second) {
+    add_finding(files, "heap",
+                pair_unless_equal(json_string(tool_heap_form(first)), json_string(tool_heap_form(second))));
+    if (first->packed_form != second->packed_form || first->packed_form == RTK_PACKED_NONE) return;
+
+    if (first->packed.count != second->packed.count ||
+        memcmp(first->packed.items, second->packed.items, first->packed.count) != 0)
+        fprintf(stderr,
+                "retick: the first states have other bytes for their heaps, which only the game can read\n");
+}
+
 /* The offsets are those of a state of `tick` in each file. */
 static bool compare_states(file_comparison *files, int64_t tick, uint64_t first_offset,
                            uint64_t second_offset) {
@@ -208,6 +220,7 @@ static bool compare_states(file_comparison *files, int64_t tick, uint64_t first_
     const bool compared = rtk_recording_read_state(files->first, first_offset, &first, files->error) &&
                           rtk_recording_read_state(files->second, second_offset, &second, files->error) &&
                           rtk_snapshot_diff(&first, &second, list_field, &list, files->error);
+    if (compared && first_offset == files->first->base_offset) compare_heaps(files, &first, &second);
     if (json_array_size(list.fields))
         add_finding(files, "state", json_pack("{sI sO}", "tick", (json_int_t)tick, "fields", list.fields));
 
@@ -314,6 +327,7 @@ static void print_findings(json_t *findings) {
     if (!json_object_size(findings)) puts("No difference in what could be compared.");
     print_pair("The programs differ", json_object_get(findings, "program"));
     print_pair("The hashes of the constant regions differ", json_object_get(findings, "constants"));
+    print_pair("The heaps are kept in different forms", json_object_get(findings, "heap"));
     print_mismatches(json_object_get(findings, "tables"));
     print_pair("The first ticks differ", json_object_get(findings, "base"));
     print_pair("The last ticks differ", json_object_get(findings, "ticks"));

@@ -184,3 +184,9 @@ json_t *tool_event(const rtk_recording *recording, size_t index) {
     return event_object(tick, event_type_name(&event, type), event.source,
                         tool_value(type, event.data, event.size));
 }
+
+const char *tool_heap_form(const rtk_snapshot *state) {
+    static const char *const names[] = {
+        [RTK_PACKED_NONE] = "none", [RTK_PACKED_PAST] = "past", [RTK_PACKED_SAVE] = "saved"};
+    return names[state->packed_form];
+}

@@ -18,4 +18,7 @@ json_t *tool_event(const rtk_recording *recording, size_t index);
 /* The double that is nearest to a decimal number, whatever the locale. */
 double tool_read_real(const char *text);
 
+/* How a state holds its heap: "none", "past" or "saved". */
+const char *tool_heap_form(const rtk_snapshot *state);
+
 #endif

@@ -155,6 +155,8 @@ static void print_rows_as_json(const region_rows *rows) {
 
 static void print_state_as_lines(const rtk_snapshot *state, int64_t tick) {
     printf("tick = %" PRId64 "\n", tick);
+    if (state->packed_form != RTK_PACKED_NONE)
+        printf("heap = %s, %zu bytes\n", tool_heap_form(state), state->packed.count);
     for (size_t i = 0; i < state->regions.count; i++) {
         const region_rows rows = rows_of(state, i);
         if (!rtk_region_is_bookkeeping(rows.region)) print_rows_as_lines(&rows);
@@ -162,7 +164,10 @@ static void print_state_as_lines(const rtk_snapshot *state, int64_t tick) {
 }
 
 static void print_state_as_json(const rtk_snapshot *state, int64_t tick) {
-    printf("{\"tick\": %" PRId64 ", \"state\": {", tick);
+    printf("{\"tick\": %" PRId64 ", ", tick);
+    if (state->packed_form != RTK_PACKED_NONE)
+        printf("\"heap\": {\"form\": \"%s\", \"bytes\": %zu}, ", tool_heap_form(state), state->packed.count);
+    printf("\"state\": {");
     const char *separator = "";
     for (size_t i = 0; i < state->regions.count; i++) {
         const region_rows rows = rows_of(state, i);
