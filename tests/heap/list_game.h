@@ -36,6 +36,7 @@ typedef struct {
     int64_t ticks_run; /* by this process, whatever for */
 
     /* Settings. */
+    rtk_allocator allocator;
     bool has_serialiser;
     uint64_t seed; /* changes set-up */
     uint64_t rule; /* changes the ticks */
@@ -112,6 +113,7 @@ static inline bool list_load(void *user, rtk_heap *heap, const void *data, size_
 static inline bool list_game_prepare(list_game *game, rtk_error *problem) {
     static const rtk_type *const event_types[] = {&Push_type, &rtk_presence_type};
     const rtk_heap_desc desc = {.reserve = 1 << 20,
+                                .allocator = game->allocator,
                                 .save = game->has_serialiser ? list_save : NULL,
                                 .load = game->has_serialiser ? list_load : NULL};
     if (!rtk_heap_create(&desc, &game->heap, problem)) return false;

@@ -165,14 +165,6 @@ TEST(a_past_follows_ticks_that_jump) {
     list_game_destroy(&reader);
 }
 
-static size_t read_bytes(const char *where, uint8_t *bytes, size_t most) {
-    FILE *file = fopen(where, "rb");
-    assert_non_null(file);
-    const size_t size = fread(bytes, 1, most, file);
-    fclose(file);
-    return size;
-}
-
 TEST(heaps_at_two_addresses_write_the_same_bytes) {
     for (int has_serialiser = 0; has_serialiser < 2; has_serialiser++) {
         list_game games[2] = {{.has_serialiser = has_serialiser}, {.has_serialiser = has_serialiser}};
@@ -182,10 +174,10 @@ TEST(heaps_at_two_addresses_write_the_same_bytes) {
             OK(list_game_create(&games[i], &error));
             play_from(&games[i], 0, 200);
             OK(save(&games[i].sim, 200));
-            sizes[i] = read_bytes(scratch(0), bytes[i], sizeof bytes[i]);
+            sizes[i] = read_file(scratch(0), bytes[i], sizeof bytes[i]);
         }
         assert_ptr_not_equal(rtk_heap_root(games[0].heap), rtk_heap_root(games[1].heap));
-        assert_true(sizes[0] == sizes[1] && sizes[0] < sizeof bytes[0]);
+        assert_true(sizes[0] == sizes[1]);
         assert_memory_equal(bytes[0], bytes[1], sizes[0]);
         for (int i = 0; i < 2; i++) list_game_destroy(&games[i]);
     }
@@ -326,6 +318,29 @@ TEST(a_load_tells_its_progress_and_can_be_cancelled) {
     OK(load(&game.sim, how));
     assert_true(seen.first == 0 && seen.last == seen.total && seen.total > 100);
     list_game_destroy(&game);
+}
+
+TEST(a_load_that_runs_out_of_memory_changes_and_leaks_nothing) {
+    for (int has_serialiser = 0; has_serialiser < 2; has_serialiser++) {
+        const uint64_t sum = save_usual_game(has_serialiser);
+        bool loaded = false;
+        for (size_t call = 1; !loaded; call++) {
+            test_heap memory = {0};
+            list_game game = {.allocator = heap_allocator(&memory), .has_serialiser = has_serialiser};
+            OK(list_game_create(&game, &error));
+            const uint64_t first_sum = game.digest.sum;
+            rtk_recording *recording;
+            OK(rtk_recording_open(scratch(0), &game.allocator, &recording, &error));
+
+            memory.fail_at = memory.calls + call;
+            loaded = rtk_recording_load(recording, "list", &game.sim, &error);
+            assert_true(loaded || error.status == RTK_ERROR_MEMORY);
+            assert_int_equal(list_walk(game.heap).sum, loaded ? sum : first_sum);
+            rtk_recording_close(recording);
+            list_game_destroy(&game);
+            assert_int_equal(memory.live, 0);
+        }
+    }
 }
 
 /* Bytes from outside. */
@@ -480,15 +495,16 @@ TEST(the_tool_shows_and_keeps_a_heap) {
     list_game_destroy(&game);
 }
 
-RUN_TESTS(CASE(a_recording_replays_and_only_a_serialiser_gives_it_keyframes),
-          CASE(a_loaded_game_plays_on_and_is_recorded_as_the_saved_one),
-          CASE(the_last_ticks_have_the_whole_past_of_their_branch), CASE(a_past_follows_ticks_that_jump),
-          CASE(heaps_at_two_addresses_write_the_same_bytes),
-          CASE(other_rules_or_set_up_refuse_a_load_and_are_reported_in_a_replay),
-          CASE(events_of_the_past_are_matched_by_name), CASE(new_rules_carry_on_from_a_piece),
-          CASE(a_build_must_be_able_to_take_the_files_heap),
-          CASE(a_load_tells_its_progress_and_can_be_cancelled),
-          CASE(an_absurd_past_is_refused_before_its_first_step),
-          CASE(a_damaged_image_never_leaves_a_state_half_loaded),
-          CASE(a_world_that_was_changed_directly_needs_a_serialiser_to_be_saved),
-          CASE(the_tool_shows_and_keeps_a_heap))
+RUN_TESTS(FILE_CASE(a_recording_replays_and_only_a_serialiser_gives_it_keyframes),
+          FILE_CASE(a_loaded_game_plays_on_and_is_recorded_as_the_saved_one),
+          FILE_CASE(the_last_ticks_have_the_whole_past_of_their_branch),
+          FILE_CASE(a_past_follows_ticks_that_jump), FILE_CASE(heaps_at_two_addresses_write_the_same_bytes),
+          FILE_CASE(other_rules_or_set_up_refuse_a_load_and_are_reported_in_a_replay),
+          FILE_CASE(events_of_the_past_are_matched_by_name), FILE_CASE(new_rules_carry_on_from_a_piece),
+          FILE_CASE(a_build_must_be_able_to_take_the_files_heap),
+          FILE_CASE(a_load_tells_its_progress_and_can_be_cancelled),
+          FILE_CASE(a_load_that_runs_out_of_memory_changes_and_leaks_nothing),
+          FILE_CASE(an_absurd_past_is_refused_before_its_first_step),
+          FILE_CASE(a_damaged_image_never_leaves_a_state_half_loaded),
+          FILE_CASE(a_world_that_was_changed_directly_needs_a_serialiser_to_be_saved),
+          FILE_CASE(the_tool_shows_and_keeps_a_heap))
