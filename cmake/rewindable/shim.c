@@ -34,7 +34,7 @@ static void construct(void) {
     for (size_t i = 0; i < count; i++) rtk_shim_constructors[i]();
 }
 
-rtk_globals GLOBALS = {LIBRARY, rtk_shim_data, 0, construct, NULL, NULL, 0};
+rtk_globals GLOBALS = {LIBRARY, rtk_shim_data, 0, construct, NULL, NULL};
 
 /* C cannot subtract addresses in an initialiser. This runs before the program's own constructors. */
 __attribute__((constructor(101))) static void measure(void) {

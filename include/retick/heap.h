@@ -99,17 +99,17 @@ typedef struct {
     void (*construct_)(void); /* optional: runs a library's static constructors */
     rtk_heap *owner_;         /* whose values the variables hold now */
     void *first_values_;      /* what they held before any heap had them */
-    uint32_t heaps_;          /* that have adopted them */
     /** @endcond */
 } rtk_globals;
 
 /** An initialiser for an rtk_globals that covers one variable, such as a struct or an array. */
 #define RTK_GLOBALS(variable) \
-    { #variable, &(variable), sizeof(variable), NULL, NULL, NULL, 0 }
+    { #variable, &(variable), sizeof(variable), NULL, NULL, NULL }
 
 /** In set-up: makes the globals rewind with this heap. Each heap that adopts them starts from the values that
- * they had before the first one did. Heaps that share them take turns, on one thread. Adopting them again
- * does nothing. A failure is reported as the set-up ends. */
+ * they had before the first one did. Heaps that share them take turns, on one thread: the variables hold
+ * the values of the heap that last ran. Adopting them again, at any time, only makes it this heap's turn. A
+ * failure is reported as the set-up ends. */
 RTK_API void rtk_heap_adopt(rtk_heap *heap, rtk_globals *globals);
 
 typedef struct {

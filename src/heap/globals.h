@@ -6,7 +6,8 @@
 
 /* Makes all the variables that the heap has adopted hold its own values. */
 void rtk_heap_claim_globals(rtk_heap *heap);
-/* As the heap is destroyed. After the last one, the variables are as they were before the first. */
+/* As the heap is destroyed. The variables go back to the heap that had them before, or to their first values.
+ */
 void rtk_heap_give_up_globals(rtk_heap *heap);
 
 #endif

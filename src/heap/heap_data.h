@@ -32,7 +32,8 @@ typedef enum {
 /* Globals, as one heap has them. */
 typedef struct {
     rtk_globals *globals;
-    void *kept; /* its values, while the variables hold another heap's */
+    void *kept;        /* its values, while the variables hold another heap's */
+    rtk_heap *earlier; /* the next heap that has them too, in order of their last turns */
 } rtk_adoption;
 
 struct rtk_heap {

@@ -24,3 +24,7 @@ endif()
 
 target_compile_definitions(test_heap_files PRIVATE TOOL="$<TARGET_FILE:retick-tool>")
 add_dependencies(test_heap_files retick-tool)
+
+add_library(ledger STATIC libraries/ledger.c)
+retick_rewindable(ledger)
+target_link_libraries(test_adopting PRIVATE ledger)
