@@ -38,9 +38,9 @@ function(find_replacement symbol result)
     elseif(symbol MATCHES "^_Zd[la]Pv[mj]?(St11align_val_t)?(RKSt9nothrow_t)?$|^free(_aligned)?_sized$")
         set(name free)
     elseif(symbol MATCHES "^(__cxa_)?atexit$")
-        set(name ignore) # The heap is gone by then.
+        set(name do_nothing) # The heap is gone by then.
     elseif(symbol MATCHES "^__asan_((un)?register_(elf_)?globals|(before|after)_dynamic_init)$")
-        set(name ignore) # Checkpoints copy the gaps between variables, which ASan would forbid.
+        set(name do_nothing) # Checkpoints copy the gaps between variables, which ASan would forbid.
     endif()
     set(${result} "${name}" PARENT_SCOPE)
 endfunction()

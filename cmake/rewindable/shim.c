@@ -41,7 +41,7 @@ __attribute__((constructor(101))) static void measure(void) {
     GLOBALS.size = distance(rtk_shim_data, rtk_shim_data_end);
 }
 
-int rtk_shim_ignore(void) { return 0; }
+int rtk_shim_do_nothing(void) { return 0; }
 
 /* The C library's allocator. */
 

@@ -12,7 +12,7 @@ pong=("$built/examples/pong" --headless --autoplay --ticks 100)
 # One folder serves all the builds, so that each compiles only what differs.
 build_without() {
     local layer settings=()
-    for layer in RECORDING NET DEBUGGER PLAYER; do
+    for layer in RECORDING NET HEAP DEBUGGER PLAYER; do
         settings+=("-DRETICK_$layer=$([[ $layer == "$1" ]] && echo OFF || echo ON)")
     done
     rm -f "$built"/examples/{pong,embed,jump,aquarium}
@@ -43,6 +43,11 @@ refused "built without recordings" "${pong[@]}" --save "$work/new.rtk"
 refused "built without recordings" "${pong[@]}" --load "$work/pong.rtk"
 refused "built without recordings" "$built/examples/pong" --replay "$work/pong.rtk" --verify
 [[ ! -e $built/examples/embed ]] || fail "embed needs recordings, and should have been skipped"
+
+build_without HEAP
+lacks "T rtk_heap_"
+same "$hash" "$(last_line "${pong[@]}" --ticks 200 --seek 100 --check)"
+gives 1 "RETICK_HEAP" cmake -S "$root/tests/heap/libraries" -B "$work/libraries" -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix"
 
 build_without DEBUGGER
 lacks rtk_canvas_

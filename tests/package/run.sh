@@ -103,10 +103,12 @@ for shared in OFF ON; do
     use_installation "$here/moved"
     use_the_runners "$@"
     use_opengl_and_glfw
+    bash "$root/tests/package/existing_game.sh"
     if [[ $shared == ON ]]; then
         check_exports
     else
         bash "$root/tests/docs.sh"
+        bash "$root/tests/package/rewindable.sh"
         bash "$root/tests/package/released.sh"
     fi
 

@@ -17,12 +17,12 @@ static void tick(void *state, const rtk_step *step) {
     const uint64_t value = rtk_mix(uint64_t(step->tick));
     const uint64_t sum = ledger_add(value) + roster_add(value) + Member().worth();
     *static_cast<uint64_t *>(state) = sum + roster_changes();
-    if (seen.size() == size_t(step->tick)) seen.push_back(*static_cast<uint64_t *>(state));
+    if (seen.size() < size_t(step->tick)) seen.push_back(*static_cast<uint64_t *>(state));
 }
 
 #ifdef PLAIN
 static void play(uint64_t *state) {
-    for (rtk_step step = {}; step.tick < TICKS; step.tick++) tick(state, &step);
+    for (rtk_step step = {}; step.tick++ < TICKS;) tick(state, &step);
 }
 #else
 extern "C" rtk_globals ledger_globals, people;
