@@ -104,6 +104,11 @@ foreach(symbol IN LISTS undefined)
 endforeach()
 run(${LD} -r -o ${work}/joined.o ${work}/gathered.o --whole-archive ${SHIM} ${definitions})
 
+# gold would still run the constructors, for their section's type. objcopy forgets that as it changes the flags.
+set(as_data --set-section-flags=.data.rel.ro.constructors=alloc,load,contents,data)
+run(${OBJCOPY} ${as_data},readonly ${work}/joined.o)
+run(${OBJCOPY} ${as_data} ${work}/joined.o)
+
 # objcopy makes a symbol strong only from local, and local only from weak.
 sort_cxx_symbols(private variables)
 change_symbols(weaken ${private} ${variables})

@@ -32,7 +32,8 @@ rewinds() {
 rewinds Ninja gcc g++ "-O0 -Wall -Wextra -fcommon -fno-pie -no-pie"
 gives 134 "ledger is rewindable*no heap*rtk_heap_adopt(heap, &ledger_globals)" "$built/both" early
 rewinds Ninja clang clang++ "-O1 -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all"
-rewinds "Unix Makefiles" gcc g++ "-O2 -flto -D_FORTIFY_SOURCE=2 -fdata-sections -ffunction-sections -Wl,--gc-sections"
+rewinds "Unix Makefiles" gcc g++ "-O2 -flto -D_FORTIFY_SOURCE=2 -fdata-sections -ffunction-sections -Wl,--gc-sections" \
+    -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=gold
 
 # A changed source reaches the program, and what it uses is named.
 cat >>"$project/ledger.c" <<'END'
