@@ -24,6 +24,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <memory>
 #include <new>
 #include <scoped_allocator>
 #include <string>
@@ -36,9 +37,12 @@
 namespace rtk {
 
 /** The plain allocator. Prefer rtk::allocator, which also reaches a container's elements. */
-template <class T> struct basic_allocator {
-    using value_type = T;
+template <class T> class basic_allocator {
+    template <class U> friend class basic_allocator;
     rtk_heap *heap;
+
+  public:
+    using value_type = T;
 
     /** It is implicit, so that a heap can be passed wherever a container takes an allocator. */
     basic_allocator(rtk_heap *from) noexcept : heap(from) {}
@@ -89,19 +93,15 @@ using unordered_map = std::unordered_map<Key, T, Hash, Equal, allocator<std::pai
 
 /** As `new T(arguments...)`, or with braces if T has no such constructor. */
 template <class T, class... Arguments> T *make(rtk_heap *heap, Arguments &&...arguments) {
-    struct unfinished {
-        rtk_heap *heap;
-        void *block;
-        ~unfinished() { rtk_heap_free(heap, block); }
-    } room{heap, basic_allocator<std::remove_cv_t<T>>(heap).allocate(1)};
+    const auto give_back = [heap](void *block) { rtk_heap_free(heap, block); };
+    std::unique_ptr<void, decltype(give_back)> room(basic_allocator<std::remove_cv_t<T>>(heap).allocate(1),
+                                                    give_back);
 
-    T *object;
     if constexpr (std::is_constructible_v<T, Arguments...>)
-        object = ::new (room.block) T(std::forward<Arguments>(arguments)...);
+        ::new (room.get()) T(std::forward<Arguments>(arguments)...);
     else
-        object = ::new (room.block) T{std::forward<Arguments>(arguments)...};
-    room.block = nullptr;
-    return object;
+        ::new (room.get()) T{std::forward<Arguments>(arguments)...};
+    return std::launder(static_cast<T *>(room.release()));
 }
 
 /** As `delete`, for what make() gave. Null is fine. */

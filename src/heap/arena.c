@@ -6,7 +6,11 @@
  * refused and while most of the extent is unused.
  *
  * No choice depends on a sanitizer, so offsets are the same with one and without. */
+#include "heap/arena.h"
+
 #include "heap/chunks.h"
+
+static_assert((int)GRAIN == (int)RTK_BLOCK_ALIGNMENT, "chunks keep blocks aligned");
 
 enum { MAX_QUICK_LIST_BYTES = 16 << 10, SMALL_EXTENT = 256 << 10 };
 

@@ -12,14 +12,13 @@
 #ifndef RETICK_SRC_HEAP_CHUNKS_H
 #define RETICK_SRC_HEAP_CHUNKS_H
 
-#include "heap/arena.h"
 #include "heap/sanitizer.h"
 
 /* Offsets within a chunk. */
 enum { SEAL = 4, NEXT = 4, HEADER_SIZE = 8, PREVIOUS = 8, FOOTER_SIZE = 4 };
 
 /* Sizes are multiples of GRAIN, which leaves their low bits for flags. */
-enum { GRAIN = RTK_BLOCK_ALIGNMENT, IS_FREE = 1, IS_QUICK = 2, FOLLOWS_FREE = 4 };
+enum { GRAIN = 16, IS_FREE = 1, IS_QUICK = 2, FOLLOWS_FREE = 4 };
 
 enum {
     SUBCLASSES_LOG2 = 4,
@@ -35,7 +34,10 @@ typedef struct {
 } quick_list;
 
 typedef struct {
-    void *root;
+    union {
+        void *root;
+        uint64_t room_for_root; /* so that offsets do not depend on the size of a pointer */
+    };
     uint32_t extent, used;
     bool may_have_quick;
     quick_list quick[MAX_QUICK_SIZE / GRAIN + 1]; /* by size */

@@ -20,7 +20,6 @@ struct Game {
     rtk::vector<rtk::string> names;
     rtk::map<int, rtk::vector<int>> groups;
     rtk::unordered_map<rtk::string, int> counts;
-    explicit Game(rtk_heap *heap) : names(heap), groups(heap), counts(heap) {}
 };
 
 static_assert(!std::is_default_constructible_v<rtk::basic_allocator<int>>);
@@ -61,7 +60,8 @@ void make_heap() {
 
 void containers_rewind() {
     make_heap();
-    rtk_heap_set_root(heap, rtk::make<Game>(heap, heap));
+    rtk_heap_set_root(heap, rtk::make<Game>(heap, decltype(Game::names)(heap), decltype(Game::groups)(heap),
+                                            decltype(Game::counts)(heap)));
     uint64_t state = 0;
     rtk_timeline_desc desc{};
     desc.sim.state = &state;
@@ -96,7 +96,7 @@ struct Left {
 struct Right {
     virtual ~Right() = default;
 };
-struct Both : Left, Right {
+class Both : public Left, public Right {
     rtk::string text{100, 'x', heap};
 };
 

@@ -74,5 +74,27 @@ TEST(a_copied_header_does_not_make_a_block) {
     FAILS(end_set_up(heap), RTK_ERROR_MISUSE, "a pointer into a block");
 }
 
-RUN_TESTS(CASE(random_calls_agree_with_the_model), CASE(the_largest_reserve_can_be_filled),
-          CASE(impossible_requests_say_why), CASE(a_copied_header_does_not_make_a_block))
+TEST(a_block_in_a_full_heap_grows_over_a_small_one_that_was_freed) {
+    rtk_heap *heap = new_heap(65536);
+    void *large = rtk_heap_malloc(heap, 60000);
+    rtk_heap_free(heap, rtk_heap_malloc(heap, 100));
+    assert_ptr_equal(rtk_heap_realloc(heap, large, 61000), large);
+    OK(end_set_up(heap));
+}
+
+TEST(room_that_small_blocks_leave_serves_other_sizes) {
+    rtk_heap *heap = new_heap(0);
+    void *blocks[1000];
+    for (size_t i = 0; i < COUNT(blocks); i++) blocks[i] = rtk_heap_malloc(heap, 200);
+    const size_t extent = rtk_heap_get_stats(heap).extent;
+    for (size_t i = 0; i < COUNT(blocks) - 1; i++) rtk_heap_free(heap, blocks[i]);
+
+    assert_non_null(rtk_heap_malloc(heap, 150000));
+    assert_int_equal(rtk_heap_get_stats(heap).extent, extent);
+    OK(end_set_up(heap));
+}
+
+RUN_TESTS(CASE(a_block_in_a_full_heap_grows_over_a_small_one_that_was_freed),
+          CASE(room_that_small_blocks_leave_serves_other_sizes), CASE(random_calls_agree_with_the_model),
+          CASE(the_largest_reserve_can_be_filled), CASE(impossible_requests_say_why),
+          CASE(a_copied_header_does_not_make_a_block))
