@@ -54,7 +54,7 @@ typedef struct {
 
 static machine machines[2], *const ann = machines, *const bob = machines + 1, *running;
 static chain_link *head;
-static rtk_globals chain = RTK_GLOBALS(head);
+static rtk_globals chain = RTK_GLOBALS(head); /* NOLINT(bugprone-sizeof-expression) */
 static rule *code;
 static int form;
 static int64_t now;
