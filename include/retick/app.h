@@ -93,6 +93,9 @@ typedef struct {
      */
     bool input_is_pushed;
     bool allow_other_constants; /**< a saved game loads even if its level has been patched since */
+    /** In a window, a tick or an event that fails is reported and pauses the game, which can still travel.
+     * Otherwise it ends the run. The exit status is RTK_EXIT_FAILURE either way. */
+    bool pauses_on_failure;
 } rtk_app_desc;
 
 /** Reads the flags, runs the game until it ends, and gives the exit status for main() to return. A game with

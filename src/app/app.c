@@ -281,6 +281,14 @@ static bool show_frame(rtk_app *app, rtk_error *error) {
     return true;
 }
 
+/* False for a failure that ends the run. */
+static bool play_frame(rtk_app *app, rtk_error *error) {
+    if (rtk_player_frame(app->player, error)) return true;
+    if (!app->desc.pauses_on_failure || rtk_player_is_over(app->player)) return false;
+    rtk_report(&app->desc.reporter, error);
+    return true;
+}
+
 bool rtk_app_frame(rtk_app *app) {
     if (!app->desc.options.headless) {
         app->frame_began = rtk_clock_now(&app->desc.clock);
@@ -291,7 +299,7 @@ bool rtk_app_frame(rtk_app *app) {
     if (rtk_player_is_over(app->player)) return false;
 
     rtk_error problem;
-    if (!rtk_player_frame(app->player, &problem) || (!app->has_failed && !show_frame(app, &problem)))
+    if (!play_frame(app, &problem) || (!app->has_failed && !show_frame(app, &problem)))
         rtk_app_fail(app, &problem);
     return !app->has_failed;
 }
