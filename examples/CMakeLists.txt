@@ -65,6 +65,21 @@ if(TARGET retick-sdl2 AND RETICK_DEBUGGER)
     endif()
 endif()
 
+find_package(Lua 5.4 EXACT QUIET)
+if(LUA_FOUND AND RETICK_HEAP AND RETICK_DEBUGGER)
+    add_rules(lua script.c repeatable.c)
+    target_include_directories(lua-rules SYSTEM PUBLIC ${LUA_INCLUDE_DIR})
+    target_link_libraries(lua-rules PUBLIC ${LUA_LIBRARIES})
+
+    # The script goes into the program, which then runs from any folder.
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lua/game.lua)
+    file(READ lua/game.lua bytes HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+    file(GENERATE OUTPUT lua_script.c CONTENT "const char built_in_script[] = {${bytes} 0};\n")
+    target_sources(lua-rules PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lua_script.c)
+    add_game(lua ${platform})
+endif()
+
 if(RETICK_RECORDING)
     add_executable(embed embed.c)
     target_link_libraries(embed PRIVATE retick::retick)

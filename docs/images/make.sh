@@ -5,6 +5,7 @@ source "$(dirname "$0")/../../scripts/setup.sh"
 install_basics
 install_for_example aquarium
 install_for_example platformer
+install_for_example lua
 install_packages libsdl2-dev xvfb xauth xdotool imagemagick x11-apps
 if [[ ${1:-} != --inside ]]; then exec xvfb-run -a -s "-screen 0 1280x720x24" "$0" --inside; fi
 
@@ -67,6 +68,9 @@ convert "$work/why.png" -strip -colors 255 PNG8:aquarium-why.png
 convert "$work/fire.png" -resize 800x -strip -quality 85 fire.jpg
 
 "$root/build/pictures/examples/platformer" --headless --autoplay --ticks 385 --force --screenshot platformer.png
+
+"$root/build/pictures/examples/lua" --headless --autoplay --ticks 2500 --screenshot "$work/lua.png"
+convert "$work/lua.png" -resize 800x -strip -quality 85 lua.jpg
 
 # The hero's first jump, made higher by a drag.
 platformer=$root/build/pictures/examples/platformer
