@@ -110,12 +110,12 @@ bool rtk_past_write(rtk_packer *out, const rtk_sim *sim, int64_t tick, rtk_error
     past_head head = *head_of(sim->heap);
     const int64_t broken_tick = find_broken_tick(&head, sim);
     if (broken_tick >= 0)
-        return rtk_fail(
-            error, RTK_ERROR_MISUSE,
-            "the state was changed directly after tick %" PRId64
-            ", so running its ticks and events again would not rebuild its heap. Make that change "
-            "with an event, or give the heap `save` and `load`",
-            broken_tick);
+        return rtk_fail(error, RTK_ERROR_MISUSE,
+                        "the state was changed directly after tick %" PRId64
+                        ", or by a tick that failed, so running its ticks and events again would not rebuild "
+                        "its heap. Make that change "
+                        "with an event, or give the heap `save` and `load`",
+                        broken_tick);
     if (head.tick_count > rtk_past_most_ticks(tick))
         return rtk_fail(error, RTK_ERROR_LIMIT,
                         "a heap's past of %" PRIu64 " ticks is too long for a state of tick %" PRId64

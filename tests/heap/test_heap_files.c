@@ -343,6 +343,45 @@ TEST(a_load_that_runs_out_of_memory_changes_and_leaks_nothing) {
     }
 }
 
+TEST(a_change_after_a_restore_is_noticed) {
+    list_game game = {0};
+    OK(list_game_create(&game, &error));
+    rtk_snapshot snapshot = {0};
+    rtk_timeline *timeline = timeline_at(&game, 0);
+    play(timeline, &game, 12, NULL);
+    OK(rtk_snapshot_capture(&snapshot, &game.sim, &error));
+    rtk_timeline_destroy(timeline);
+
+    OK(rtk_snapshot_restore(&snapshot, &game.sim, &error));
+    OK(save(&game.sim, 12));
+    game.digest.length++;
+    FAILS(save(&game.sim, 12), RTK_ERROR_MISUSE, "changed directly after tick 12");
+    rtk_snapshot_free(&snapshot);
+    list_game_destroy(&game);
+}
+
+static bool save_badly(void *user, rtk_heap *heap, rtk_error *problem) {
+    list_save(user, heap, problem);
+    return rtk_fail(problem, RTK_ERROR_GAME, "a coroutine is running");
+}
+
+TEST(a_save_that_fails_leaves_the_heap_as_it_was) {
+    list_game game = {0};
+    OK(list_game_prepare(&game, &error));
+    rtk_heap_destroy(game.heap);
+    OK(rtk_heap_create(&(rtk_heap_desc){.save = save_badly, .load = list_load}, &game.heap, &error));
+    game.sim.heap = game.heap;
+    list_game_set_up(&game, 0);
+    FAILS(save(&game.sim, 0), RTK_ERROR_GAME, "`save` failed: a coroutine is running");
+    assert_int_equal(list_walk(game.heap).sum, game.digest.sum);
+
+    rtk_heap_write(game.heap, "", 1);
+    rtk_timeline *timeline = timeline_at(&game, 0);
+    FAILS(rtk_timeline_step(timeline, &error), RTK_ERROR_MISUSE, "outside `save`");
+    rtk_timeline_destroy(timeline);
+    list_game_destroy(&game);
+}
+
 /* Bytes from outside. */
 
 static bool unpack(const rtk_snapshot *state, const list_game *game, int64_t tick) {
@@ -504,6 +543,8 @@ RUN_TESTS(FILE_CASE(a_recording_replays_and_only_a_serialiser_gives_it_keyframes
           FILE_CASE(a_build_must_be_able_to_take_the_files_heap),
           FILE_CASE(a_load_tells_its_progress_and_can_be_cancelled),
           FILE_CASE(a_load_that_runs_out_of_memory_changes_and_leaks_nothing),
+          FILE_CASE(a_change_after_a_restore_is_noticed),
+          FILE_CASE(a_save_that_fails_leaves_the_heap_as_it_was),
           FILE_CASE(an_absurd_past_is_refused_before_its_first_step),
           FILE_CASE(a_damaged_image_never_leaves_a_state_half_loaded),
           FILE_CASE(a_world_that_was_changed_directly_needs_a_serialiser_to_be_saved),
