@@ -191,11 +191,11 @@ void *rtk_world_edit_rows_(rtk_world *world, const rtk_type *type, uint32_t *cou
                  kind->trait ? "its rows are a copy; edit those of each kind" : "it is a constant");
         return type->scrap_;
     }
-    if (!begin_change(world, kind, "rtk_world_edit_rows", type)) return type->scrap_;
+    if (!begin_change(world, kind, "rtk_world_edit_rows", type) || !kind->rows.count) return type->scrap_;
 
     *count = (uint32_t)kind->rows.count;
     lend_rows(world, kind, 0, *count);
-    return *count ? rtk_kind_column(kind, type)->items : type->scrap_;
+    return rtk_kind_column(kind, type)->items;
 }
 
 void *rtk_world_cell_(rtk_world *world, const rtk_type *type, bool will_change, int32_t x, int32_t y,

@@ -152,9 +152,12 @@ bool rtk_world_advance(rtk_world *world, const rtk_step *step) {
     for (size_t i = 0; i < world->phases.count; i++) {
         const rtk_phase *phase = &world->phases.items[i];
         rtk_error cause;
-        if (!run_phase(world, phase, &cause))
-            return rtk_fail(step->error, cause.status, "tick %" PRId64 ", phase %s: %s", world->header.tick,
-                            phase->name, cause.message);
+        if (run_phase(world, phase, &cause)) continue;
+
+        /* What this tick's systems did to the heap must not fail the next. */
+        if (world->heap) rtk_world_check_heap(world, NULL);
+        return rtk_fail(step->error, cause.status, "tick %" PRId64 ", phase %s: %s", world->header.tick,
+                        phase->name, cause.message);
     }
 
     for (rtk_number_set kinds = world->kinds_with_previous; rtk_set_take(&kinds, &number);)

@@ -387,11 +387,13 @@ TEST(a_trait_comes_to_rest_when_a_step_leaves_it_alone) {
 /* Heaps. */
 
 static rtk_heap *heap;
-static bool system_allocates;
+static bool system_allocates, system_fails;
 
 static void sneak(rtk_ctx *ctx, const Crate *self) {
-    (void)ctx, (void)self;
+    (void)self;
+    if (rtk_tick(ctx) != 2) return;
     if (system_allocates) rtk_heap_malloc(heap, 10);
+    if (system_fails) rtk_spawn(ctx, Load);
 }
 RTK_READER(sneak, Crate);
 
@@ -428,9 +430,10 @@ TEST(a_tick_that_fails_for_the_heap_is_undone) {
     OK(rtk_timeline_step(timeline, &error));
 
     system_allocates = true;
-    const bool has_stepped = rtk_timeline_step(timeline, &error);
+    FAILS(rtk_timeline_step(timeline, &error), RTK_ERROR_MISUSE,
+          "phase last: a system or a handler used the heap");
     system_allocates = false;
-    FAILS(has_stepped, RTK_ERROR_MISUSE, "phase last: a system or a handler used the heap");
+    OK(rtk_timeline_step(timeline, &error));
 
     uint32_t count;
     (void)rtk_world_edit_rows(world, Crate, &count);
@@ -441,7 +444,24 @@ TEST(a_tick_that_fails_for_the_heap_is_undone) {
     rtk_world_destroy(world);
 }
 
+TEST(a_world_with_no_timeline_goes_on_after_such_a_tick) {
+    rtk_world *world = new_stage_with_heap();
+    OK(rtk_world_start(world, &error));
+    deed = spawn_and_overfill;
+    FAILS(rtk_world_tick(world, &error), RTK_ERROR_MEMORY, "the heap has no room");
+    assert_int_equal(rtk_world_count(world, Crate), 2);
+    (void)rtk_world_count(world, Spark); /* which would be a mistake if the step had not ended */
+
+    deed = NULL;
+    system_allocates = system_fails = true;
+    FAILS(rtk_world_tick(world, &error), RTK_ERROR_MISUSE, "Load");
+    system_allocates = system_fails = false;
+    run_ticks(world, 1);
+    rtk_world_destroy(world);
+}
+
 RUN_TESTS(CASE(steps_among_systems_match_a_model), CASE(a_mistake_fails_its_own_tick_and_names_the_step),
           CASE(a_step_has_a_name_of_its_own), CASE(a_step_keeps_its_place_whatever_is_cosmetic),
           CASE(a_trait_comes_to_rest_when_a_step_leaves_it_alone),
-          CASE(a_mistake_in_a_heaps_set_up_fails_the_start), CASE(a_tick_that_fails_for_the_heap_is_undone))
+          CASE(a_mistake_in_a_heaps_set_up_fails_the_start), CASE(a_tick_that_fails_for_the_heap_is_undone),
+          CASE(a_world_with_no_timeline_goes_on_after_such_a_tick))
