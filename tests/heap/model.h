@@ -143,7 +143,7 @@ static void resize_block(model_block *block, size_t size) {
 static void renew_run(instruction now, unsigned stride) {
     for (unsigned i = 0; i <= now.detail; i++) free_block(&model.state.blocks[(now.slot + i) % SLOTS]);
     for (unsigned i = 0; stride && i <= now.detail && !model.expected_failure; i += stride)
-        resize_block(&model.state.blocks[(now.slot + i) % SLOTS], now.size % 1100);
+        resize_block(&model.state.blocks[(now.slot + i) % SLOTS], (uint32_t)now.size % 1100);
 }
 
 static bool is_in_a_block(const uint8_t *pointer) {
