@@ -12,6 +12,8 @@ enum { MAX_STEPS_PER_FRAME = 4096 };
 typedef struct rtk_arrival {
     rtk_snapshot host_state;
     int64_t base_tick, confirmed;
+    int64_t began_at;     /* by the clock */
+    int64_t download_lag; /* the ticks that the welcome took to come */
 
     rtk_loading loading;
     bool has_begun;
@@ -78,8 +80,13 @@ bool rtk_arrival_begin(rtk_session *session, rtk_unpacker image, int64_t base_ti
     const rtk_snapshot empty = {.allocator = *session->allocator};
     session->arrival = rtk_allocate_zeroed(session->allocator, sizeof *session->arrival);
     if (!session->arrival) return rtk_fail_memory(offence, "the host's state");
-    *session->arrival = (rtk_arrival){
-        .host_state = empty, .base_tick = base_tick, .confirmed = confirmed, .replayed = empty, .own = empty};
+    *session->arrival = (rtk_arrival){.host_state = empty,
+                                      .base_tick = base_tick,
+                                      .confirmed = confirmed,
+                                      .began_at = session->now,
+                                      .download_lag = session->links[0].spare_lag,
+                                      .replayed = empty,
+                                      .own = empty};
 
     rtk_error cause = {0};
     session->stats.is_replaying = rtk_sim_replays_its_past(session->sim);
@@ -120,7 +127,10 @@ static void note_progress(rtk_session *session, const rtk_loading *loading) {
     rtk_link *link = &session->links[0];
     link->replayed = (uint32_t)((double)loading->done / (double)(loading->total + 1) * RTK_WHOLE_PAST);
     session->stats.progress = rtk_session_join_progress(session, link, 1);
-    rtk_parcel_give_more_time(session, link);
+
+    /* The host gets further ahead by the clock, however long the frames are here. */
+    const int64_t replay_ms = (session->now - session->arrival->began_at) / RTK_MILLISECOND;
+    link->spare_lag = session->arrival->download_lag + replay_ms * session->desc.tick_rate / 1000;
 }
 
 void rtk_arrival_advance(rtk_session *session) {

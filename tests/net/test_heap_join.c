@@ -203,7 +203,23 @@ TEST(a_desync_names_the_field_of_the_digest) {
     }
 }
 
-RUN_TESTS(CASE(guests_join_at_the_start_and_late_and_again),
+/* With no events, one part of a stream spans all that the guest has missed. */
+TEST(a_guest_with_long_frames_catches_up_with_a_quiet_match) {
+    network *net = begin_slow_join(10, 1000);
+    peer *guest = &net->peers[1];
+    net->peers[0].session->desc.input = NULL;
+    while (stats_of(guest).is_replaying) run_for(net, RTK_SECOND);
+    assert_true(tick_of(net->peers) > RTK_HASH_HISTORY + 4096);
+
+    guest->tick_ns = 0;
+    run_for(net, 30 * RTK_SECOND);
+    assert_string_equal(guest->outcome.message, "");
+    assert_int_equal(stats_of(guest).player, 1);
+    end_match(net);
+}
+
+RUN_TESTS(CASE(a_guest_with_long_frames_catches_up_with_a_quiet_match),
+          CASE(guests_join_at_the_start_and_late_and_again),
           CASE(a_replay_may_outlast_every_time_limit_and_holds_nobody_up),
           CASE(a_replay_that_ends_early_leaves_the_guests_state),
           CASE(another_seed_or_a_failed_save_refuses_only_that_guest),
