@@ -1,5 +1,5 @@
-/* Prints a hash for each example's world, for one with every request, for rotating bodies, and for one with
- * every query in space with no bounds.
+/* Prints a hash for each example's world, for one with every request, for rotating bodies, for one with
+ * every query in space with no bounds, and for blocks on a heap.
  * run.sh builds it for many targets, and all must print the same. */
 #include "../support/melee.h"
 #include "aquarium/rules.h"
@@ -75,6 +75,51 @@ static void comet_setup(rtk_world *world, void *user) {
     }
 }
 
+/* A ring of blocks on a heap. Their offsets do not count, since those depend on the size of a pointer. */
+enum { BLOCKS = 50 };
+static rtk_heap *heap;
+static uint64_t *blocks[BLOCKS];
+static rtk_globals block_globals = RTK_GLOBALS(blocks);
+
+typedef struct {
+    uint64_t sum;
+} Ring;
+RTK_TYPE(Ring, sum);
+
+/* A block's first word is its length, and realloc must keep the rest and add zeros. */
+static void churn(void *state, const rtk_step *step) {
+    Ring *ring = state;
+    const uint64_t bits = rtk_mix(ring->sum + (uint64_t)step->tick);
+    const size_t length = 2 + (size_t)(bits >> 32) % 3000;
+    uint64_t **block = &blocks[bits % BLOCKS];
+    if (*block && (*block)[0] > length) {
+        rtk_heap_free(heap, *block);
+        *block = NULL;
+    }
+
+    *block = rtk_heap_realloc(heap, *block, length * sizeof **block);
+    if (!*block) return;
+    (*block)[0] = length;
+    (*block)[length - 1] += bits;
+    for (size_t i = 0; i < length; i++) ring->sum = ring->sum * 31 + (*block)[i];
+}
+
+static int run_on_a_heap(void) {
+    rtk_error error;
+    if (!rtk_heap_create(&(rtk_heap_desc){.reserve = 8 << 20}, &heap, &error)) return 1;
+    rtk_heap_adopt(heap, &block_globals);
+
+    Ring ring = {0};
+    const rtk_app_desc game = {
+        .name = "heap",
+        .sim = {.state = &ring, .size = sizeof ring, .type = &Ring_type, .tick = churn, .heap = heap}};
+    printf("heap ");
+    const int status =
+        rtk_app_run(&game, 6, (char *[]){"hashes", "--headless", "--ticks", "600", "--seek", "411", NULL});
+    rtk_heap_destroy(heap);
+    return status;
+}
+
 static rtk_app_desc aquarium_app(aquarium_settings *settings) {
     const rtk_player_desc game = aquarium_game(settings);
     return (rtk_app_desc){.name = game.name,
@@ -131,5 +176,6 @@ int main(void) {
     status |= run(aquarium_app(&(aquarium_settings){.fish_count = 210}), "400", "397");
     status |= run((rtk_app_desc){.name = "comets", .setup = comet_setup}, "20", "17");
     status |= run(fire_game(&columns), "150", "147");
+    status |= run_on_a_heap();
     return status | !takes_lanes_where_it_can();
 }
