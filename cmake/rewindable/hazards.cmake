@@ -12,7 +12,7 @@ set(environment_names "(secure_)?getenv|setenv|putenv|environ|getpid|getcwd|loca
 set(memory_names "mmap|mremap|s?brk|shmat|p?valloc|malloc_usable_size|getline|getdelim|realpath|open_memstream|scandir"
     "glob|regcomp|tsearch|iconv_open|wcsdup")
 set(libc-state_names "strtok|hcreate|setlocale|pthread_key_create|tss_create")
-set(c++-library_names "std::(string|wstring|stringstream|locale|pmr)")
+set(c++-library_names "std::(string|wstring|stringstream|getline|locale|pmr)")
 
 # Gives the name that a programmer knows a symbol by.
 function(name_in_source symbol result)
@@ -21,11 +21,11 @@ function(name_in_source symbol result)
         string(REGEX REPLACE "(64_2|64|_chk|_2|_unlocked)$" "" name "${name}")
     elseif(symbol MATCHES "^_ZNK?St[0-9_a-z]*(fstream|stringstream)I")
         set(name std::${CMAKE_MATCH_1})
-    elseif(symbol MATCHES "^_ZN?K?St(3__1)?[0-9]+(chrono|random_device|thread|cin$|filesystem|locale|pmr)")
+    elseif(symbol MATCHES "^_ZN?K?St(3__1)?[0-9]+(chrono|random_device|thread|cin$|filesystem|getline|locale|pmr)")
         set(name std::${CMAKE_MATCH_2})
     elseif(symbol MATCHES "^_ZN?St.*basic_stringIw")
         set(name std::wstring)
-    elseif(symbol MATCHES "^_ZN(Ss|St(7__cxx11|3__1)12basic_string)|^_ZSt7getline")
+    elseif(symbol MATCHES "^_ZN(Ss|St(7__cxx11|3__1)12basic_string)")
         set(name std::string)
     else()
         set(name ${symbol})

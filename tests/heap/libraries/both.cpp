@@ -1,5 +1,5 @@
-// Rewinds two libraries on one heap, while it uses their templates for itself. It prints a sum of their results,
-// which is the same if it is built with PLAIN, and so with no heap and no rewind.
+// Rewinds two libraries on one heap, while it uses their templates for itself. It prints a sum of their
+// results, which is the same if it is built with PLAIN, and so with no heap and no rewind.
 extern "C" {
 #include "ledger.h"
 }

@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include "ledger.h"
 
+#include <inttypes.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static char *replace_row(char *old, const char *text, uint64_t way) {
 uint64_t ledger_add(uint64_t value) {
     static uint64_t calls;
     char text[ROW_SIZE];
-    snprintf(text, sizeof text, "%llu", (unsigned long long)(value * ++calls));
+    snprintf(text, sizeof text, "%" PRIu64, value * ++calls);
     *cursor = replace_row(*cursor, text, value % 10);
     cursor = rows + (cursor - rows + 1) % ROWS;
 
