@@ -91,3 +91,18 @@ if(TARGET retick-tml)
         target_link_libraries(${name} PRIVATE retick::tml)
     endforeach()
 endif()
+
+# Chipmunk has no allocator hook, so its static library is made rewindable.
+find_path(RETICK_CHIPMUNK_DIR chipmunk/chipmunk.h)
+find_library(RETICK_CHIPMUNK_LIBRARY libchipmunk.a)
+if(RETICK_CHIPMUNK_DIR AND RETICK_CHIPMUNK_LIBRARY AND RETICK_HEAP AND RETICK_DEBUGGER
+   AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF AND NOT CMAKE_CROSSCOMPILING)
+    add_library(chipmunk STATIC IMPORTED)
+    set_target_properties(chipmunk PROPERTIES IMPORTED_LOCATION ${RETICK_CHIPMUNK_LIBRARY}
+                                              INTERFACE_INCLUDE_DIRECTORIES ${RETICK_CHIPMUNK_DIR})
+    retick_rewindable(chipmunk ACCEPT threads) # only cpHastySpace, which is not used here, starts any
+
+    add_rules(physics engine.c yard.c)
+    target_link_libraries(physics-rules PRIVATE chipmunk)
+    add_game(physics ${platform})
+endif()

@@ -4,6 +4,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/setup.sh"
 install_basics
 install_for_example aquarium
+install_for_example physics
 install_for_example platformer
 install_for_example lua
 install_packages libsdl2-dev xvfb xauth xdotool imagemagick x11-apps
@@ -66,6 +67,9 @@ convert "$work/why.png" -strip -colors 255 PNG8:aquarium-why.png
 
 "$root/build/pictures/examples/fire" --headless --autoplay --ticks 660 --screenshot "$work/fire.png"
 convert "$work/fire.png" -resize 800x -strip -quality 85 fire.jpg
+
+"$root/build/pictures/examples/physics" --headless --autoplay --ticks 100 --screenshot "$work/physics.png"
+convert "$work/physics.png" -resize 800x -strip -quality 85 physics.jpg
 
 "$root/build/pictures/examples/platformer" --headless --autoplay --ticks 385 --force --screenshot platformer.png
 

@@ -30,3 +30,7 @@ if(TARGET lua)
     target_link_libraries(lua_located PRIVATE lua-rules)
     add_script(lua $<TARGET_FILE:lua> $<TARGET_FILE:lua_located> ${PROJECT_SOURCE_DIR}/examples/lua/game.lua)
 endif()
+
+if(TARGET physics AND RETICK_NET AND RETICK_RECORDING)
+    add_script(physics $<TARGET_FILE:physics>)
+endif()
