@@ -44,8 +44,9 @@ typedef struct {
     /** The tick of that state; default 0, or a world's own. A timeline spans up to 2^32 - 1 ticks from it. */
     int64_t base_tick;
     /** Bytes for checkpoints, bookkeeping included. It must hold two copies of the state. The
-     * default is RTK_DEFAULT_BUDGET, or those two copies if they need more. What is remembered of effects
-     * may take as much again, or RTK_LEAST_EFFECT_BUDGET if that is more. */
+     * default is RTK_DEFAULT_BUDGET, or those two copies if they need more. With a heap it also grows, up to
+     * 1 GiB, to hold six checkpoints. What is remembered of effects may take as much again, or
+     * RTK_LEAST_EFFECT_BUDGET if that is more. */
     size_t budget;
     /** Hears each effect once when its tick is stepped or its event recorded, and never in a seek. */
     rtk_listener effects;

@@ -14,8 +14,14 @@ enum {
     /* A sweep reads every checkpoint, so it frees at least this share of the blocks. */
     SWEEP_SHARE = 32,
     /* Branches that the user has left keep a spine this much coarser when memory is short. */
-    INACTIVE_COARSENING_LOG2 = 2
+    INACTIVE_COARSENING_LOG2 = 2,
+    /* A heap may have no keyframes to fall back on, so its default budget grows to hold this many
+       checkpoints. */
+    HEAP_CHECKPOINTS = 6
 };
+
+/* It grows no further than this, unless the base and one checkpoint need more. */
+#define MOST_HEAP_BUDGET ((size_t)1 << 30)
 
 /* The budget. */
 
@@ -122,13 +128,20 @@ static void drop_rung(rtk_cache *cache, size_t index) {
     rtk_array_remove(&cache->rungs, index);
 }
 
+/* However sparse the ladder has become, unless there is no room for one at all. */
+static bool is_useful_anchor(const rtk_cache *cache, int64_t tick, int64_t focus) {
+    const bool is_near = tick <= focus && focus - tick <= 2 * (int64_t)RTK_DEEPEST_ROLLBACK;
+    return tick == cache->anchor && is_near && cache->policy.ladder_height > 0;
+}
+
 /* Among the first `count` rungs. */
 static void drop_unwanted_rungs(rtk_cache *cache, size_t count, int64_t focus, bool keep_scouts) {
     while (count--) {
         const rtk_rung *rung = &cache->rungs.items[count];
         const int64_t tick = rung->checkpoint.tick;
         const bool is_useful_scout = rung->is_scout && keep_scouts && tick <= focus;
-        if (!is_useful_scout && !rtk_policy_on_ladder(&cache->policy, tick, focus)) drop_rung(cache, count);
+        const bool is_kept = is_useful_scout || is_useful_anchor(cache, tick, focus);
+        if (!is_kept && !rtk_policy_on_ladder(&cache->policy, tick, focus)) drop_rung(cache, count);
     }
 }
 
@@ -260,12 +273,21 @@ static size_t goal_for(size_t capacity, size_t needed) {
 
 /* Capturing. */
 
+/* A default budget follows the state, whose checkpoints take at most `worst` blocks. */
+static void grow_budget(rtk_cache *cache, size_t worst) {
+    size_t wanted = budget_for(&cache->store, cache->base_blocks + worst);
+    if (cache->sim->heap) {
+        const size_t blocks = cache->base_blocks + HEAP_CHECKPOINTS * cache->last_blocks;
+        wanted = RTK_MAX(wanted, RTK_MIN(budget_for(&cache->store, blocks), MOST_HEAP_BUDGET));
+    }
+    if (cache->budget < wanted) set_budget(cache, wanted);
+}
+
 /* Sweeps until the capture fits. Gives its snapshot, or 0 if nothing more can be dropped. */
 static uint32_t capture_with_room(rtk_cache *cache, int64_t tick, int64_t focus) {
     rtk_store *store = &cache->store;
     const size_t worst = rtk_store_worst_case(cache->sim);
-    const size_t minimum = budget_for(store, cache->base_blocks + worst);
-    if (cache->budget_may_grow && cache->budget < minimum) set_budget(cache, minimum);
+    if (cache->budget_may_grow) grow_budget(cache, worst);
 
     /* Expect it to take as many blocks as the last one did. */
     if (store->used + cache->last_blocks > store->limit)

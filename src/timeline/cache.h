@@ -13,6 +13,9 @@
 
 enum { RTK_MAX_RUNGS = 160 };
 
+/* An edit in place that reaches back no more ticks than this is taken for a rollback, with more to follow. */
+enum { RTK_DEEPEST_ROLLBACK = 32 };
+
 typedef struct {
     rtk_checkpoint checkpoint;
     bool is_scout; /* off the ladder: saves a refill's progress towards a distant rung */
@@ -30,6 +33,7 @@ typedef struct {
     size_t last_blocks; /* what the latest capture took */
     uint32_t base;      /* the snapshot at tick 0, which is never dropped */
     size_t pinned;      /* how many snapshots are held outside the policy */
+    int64_t anchor;     /* the tick that the next rollback is likely to start from, or 0 */
     bool is_starved;    /* the latest capture found no room */
     /* Checkpoints off the spine, by tick. They are all on the active branch. */
     struct {

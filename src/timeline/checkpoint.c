@@ -54,12 +54,22 @@ static bool policy_wants(const rtk_policy *policy, int64_t tick, int64_t focus) 
     return rtk_is_multiple(tick, policy->finest_spacing_log2) && rtk_policy_on_ladder(policy, tick, focus);
 }
 
+/* The next rollback is likely to start at the anchor, and to drop all that follow it. So those are only made
+ * if they are nearly free, or at half the rate of live play. */
+static bool rollback_wants(const rtk_cache *cache, int64_t tick, int64_t focus) {
+    const int live_spacing_log2 = cache->policy.recording_spacing_log2;
+    const bool is_affordable = !live_spacing_log2 || rtk_is_multiple(tick, live_spacing_log2 + 1);
+    return tick == cache->anchor || (is_affordable && policy_wants(&cache->policy, tick, focus));
+}
+
 void rtk_timeline_visit_checkpoint(rtk_timeline *timeline, rtk_run_purpose purpose) {
     rtk_cache *cache = &timeline->cache;
     const int64_t tick = timeline->position.tick;
     const rtk_checkpoint nearest = rtk_cache_nearest(cache, tick);
     const bool exists = nearest.tick == tick;
-    const bool is_wanted = !exists && policy_wants(&cache->policy, tick, purpose.focus);
+    const bool is_wanted =
+        !exists && (timeline->is_rolling_back ? rollback_wants(cache, tick, purpose.focus)
+                                              : policy_wants(&cache->policy, tick, purpose.focus));
     if (exists && (timeline->has_diverged || timeline->skips_comparing)) return;
     if (!exists && !is_wanted && !purpose.is_scout) return;
 
@@ -70,7 +80,7 @@ void rtk_timeline_visit_checkpoint(rtk_timeline *timeline, rtk_run_purpose purpo
         return;
     }
 
-    if (purpose.is_shown) rtk_cache_prune(cache, purpose.focus, false);
+    if (purpose.is_shown || timeline->is_rolling_back) rtk_cache_prune(cache, purpose.focus, false);
     capture(timeline, purpose.focus, !is_wanted);
     rtk_policy_measure_capture(&cache->policy, rtk_timeline_now(timeline) - start);
 }

@@ -13,7 +13,7 @@
  *     core                                                          this file
  *     cache, effects, journal, export                               the parts, which know no timeline
  *     log_changes, segments, log, bookmarks                         the event log
- *     policy, store, effect_list                                    what the cache and effects are made of */
+ *     policy, store, write_watch, effect_list                       what the cache and effects are made of */
 #ifndef RETICK_SRC_TIMELINE_CORE_H
 #define RETICK_SRC_TIMELINE_CORE_H
 
@@ -59,6 +59,7 @@ struct rtk_timeline {
     int64_t first_untried; /* from this tick on, the keyframes' branch may crash; see tried.h */
 
     bool is_busy;             /* inside a call to the simulation or the listener */
+    bool is_rolling_back;     /* ticks are being run again for a rollback */
     bool is_correcting;       /* the present is being shown again, after an edit */
     bool has_diverged;        /* and that has been reported */
     bool has_outgrown_budget; /* likewise */

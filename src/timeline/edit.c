@@ -98,6 +98,13 @@ static bool merge_changes(const rtk_timeline *timeline, const placed_list *chang
     return true;
 }
 
+/* While the delay of a match holds, each rollback begins a tick after the one before. */
+static void begin_rollback(rtk_timeline *timeline, int64_t from) {
+    const int spacing_log2 = timeline->cache.policy.finest_spacing_log2;
+    timeline->cache.anchor = (from + 1) >> spacing_log2 << spacing_log2;
+    timeline->is_rolling_back = true;
+}
+
 static bool resimulate(rtk_timeline *timeline, int64_t tick, rtk_moment changed, rtk_error *error) {
     rtk_effects_begin_edit(&timeline->effects, changed, tick);
     timeline->state_is_valid = false;
@@ -142,7 +149,10 @@ static bool rewrite(rtk_timeline *timeline, const placed_list *changes, const pl
 
     const bool appended = append_tail(timeline, tail, error);
     if (appended) rtk_timeline_tell_log_settled(timeline);
+    if (mode == RTK_EDIT_IN_PLACE && changes_the_present && tick - from.tick <= RTK_DEEPEST_ROLLBACK)
+        begin_rollback(timeline, from.tick);
     const bool succeeded = appended && (!changes_the_present || resimulate(timeline, tick, changed, error));
+    timeline->is_rolling_back = false;
     if (!succeeded) {
         timeline->effects.played_after = old_played_after;
         rtk_log_unfork(log);

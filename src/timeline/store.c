@@ -2,7 +2,9 @@
  * below. Block 0 is all zeros at every level, so memory that was never written costs nothing.
  *
  * A capture walks the state beside the tree of a previous snapshot. Where the bytes are equal it shares that
- * block, and where all of a block's children are shared it shares the block too. */
+ * block, and where all of a block's children are shared it shares the block too.
+ *
+ * A large heap is mostly cold, so there both capturing and restoring skip what has not been written. */
 #include "timeline/store.h"
 
 #include "state/compare.h"
@@ -18,8 +20,11 @@ enum {
     FANOUT_LOG2 = 6,
     REGIONS_PER_HEADER = 20,
     MAX_SLAB_BLOCKS_LOG2 = 8,
-    LOOK_AHEAD = 8 /* in leaves */
+    LOOK_AHEAD = 8, /* in leaves */
+    LEAST_WATCHED_SIZE = 4 << 20
 };
+_Static_assert(RTK_WATCH_UNIT == BLOCK_SIZE * FANOUT,
+               "a tree of level 1 has a bit of the watch, and one of level 2 a word");
 #define NO_BLOCK UINT32_MAX
 
 /* A snapshot is a chain of these. Constant regions are listed as empty. */
@@ -84,6 +89,7 @@ void rtk_store_free(rtk_store *store) {
     for (size_t i = 0; i < store->slabs.count; i++)
         rtk_free(&store->allocator, store->slabs.items[i], slab_bytes(store));
     rtk_array_free(&store->allocator, &store->slabs);
+    rtk_write_watch_free(&store->watch, &store->allocator);
 }
 
 size_t rtk_store_bytes_for(const rtk_store *store, size_t blocks) {
@@ -151,6 +157,37 @@ static void release(rtk_store *store, uint32_t block, int level) {
     for (int i = FANOUT - 1; level && i >= 0; i--) release(store, children[i], level - 1);
 }
 
+/* Watching a heap. */
+
+/* If the region is a large heap's bytes, finds out which may differ from the mirror, and sets `watched`. */
+static bool begin_watched_walk(rtk_store *store, const rtk_sim *sim, uint32_t index,
+                               const rtk_region *region) {
+    const bool is_large_heap = index == rtk_sim_own_region_count(sim) && region->size >= LEAST_WATCHED_SIZE;
+    if (is_large_heap && rtk_write_watch_scan(&store->watch, &store->allocator, region->data, region->size,
+                                              store->mirror_size))
+        store->watched = region->data;
+    return store->watched != NULL;
+}
+
+/* Whether the bytes under a tree of this level, which begin at `data`, are known to equal the mirror's. */
+static bool is_unwritten(const rtk_store *store, const uint8_t *data, int level) {
+    if (!store->watched || level > 2) return false;
+    const size_t unit = (size_t)(data - store->watched) / RTK_WATCH_UNIT;
+    const uint64_t word = store->watch.written.items[unit / FANOUT];
+    return level == 2 ? !word : !(word >> unit % FANOUT & 1);
+}
+
+static tree mirror_tree(const rtk_store *store) {
+    return (tree){store->mirror, root_level(store->mirror_size)};
+}
+
+static void set_mirror(rtk_store *store, uint32_t root, size_t size) {
+    retain(store, root);
+    release(store, store->mirror, root_level(store->mirror_size));
+    store->mirror = root;
+    store->mirror_size = size;
+}
+
 /* Capturing. */
 
 /* Gives `previous` itself, not retained, if the bytes equal it; otherwise a new block, or NO_BLOCK. */
@@ -168,6 +205,8 @@ RTK_INLINE void look_ahead(const rtk_store *store, const uint32_t *leaves, size_
 
 /* As capture_leaf(), for a tree above level 0. `previous` is lower than `level` if the region has grown. */
 static uint32_t capture_tree(rtk_store *store, const uint8_t *data, size_t size, int level, tree previous) {
+    if (previous.level == level && is_unwritten(store, data, level)) return previous.block;
+
     uint32_t old[FANOUT] = {previous.block};
     uint32_t children[FANOUT] = {0};
     if (previous.level == level) memcpy(old, block_at(store, previous.block), BLOCK_SIZE);
@@ -209,7 +248,18 @@ static uint32_t capture_region(rtk_store *store, const rtk_region *region, tree 
     return root;
 }
 
-uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t previous) {
+/* As capture_region(), beside the mirror if there is one. */
+static uint32_t capture_watched(rtk_store *store, const rtk_region *region, tree previous) {
+    const uint32_t root = capture_region(store, region, store->mirror_size ? mirror_tree(store) : previous);
+    store->watched = NULL;
+    if (root == NO_BLOCK) return root;
+
+    set_mirror(store, root, region->size);
+    rtk_write_watch_settle(&store->watch, region->data, region->size);
+    return root;
+}
+
+static uint32_t capture_regions(rtk_store *store, const rtk_sim *sim, uint32_t previous) {
     const bool has_zero_block = store->next_fresh > 0;
     if (!has_zero_block && new_block(store, NULL, 0) == NO_BLOCK) return 0;
 
@@ -234,8 +284,10 @@ uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t previo
 
         const rtk_region region = rtk_sim_region(sim, i);
         if (region.constant || !region.size) continue;
-        const uint32_t root =
-            capture_region(store, &region, (tree){old->roots[slot], root_level(old->sizes[slot])});
+        const tree before = {old->roots[slot], root_level(old->sizes[slot])};
+        const uint32_t root = begin_watched_walk(store, sim, i, &region)
+                                  ? capture_watched(store, &region, before)
+                                  : capture_region(store, &region, before);
         succeeded = root != NO_BLOCK;
         current->roots[slot] = succeeded ? root : 0;
         current->sizes[slot] = region.size;
@@ -244,6 +296,15 @@ uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t previo
 
     if (!succeeded) rtk_store_release(store, snapshot);
     return succeeded ? snapshot : 0;
+}
+
+uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t previous) {
+    const uint32_t snapshot = capture_regions(store, sim, previous);
+    if (snapshot || !store->mirror || *references(store, store->mirror) > 1) return snapshot;
+
+    /* The mirror has outlived its snapshot, and takes room that is needed. */
+    set_mirror(store, 0, 0);
+    return capture_regions(store, sim, previous);
 }
 
 void rtk_store_release(rtk_store *store, uint32_t snapshot) {
@@ -286,7 +347,41 @@ static void restore_tree(const rtk_store *store, tree from, uint8_t *data, size_
                      RTK_MIN(child_span, size - offset));
 }
 
-bool rtk_store_restore(const rtk_store *store, uint32_t snapshot, const rtk_sim *sim, rtk_error *error) {
+/* As restore_tree(), but writes only what differs, so that the rest stays unwritten. `mirror` is the mirror's
+ * block at the same place, or NO_BLOCK. */
+static void restore_watched(const rtk_store *store, tree from, uint32_t mirror, uint8_t *data, size_t size) {
+    if (from.block == mirror && is_unwritten(store, data, from.level)) return;
+
+    const uint32_t *children = block_at(store, from.block);
+    const uint32_t *mirrors = mirror == NO_BLOCK ? NULL : block_at(store, mirror);
+    const size_t child_span = (size_t)span(from.level - 1);
+    for (size_t i = 0, offset = 0; offset < size; i++, offset += child_span) {
+        const size_t piece = RTK_MIN(child_span, size - offset);
+        if (from.level > 1) {
+            restore_watched(store, (tree){children[i], from.level - 1}, mirrors ? mirrors[i] : NO_BLOCK,
+                            data + offset, piece);
+            continue;
+        }
+        look_ahead(store, children, i);
+        const void *bytes = block_at(store, children[i]);
+        if (memcmp(data + offset, bytes, piece) != 0) memcpy(data + offset, bytes, piece);
+    }
+}
+
+static void restore_region(rtk_store *store, const rtk_sim *sim, uint32_t index, tree from, size_t size) {
+    const rtk_region region = rtk_sim_region(sim, index);
+    if (!begin_watched_walk(store, sim, index, &region)) {
+        restore_tree(store, from, region.data, size);
+        return;
+    }
+
+    const tree mirror = mirror_tree(store);
+    restore_watched(store, from, mirror.level == from.level ? mirror.block : NO_BLOCK, region.data, size);
+    store->watched = NULL;
+    set_mirror(store, from.block, size);
+}
+
+bool rtk_store_restore(rtk_store *store, uint32_t snapshot, const rtk_sim *sim, rtk_error *error) {
     size_t size;
     rtk_sim_before_restore(sim);
 
@@ -297,7 +392,7 @@ bool rtk_store_restore(const rtk_store *store, uint32_t snapshot, const rtk_sim 
     }
     for (uint32_t i = 0, link = snapshot; i < rtk_sim_region_count(sim); i++) {
         const tree from = region_tree(store, &link, i, &size);
-        restore_tree(store, from, rtk_sim_region(sim, i).data, size);
+        restore_region(store, sim, i, from, size);
     }
     return rtk_sim_after_restore(sim, error);
 }

@@ -6,7 +6,7 @@
 
 #include <retick/sim.h>
 
-#include "base/support.h"
+#include "timeline/write_watch.h"
 
 typedef struct {
     rtk_allocator allocator;
@@ -16,6 +16,13 @@ typedef struct {
     uint32_t free_list;         /* linked through the reference counts; 0 ends it */
     size_t used, limit;         /* in blocks */
     size_t snapshots;
+
+    /* A large heap equals the mirror, the tree that it was last captured as or restored from, wherever it has
+     * not been written since. The store holds a reference to that tree. */
+    rtk_write_watch watch;
+    uint32_t mirror;
+    size_t mirror_size;     /* 0 if there is none */
+    const uint8_t *watched; /* the heap's bytes, during a walk that can rely on the watch */
 } rtk_store;
 
 /* The most blocks that a snapshot of the present state can take. */
@@ -31,7 +38,7 @@ size_t rtk_store_allocated(const rtk_store *store);
 /* Shares what equals the snapshot `previous`, which may be 0. Gives 0 if blocks or memory run out. */
 uint32_t rtk_store_capture(rtk_store *store, const rtk_sim *sim, uint32_t previous);
 void rtk_store_release(rtk_store *store, uint32_t snapshot);
-bool rtk_store_restore(const rtk_store *store, uint32_t snapshot, const rtk_sim *sim, rtk_error *error);
+bool rtk_store_restore(rtk_store *store, uint32_t snapshot, const rtk_sim *sim, rtk_error *error);
 
 /* If the state differs from the snapshot in more than padding, names the first such place. */
 bool rtk_store_differs(const rtk_store *store, uint32_t snapshot, const rtk_sim *sim, char *place,

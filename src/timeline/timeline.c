@@ -36,7 +36,10 @@ static bool start(rtk_timeline *timeline, rtk_error *error) {
 
     const int64_t before = rtk_clock_now(&desc->clock);
     if (!rtk_cache_init(&timeline->cache, &desc->allocator, desc->budget, error)) return false;
-    rtk_policy_measure_capture(&timeline->cache.policy, rtk_clock_now(&desc->clock) - before);
+
+    /* The base of a watched heap is read whole, which says nothing of what later captures will cost. */
+    if (!timeline->cache.store.mirror_size)
+        rtk_policy_measure_capture(&timeline->cache.policy, rtk_clock_now(&desc->clock) - before);
     return true;
 }
 
