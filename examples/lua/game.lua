@@ -208,7 +208,7 @@ local function new_game()
 end
 
 function tick(sticks)
-    if not moon or moon.is_gone then new_game() end
+    if moon.is_gone then new_game() end
     for seat, stick in ipairs(sticks) do steer(seat, stick) end
 
     -- The lists are made anew in each tick, and the collector takes the old ones, with the dead coroutines.
@@ -225,3 +225,6 @@ function tick(sticks)
     things = survivors
     status(score, wave, moon.health / MOON_HEALTH, banner)
 end
+
+new_game()
+status(score, wave, 1)

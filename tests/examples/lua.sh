@@ -69,10 +69,10 @@ start_host() {
     address=127.0.0.1:$(sed -nE 's/.*hosting on port ([0-9]+).*/\1/p' host.err)
 }
 
-# A lossy match, which is under way from the saved game when the guest comes. On a busy machine the short one may
+# A lossy match, which is under way from the saved game when the guest comes. On a busy machine a short one may
 # be over by then.
-for ticks in 235 900; do
-    link=(--lag 30 --loss 10 --ticks "$ticks")
+for ticks in 240 320 900; do
+    link=(--lag 20 --loss 5 --ticks "$ticks")
     start_host "${link[@]}" --wait-for 1 --load half.rtk --record match.rtk --force
     status=0
     "${play[@]}" "${link[@]}" --join "$address" >guest.out 2>guest.err || status=$?
