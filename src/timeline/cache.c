@@ -297,7 +297,7 @@ static uint32_t capture_with_room(rtk_cache *cache, int64_t tick, int64_t focus)
         const size_t before = store->used;
         const uint32_t snapshot =
             rtk_store_capture(store, cache->sim, rtk_cache_nearest(cache, tick).snapshot);
-        if (snapshot) cache->last_blocks = store->used - before;
+        if (snapshot) cache->last_blocks = store->newly_used;
         if (snapshot || !can_drop_any(cache)) return snapshot;
 
         /* Every block that could be had has now been handed out once, whether the budget or the

@@ -21,10 +21,10 @@ enum {
     REGIONS_PER_HEADER = 20,
     MAX_SLAB_BLOCKS_LOG2 = 8,
     LOOK_AHEAD = 8, /* in leaves */
+    LEAVES_PER_UNIT = RTK_WATCH_UNIT / BLOCK_SIZE,
     LEAST_WATCHED_SIZE = 4 << 20
 };
-_Static_assert(RTK_WATCH_UNIT == BLOCK_SIZE * FANOUT,
-               "a tree of level 1 has a bit of the watch, and one of level 2 a word");
+_Static_assert(RTK_WATCH_STRETCH == BLOCK_SIZE * FANOUT * FANOUT, "a stretch is a tree of level 2");
 #define NO_BLOCK UINT32_MAX
 
 /* A snapshot is a chain of these. Constant regions are listed as empty. */
@@ -134,6 +134,7 @@ static uint32_t new_block(rtk_store *store, const void *data, size_t size) {
     }
     *references(store, block) = 1;
     store->used++;
+    store->newly_used++;
     return block;
 }
 
@@ -169,12 +170,27 @@ static bool begin_watched_walk(rtk_store *store, const rtk_sim *sim, uint32_t in
     return store->watched != NULL;
 }
 
+/* A bit for each leaf of the tree of level 1 at `data`: whether its bytes may differ from the mirror's. */
+static uint64_t written_leaves(const rtk_store *store, const uint8_t *data) {
+    if (!store->watched) return UINT64_MAX;
+    const size_t first = (size_t)(data - store->watched) / RTK_WATCH_UNIT;
+    const uint64_t units = store->watch.written.items[first / 64] >> first % 64;
+
+    uint64_t leaves = 0;
+    for (int unit = 0; unit < FANOUT / LEAVES_PER_UNIT; unit++)
+        if (units >> unit & 1) leaves |= ((UINT64_C(1) << LEAVES_PER_UNIT) - 1) << unit * LEAVES_PER_UNIT;
+    return leaves;
+}
+
 /* Whether the bytes under a tree of this level, which begin at `data`, are known to equal the mirror's. */
 static bool is_unwritten(const rtk_store *store, const uint8_t *data, int level) {
     if (!store->watched || level > 2) return false;
-    const size_t unit = (size_t)(data - store->watched) / RTK_WATCH_UNIT;
-    const uint64_t word = store->watch.written.items[unit / FANOUT];
-    return level == 2 ? !word : !(word >> unit % FANOUT & 1);
+    if (level == 1) return !written_leaves(store, data);
+
+    const size_t stretch = (size_t)(data - store->watched) / RTK_WATCH_STRETCH;
+    for (size_t word = 0; word < RTK_WORDS_PER_STRETCH; word++)
+        if (store->watch.written.items[stretch * RTK_WORDS_PER_STRETCH + word]) return false;
+    return true;
 }
 
 static tree mirror_tree(const rtk_store *store) {
@@ -203,6 +219,12 @@ RTK_INLINE void look_ahead(const rtk_store *store, const uint32_t *leaves, size_
             rtk_prefetch_to_read((const uint8_t *)block_at(store, leaves[i]) + offset);
 }
 
+/* The same, where only the leaves with a bit in `to_read` will be read. */
+RTK_INLINE void look_ahead_among(const rtk_store *store, const uint32_t *leaves, size_t index,
+                                 uint64_t to_read) {
+    if (to_read >> index >> LOOK_AHEAD & 1) look_ahead(store, leaves, index);
+}
+
 /* As capture_leaf(), for a tree above level 0. `previous` is lower than `level` if the region has grown. */
 static uint32_t capture_tree(rtk_store *store, const uint8_t *data, size_t size, int level, tree previous) {
     if (previous.level == level && is_unwritten(store, data, level)) return previous.block;
@@ -212,11 +234,18 @@ static uint32_t capture_tree(rtk_store *store, const uint8_t *data, size_t size,
     if (previous.level == level) memcpy(old, block_at(store, previous.block), BLOCK_SIZE);
 
     const size_t child_span = (size_t)span(level - 1);
+    const uint64_t to_read = level == 1 && previous.level == 1 ? written_leaves(store, data) : UINT64_MAX;
     size_t count = 0;
     bool succeeded = true;
     for (size_t offset = 0; succeeded && offset < size; offset += child_span) {
+        if (level == 1) look_ahead_among(store, old, count, to_read);
+        if (!(to_read >> count & 1)) {
+            children[count] = old[count];
+            count++;
+            continue;
+        }
+
         const size_t piece = RTK_MIN(child_span, size - offset);
-        if (level == 1) look_ahead(store, old, count);
         const tree below = {old[count], count ? level - 1 : RTK_MIN(previous.level, level - 1)};
         children[count] = level == 1 ? capture_leaf(store, data + offset, piece, below.block)
                                      : capture_tree(store, data + offset, piece, level - 1, below);
@@ -269,6 +298,7 @@ static uint32_t capture_regions(rtk_store *store, const rtk_sim *sim, uint32_t p
     const header *old = NULL;
     bool succeeded = true;
     store->snapshots++;
+    store->newly_used = 0;
     rtk_sim_expose_heap(sim);
     for (uint32_t i = 0; succeeded && i < rtk_sim_region_count(sim); i++) {
         const uint32_t slot = i % REGIONS_PER_HEADER;
@@ -347,25 +377,36 @@ static void restore_tree(const rtk_store *store, tree from, uint8_t *data, size_
                      RTK_MIN(child_span, size - offset));
 }
 
-/* As restore_tree(), but writes only what differs, so that the rest stays unwritten. `mirror` is the mirror's
- * block at the same place, or NO_BLOCK. */
+/* Writes only the leaves that differ, so that the rest stay unwritten. `mirrors` may be NULL. */
+static void restore_leaves(const rtk_store *store, const uint32_t *leaves, const uint32_t *mirrors,
+                           uint8_t *data, size_t size) {
+    uint64_t to_read = mirrors ? written_leaves(store, data) : UINT64_MAX;
+    for (int i = 0; mirrors && i < FANOUT; i++) to_read |= (uint64_t)(leaves[i] != mirrors[i]) << i;
+
+    for (size_t i = 0, offset = 0; offset < size; i++, offset += BLOCK_SIZE) {
+        look_ahead_among(store, leaves, i, to_read);
+        if (!(to_read >> i & 1)) continue;
+        const void *bytes = block_at(store, leaves[i]);
+        const size_t piece = RTK_MIN((size_t)BLOCK_SIZE, size - offset);
+        if (memcmp(data + offset, bytes, piece) != 0) memcpy(data + offset, bytes, piece);
+    }
+}
+
+/* As restore_tree(), above level 0. `mirror` is the mirror's block at the same place, or NO_BLOCK. */
 static void restore_watched(const rtk_store *store, tree from, uint32_t mirror, uint8_t *data, size_t size) {
     if (from.block == mirror && is_unwritten(store, data, from.level)) return;
 
     const uint32_t *children = block_at(store, from.block);
     const uint32_t *mirrors = mirror == NO_BLOCK ? NULL : block_at(store, mirror);
-    const size_t child_span = (size_t)span(from.level - 1);
-    for (size_t i = 0, offset = 0; offset < size; i++, offset += child_span) {
-        const size_t piece = RTK_MIN(child_span, size - offset);
-        if (from.level > 1) {
-            restore_watched(store, (tree){children[i], from.level - 1}, mirrors ? mirrors[i] : NO_BLOCK,
-                            data + offset, piece);
-            continue;
-        }
-        look_ahead(store, children, i);
-        const void *bytes = block_at(store, children[i]);
-        if (memcmp(data + offset, bytes, piece) != 0) memcpy(data + offset, bytes, piece);
+    if (from.level == 1) {
+        restore_leaves(store, children, mirrors, data, size);
+        return;
     }
+
+    const size_t child_span = (size_t)span(from.level - 1);
+    for (size_t i = 0, offset = 0; offset < size; i++, offset += child_span)
+        restore_watched(store, (tree){children[i], from.level - 1}, mirrors ? mirrors[i] : NO_BLOCK,
+                        data + offset, RTK_MIN(child_span, size - offset));
 }
 
 static void restore_region(rtk_store *store, const rtk_sim *sim, uint32_t index, tree from, size_t size) {

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t free_list;         /* linked through the reference counts; 0 ends it */
     size_t used, limit;         /* in blocks */
     size_t snapshots;
+    size_t newly_used; /* the blocks that the latest capture took */
 
     /* A large heap equals the mirror, the tree that it was last captured as or restored from, wherever it has
      * not been written since. The store holds a reference to that tree. */

@@ -86,7 +86,7 @@ static bool walk_pages(rtk_write_watch *watch, const void *start, size_t size, u
 
 bool rtk_write_watch_scan(rtk_write_watch *watch, const rtk_allocator *allocator, const void *start,
                           size_t size, size_t known_size) {
-    const size_t words = size / RTK_WATCH_UNIT / 64 + 1;
+    const size_t words = (size / RTK_WATCH_STRETCH + 1) * RTK_WORDS_PER_STRETCH;
     if (watch->stage == RTK_WATCH_REFUSED || !rtk_array_reserve(allocator, &watch->written, words))
         return false;
     watch->written.count = words;

@@ -9,7 +9,12 @@
 
 #include "base/support.h"
 
-enum { RTK_WATCH_UNIT = 16 << 10 };
+/* The bits cover whole stretches, the last of which reaches past the end. */
+enum {
+    RTK_WATCH_UNIT = 4096,
+    RTK_WATCH_STRETCH = 1 << 20,
+    RTK_WORDS_PER_STRETCH = RTK_WATCH_STRETCH / RTK_WATCH_UNIT / 64
+};
 
 /* Zeroed, it watches nothing yet. */
 typedef struct {

@@ -75,6 +75,7 @@ static void begin(scribbler *game, int64_t capture_ns) {
 
 static void end(scribbler *game) {
     assert_false(rtk_timeline_get_stats(game->timeline).diverged);
+    assert_int_equal(rtk_timeline_get_stats(game->timeline).budget, RTK_DEFAULT_BUDGET);
     rtk_timeline_destroy(game->timeline);
     rtk_heap_destroy(game->heap);
 }
