@@ -31,7 +31,8 @@ static bool check_region(const rtk_sim *sim, uint32_t index, name_filter *seen, 
                         "the region %s has %zu bytes, which is not a whole number of %s", region.name,
                         region.size, region.type->name);
 
-    if (!may_have_seen(seen, region.name)) return true;
+    /* Nothing looks a local region up by name, and the statics of two files may share one. */
+    if (region.local_ || !may_have_seen(seen, region.name)) return true;
     for (uint32_t i = 0; i < index; i++)
         if (strcmp(rtk_sim_region(sim, i).name, region.name) == 0)
             return rtk_fail(error, RTK_ERROR_ARGUMENT, "two regions are named %s", region.name);

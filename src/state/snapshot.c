@@ -192,7 +192,7 @@ bool rtk_snapshot_allot(rtk_snapshot *snapshot, size_t most, rtk_error *error) {
 static const rtk_region *find_region(const rtk_snapshot *snapshot, const char *name, size_t hint) {
     for (size_t i = 0; name && i < snapshot->regions.count; i++) {
         const rtk_region *region = &snapshot->regions.items[(hint + i) % snapshot->regions.count];
-        if (!region->constant && strcmp(region->name, name) == 0) return region;
+        if (!region->constant && !region->local_ && strcmp(region->name, name) == 0) return region;
     }
     return NULL;
 }

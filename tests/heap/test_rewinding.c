@@ -110,4 +110,25 @@ TEST(drawing_may_borrow_blocks_but_not_keep_them) {
     end(timeline);
 }
 
-RUN_TESTS(CASE(a_seek_brings_back_the_pointers), CASE(drawing_may_borrow_blocks_but_not_keep_them))
+/* As the statics of two files may. */
+TEST(globals_may_share_a_name) {
+    static int values[2];
+    static rtk_globals twins[] = {{.name = "count", .data = &values[0], .size = sizeof(int)},
+                                  {.name = "count", .data = &values[1], .size = sizeof(int)}};
+    OK(rtk_heap_create(&(rtk_heap_desc){0}, &heap, &error));
+    rtk_heap_adopt(heap, &list);
+    for (size_t i = 0; i < COUNT(twins); i++) rtk_heap_adopt(heap, &twins[i]);
+
+    Digest digest = {0};
+    const rtk_sim sim = {.state = &digest, .size = sizeof digest, .tick = grow_and_thin, .heap = heap};
+    rtk_timeline *timeline;
+    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim}, &timeline, &error));
+    OK(rtk_timeline_step(timeline, &error));
+    values[0] = values[1] = 7;
+    OK(rtk_timeline_seek(timeline, 0, &error));
+    assert_true(!values[0] && !values[1]);
+    end(timeline);
+}
+
+RUN_TESTS(CASE(a_seek_brings_back_the_pointers), CASE(globals_may_share_a_name),
+          CASE(drawing_may_borrow_blocks_but_not_keep_them))
