@@ -63,11 +63,12 @@ static bool read_host_state(const rtk_session *session, rtk_unpacker image, rtk_
     return is_read;
 }
 
+/* Any state but a past. */
 static bool load_at_once(rtk_session *session, rtk_error *error) {
     rtk_arrival *arrival = session->arrival;
     announce_state(session);
-    const bool is_loaded =
-        begin_loading(session, arrival, error) && rtk_loading_run(&arrival->loading, NULL, error);
+    const bool is_loaded = begin_loading(session, arrival, error);
+    assert(!is_loaded || arrival->loading.is_whole);
     rtk_loading_end(&arrival->loading, is_loaded);
     arrival->loading = (rtk_loading){0};
     if (is_loaded) begin_timeline(session);
@@ -89,10 +90,10 @@ bool rtk_arrival_begin(rtk_session *session, rtk_unpacker image, int64_t base_ti
                                       .own = empty};
 
     rtk_error cause = {0};
-    session->stats.is_replaying = rtk_sim_replays_its_past(session->sim);
-    if (read_host_state(session, image, &cause) &&
-        (session->stats.is_replaying || load_at_once(session, &cause)))
-        return true;
+    const bool is_read = read_host_state(session, image, &cause);
+    session->stats.is_replaying =
+        is_read && session->sim->heap && session->arrival->host_state.packed_form == RTK_PACKED_PAST;
+    if (session->stats.is_replaying || (is_read && load_at_once(session, &cause))) return true;
 
     if (cause.status == RTK_ERROR_MEMORY) return rtk_fail_with(offence, &cause);
     return rtk_fail(offence, RTK_ERROR_DATA, "sent a state that is not valid: %s", cause.message);

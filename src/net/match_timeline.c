@@ -62,7 +62,8 @@ static bool capture(rtk_session *session, int64_t tick, rtk_snapshot *state, rtk
     const bool has_arrived = tick < rtk_timeline_base(timeline)
                                  ? rtk_timeline_restore_base(timeline, error)
                                  : rtk_timeline_visit(timeline, tick, RTK_NO_DEADLINE, error);
-    const bool is_captured = has_arrived && rtk_snapshot_capture(state, session->sim, error);
+    const rtk_sim rest = rtk_sim_without_heap(session->sim);
+    const bool is_captured = has_arrived && rtk_snapshot_capture(state, &rest, error);
     const int64_t first_tick = RTK_MAX(tick, rtk_timeline_base(timeline));
     const bool is_whole =
         is_captured && (!refusal || rtk_snapshot_pack_local(state, session->sim, first_tick, refusal));

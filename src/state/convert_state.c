@@ -147,14 +147,15 @@ bool rtk_snapshot_install(rtk_snapshot *state, const rtk_sim *sim, rtk_error *er
 
 bool rtk_sim_load(const rtk_sim *sim, const rtk_snapshot *from, bool same_entities, rtk_losses *losses,
                   rtk_error *error) {
+    const rtk_sim rest = rtk_sim_without_heap(sim);
     rtk_snapshot present = {.allocator = from->allocator};
     rtk_snapshot converted = {.allocator = from->allocator};
     bool loaded =
-        rtk_snapshot_capture(&present, sim, error) &&
+        rtk_snapshot_capture(&present, &rest, error) &&
         convert_state(&converted, &present, from,
                       (manner){.is_load = true, .same_entities = same_entities, .losses = losses}, error);
-    if (loaded && !rtk_snapshot_install(&converted, sim, error)) {
-        rtk_snapshot_put_back(&present, sim, NULL);
+    if (loaded && !rtk_snapshot_install(&converted, &rest, error)) {
+        rtk_snapshot_put_back(&present, &rest, NULL);
         loaded = false;
     }
 

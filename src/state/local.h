@@ -60,6 +60,13 @@ static inline uint64_t rtk_sim_heap_identity(const rtk_sim *sim) {
     return sim->heap ? rtk_local_of(sim->heap)->identity : 0;
 }
 
+/* For copying or replacing only the rest of the state, which may be far smaller. It must not be run. */
+static inline rtk_sim rtk_sim_without_heap(const rtk_sim *sim) {
+    rtk_sim rest = *sim;
+    rest.heap = NULL;
+    return rest;
+}
+
 static inline void rtk_sim_expose_heap(const rtk_sim *sim) {
     if (sim->heap) rtk_local_of(sim->heap)->expose(sim->heap);
 }

@@ -3,7 +3,7 @@
 #include "net/session_data.h"
 #include "network.h"
 
-enum { PEERS = 3, KEPT_NOTES = 5 };
+enum { PEERS = 3, ALL_PEERS = (1 << PEERS) - 1, KEPT_NOTES = 5 };
 
 typedef struct note {
     struct note *next;
@@ -65,7 +65,8 @@ static void check_for_addresses(test_packet *packet) {
         assert_memory_not_equal(packet->data + at, &page, 6);
 }
 
-static network *new_match(uint64_t seed, bool has_serialiser) {
+/* `serialisers` has a bit for each peer whose heap has `save` and `load`. */
+static network *new_match(uint64_t seed, unsigned serialisers) {
     network *net = new_network(seed);
     net->loss = 10;
     net->jitter = 10 * RTK_MILLISECOND;
@@ -75,6 +76,7 @@ static network *new_match(uint64_t seed, bool has_serialiser) {
 
     for (peer *machine = net->peers; machine < net->peers + PEERS; machine++) {
         rtk_sim *sim = &machine->desc.timeline.sim;
+        const bool has_serialiser = serialisers >> machine->index & 1;
         const rtk_heap_desc desc = {.reserve = 8 << 20,
                                     .save = has_serialiser ? save : NULL,
                                     .load = has_serialiser ? load : NULL,
@@ -96,7 +98,7 @@ static void end_match(network *net) {
 
 TEST(guests_join_at_the_start_and_late_and_again) {
     for (uint64_t seed = 0; seed < 4; seed++) {
-        network *net = new_match(seed, seed % 2);
+        network *net = new_match(seed, seed % 2 ? ALL_PEERS : 0);
         start_match(net, 2, 600);
         run_for(net, 2 * RTK_SECOND);
         start_peer(net, 2);
@@ -114,7 +116,7 @@ TEST(guests_join_at_the_start_and_late_and_again) {
 
 /* Peer 1 is replaying the host's first seconds when this returns. */
 static network *begin_slow_join(int64_t seconds, int64_t tick_ms) {
-    network *net = new_match(7, false);
+    network *net = new_match(7, 0);
     net->peers[1].tick_ns = tick_ms * RTK_MILLISECOND;
     start_peer(net, 0);
     run_for(net, seconds * RTK_SECOND);
@@ -174,8 +176,44 @@ TEST(a_replay_that_ends_early_leaves_the_guests_state) {
     }
 }
 
+TEST(a_guest_that_has_load_still_replays_a_past_over_frames_and_checks_it) {
+    network *net = new_match(3, 1 << 1);
+    peer *guest = &net->peers[1];
+    guest->tick_ns = 10 * RTK_MILLISECOND;
+    guest->flips_at = 150;
+    start_peer(net, 0);
+    run_for(net, 3 * RTK_SECOND);
+    start_peer(net, 1);
+    run_for(net, RTK_SECOND);
+    assert_true(stats_of(guest).is_replaying);
+
+    run_for(net, 6 * RTK_SECOND);
+    assert_int_equal(stats_of(guest).ending, RTK_ENDING_REFUSED);
+    assert_int_equal(history_of(guest), 0);
+    end_match(net);
+}
+
+TEST(a_welcome_keeps_no_copy_of_the_heap) {
+    enum { BALLAST = 3 << 20 };
+    size_t peaks[2];
+    for (int has_ballast = 0; has_ballast < 2; has_ballast++) {
+        network *net = new_match(4, 0);
+        for (int i = 0; i < 2; i++) {
+            net->peers[i].desc.timeline.budget = 0;
+            if (has_ballast) assert_non_null(rtk_heap_malloc(heaps[i], BALLAST));
+        }
+        start_match(net, 2, 200);
+        finish_and_check(net, 200);
+        peaks[has_ballast] = net->peers[0].heap.peak;
+        end_match(net);
+    }
+
+    /* The detour to the confirmed tick needs one copy, to come back. */
+    assert_in_range(peaks[1], 1, peaks[0] + BALLAST * 3 / 2);
+}
+
 TEST(another_seed_or_a_failed_save_refuses_only_that_guest) {
-    network *net = new_match(1, true);
+    network *net = new_match(1, ALL_PEERS);
     net->peers[0].desc.seed = net->peers[2].desc.seed = 99;
     refuses_to_save = true;
     start_match(net, 3, 200);
@@ -192,7 +230,7 @@ TEST(another_seed_or_a_failed_save_refuses_only_that_guest) {
 
 TEST(a_desync_names_the_field_of_the_digest) {
     for (int has_serialiser = 0; has_serialiser < 2; has_serialiser++) {
-        network *net = new_match(2, has_serialiser);
+        network *net = new_match(2, has_serialiser ? ALL_PEERS : 0);
         net->peers[1].flips_at = 120;
         start_match(net, 2, 300);
         run_to_the_end(net);
@@ -222,5 +260,7 @@ RUN_TESTS(CASE(a_guest_with_long_frames_catches_up_with_a_quiet_match),
           CASE(guests_join_at_the_start_and_late_and_again),
           CASE(a_replay_may_outlast_every_time_limit_and_holds_nobody_up),
           CASE(a_replay_that_ends_early_leaves_the_guests_state),
+          CASE(a_guest_that_has_load_still_replays_a_past_over_frames_and_checks_it),
+          CASE(a_welcome_keeps_no_copy_of_the_heap),
           CASE(another_seed_or_a_failed_save_refuses_only_that_guest),
           CASE(a_desync_names_the_field_of_the_digest))
