@@ -169,7 +169,7 @@ void rtk_heap_destroy(rtk_heap *heap) {
     rtk_heap_give_up_globals(heap);
     rtk_snapshot_free(&heap->blank);
     rtk_snapshot_free(&heap->origin);
-    rtk_packer_free(&heap->past);
+    rtk_past_free(heap);
     rtk_arena_free(&heap->arena);
     rtk_arena_free(&heap->scratch);
     rtk_monitor_free(&heap->lock);

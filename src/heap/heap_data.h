@@ -44,8 +44,9 @@ struct rtk_heap {
     RTK_ARRAY(rtk_adoption) adoptions;
     rtk_snapshot blank;  /* the local regions before set-up, if that may run again */
     rtk_snapshot origin; /* the whole state as set-up left it */
-    rtk_packer past;
-    rtk_packer *saving; /* for rtk_heap_write(), while `save` runs */
+    rtk_packer past;     /* its recent part */
+    RTK_ARRAY(struct rtk_past_block *) past_blocks; /* the rest, of every branch so far */
+    rtk_packer *saving;                             /* for rtk_heap_write(), while `save` runs */
 
     rtk_error mistake; /* the first since the last was reported */
     jmp_buf *way_out;  /* of the call in hand */

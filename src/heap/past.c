@@ -1,6 +1,9 @@
 /* The region is a head and then entries. Ticks in a row are only counted, in the head, until an event or a
  * jump follows them, so the past grows with the events alone.
  *
+ * Every checkpoint and rollback reads the whole region. So its older bytes move out, into a chain of blocks
+ * that never change and that last as long as the heap. The head has the newest, and so the chain rewinds too.
+ *
  * A change that is no step cannot be repeated. A timeline allows none. While the state has no timeline, the
  * head has its hash as a seal, which such a change breaks. */
 #include "heap/past.h"
@@ -13,7 +16,16 @@ enum { ENTRY_TICKS, ENTRY_EVENT, ENTRY_JUMP, ENTRY_KIND_BITS = 2 };
 /* A timeline may begin at an earlier tick than its state had reached. This is how far, in all. */
 #define MOST_TICKS_TAKEN_BACK (UINT64_C(1) << 24)
 
+enum { BLOCK_SIZE = 16 << 10 };
+
+/* Blocks are known by their place in `past_blocks`, counted from 1, with 0 for none. */
+typedef struct rtk_past_block {
+    size_t earlier;
+    uint8_t bytes[BLOCK_SIZE];
+} past_block;
+
 typedef struct {
+    uint64_t last_block; /* which the region's entries follow */
     int64_t tick;        /* of the last step */
     uint64_t run;        /* ticks that have no entry yet */
     uint64_t tick_count; /* in all */
@@ -27,6 +39,67 @@ bool rtk_past_init(rtk_heap *heap) {
     heap->past.allocator = &heap->desc.allocator;
     rtk_put_bytes(&heap->past, &(past_head){.broken_tick = -1}, sizeof(past_head));
     return !heap->past.failed;
+}
+
+void rtk_past_free(rtk_heap *heap) {
+    const rtk_allocator *allocator = &heap->desc.allocator;
+    for (size_t i = 0; i < heap->past_blocks.count; i++)
+        rtk_free(allocator, heap->past_blocks.items[i], sizeof(past_block));
+    rtk_array_free(allocator, &heap->past_blocks);
+    rtk_packer_free(&heap->past);
+}
+
+/* Blocks. */
+
+static const past_block *block_at(const rtk_heap *heap, size_t number) {
+    return heap->past_blocks.items[number - 1];
+}
+
+/* Steps that run again find the block that they made before. 0 if memory runs out. */
+static size_t find_or_add_block(rtk_heap *heap, size_t earlier, const uint8_t *bytes) {
+    for (size_t number = earlier + 1; number <= heap->past_blocks.count; number++) {
+        const past_block *block = block_at(heap, number);
+        if (block->earlier == earlier && memcmp(block->bytes, bytes, BLOCK_SIZE) == 0) return number;
+    }
+
+    const rtk_allocator *allocator = &heap->desc.allocator;
+    if (!rtk_array_reserve(allocator, &heap->past_blocks, heap->past_blocks.count + 1)) return 0;
+    past_block *block = rtk_allocate_zeroed(allocator, sizeof *block);
+    if (!block) return 0;
+
+    block->earlier = earlier;
+    memcpy(block->bytes, bytes, BLOCK_SIZE);
+    heap->past_blocks.items[heap->past_blocks.count++] = block;
+    return heap->past_blocks.count;
+}
+
+/* A block's worth stays, so that the guesses that a match rolls back seldom get into one. If memory runs out,
+ * all of it stays for now. */
+static void move_out_old_entries(rtk_heap *heap) {
+    rtk_bytes *region = &heap->past.bytes;
+    uint8_t *entries = region->items + sizeof(past_head);
+    while (region->count - sizeof(past_head) >= 2 * (size_t)BLOCK_SIZE) {
+        const size_t block = find_or_add_block(heap, (size_t)head_of(heap)->last_block, entries);
+        if (!block) return;
+
+        head_of(heap)->last_block = block;
+        region->count -= BLOCK_SIZE;
+        memmove(entries, entries + BLOCK_SIZE, region->count - sizeof(past_head));
+    }
+}
+
+/* The chain that ends in `last`, oldest first. */
+static void put_blocks(rtk_packer *out, const rtk_heap *heap, size_t last) {
+    size_t end = out->bytes.count;
+    for (size_t number = last; number; number = block_at(heap, number)->earlier) end += BLOCK_SIZE;
+    out->failed |= !rtk_array_reserve(out->allocator, &out->bytes, end);
+    if (out->failed) return;
+
+    out->bytes.count = end;
+    for (size_t number = last; number; number = block_at(heap, number)->earlier) {
+        end -= BLOCK_SIZE;
+        memcpy(out->bytes.items + end, block_at(heap, number)->bytes, BLOCK_SIZE);
+    }
 }
 
 /* The seal. */
@@ -96,6 +169,8 @@ void rtk_past_add(rtk_heap *heap, const rtk_sim *sim, const rtk_event *event, co
 
     head.seal = 0;
     *head_of(heap) = head;
+    move_out_old_entries(heap);
+
     const bool runs_by_itself = step->shown && sim->timelines && !*sim->timelines;
     if (runs_by_itself) rtk_past_seal(heap, sim);
 }
@@ -113,8 +188,7 @@ bool rtk_past_write(rtk_packer *out, const rtk_sim *sim, int64_t tick, rtk_error
         return rtk_fail(error, RTK_ERROR_MISUSE,
                         "the state was changed directly after tick %" PRId64
                         ", or by a tick that failed, so running its ticks and events again would not rebuild "
-                        "its heap. Make that change "
-                        "with an event, or give the heap `save` and `load`",
+                        "its heap. Make that change with an event, or give the heap `save` and `load`",
                         broken_tick);
     if (head.tick_count > rtk_past_most_ticks(tick))
         return rtk_fail(error, RTK_ERROR_LIMIT,
@@ -122,6 +196,7 @@ bool rtk_past_write(rtk_packer *out, const rtk_sim *sim, int64_t tick, rtk_error
                         ". Give the heap `save` and `load`",
                         head.tick_count, tick);
 
+    put_blocks(out, sim->heap, (size_t)head.last_block);
     rtk_put_bytes(out, past->items + sizeof head, past->count - sizeof head);
     put_way_to(out, &head, tick);
     return true;

@@ -8,6 +8,7 @@
 
 /* False if memory runs out. */
 bool rtk_past_init(rtk_heap *heap);
+void rtk_past_free(rtk_heap *heap);
 
 /* These two are as `end_step` and `seal` in rtk_local. */
 void rtk_past_add(rtk_heap *heap, const rtk_sim *sim, const rtk_event *event, const rtk_step *step);
