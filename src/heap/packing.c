@@ -49,6 +49,13 @@ void rtk_heap_write(rtk_heap *heap, const void *data, size_t size) {
 /* Packing. */
 
 static bool write_save(rtk_packer *out, rtk_heap *heap, rtk_error *error) {
+    /* The next tick must still fail for it, since that is what puts the state right. */
+    rtk_error mistake;
+    if (!heap->local.check_untouched(heap, &mistake)) {
+        heap->mistake = mistake;
+        return rtk_fail_with(error, &mistake);
+    }
+
     const rtk_sim local_regions = {.heap = heap};
     rtk_snapshot before = {.allocator = heap->desc.allocator};
     bool is_saved = rtk_snapshot_capture(&before, &local_regions, error);

@@ -5,7 +5,6 @@
 
 #include "recording/record_waiting.h"
 #include "state/hash.h"
-#include "state/packed_local.h"
 #include "state/regions.h"
 
 /* Holding. */
@@ -31,16 +30,16 @@ static void hold_state(rtk_recorder *recorder, const rtk_timeline_status *status
     /* The first run of a tick decides on a keyframe, and each later run captures it again. */
     const size_t size = rtk_sim_shared_size(recorder->sim);
     const bool may_choose = tick > recorder->visited_tick && recorder->held_keyframe_tick < 0;
-    if (may_choose && rtk_writer_wants_keyframe(&recorder->writer, tick, size, status->tick_ns))
+    if (may_choose && rtk_recorder_wants_keyframe(recorder, tick, size, status->tick_ns))
         recorder->held_keyframe_tick = tick;
     recorder->visited_tick = RTK_MAX(recorder->visited_tick, tick);
 
     rtk_error *error = &recorder->writer.records.error;
     if (tick == recorder->held_keyframe_tick) {
-        recorder->has_held_keyframe =
-            rtk_snapshot_capture(&recorder->held_keyframe, recorder->sim, error) &&
-            rtk_snapshot_pack_keyframe(&recorder->held_keyframe, recorder->sim, tick, error);
-        if (!recorder->has_held_keyframe) return;
+        const rtk_sim rest = rtk_sim_without_heap(recorder->sim);
+        recorder->has_held_keyframe = rtk_snapshot_capture(&recorder->held_keyframe, &rest, error) &&
+                                      rtk_recorder_pack_keyframe(recorder, &recorder->held_keyframe, tick);
+        if (!rtk_recorder_is_fine(recorder)) return;
     }
 
     /* Whether a hash is due depends on the size, which an earlier run of this tick may have had wrong. */

@@ -3,7 +3,6 @@
 #include "recording/record_live.h"
 
 #include "state/hash.h"
-#include "state/packed_local.h"
 #include "state/regions.h"
 
 /* A large state is hashed as often as costs this share of the time of the ticks. */
@@ -25,7 +24,7 @@ static void note_state(rtk_recorder *recorder, const rtk_timeline_status *status
 
     const double simulated_ns = status->tick_ns * (double)RTK_MAX(tick - recorder->visited_tick, 0);
     const bool is_keyframe =
-        rtk_writer_wants_keyframe(writer, tick, size, simulated_ns) || least == RTK_NOTE_KEYFRAME;
+        rtk_recorder_wants_keyframe(recorder, tick, size, simulated_ns) || least == RTK_NOTE_KEYFRAME;
     recorder->visited_tick = tick;
     if (is_large && least == RTK_NOTE_IF_DUE && !is_keyframe && may_skip_hash(recorder, status)) return;
 
@@ -38,8 +37,7 @@ static void note_state(rtk_recorder *recorder, const rtk_timeline_status *status
 
     recorder->hashed_tick = tick;
     rtk_writer_hash(writer, tick, hash);
-    if (is_keyframe &&
-        rtk_snapshot_pack_keyframe(&recorder->view, recorder->sim, tick, &writer->records.error))
+    if (is_keyframe && rtk_recorder_pack_keyframe(recorder, &recorder->view, tick))
         rtk_writer_keyframe(writer, tick, &recorder->view);
 }
 

@@ -26,7 +26,7 @@ struct rtk_recorder {
     int64_t base_tick; /* the file's, which may be later than the timeline's */
     uint32_t branch; /* the active one, as observers were told; a switch or a detour may be trying another */
     int64_t visited_tick; /* the last whose state was considered for a hash or a keyframe */
-    bool has_reported_failure;
+    bool has_reported_failure, has_reported_lost_keyframe;
     bool only_final;
     bool is_ahead; /* it began before these rules had run the log */
 
@@ -62,6 +62,12 @@ static inline int64_t rtk_recorder_now(const rtk_recorder *recorder) {
 static inline bool rtk_recorder_is_fine(const rtk_recorder *recorder) {
     return rtk_records_are_fine(&recorder->writer.records);
 }
+
+/* As rtk_writer_wants_keyframe(), for the present state, whose shared regions have `size` bytes. */
+bool rtk_recorder_wants_keyframe(rtk_recorder *recorder, int64_t tick, size_t size, double ns);
+/* Adds what a heap's `save` writes to a keyframe of the present. If that fails, the recording goes on without
+ * this keyframe, and the reporter hears of it the first time. */
+bool rtk_recorder_pack_keyframe(rtk_recorder *recorder, rtk_snapshot *state, int64_t tick);
 
 /* Tells the timeline's reporter that a write has failed, unless it has done so before. */
 void rtk_recorder_report_failure(rtk_recorder *recorder);

@@ -256,6 +256,10 @@ void rtk_writer_keyframe(rtk_writer *writer, int64_t tick, const rtk_snapshot *s
     rtk_writer_flush(writer);
     rtk_put(rtk_record_begin(&writer->records, RTK_RECORD_KEYFRAME), (uint64_t)(tick - writer->base_tick));
     end_record_with_state(writer, state);
+    rtk_writer_restart_keyframe_interval(writer, tick);
+}
+
+void rtk_writer_restart_keyframe_interval(rtk_writer *writer, int64_t tick) {
     writer->keyframe_tick = tick;
     writer->ns_since_keyframe = 0;
 }

@@ -83,5 +83,7 @@ void rtk_writer_hash_run(rtk_writer *writer, int64_t tick, uint64_t hash, const 
 /* `ns` is what the ticks since the last call have cost. */
 bool rtk_writer_wants_keyframe(rtk_writer *writer, int64_t tick, size_t state_size, double ns);
 void rtk_writer_keyframe(rtk_writer *writer, int64_t tick, const rtk_snapshot *state);
+/* As a keyframe does. It is for one that could not be made, so that the next is not tried at once. */
+void rtk_writer_restart_keyframe_interval(rtk_writer *writer, int64_t tick);
 
 #endif

@@ -21,12 +21,6 @@ static inline bool rtk_snapshot_pack_local(rtk_snapshot *state, const rtk_sim *s
     return !sim->heap || rtk_local_of(sim->heap)->pack(sim, tick, state, error);
 }
 
-/* A keyframe has no past, since running that would save a seek nothing. */
-static inline bool rtk_snapshot_pack_keyframe(rtk_snapshot *state, const rtk_sim *sim, int64_t tick,
-                                              rtk_error *error) {
-    return rtk_sim_replays_its_past(sim) || rtk_snapshot_pack_local(state, sim, tick, error);
-}
-
 typedef struct {
     const rtk_sim *sim;
     int64_t tick; /* as it was packed with */

@@ -6,6 +6,7 @@
 #include "recording/carry.h"
 #include "state/image.h"
 #include "state/packed_local.h"
+#include "state/regions.h"
 
 enum { TICKS = 1500 };
 
@@ -78,8 +79,8 @@ static int64_t check_replay(bool has_serialiser, const uint64_t *sums) {
     return ticks_run;
 }
 
-static void record(const list_game *game, int64_t base, int64_t end, bool only_final, uint64_t *sums) {
-    rtk_timeline *timeline = timeline_at(game, base);
+static rtk_recorder *record_until(rtk_timeline *timeline, const list_game *game, int64_t end, bool only_final,
+                                  uint64_t *sums) {
     rtk_file_desc desc = list_file();
     desc.only_final = only_final;
     rtk_recorder *recorder;
@@ -88,7 +89,12 @@ static void record(const list_game *game, int64_t base, int64_t end, bool only_f
         play(timeline, game, 10, sums);
         if (only_final) OK(rtk_timeline_finalize(timeline, rtk_timeline_tick(timeline) - 1, &error));
     }
-    OK(rtk_recorder_finish(recorder, &error));
+    return recorder;
+}
+
+static void record(const list_game *game, int64_t base, int64_t end, bool only_final, uint64_t *sums) {
+    rtk_timeline *timeline = timeline_at(game, base);
+    OK(rtk_recorder_finish(record_until(timeline, game, end, only_final, sums), &error));
     rtk_timeline_destroy(timeline);
 }
 
@@ -365,13 +371,17 @@ static bool save_badly(void *user, rtk_heap *heap, rtk_error *problem) {
     return rtk_fail(problem, RTK_ERROR_GAME, "a coroutine is running");
 }
 
+static void create_with_heap(list_game *game, rtk_heap_desc desc) {
+    OK(list_game_prepare(game, &error));
+    rtk_heap_destroy(game->heap);
+    OK(rtk_heap_create(&desc, &game->heap, &error));
+    game->sim.heap = game->heap;
+    list_game_set_up(game, 0);
+}
+
 TEST(a_save_that_fails_leaves_the_heap_as_it_was) {
     list_game game = {0};
-    OK(list_game_prepare(&game, &error));
-    rtk_heap_destroy(game.heap);
-    OK(rtk_heap_create(&(rtk_heap_desc){.save = save_badly, .load = list_load}, &game.heap, &error));
-    game.sim.heap = game.heap;
-    list_game_set_up(&game, 0);
+    create_with_heap(&game, (rtk_heap_desc){.save = save_badly, .load = list_load});
     FAILS(save(&game.sim, 0), RTK_ERROR_GAME, "`save` failed: a coroutine is running");
     assert_int_equal(list_walk(game.heap).sum, game.digest.sum);
 
@@ -380,6 +390,144 @@ TEST(a_save_that_fails_leaves_the_heap_as_it_was) {
     FAILS(rtk_timeline_step(timeline, &error), RTK_ERROR_MISUSE, "outside `save`");
     rtk_timeline_destroy(timeline);
     list_game_destroy(&game);
+}
+
+TEST(a_save_does_not_hide_a_mistake_from_the_next_tick) {
+    list_game game = {.has_serialiser = true};
+    OK(list_game_create(&game, &error));
+    play_from(&game, 0, 5);
+    assert_non_null(rtk_heap_malloc(game.heap, 8));
+    FAILS(save(&game.sim, 5), RTK_ERROR_MISUSE, "outside a tick");
+
+    rtk_timeline *timeline = timeline_at(&game, 5);
+    FAILS(rtk_timeline_step(timeline, &error), RTK_ERROR_MISUSE, "outside a tick");
+    OK(rtk_timeline_step(timeline, &error));
+    rtk_timeline_destroy(timeline);
+    list_game_destroy(&game);
+}
+
+/* Keyframes. */
+
+static bool fail_second_save(void *calls, rtk_heap *heap, rtk_error *problem) {
+    return (++*(int *)calls == 2 ? save_badly : list_save)(NULL, heap, problem);
+}
+
+/* Time stands still, so the only keyframes are those that a small state gets every ten seconds. */
+static rtk_timeline *timeless_timeline(const list_game *game, rtk_timeline_desc desc) {
+    static int64_t now;
+    desc.sim = game->sim;
+    desc.clock = clock_at(&now);
+    rtk_timeline *timeline;
+    OK(rtk_timeline_create(&desc, &timeline, &error));
+    return timeline;
+}
+
+TEST(a_recording_outlives_a_failed_keyframe) {
+    for (int only_final = 0; only_final < 2; only_final++) {
+        static uint64_t sums[TICKS + 1];
+        int calls = 0;
+        list_game game = {0};
+        create_with_heap(&game, (rtk_heap_desc){.save = fail_second_save, .load = list_load, .user = &calls});
+        test_reports reports = {0};
+        rtk_timeline *timeline =
+            timeless_timeline(&game, (rtk_timeline_desc){.reporter = reporter_into(&reports)});
+        OK(rtk_recorder_finish(record_until(timeline, &game, TICKS, only_final, sums), &error));
+        rtk_timeline_destroy(timeline);
+
+        assert_int_equal(reports.count, 1);
+        assert_in_range(calls, 3, 4);
+        assert_contains(reports.last.message, "a coroutine is running");
+        assert_true(check_replay(true, sums) < TICKS / 2);
+        list_game_destroy(&game);
+    }
+}
+
+TEST(a_large_heap_is_not_copied_for_the_keyframes_of_its_small_digest) {
+    enum { BALLAST = 4 << 20 };
+    for (int variant = 0; variant < 4; variant++) {
+        int calls = 2; /* so that none fails */
+        list_game game = {0};
+        const rtk_heap_desc serialised = {.save = fail_second_save, .load = list_load, .user = &calls};
+        create_with_heap(&game, variant % 2 ? serialised : (rtk_heap_desc){0});
+        assert_non_null(rtk_heap_malloc(game.heap, BALLAST));
+
+        /* Checkpoints take no room for the ballast, which is all zeros. */
+        test_heap memory = {0};
+        rtk_timeline *timeline =
+            timeless_timeline(&game, (rtk_timeline_desc){.allocator = heap_allocator(&memory)});
+        rtk_recorder *recorder = record_until(timeline, &game, 700, variant / 2, NULL);
+        assert_int_equal(calls, 2 + variant % 2);
+        assert_in_range(memory.live, 0, BALLAST / 2);
+
+        OK(rtk_recorder_finish(recorder, &error));
+        rtk_timeline_destroy(timeline);
+        list_game_destroy(&game);
+    }
+}
+
+/* A long past. */
+
+typedef struct {
+    uint64_t words[300];
+} Letter;
+RTK_TYPE(Letter, words);
+
+static void read_letter(void *state, const rtk_event *event, const rtk_step *step) {
+    (void)step;
+    list_game *game = state;
+    const Letter *letter = event->data;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < COUNT(letter->words); i++) sum = rtk_mix(sum + letter->words[i]);
+    list_push(game->heap, sum);
+    game->digest = list_walk(game->heap);
+}
+
+static void create_for_letters(list_game *game) {
+    static const rtk_type *const types[] = {&Letter_type};
+    OK(list_game_create(game, &error));
+    game->sim.apply = read_letter;
+    game->sim.event_types = types;
+    game->sim.event_type_count = 1;
+}
+
+static void play_letters(rtk_timeline *timeline, const list_game *game, uint64_t seed, int64_t end) {
+    while (rtk_timeline_tick(timeline) < end) {
+        OK(rtk_timeline_step(timeline, &error));
+        Letter letter;
+        for (size_t i = 0; i < COUNT(letter.words); i++) letter.words[i] = seed = rtk_mix(seed + i);
+        OK(rtk_timeline_record(timeline, rtk_sim_event(&game->sim, Letter, 0, &letter), &error));
+    }
+}
+
+TEST(a_long_past_makes_checkpoints_no_larger_and_is_whole_on_each_branch) {
+    enum { END = 200 };
+    test_heap memory = {0};
+    list_game game = {.allocator = heap_allocator(&memory)}, reader = {0};
+    create_for_letters(&game);
+    create_for_letters(&reader);
+    rtk_timeline *timeline = timeline_at(&game, 0);
+    for (uint64_t branch = 0; branch < 3; branch++) {
+        OK(rtk_timeline_seek(timeline, 50 * (int64_t)branch, &error));
+        play_letters(timeline, &game, branch, END);
+    }
+    assert_in_range(rtk_sim_size(&game.sim), 0, END * sizeof(Letter) / 8);
+
+    /* Running the same steps again takes no more memory. */
+    const size_t live = memory.live;
+    for (uint32_t i = 0; i < 12; i++) {
+        const int64_t tick = END - (int64_t)(rtk_mix(i) % END);
+        OK(rtk_timeline_switch(timeline, i % 3, 0, &error));
+        OK(rtk_timeline_seek(timeline, tick, &error));
+        OK(save(&game.sim, tick));
+        OK(load(&reader.sim, (rtk_load_desc){0}));
+        assert_int_equal(list_walk(reader.heap).sum, list_walk(game.heap).sum);
+    }
+    assert_int_equal(memory.live, live);
+
+    rtk_timeline_destroy(timeline);
+    list_game_destroy(&game);
+    list_game_destroy(&reader);
+    assert_int_equal(memory.live, 0);
 }
 
 /* Bytes from outside. */
@@ -545,6 +693,10 @@ RUN_TESTS(FILE_CASE(a_recording_replays_and_only_a_serialiser_gives_it_keyframes
           FILE_CASE(a_load_that_runs_out_of_memory_changes_and_leaks_nothing),
           FILE_CASE(a_change_after_a_restore_is_noticed),
           FILE_CASE(a_save_that_fails_leaves_the_heap_as_it_was),
+          FILE_CASE(a_save_does_not_hide_a_mistake_from_the_next_tick),
+          FILE_CASE(a_recording_outlives_a_failed_keyframe),
+          FILE_CASE(a_large_heap_is_not_copied_for_the_keyframes_of_its_small_digest),
+          FILE_CASE(a_long_past_makes_checkpoints_no_larger_and_is_whole_on_each_branch),
           FILE_CASE(an_absurd_past_is_refused_before_its_first_step),
           FILE_CASE(a_damaged_image_never_leaves_a_state_half_loaded),
           FILE_CASE(a_world_that_was_changed_directly_needs_a_serialiser_to_be_saved),
