@@ -10,7 +10,7 @@ typedef struct node {
 } node;
 
 static node *head;
-static rtk_globals list = RTK_GLOBALS(head);
+static rtk_globals list = RTK_GLOBALS(head); /* NOLINT(bugprone-sizeof-expression) */
 static rtk_heap *heap;
 
 typedef struct {
