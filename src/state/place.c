@@ -23,6 +23,19 @@ rtk_place rtk_place_in(const rtk_sim *sim, uint32_t region) {
     return place;
 }
 
+/* People often name a field without its region. */
+static void refuse_name(const rtk_sim *sim, const char *text, rtk_error *error) {
+    char hint[RTK_PLACE_TEXT] = "";
+    for (uint32_t i = 0; i < rtk_sim_own_region_count(sim) && !*hint; i++) {
+        const rtk_region region = rtk_sim_region(sim, i);
+        const rtk_field *field =
+            region.type ? rtk_type_field_named(region.type, text, RTK_LEADING_NAME, 0) : NULL;
+        if (field) snprintf(hint, sizeof hint, ", but it has %s.%s", region.name, field->name);
+    }
+    rtk_fail(error, RTK_ERROR_ARGUMENT, "the state has nothing named \"%.*s\"%s",
+             RTK_MAX(word_length(text), 1), text, hint);
+}
+
 bool rtk_region_parse(const rtk_sim *sim, const char **text, uint32_t *region, rtk_error *error) {
     size_t longest = 0;
     for (uint32_t i = 0; i < rtk_sim_own_region_count(sim); i++) {
@@ -39,9 +52,7 @@ bool rtk_region_parse(const rtk_sim *sim, const char **text, uint32_t *region, r
         *region = i;
     }
 
-    if (!longest)
-        rtk_fail(error, RTK_ERROR_ARGUMENT, "the state has nothing named \"%.*s\"",
-                 RTK_MAX(word_length(*text), 1), *text);
+    if (!longest) refuse_name(sim, *text, error);
     *text += longest;
     return longest > 0;
 }

@@ -260,6 +260,7 @@ TEST(find_agrees_with_a_scan_of_every_state) {
 TEST(a_bad_condition_says_what_is_wrong) {
     static const char *const cases[][2] = {{"", "expected a field or a number at the end"},
                                            {"Bee.value > 1", "nothing named \"Bee\""},
+                                           {"value > 1", "nothing named \"value\", but it has Ant.value"},
                                            {"Ant.size > 1", "Ant has no field \"size\""},
                                            {"Ant.value", "expected one of < <="},
                                            {"Ant.value > 1 and", "expected && or || at \"and\""},
