@@ -4,6 +4,7 @@
 #include <retick/inspect.h>
 
 #include "base/os.h"
+#include "inspect/checker_save.h"
 #include "inspect/checker_step.h"
 #include "inspect/checker_world.h"
 #include "state/diff.h"
@@ -118,6 +119,7 @@ bool rtk_checker_finish(rtk_checker *checker, rtk_error *error) {
 
     /* The finding is more exact than what the timeline would say. */
     rtk_detour_skip_comparing(&detour);
-    const bool has_run = run_again(checker, &detour.start, error);
+    const bool has_run =
+        run_again(checker, &detour.start, error) && rtk_checker_try_saves(checker, &detour, error);
     return rtk_detour_end(&detour, has_run, error) && rtk_checker_passed(checker, error);
 }

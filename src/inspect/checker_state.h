@@ -1,6 +1,7 @@
 /* The data of the checker, and the noting of what it finds. The files of the checker, from the top down:
  *
  * checker          the public functions, and the second run of the whole branch
+ * checker_save     a heap's `save` and `load`
  * checker_step     each tick and event, run twice and compared
  * checker_world    inside the tick of a world: another schedule, and a comparison after each phase
  * checker_frozen   writes to the frozen world
