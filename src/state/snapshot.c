@@ -105,6 +105,16 @@ bool rtk_snapshot_capture(rtk_snapshot *snapshot, const rtk_sim *sim, rtk_error 
     return true;
 }
 
+/* Checkpoints skip the pages of a heap that nothing has written, so those that are right already are left so.
+ */
+static void copy_changed_pages(uint8_t *to, const uint8_t *from, size_t size) {
+    enum { PAGE = 4096 };
+    for (size_t at = 0; at < size; at += PAGE) {
+        const size_t piece = RTK_MIN(size - at, (size_t)PAGE);
+        if (memcmp(to + at, from + at, piece) != 0) memcpy(to + at, from + at, piece);
+    }
+}
+
 static bool overwrite(const rtk_snapshot *snapshot, const rtk_sim *sim, bool only_shared, rtk_error *error) {
     const rtk_region *regions = snapshot->regions.items;
     const uint32_t count = rtk_sim_region_count(sim);
@@ -123,8 +133,13 @@ static bool overwrite(const rtk_snapshot *snapshot, const rtk_sim *sim, bool onl
         assert(!is_left || !regions[i].size);
         if (!is_left && !rtk_sim_resize(sim, i, regions[i].size, error)) return false;
     }
-    for (uint32_t i = 0; i < count; i++)
-        rtk_copy(rtk_sim_region(sim, i).data, regions[i].data, regions[i].size);
+    for (uint32_t i = 0; i < count; i++) {
+        void *to = rtk_sim_region(sim, i).data;
+        if (regions[i].local_)
+            copy_changed_pages(to, regions[i].data, regions[i].size);
+        else
+            rtk_copy(to, regions[i].data, regions[i].size);
+    }
     return true;
 }
 

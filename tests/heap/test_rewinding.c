@@ -2,6 +2,9 @@
 #include "support.h"
 
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 typedef struct node {
     struct node *next;
@@ -110,6 +113,27 @@ TEST(drawing_may_borrow_blocks_but_not_keep_them) {
     end(timeline);
 }
 
+/* Checkpoints skip the pages that nothing has written, so a write of the same bytes is not harmless. */
+TEST(putting_a_snapshot_back_writes_only_what_differs) {
+    enum { UNIT = 64 << 10, SIZE = 3 * UNIT };
+    OK(rtk_heap_create(&(rtk_heap_desc){0}, &heap, &error));
+    uint8_t *bytes = rtk_heap_aligned_alloc(heap, UNIT, SIZE + 1);
+    Digest digest = {0};
+    const rtk_sim sim = {.state = &digest, .size = sizeof digest, .tick = grow_and_thin, .heap = heap};
+    rtk_snapshot *snapshot;
+    OK(rtk_snapshot_create(NULL, &snapshot, &error));
+    OK(rtk_snapshot_capture(snapshot, &sim, &error));
+
+    bytes[UNIT - 1] = bytes[SIZE - UNIT] = bytes[SIZE] = 1;
+#ifdef __linux__
+    assert_int_equal(mprotect(bytes + UNIT, UNIT, PROT_READ), 0);
+#endif
+    OK(rtk_snapshot_restore(snapshot, &sim, &error));
+    assert_true(!bytes[UNIT - 1] && !bytes[SIZE - UNIT] && !bytes[SIZE]);
+    rtk_snapshot_destroy(snapshot);
+    rtk_heap_destroy(heap);
+}
+
 /* As the statics of two files may. */
 TEST(globals_may_share_a_name) {
     static int values[2];
@@ -131,4 +155,5 @@ TEST(globals_may_share_a_name) {
 }
 
 RUN_TESTS(CASE(a_seek_brings_back_the_pointers), CASE(globals_may_share_a_name),
+          CASE(putting_a_snapshot_back_writes_only_what_differs),
           CASE(drawing_may_borrow_blocks_but_not_keep_them))
