@@ -54,6 +54,7 @@ void bench_inspect(void);
 void bench_story(void);
 void bench_trails(void);
 void bench_heap_alloc(void);
+void bench_heaps(void);
 
 RTK_END_
 #endif

@@ -104,6 +104,7 @@ int main(int argc, char **argv) {
     bench_story();
     bench_trails();
     bench_heap_alloc();
+    bench_heaps();
     if (!rows_printed) fprintf(stderr, "bench: no row starts with \"%s\"\n", prefix);
     return rows_printed ? 0 : 2;
 }
