@@ -398,7 +398,7 @@ static void restore_watched(const rtk_store *store, tree from, uint32_t mirror, 
 
     const uint32_t *children = block_at(store, from.block);
     const uint32_t *mirrors = mirror == NO_BLOCK ? NULL : block_at(store, mirror);
-    if (from.level == 1) {
+    if (from.level <= 1) {
         restore_leaves(store, children, mirrors, data, size);
         return;
     }
