@@ -142,10 +142,13 @@ static void run_step_with_heap(step_call *call) {
     rtk_heap *heap = call->sim->heap;
     const rtk_local *local = rtk_local_of(heap);
     if (!local->begin_step(heap, call->sim, call->event, call->step)) return;
+
+    rtk_error mistake;
     if (local->is_in_world)
         run_step(call);
-    else
-        local->call(heap, run_step, call, call->step->error);
+    else if (!local->call(heap, run_step, call, &mistake))
+        rtk_fail(call->step->error, mistake.status, "tick %" PRId64 ": %s", call->step->tick,
+                 mistake.message);
     if (call->step->error->status == RTK_OK) local->end_step(heap, call->sim, call->event, call->step);
 }
 

@@ -154,6 +154,24 @@ TEST(globals_may_share_a_name) {
     end(timeline);
 }
 
-RUN_TESTS(CASE(a_seek_brings_back_the_pointers), CASE(globals_may_share_a_name),
-          CASE(putting_a_snapshot_back_writes_only_what_differs),
+static void free_twice(void *state, const rtk_step *step) {
+    (void)state;
+    void *block = rtk_heap_malloc(heap, 8);
+    rtk_heap_free(heap, block);
+    if (step->tick == 2) rtk_heap_free(heap, block);
+}
+
+TEST(a_mistake_names_its_tick) {
+    Digest digest = {0};
+    rtk_timeline *timeline;
+    OK(rtk_heap_create(&(rtk_heap_desc){0}, &heap, &error));
+    const rtk_sim sim = {.state = &digest, .size = sizeof digest, .tick = free_twice, .heap = heap};
+    OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim}, &timeline, &error));
+    OK(rtk_timeline_step(timeline, &error));
+    FAILS(rtk_timeline_step(timeline, &error), RTK_ERROR_MISUSE, "tick 2: the heap");
+    end(timeline);
+}
+
+RUN_TESTS(CASE(a_mistake_names_its_tick), CASE(a_seek_brings_back_the_pointers),
+          CASE(globals_may_share_a_name), CASE(putting_a_snapshot_back_writes_only_what_differs),
           CASE(drawing_may_borrow_blocks_but_not_keep_them))
