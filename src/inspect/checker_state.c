@@ -25,10 +25,13 @@ void rtk_checker_compare(rtk_checker *checker, const rtk_snapshot *trial, const 
 
     const rtk_difference *difference = &summary.first;
     const bool is_raw_byte = strncmp(difference->place, "offset ", strlen("offset ")) == 0;
+    const char *hint = checker->world ? ""
+                                      : ". If it comes from a static or a rewindable library, check for "
+                                        "rtk_heap_adopt(), and that the simulation's `heap` is set";
     rtk_fail(&checker->finding, RTK_ERROR_DIVERGENCE,
              "tick %" PRId64 "%s is not deterministic: %s was %s in one run and %s in another%s%s",
              checker->tick, culprit, difference->place, difference->first, difference->second, summary.others,
-             is_raw_byte ? ". With no field table, padding and pointers count too" : "");
+             is_raw_byte ? ". With no field table, padding and pointers count too" : hint);
 }
 
 bool rtk_checker_find_heap_write(const rtk_checker *checker, const rtk_snapshot *earlier,
