@@ -96,6 +96,11 @@ function(retick_live_add target)
         # The C++ library is loaded before the game. Otherwise it binds to the game's templates, and keeps it loaded.
         string(APPEND main pp)
         target_link_options(${target}-live PRIVATE LINKER:--no-as-needed)
+        if(TARGET retick-operators) # It calls the new and delete of the program, and not those of the module.
+            target_link_libraries(${target}-live PRIVATE retick-operators retick::retick ${CMAKE_DL_LIBS})
+            target_link_options(${target}-live PRIVATE
+                LINKER:--undefined=rtk_operators_add,--export-dynamic-symbol=rtk_operators_libraries)
+        endif()
     endif()
     list(JOIN sources "\", \"" sources)
     target_sources(${target}-live PRIVATE ${main})

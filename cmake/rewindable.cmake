@@ -48,8 +48,22 @@ endfunction()
 function(retick_rewindable_add_helper helper source copy)
     configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/rewindable/${source} ${copy} COPYONLY)
     add_library(${helper} STATIC EXCLUDE_FROM_ALL ${copy})
+    target_include_directories(${helper} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/rewindable)
     set_target_properties(${helper} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     retick_rewindable_drop_lto(${helper})
+endfunction()
+
+# Has all that links the target LINK take operators.cpp, if its library is in C++.
+function(retick_rewindable_add_operators link)
+    if(NOT TARGET retick-operators)
+        retick_rewindable_add_helper(retick-operators operators.cpp ${CMAKE_CURRENT_BINARY_DIR}/retick-operators.cpp)
+        set_target_properties(retick-operators PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET default)
+        target_compile_options(retick-operators PRIVATE -fexceptions -fasynchronous-unwind-tables -fsized-deallocation)
+        target_link_libraries(retick-operators PRIVATE retick::retick)
+    endif()
+    # By its file, so that a C program is not linked as C++.
+    add_dependencies(${link} retick-operators)
+    target_link_libraries(${link} INTERFACE $<TARGET_FILE:retick-operators> ${CMAKE_DL_LIBS})
 endfunction()
 
 # Has all that links TARGET link the object that the target MAKER leaves in FOLDER.
@@ -64,7 +78,11 @@ function(retick_rewindable_pass_on target maker folder)
 
     add_library(${maker}-link INTERFACE IMPORTED GLOBAL)
     add_dependencies(${maker}-link ${maker})
-    target_link_libraries(${maker}-link INTERFACE $<TARGET_OBJECTS:${maker}-object> retick::retick)
+    target_link_libraries(${maker}-link INTERFACE $<TARGET_OBJECTS:${maker}-object>)
+    if(CMAKE_CXX_COMPILER_LOADED)
+        retick_rewindable_add_operators(${maker}-link)
+    endif()
+    target_link_libraries(${maker}-link INTERFACE retick::retick)
     # gcc's unique symbols would not give way to the library's copy of an inline variable.
     target_compile_options(${maker}-link INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<BUILD_INTERFACE:${maker}-link>)
@@ -127,10 +145,14 @@ function(retick_rewindable target)
         retick_rewindable_check_imported(${original})
     else()
         retick_rewindable_drop_lto(${original})
+        # operators.cpp must find the library on the stack.
+        target_compile_options(${original} PRIVATE
+            "$<$<COMPILE_LANGUAGE:CXX>:-fno-optimize-sibling-calls;-fasynchronous-unwind-tables>")
     endif()
 
     retick_rewindable_add_helper(${maker}-shim shim.c ${folder}/shim.${extension})
-    target_compile_definitions(${maker}-shim PRIVATE GLOBALS=${globals} LIBRARY="${target}")
+    target_compile_definitions(${maker}-shim PRIVATE GLOBALS=${globals} LIBRARY="${target}"
+        "ACCEPTS_OPERATORS=$<IN_LIST:operators,${given_ACCEPT}>")
     target_link_libraries(${maker}-shim PRIVATE retick::retick)
     set(inputs $<TARGET_FILE:${original}> $<TARGET_FILE:${maker}-shim>)
     set(strings "")

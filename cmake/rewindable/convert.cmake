@@ -35,7 +35,9 @@ function(find_replacement symbol result)
         set(name new)
     elseif(symbol MATCHES "^_Zn[wa][mj]St11align_val_t(RKSt9nothrow_t)?$")
         set(name aligned_new)
-    elseif(symbol MATCHES "^_Zd[la]Pv[mj]?(St11align_val_t)?(RKSt9nothrow_t)?$|^free(_aligned)?_sized$")
+    elseif(symbol MATCHES "^_Zd[la]Pv[mj]?(St11align_val_t)?(RKSt9nothrow_t)?$")
+        set(name delete)
+    elseif(symbol MATCHES "^free(_aligned)?_sized$")
         set(name free)
     elseif(symbol MATCHES "^(__cxa_)?atexit$")
         set(name do_nothing) # The heap is gone by then.
@@ -102,6 +104,9 @@ foreach(symbol IN LISTS undefined)
         list(APPEND definitions --defsym=${symbol}=rtk_shim_${name})
     endif()
 endforeach()
+if(STRINGS AND undefined MATCHES "(^|;)(_Z|__cxa_allocate_exception)") # A C++ library needs operators.cpp.
+    list(APPEND definitions --undefined=rtk_operators_add --defsym=rtk_shim_is_cxx=rtk_shim_code)
+endif()
 run(${LD} -r -o ${work}/joined.o ${work}/gathered.o --whole-archive ${SHIM} ${definitions})
 
 # gold would still run the constructors, for their section's type. objcopy forgets that as it changes the flags.

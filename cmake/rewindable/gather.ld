@@ -1,6 +1,12 @@
-/* For `ld -r`: gathers a library's variables, and its constructors, between symbols that shim.c knows.
+/* For `ld -r`: gathers a library's code, variables and constructors between symbols that shim.c knows.
  * A section goes to the first pattern that it matches. */
 SECTIONS {
+    .text 0 : {
+        rtk_shim_code = .;
+        *(.text .text.*)
+        rtk_shim_code_end = .;
+    }
+
     /* Constant once the program is loaded. */
     .data.rel.ro 0 : { *(.data.rel.ro .data.rel.ro.* .data.DW.ref.* .data.rel.local.DW.ref.*) }
 

@@ -1,7 +1,8 @@
 /* What a rewindable library calls in place of malloc and the like, and the rtk_globals of its variables. It
- * is compiled once for each library, as C or as C++, with GLOBALS and LIBRARY defined as their names.
+ * is compiled once for each library, as C or as C++, with GLOBALS and LIBRARY defined as their names, and
+ * ACCEPTS_OPERATORS as 0 or 1.
  * convert.cmake joins it to the library, and then hides every name that begins with rtk_shim_. */
-#include <retick/heap.h>
+#include "operators.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -24,12 +25,26 @@ extern "C" {
 /* Variables and constructors. gather.ld defines their bounds. */
 
 typedef void (*constructor)(void);
+extern const char rtk_shim_is_cxx[] __attribute__((weak)); /* convert.cmake defines it, or not */
 extern char rtk_shim_data[], rtk_shim_data_end[];
 extern const constructor rtk_shim_constructors[], rtk_shim_constructors_end[];
 
 static size_t distance(const void *start, const void *end) { return (uintptr_t)end - (uintptr_t)start; }
 
+static void check_operators(void) {
+    const char *obstacle = !ACCEPTS_OPERATORS && rtk_shim_is_cxx ? rtk_operators_find_obstacle() : NULL;
+    if (!obstacle) return;
+    fprintf(stderr,
+            "retick: this program %s, so blocks cannot pass between " LIBRARY
+            " and other C++ code. If " LIBRARY
+            " uses no streams, keeps no exceptions and returns no containers, say retick_rewindable(" LIBRARY
+            " ACCEPT operators).\n",
+            obstacle);
+    abort();
+}
+
 static void construct(void) {
+    check_operators();
     const size_t count = distance(rtk_shim_constructors, rtk_shim_constructors_end) / sizeof(constructor);
     for (size_t i = 0; i < count; i++) rtk_shim_constructors[i]();
 }
@@ -139,7 +154,7 @@ int rtk_shim_asprintf_chk(char **result, int level, const char *format, ...) {
     return length;
 }
 
-/* C++'s new, whose callers do not look for NULL. Every form of delete is rtk_shim_free(). */
+/* C++'s new, whose callers do not look for NULL. */
 
 static void *required(void *block) {
     if (!block) abort();
@@ -150,6 +165,25 @@ void *rtk_shim_new(size_t size) { return required(rtk_shim_malloc(size)); }
 
 void *rtk_shim_aligned_new(size_t size, size_t alignment) {
     return required(rtk_shim_aligned_alloc(alignment, size));
+}
+
+/* Outside ticks, what the C++ library allocates for this one is the system's. */
+void rtk_shim_delete(void *block) {
+    if (block && rtk_operators_delete && rtk_heap_is_closed_(owner()) && !rtk_heap_holds_(owner(), block))
+        rtk_operators_delete(block);
+    else
+        rtk_shim_free(block);
+}
+
+extern const char rtk_shim_code[], rtk_shim_code_end[];
+static rtk_library library = {&GLOBALS, rtk_shim_code, rtk_shim_code_end, rtk_shim_aligned_new, NULL};
+
+__attribute__((constructor(101))) static void add_library(void) {
+    if (rtk_operators_add) rtk_operators_add(&library);
+}
+
+__attribute__((destructor(101))) static void remove_library(void) {
+    if (rtk_operators_remove) rtk_operators_remove(&library);
 }
 
 #ifdef __cplusplus

@@ -1,5 +1,5 @@
-// The C++ library has std::string's functions ready made, and those allocate from the system. A rewindable
-// library that calls them gets these copies instead, which allocate from its heap.
+// The C++ library has std::string's functions ready made, and operators.cpp is slow to find whom they serve.
+// A rewindable library that calls them gets these copies instead, which go straight to its heap.
 #include <string>
 
 template class std::basic_string<char>;

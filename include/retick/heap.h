@@ -121,5 +121,11 @@ typedef struct {
 /** How full it is. This may differ between processes, so keep it out of the digest. */
 RTK_API rtk_heap_stats rtk_heap_get_stats(const rtk_heap *heap);
 
+/** @cond */
+/* For the code that retick_rewindable() adds to a program. */
+RTK_API bool rtk_heap_holds_(const rtk_heap *heap, const void *pointer);
+RTK_API bool rtk_heap_is_closed_(const rtk_heap *heap); /* outside set-up, ticks and events */
+/** @endcond */
+
 RTK_END_
 #endif

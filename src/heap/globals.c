@@ -97,3 +97,10 @@ void rtk_heap_give_up_globals(rtk_heap *heap) {
     for (size_t i = 0; i < heap->adoptions.count; i++) give_up(heap, &heap->adoptions.items[i]);
     rtk_array_free(&heap->desc.allocator, &heap->adoptions);
 }
+
+bool rtk_heap_holds_(const rtk_heap *heap, const void *pointer) {
+    return rtk_arena_holds(&heap->arena, pointer) ||
+           (heap->scratch.range.start && rtk_arena_holds(&heap->scratch, pointer));
+}
+
+bool rtk_heap_is_closed_(const rtk_heap *heap) { return heap->stage == RTK_HEAP_CLOSED; }

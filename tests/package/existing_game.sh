@@ -18,13 +18,14 @@ sed '/dice.c/q' mended.txt >CMakeLists.txt
 echo 'target_link_libraries(rules PRIVATE retick::retick)' >>CMakeLists.txt
 gives 0 "" cmake -S . -B build -G Ninja -DCMAKE_C_FLAGS="-Wall -Werror"
 gives 0 "$(<warning.txt)" cmake --build build
-gives 1 "food_" build/snake --headless --autoplay --ticks 300 --check
+gives 1 "food_*rtk_heap_adopt" build/snake --headless --autoplay --ticks 300 --check
 
 cp mended.txt CMakeLists.txt
 output=$(cmake --build build 2>&1) || fail "the game does not build: $output"
 [[ $output != *warning* ]] || fail "the mended game has a warning: $output"
 hash=$(last_line build/snake --headless --autoplay --ticks 300)
 while read -ra command; do verifies "$hash" "${command[@]}"; done <checks.sh
+gives 0 "found=[1-9]" bash find.sh
 gives 0 "score 0" build/snake <<<dsrq
 
 echo 'retick_live(snake)' >>CMakeLists.txt

@@ -29,8 +29,12 @@ rewinds() {
     gives 0 "$sum" setarch "$(uname -m)" -R "$built/both"
 }
 
-rewinds Ninja gcc g++ "-O0 -Wall -Wextra -fcommon -fno-pie -no-pie"
+rewinds Ninja gcc g++ "-O0 -Wall -Wextra -fcommon -fno-pie -no-pie" -DCMAKE_CXX_STANDARD=20
 gives 134 "ledger is rewindable*no heap*rtk_heap_adopt(heap, &ledger_globals)" "$built/both" early
+sed -i 's/^#ifdef OWN_OPERATORS/#ifndef OWN_OPERATORS/' "$project/both.cpp"
+gives 0 "" build --target both
+gives 134 "has its own operator delete*ACCEPT operators" "$built/both"
+cp "$root/tests/heap/libraries/both.cpp" "$project"
 rewinds Ninja clang clang++ "-O1 -fPIC -fsanitize=address,undefined -fno-sanitize-recover=all"
 rewinds "Unix Makefiles" gcc g++ "-O2 -flto -D_FORTIFY_SOURCE=2 -fdata-sections -ffunction-sections -Wl,--gc-sections" \
     -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=gold

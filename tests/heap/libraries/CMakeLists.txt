@@ -1,7 +1,7 @@
 # A project outside Retick's own, which tests/package/rewindable.sh builds.
 cmake_minimum_required(VERSION 3.21)
 project(libraries C CXX)
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17 CACHE STRING "")
 find_package(retick REQUIRED)
 
 add_library(ledger STATIC ledger.c)

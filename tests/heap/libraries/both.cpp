@@ -16,7 +16,7 @@ static std::vector<uint64_t> seen;
 static void tick(void *state, const rtk_step *step) {
     const uint64_t value = rtk_mix(uint64_t(step->tick));
     const uint64_t sum = ledger_add(value) + roster_add(value) + Member().worth();
-    *static_cast<uint64_t *>(state) = sum + roster_changes();
+    *static_cast<uint64_t *>(state) = sum + roster_changes() + roster_describe().append(99, '.').size();
     if (seen.size() < size_t(step->tick)) seen.push_back(*static_cast<uint64_t *>(state));
 }
 
@@ -51,10 +51,16 @@ static void play(uint64_t *state) {
         const size_t back = i * 49 % TICKS;
         require(rtk_timeline_seek(timeline, int64_t(back), &error) && rtk_timeline_step(timeline, &error));
         require(*state == seen[back] && roster_changes() == back + 1);
+        require(roster_describe().append(99, '.').size() > 99); // as in drawing
     }
     rtk_timeline_destroy(timeline);
     rtk_heap_destroy(desc.sim.heap);
 }
+#endif
+
+#ifdef OWN_OPERATORS
+void *operator new(size_t size) { return std::malloc(size); }
+void operator delete(void *block) noexcept { std::free(block); }
 #endif
 
 int main(int argc, char **) {

@@ -17,3 +17,4 @@ inline uint64_t &roster_changes() {
 }
 
 uint64_t roster_add(uint64_t value);
+std::string roster_describe();
