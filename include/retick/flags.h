@@ -10,7 +10,7 @@ RTK_BEGIN_
 
 enum { RTK_MAX_FLAGS = 32 };
 
-/** A command-line flag of the game's own. Set one of `on`, `number` and `text`; what it points to
+/** A command-line flag of the game's own. Set one of `on`, `number`, `text` and `real`; what it points to
  * keeps its value if the flag is not given. It hides a common flag of the same name. */
 typedef struct {
     const char *name; /**< without the dashes */
@@ -19,6 +19,8 @@ typedef struct {
     int64_t *number;
     int64_t low, high; /**< the range of `number`; default: any */
     const char **text;
+    double *real;
+    double real_low, real_high; /**< the range of `real`; default: any that is finite */
 } rtk_flag;
 
 /** What --help says of a program, and the flags that it adds. */

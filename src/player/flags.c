@@ -8,6 +8,8 @@
 #include "player/options.h"
 #include "state/number.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 
 /* A flag as games have them, or one that sets an option of another type. */
@@ -108,8 +110,12 @@ static bool add_games_flags(flag_table *table, const rtk_usage *usage, rtk_error
         return rtk_fail(error, RTK_ERROR_LIMIT, "a game cannot have more than %d flags", RTK_MAX_FLAGS);
     for (size_t i = 0; i < usage->flag_count; i++) {
         const rtk_flag *flag = &usage->flags[i];
-        if (!flag->name || !!flag->on + !!flag->number + !!flag->text != 1)
-            return rtk_fail(error, RTK_ERROR_ARGUMENT, "a flag needs a name, and one of on, number and text");
+        if (!flag->name || !!flag->on + !!flag->number + !!flag->text + !!flag->real != 1)
+            return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                            "a flag needs a name, and one of on, number, text and real");
+        if (flag->real && (flag->low || flag->high))
+            return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s is real, so its range is real_low and real_high",
+                            flag->name);
         if (find_entry(table, flag->name, strlen(flag->name)))
             return rtk_fail(error, RTK_ERROR_ARGUMENT, "there are two flags named --%s", flag->name);
         table->entries[table->count++] = (entry){.flag = *flag};
@@ -128,8 +134,26 @@ static void print_help(const rtk_usage *usage, const flag_table *table) {
     }
 }
 
+static bool set_real(const rtk_flag *flag, const char *value, rtk_error *error) {
+    const char *rest = value;
+    rtk_number number;
+    if (!rtk_number_read(&rest, &number) || *rest || !isfinite(number.nearest_double))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s takes a finite number, such as 0.5, not \"%s\"",
+                        flag->name, value);
+
+    const double real = number.nearest_double;
+    const bool has_range = flag->real_low != 0 || flag->real_high != 0;
+    if (has_range && (real < flag->real_low || real > flag->real_high))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s takes a number from %s to %s, not \"%s\"",
+                        flag->name, rtk_real_general(flag->real_low, DBL_DIG).text,
+                        rtk_real_general(flag->real_high, DBL_DIG).text, value);
+    *flag->real = real;
+    return true;
+}
+
 static bool set_number(const entry *target, const char *value, rtk_error *error) {
     const rtk_flag *flag = &target->flag;
+    if (flag->real) return set_real(flag, value, error);
     if (target->bits)
         return rtk_unsigned_parse(value, target->bits) ||
                rtk_fail(error, RTK_ERROR_ARGUMENT,

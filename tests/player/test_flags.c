@@ -67,6 +67,29 @@ TEST(a_games_flag_hides_the_common_one_of_its_name) {
           "two flags named --load");
 }
 
-RUN_TESTS(CASE(a_delay_of_zero_is_fixed_and_the_settings_of_a_match_need_one),
+TEST(a_real_flag_takes_a_finite_number_in_its_range) {
+    double share = 0.5, any = 0;
+    rtk_flag flags[] = {{"share", .real = &share, .real_low = 0.25, .real_high = 1}, {"any", .real = &any}};
+    const rtk_usage usage = {.flags = flags, .flag_count = COUNT(flags)};
+    rtk_options options = {0};
+    OK(parse(&options, &usage, "--any -1.5e300"));
+    assert_true(any == -1.5e300 && share == 0.5);
+    OK(parse(&options, &usage, "--share 1 --share=0.25 --any 0.593"));
+    assert_true(share == 0.25 && any == 0.593);
+
+    FAILS(parse(&options, &usage, "--share 0.24"), RTK_ERROR_ARGUMENT,
+          "--share takes a number from 0.25 to 1");
+    FAILS(parse(&options, &usage, "--share 1.01"), RTK_ERROR_ARGUMENT, "from 0.25 to 1");
+    const char *const bad[] = {"--any nan", "--any inf", "--any 1e999", "--any 0,5", "--any half"};
+    for (size_t i = 0; i < COUNT(bad); i++)
+        FAILS(parse(&options, &usage, bad[i]), RTK_ERROR_ARGUMENT, "--any takes a finite number");
+    assert_true(share == 0.25 && any == 0.593);
+
+    flags[1].high = 1;
+    FAILS(parse(&options, &usage, ""), RTK_ERROR_ARGUMENT, "its range is real_low and real_high");
+}
+
+RUN_TESTS(CASE(a_real_flag_takes_a_finite_number_in_its_range),
+          CASE(a_delay_of_zero_is_fixed_and_the_settings_of_a_match_need_one),
           CASE(each_flag_sets_the_option_of_its_name), CASE(options_that_no_flag_names_keep_their_values),
           CASE(a_games_flag_hides_the_common_one_of_its_name))
