@@ -11,9 +11,10 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 find_package(cmocka CONFIG QUIET)
-if(NOT cmocka_FOUND OR BUILD_SHARED_LIBS OR NOT TARGET retick-tool OR NOT RETICK_NET OR NOT RETICK_HEAP)
+if(NOT cmocka_FOUND OR BUILD_SHARED_LIBS OR NOT TARGET retick-tool OR NOT RETICK_NET OR NOT RETICK_HEAP
+   OR NOT RETICK_SWEEP)
     if(NOT RETICK_TESTS STREQUAL AUTO)
-        message(FATAL_ERROR "The tests need cmocka, the tool, netplay, heaps, and static libraries since they look inside them")
+        message(FATAL_ERROR "The tests need cmocka, the tool, netplay, heaps, sweeps, and static libraries since they look inside them")
     endif()
     return()
 endif()
@@ -75,6 +76,6 @@ add_check(arithmetic bash -o pipefail -c [["$0" | diff "$1" -]] $<TARGET_FILE:na
     ${CMAKE_CURRENT_SOURCE_DIR}/cross/arithmetic.txt)
 
 set(examples_dir ${PROJECT_BINARY_DIR}/examples)
-foreach(folder base state timeline world heap canvas recording inspect net player controls debugger app gl glfw sdl tml live examples)
+foreach(folder base state timeline world heap canvas recording inspect net player sweep controls debugger app gl glfw sdl tml live examples)
     add_subdirectory(${folder})
 endforeach()

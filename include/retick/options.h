@@ -11,6 +11,9 @@
 
 RTK_BEGIN_
 
+/** How often `set`, `vary` and `measure` may each be given. */
+enum { RTK_MAX_REPEATS = 32 };
+
 /** Zero is a live game, with a random seed, that runs until it is stopped. */
 typedef struct {
     bool headless; /**< one tick to a frame, as fast as possible */
@@ -23,6 +26,9 @@ typedef struct {
     uint64_t seed;        /**< default: random, or 1 when headless */
     uint32_t threads;     /**< default: all usable cores */
     uint32_t history_mib; /**< the budget for checkpoints; default 256 */
+    bool random_input;    /**< held input is made up from the seed and the fields of its type */
+    /** Settings to record at the first tick, each as "PLACE=VALUE". The list ends at the first NULL. */
+    const char *set[RTK_MAX_REPEATS];
 
     /** @name Files
      * @{ */
@@ -39,6 +45,22 @@ typedef struct {
     bool check;                   /**< runs each tick twice, to find what is not deterministic */
     const char *find, *find_last; /**< a condition, for the first or last tick at which it holds */
     bool inspect;                 /**< the debugger starts with its overlay open */
+    /** @} */
+
+    /** @name Many runs
+     * These are for rtk_sweep_take_over(), and rtk_player_create() refuses them. A list ends at the first
+     * NULL.
+     * @{ */
+    const char *seeds;                    /**< "A..B", with both ends included */
+    const char *vary[RTK_MAX_REPEATS];    /**< "NAME=V1,V2" or "NAME=FROM..TO:STEP", for a place or a flag */
+    const char *measure[RTK_MAX_REPEATS]; /**< the columns to write, each text as "EXPR,EXPR" */
+    uint32_t every;                       /**< ticks between rows; by default a run has one, at its end */
+    const char *out;                      /**< the CSV file; default stdout */
+    const char *shard;                    /**< "I/N": only the runs whose number leaves I when divided by N */
+    const char *row;                      /**< "RUN" or "RUN@TICK": the row to open, in place of the sweep */
+    const char *findings;   /**< a folder for a recording of each distinct thing that is found */
+    uint32_t hang_after_ms; /**< a tick that takes longer has hung; default 10000 */
+    const char *shrink;     /**< where to write a smaller `replay` that ends in the same way */
     /** @} */
 
     /** @name A match

@@ -14,6 +14,7 @@
 #include <retick/recording.h>
 #include <retick/session.h>
 #include <retick/snapshot.h>
+#include <retick/sweep.h>
 #include <retick/timeline.h>
 #include <retick/world.h>
 

@@ -3,6 +3,7 @@
 
 #include "player/loader.h"
 #include "player/options.h"
+#include "sweep/game.h"
 
 #include <signal.h>
 
@@ -363,18 +364,56 @@ static bool play(rtk_app *app) {
                                                           : rtk_app_frame(app);
 }
 
+/* The runner as a sweep plays it. */
+
+static bool create_for_sweep(const rtk_game *game, const rtk_options *options, rtk_reporter reporter,
+                             rtk_instance *instance, rtk_error *error) {
+    rtk_app_desc desc = *(const rtk_app_desc *)game->desc;
+    desc.options = *options;
+    desc.reporter = reporter;
+
+    rtk_app *app;
+    if (!rtk_app_create(&desc, &app, error)) return false;
+    *instance = (rtk_instance){.player = app->player, .owner = app};
+    return true;
+}
+
+static bool frame_for_sweep(rtk_instance *instance) { return rtk_app_frame(instance->owner); }
+static int finish_for_sweep(rtk_instance *instance) { return finish(instance->owner); }
+static void destroy_for_sweep(rtk_instance *instance) { free_app(instance->owner); }
+
+static bool is_taken_over(rtk_app_desc *desc, const rtk_usage *usage, int argc, char **argv, int *status) {
+    const rtk_game game = {.name = desc->name,
+                           .build = desc->build,
+                           .rules = desc->rules,
+                           .usage = *usage,
+                           .argc = argc,
+                           .argv = argv,
+                           .allocator = desc->allocator,
+                           .reporter = desc->reporter,
+                           .desc = desc,
+                           .create = create_for_sweep,
+                           .frame = frame_for_sweep,
+                           .finish = finish_for_sweep,
+                           .destroy = destroy_for_sweep};
+    return rtk_options_ask_for_many_runs(&desc->options) && rtk_sweep_game(&game, &desc->options, status);
+}
+
+static int refuse(const rtk_app_desc *desc, const rtk_error *problem) {
+    rtk_report(&desc->reporter, problem);
+    return RTK_EXIT_FAILURE;
+}
+
 int rtk_app_run(const rtk_app_desc *given, int argc, char **argv) {
     rtk_app_desc desc = with_defaults(*given);
     const rtk_usage usage = {desc.name, desc.about, desc.flags, desc.flag_count};
-    rtk_app *app = NULL;
     rtk_error problem;
-    if (!rtk_flags_parse(&desc.options, &usage, argc, argv, &problem) ||
-        (!desc.options.help && !rtk_app_create(&desc, &app, &problem))) {
-        rtk_report(&desc.reporter, &problem);
-        return RTK_EXIT_FAILURE;
-    }
-    if (!app) return RTK_EXIT_OK;
+    int status = RTK_EXIT_OK;
+    if (!rtk_flags_parse(&desc.options, &usage, argc, argv, &problem)) return refuse(&desc, &problem);
+    if (desc.options.help || is_taken_over(&desc, &usage, argc, argv, &status)) return status;
 
+    rtk_app *app;
+    if (!rtk_app_create(&desc, &app, &problem)) return refuse(&desc, &problem);
     while (play(app)) rtk_app_wait(app);
     return rtk_app_destroy(app);
 }

@@ -18,9 +18,10 @@ typedef struct {
     uint32_t *count;
     uint64_t *bits;
     bool *is_given;
+    bool repeats; /* its text is a list of RTK_MAX_REPEATS */
 } entry;
 
-enum { MOST_ENTRIES = RTK_MAX_FLAGS + 40, MS_PER_HOUR = 60 * 60 * 1000 };
+enum { MOST_ENTRIES = RTK_MAX_FLAGS + 50, MS_PER_HOUR = 60 * 60 * 1000 };
 
 typedef struct {
     entry entries[MOST_ENTRIES];
@@ -35,6 +36,8 @@ typedef struct {
     { \
         .flag = { name, help, .text = &options->member } \
     }
+#define LIST(name, member, help) \
+    { .flag = {name, help, .text = options->member}, .repeats = true }
 #define COUNT(name, member, least, most, help) \
     { .flag = {name, help, .low = (least), .high = (most)}, .count = &options->member }
 #define TICK(name, member, help) \
@@ -55,6 +58,8 @@ static void add_common_flags(flag_table *table, rtk_options *options) {
          .is_given = &options->has_seed},
         COUNT("history-mib", history_mib, 1, most_mib, "memory for checkpoints; default 256"),
         SWITCH("autoplay", autoplay, "let the game's own bot play"),
+        SWITCH("random-input", random_input, "play with input that is made up from the seed"),
+        LIST("set", set, "PLACE=VALUE: change the state at the first tick; may be repeated"),
         TEXT("screenshot", screenshot, "save the last frame as a PNG file"),
         TEXT("record", record, "write a recording to this file"),
         TEXT("replay", replay, "play this recording"),
@@ -66,6 +71,17 @@ static void add_common_flags(flag_table *table, rtk_options *options) {
         TEXT("find", find, "stop at the first tick where this holds, as in 'Ball.position.x > 80'"),
         TEXT("find-last", find_last, "at the end, travel to the last tick where this holds"),
         SWITCH("inspect", inspect, "start with the debugger open"),
+        TEXT("seeds", seeds, "A..B: a sweep, with a headless run for each seed"),
+        LIST("vary", vary, "NAME=V1,V2 or NAME=FROM..TO:STEP: sweep a place or a flag; may be repeated"),
+        LIST("measure", measure, "a sweep's columns, with commas between them"),
+        COUNT("every", every, 1, UINT32_MAX, "a sweep writes a row every N ticks, and not only at the end"),
+        TEXT("out", out, "write a sweep's rows to this CSV file, or go on with it; default: stdout"),
+        TEXT("shard", shard, "I/N: do only share I of a sweep, from 0 to N - 1"),
+        TEXT("row", row, "RUN or RUN@TICK: open that row of a sweep"),
+        TEXT("findings", findings, "keep a recording of each thing that a sweep finds, in this folder"),
+        COUNT("hang-after-ms", hang_after_ms, 1, 24 * (int64_t)MS_PER_HOUR,
+              "in a sweep, a tick that takes longer has hung; default 10000"),
+        TEXT("shrink", shrink, "with --replay: write a smaller recording that ends in the same way"),
         TEXT("host", host, "host a match at [ADDRESS:]PORT; the default address is 127.0.0.1"),
         TEXT("join", join, "join the match at ADDRESS:PORT"),
         TEXT("key", key, "the match's key. A host that others can reach makes one if need be"),
@@ -172,6 +188,15 @@ static bool set_number(const entry *target, const char *value, rtk_error *error)
     return true;
 }
 
+static bool append_text(const rtk_flag *flag, const char *value, rtk_error *error) {
+    const size_t count = rtk_list_length(flag->text);
+    if (count == RTK_MAX_REPEATS)
+        return rtk_fail(error, RTK_ERROR_LIMIT, "--%s cannot be given more than %d times", flag->name,
+                        RTK_MAX_REPEATS);
+    flag->text[count] = value;
+    return true;
+}
+
 /* `value` is NULL if there was none. */
 static bool set_entry(const entry *target, const char *value, rtk_error *error) {
     const rtk_flag *flag = &target->flag;
@@ -179,6 +204,7 @@ static bool set_entry(const entry *target, const char *value, rtk_error *error) 
     if (!flag->on && (!value || !*value))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s needs a value", flag->name);
 
+    if (target->repeats) return append_text(flag, value, error);
     if (target->is_given) *target->is_given = true;
     if (flag->on) *flag->on = true;
     if (flag->text) *flag->text = value;
@@ -220,6 +246,18 @@ bool rtk_flags_read(rtk_options *options, const rtk_usage *usage, int argc, char
     options->prints_results |= argc > 0;
     if (options->help) print_help(usage, &table);
     return true;
+}
+
+bool rtk_flag_set(const rtk_flag *flag, const char *value, rtk_error *error) {
+    if (!flag->on) return set_entry(&(entry){.flag = *flag}, value, error);
+
+    static const char *const words[] = {"off", "on", "false", "true", "0", "1"};
+    for (size_t i = 0; i < RTK_COUNT(words); i++) {
+        if (strcmp(value, words[i]) != 0) continue;
+        *flag->on = i % 2;
+        return true;
+    }
+    return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s is on or off, not \"%s\"", flag->name, value);
 }
 
 bool rtk_flags_parse(rtk_options *options, const rtk_usage *usage, int argc, char **argv, rtk_error *error) {

@@ -101,6 +101,7 @@ static bool tick(rtk_player *player, rtk_error *error) {
     if (!heed_checker(player, error)) return false;
     if (is_found || rtk_player_is_at_last_tick(player)) return true;
 
+    if (player->onlooker.see && !player->onlooker.see(player->onlooker.user, error)) return false;
     if (!rtk_timeline_step(timeline, error)) return false;
     rtk_player_mark_position(player);
     if (!heed_checker(player, error)) return false;

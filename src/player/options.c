@@ -78,8 +78,18 @@ static bool check_files(const rtk_options *options, rtk_error *error) {
     return true;
 }
 
+static bool check_single_run(const rtk_options *options, rtk_error *error) {
+    if (rtk_options_ask_for_many_runs(options))
+        return refuse(error,
+                      "this program cannot sweep or shrink, since it does not call rtk_sweep_take_over()");
+    if (*options->set && (options->replay || options->host || options->join))
+        return refuse(error, "--set cannot go with --replay, --host or --join");
+    return true;
+}
+
 bool rtk_options_check(const rtk_options *options, rtk_error *error) {
-    return check_match(options, error) && check_travel(options, error) && check_files(options, error);
+    return check_single_run(options, error) && check_match(options, error) && check_travel(options, error) &&
+           check_files(options, error);
 }
 
 void rtk_options_set_implied(rtk_options *options) { options->headless |= options->verify; }

@@ -57,6 +57,12 @@ typedef struct {
     rtk_error why_ended;
 } rtk_online;
 
+/* Sees each tick just before it is left, when it has all its events. Giving false fails the frame. */
+typedef struct {
+    bool (*see)(void *user, rtk_error *error);
+    void *user;
+} rtk_onlooker;
+
 struct rtk_player {
     rtk_player_desc desc; /* with every default filled in */
     rtk_notices notices;  /* the reporter in `desc` leads here */
@@ -87,6 +93,7 @@ struct rtk_player {
     rtk_online online;
     rtk_parting parting;
     rtk_attachment attachment;
+    rtk_onlooker onlooker;
     rtk_tie tie;
 
     int64_t last_tick;  /* at which the run is over, or RTK_NO_TICK */
