@@ -45,7 +45,7 @@ if(TARGET retick-gl AND TARGET retick-glfw)
     endif()
 endif()
 
-add_rules(platformer motion.c bot.c)
+add_rules(platformer motion.c bot.c bug.c)
 if(TARGET retick-sdl2 AND RETICK_DEBUGGER)
     find_path(RETICK_SDL2_IMAGE_DIR SDL_image.h PATH_SUFFIXES SDL2)
     find_library(RETICK_SDL2_IMAGE_LIBRARY SDL2_image)

@@ -19,6 +19,7 @@ static void setup(rtk_world *world, void *user) {
         }
     }
     add_rules(world, show->levels, show->level_count);
+    if (show->has_bug) add_bug(world);
 }
 
 static bool start(rtk_app *app, rtk_error *error) {
@@ -26,8 +27,8 @@ static bool start(rtk_app *app, rtk_error *error) {
     const rtk_options *options = rtk_app_options(app);
     /* After a live reload the game is under way. */
     const bool is_under_way = rtk_player_get_status(rtk_app_get_player(app)).tick > 0;
-    show->is_at_title = !(is_under_way || options->headless || options->autoplay || options->replay ||
-                          options->load || rtk_app_match(app) || show->map);
+    show->is_at_title = !(is_under_way || options->headless || options->autoplay || options->random_input ||
+                          options->replay || options->load || rtk_app_match(app) || show->map);
     menu_open(&show->menu, show->is_at_title ? title_page : playing_page);
     SDL_utf8strlcpy(show->online.name, options->name ? options->name : "Player", sizeof show->online.name);
 
@@ -95,13 +96,14 @@ static void effect(rtk_app *app, const rtk_effect *heard) {
 
 int main(int argc, char **argv) {
     static Show show;
-    const rtk_flag flag = {
-        .name = "map", .help = "play this Tiled map in place of the three levels", .text = &show.map};
+    const rtk_flag flags[] = {
+        {.name = "map", .help = "play this Tiled map in place of the three levels", .text = &show.map},
+        {.name = "bug", .help = "plant a crash, to practise finding it", .on = &show.has_bug}};
     const rtk_app_desc game = {
         .name = PROGRAM_NAME,
         .about = "A platformer in which Shift turns back time. Esc pauses, and F1 opens the debugger.",
-        .flags = &flag,
-        .flag_count = 1,
+        .flags = flags,
+        .flag_count = sizeof flags / sizeof *flags,
         .title = "Second Chance",
         .rules = RULES_VERSION,
         .user = &show,

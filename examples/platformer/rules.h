@@ -136,6 +136,9 @@ RTK_DECLARE(NewGame);
 void add_rules(rtk_world *world, const Level *levels, uint32_t count);
 int32_t count_gems(uint32_t gems);
 
+/* bug.c. Call it after add_rules(). */
+void add_bug(rtk_world *world);
+
 /* motion.c: pure functions, so that the bot can try a move before it makes it. */
 
 /* A level at one moment. */

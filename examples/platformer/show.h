@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     const char *map; /* from --map */
+    bool has_bug;    /* from --bug */
     char data_folder[MAX_PATH_SIZE];
     uint32_t level_count;
     Level levels[LEVEL_COUNT];

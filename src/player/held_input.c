@@ -5,13 +5,17 @@
 #include "state/layout.h"
 
 static size_t values_size(const rtk_player_desc *game) {
-    return (game->local_players + 2) * game->held_input->size;
+    return (2 * game->local_players + 2) * game->held_input->size;
 }
 
 bool rtk_held_input_init(rtk_held_input *held, const rtk_player_desc *game, const rtk_sim *sim,
                          rtk_error *error) {
     *held = (rtk_held_input){.game = game};
-    if (!game->input && !game->autoplay && !game->bot) return true;
+    if (!game->input && !game->autoplay && !game->bot && !game->options.random_input) return true;
+
+    if (game->options.random_input && game->options.autoplay)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "use only one of --autoplay and --random-input");
+    if (game->options.random_input && !rtk_random_input_check(game->held_input, error)) return false;
 
     held->event_type = rtk_sim_event_(sim, game->held_input, 0, NULL).type;
     if (held->event_type >= sim->event_type_count)
@@ -37,6 +41,16 @@ static bool is_worth_recording(const rtk_player_desc *game, const uint8_t *recor
     return !game->is_same_input || is_all_zeros(input, size) || !game->is_same_input(recorded, input);
 }
 
+static void play_at_random(rtk_held_input *held, uint32_t local_player, uint32_t source, uint64_t seed,
+                           int64_t tick, uint8_t *input) {
+    const rtk_player_desc *game = held->game;
+    const size_t size = game->held_input->size;
+    const rtk_random_player player = {game->held_input, game->bounds, seed, source};
+    uint8_t *kept = held->values + (game->local_players + 2 + local_player) * size;
+    rtk_random_input_move(&held->random[local_player], &player, tick, kept);
+    memcpy(input, kept, size);
+}
+
 bool rtk_held_input_sample(rtk_held_input *held, uint32_t local_player, uint32_t source, uint64_t seed,
                            int64_t tick, rtk_event *event) {
     const rtk_player_desc *game = held->game;
@@ -47,7 +61,9 @@ bool rtk_held_input_sample(rtk_held_input *held, uint32_t local_player, uint32_t
             *canonical = filled + size;
 
     memset(filled, 0, size);
-    if (game->options.autoplay && game->bot)
+    if (game->options.random_input)
+        play_at_random(held, local_player, source, seed, tick, filled);
+    else if (game->options.autoplay && game->bot)
         game->bot(game->user, local_player, filled);
     else if (game->options.autoplay)
         game->autoplay(seed, source, tick, filled);
