@@ -15,7 +15,8 @@ bool rtk_checker_create(rtk_timeline *timeline, const rtk_checker_desc *desc, rt
                         rtk_error *error) {
     const rtk_allocator *allocator = &rtk_timeline_get_desc(timeline)->allocator;
     *result = NULL;
-    if (!rtk_timeline_enter(timeline, error)) return false;
+    if (!rtk_timeline_check_history(timeline, "check", error) || !rtk_timeline_enter(timeline, error))
+        return false;
 
     rtk_checker *checker = rtk_allocate_zeroed(allocator, sizeof *checker);
     if (!checker) return rtk_fail_memory(error, "the checker");

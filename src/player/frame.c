@@ -277,6 +277,7 @@ bool rtk_player_open_match(rtk_player *player, const rtk_options *options, rtk_e
     if (player->match.session)
         return rtk_fail(error, RTK_ERROR_MISUSE, "leave this match before opening another");
     return rtk_player_is_between_frames(player, "a match can be opened", error) &&
+           rtk_timeline_check_history(player->timeline, "open a match", error) &&
            rtk_options_check_match(options, error) && rtk_player_arrive(player, error) &&
            rtk_online_open(player, options, error);
 }

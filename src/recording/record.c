@@ -14,6 +14,7 @@
 /* Gives a recorder whose file has the past from `base_tick` on, and is not yet published. NULL on failure. */
 static rtk_recorder *begin_file(rtk_timeline *timeline, const rtk_file_desc *desc, int64_t base_tick,
                                 bool is_ahead, rtk_error *error) {
+    if (!rtk_timeline_check_history(timeline, "record", error)) return NULL;
     rtk_recorder *recorder = rtk_recorder_create(timeline, base_tick, desc->only_final);
     if (!recorder) {
         rtk_fail_memory(error, "a recorder");

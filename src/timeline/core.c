@@ -112,6 +112,12 @@ bool rtk_timeline_check_reach(const rtk_timeline *timeline, int64_t tick, const 
     return rtk_timeline_check_tick(timeline, rtk_log_active(&timeline->log), tick, verb, error);
 }
 
+bool rtk_timeline_check_history(const rtk_timeline *timeline, const char *deed, rtk_error *error) {
+    return timeline->has_history ||
+           rtk_fail(error, RTK_ERROR_MISUSE,
+                    "cannot %s in a run that keeps no history; --history-mib N gives it one", deed);
+}
+
 bool rtk_timeline_check_open(const rtk_timeline *timeline, int64_t tick, rtk_error *error) {
     return tick > rtk_log_active(&timeline->log)->final ||
            rtk_fail(error, RTK_ERROR_ARGUMENT, "tick %" PRId64 " is final, so its events cannot change",

@@ -33,6 +33,7 @@ typedef struct {
 
 struct rtk_timeline {
     rtk_timeline_desc desc;
+    bool has_history; /* otherwise the cache is empty, and the log has only the present tick's events */
     uint64_t constant_hash;
     size_t log_bytes;
     rtk_event_log log;

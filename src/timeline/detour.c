@@ -28,7 +28,8 @@ bool rtk_detour_begin(rtk_detour *detour, rtk_timeline *timeline, rtk_error *err
     *detour = (rtk_detour){.timeline = timeline,
                            .start.state.allocator = timeline->desc.allocator,
                            .branch = timeline->log.active};
-    if (!rtk_timeline_enter(timeline, error) || !rtk_waypoint_capture(&detour->start, timeline, error)) {
+    if (!rtk_timeline_check_history(timeline, "visit other ticks", error) ||
+        !rtk_timeline_enter(timeline, error) || !rtk_waypoint_capture(&detour->start, timeline, error)) {
         rtk_snapshot_free(&detour->start.state);
         return false;
     }

@@ -176,6 +176,7 @@ bool rtk_timeline_edit(rtk_timeline *timeline, const rtk_change *changes, size_t
                        rtk_error *error) {
     if (!rtk_timeline_enter(timeline, error)) return false;
     if (!count) return true;
+    if (!rtk_timeline_check_history(timeline, "edit events", error)) return false;
 
     placed_list sorted = {0};
     placed_list tail = {0};

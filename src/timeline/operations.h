@@ -62,6 +62,13 @@ bool rtk_timeline_shares(const rtk_timeline *timeline, uint32_t branch, int64_t 
 
 /* Guards, and what a timeline cannot find out for itself. */
 
+/* Makes a timeline that only goes forwards, and so copies no state and keeps no event past its tick. What
+ * needs the past is refused, and after a failed tick or event so is everything that needs the state. */
+bool rtk_timeline_create_without_history(const rtk_timeline_desc *desc, rtk_timeline **timeline,
+                                         rtk_error *error);
+/* Fails if it has none. `deed` completes "cannot ...". */
+bool rtk_timeline_check_history(const rtk_timeline *timeline, const char *deed, rtk_error *error);
+
 /* Fails if the timeline is being called from its own simulation or listener. */
 bool rtk_timeline_may_change(const rtk_timeline *timeline, rtk_error *error);
 /* The same, and restores the state if an earlier failure left it invalid. */

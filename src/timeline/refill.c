@@ -144,7 +144,7 @@ static bool refill_idly(rtk_timeline *timeline, int64_t start, int64_t ns, rtk_e
 
 bool rtk_timeline_idle(rtk_timeline *timeline, int64_t ns, rtk_error *error) {
     if (!rtk_timeline_enter(timeline, error)) return false;
-    if (ns <= 0) return true;
+    if (ns <= 0 || !timeline->has_history) return true;
 
     rtk_cache *cache = &timeline->cache;
     const rtk_position position = timeline->position;

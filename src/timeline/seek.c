@@ -10,6 +10,10 @@ bool rtk_timeline_seek_for(rtk_timeline *timeline, int64_t tick, int64_t ns, rtk
     if (!rtk_timeline_may_change(timeline, error)) return false;
     if (!rtk_timeline_check_reach(timeline, tick, "seek to", error)) return false;
 
+    if (!timeline->has_history)
+        return tick == rtk_timeline_tick(timeline) ? rtk_timeline_enter(timeline, error)
+                                                   : rtk_timeline_check_history(timeline, "seek", error);
+
     const int64_t from = timeline->position.tick;
     const int64_t target = tick - timeline->desc.base_tick;
     const bool is_reverse_play = target <= from && from - target <= LONGEST_REVERSE_STEP && ns > 0;

@@ -4,6 +4,7 @@
 
 #include "state/regions.h"
 #include "state/sim.h"
+#include "timeline/segments.h"
 #include "timeline/tried.h"
 
 /* A batch lasts about this long. */
@@ -94,7 +95,16 @@ static bool run_batch(rtk_timeline *timeline, int64_t last, bool is_shown, rtk_e
     return false;
 }
 
+/* There is no checkpoint to time it for, and the events so far will never be needed again. */
+static bool play_tick_without_history(rtk_timeline *timeline, rtk_error *error) {
+    if (timeline->position.events) rtk_segment_truncate(rtk_log_active(&timeline->log)->tip, 0);
+    timeline->position.events = 0;
+    return run_tick(timeline, true, error);
+}
+
 bool rtk_timeline_play_tick(rtk_timeline *timeline, rtk_error *error) {
+    if (!timeline->has_history) return play_tick_without_history(timeline, error);
+
     const int64_t tick = timeline->position.tick + 1;
     const double tick_ns = timeline->cache.policy.tick_ns;
     const bool is_timed = tick_ns <= 0 || tick_ns >= TINY_TICK_NS || tick % TINY_TICKS_PER_SAMPLE == 0;

@@ -33,6 +33,7 @@ static bool start(rtk_timeline *timeline, rtk_error *error) {
     timeline->first_untried = INT64_MAX;
 
     if (!rtk_log_init(&timeline->log)) return rtk_fail_memory(error, "the event log");
+    if (!timeline->has_history) return true;
 
     const int64_t before = rtk_clock_now(&desc->clock);
     if (!rtk_cache_init(&timeline->cache, &desc->allocator, desc->budget, error)) return false;
@@ -43,8 +44,12 @@ static bool start(rtk_timeline *timeline, rtk_error *error) {
     return true;
 }
 
-/* A simulation that counts its own ticks sets the base, unless `keeps_base` is true. */
-static bool create(const rtk_timeline_desc *desc, bool keeps_base, rtk_timeline **result, rtk_error *error) {
+typedef struct {
+    bool keeps_base; /* otherwise a simulation that counts its own ticks sets the base */
+    bool no_history;
+} variant;
+
+static bool create(const rtk_timeline_desc *desc, variant how, rtk_timeline **result, rtk_error *error) {
     const rtk_sim *sim = &desc->sim;
     int64_t own_tick = desc->base_tick;
     *result = NULL;
@@ -58,7 +63,8 @@ static bool create(const rtk_timeline_desc *desc, bool keeps_base, rtk_timeline 
     }
 
     timeline->desc = *desc;
-    if (!keeps_base) timeline->desc.base_tick = own_tick;
+    timeline->has_history = !how.no_history;
+    if (!how.keeps_base) timeline->desc.base_tick = own_tick;
     timeline->effects.desc = &timeline->desc;
     timeline->collector = (rtk_listener){rtk_timeline_collect_effect, timeline};
 
@@ -71,11 +77,16 @@ static bool create(const rtk_timeline_desc *desc, bool keeps_base, rtk_timeline 
 }
 
 bool rtk_timeline_create(const rtk_timeline_desc *desc, rtk_timeline **timeline, rtk_error *error) {
-    return create(desc, false, timeline, error);
+    return create(desc, (variant){0}, timeline, error);
 }
 
 bool rtk_timeline_create_at_base(const rtk_timeline_desc *desc, rtk_timeline **timeline, rtk_error *error) {
-    return create(desc, true, timeline, error);
+    return create(desc, (variant){.keeps_base = true}, timeline, error);
+}
+
+bool rtk_timeline_create_without_history(const rtk_timeline_desc *desc, rtk_timeline **timeline,
+                                         rtk_error *error) {
+    return create(desc, (variant){.no_history = true}, timeline, error);
 }
 
 void rtk_timeline_destroy(rtk_timeline *timeline) {

@@ -8,6 +8,7 @@ enum { TICKS_PER_KEYFRAME_LOAD = 32 };
 
 static bool restore_before_events(rtk_timeline *timeline, rtk_checkpoint checkpoint, rtk_error *error) {
     timeline->state_is_valid =
+        rtk_timeline_check_history(timeline, "restore the state", error) &&
         rtk_store_restore(&timeline->cache.store, checkpoint.snapshot, &timeline->desc.sim, error);
 
     const rtk_position position = {checkpoint.tick, rtk_log_count_before(&timeline->log, checkpoint.tick)};
