@@ -26,7 +26,10 @@ typedef struct {
     uint64_t seed;        /**< default: random, or 1 when headless */
     uint32_t threads;     /**< default: all usable cores */
     uint32_t history_mib; /**< the budget for checkpoints; default 256 */
-    bool random_input;    /**< held input is made up from the seed and the fields of its type */
+    /** Keeps no checkpoints or old events, as in a sweep, so the run cannot go back. It has no flag, and
+     * counts only when headless, with no `history_mib` and no other option that needs the past. */
+    bool no_history;
+    bool random_input; /**< held input is made up from the seed and the fields of its type */
     /** Settings to record at the first tick, each as "PLACE=VALUE". The list ends at the first NULL. */
     const char *set[RTK_MAX_REPEATS];
 

@@ -117,6 +117,13 @@ static bool check_saved_game(const rtk_options *options, const rtk_recording_inf
     return true;
 }
 
+static bool needs_history(const rtk_player *player) {
+    const rtk_options *options = &player->desc.options;
+    return !options->no_history || !options->headless || options->history_mib || options->record ||
+           options->load || options->screenshot || options->check || options->has_seek ||
+           options->find_last || options->host || options->join || player->tie.loader;
+}
+
 static bool make_timeline(rtk_player *player, rtk_recording *saved_game, rtk_error *error) {
     const rtk_player_desc *game = &player->desc;
     rtk_timeline_desc desc = rtk_simulation_timeline_desc(&player->simulation, game);
@@ -136,7 +143,8 @@ static bool make_timeline(rtk_player *player, rtk_recording *saved_game, rtk_err
             return false;
         desc.base_tick = info.base;
     }
-    return rtk_timeline_create(&desc, &player->timeline, error);
+    return (needs_history(player) ? rtk_timeline_create
+                                  : rtk_timeline_create_without_history)(&desc, &player->timeline, error);
 }
 
 static bool make_simulation_and_timeline(rtk_player *player, rtk_error *error) {
