@@ -67,8 +67,14 @@ static int64_t system_now(void) {
 
 #else
 #include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 static void *enter_thread(void *data) {
     const rtk_thread *thread = data;
@@ -106,6 +112,35 @@ uint32_t rtk_usable_cores(void) {
     return online > 0 ? (uint32_t)online : 1;
 #endif
 }
+
+#ifndef __EMSCRIPTEN__
+#ifdef __linux__
+static void die_with_parent(pid_t parent) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(EXIT_FAILURE);
+}
+#else
+static void watch_parent(void *parent) {
+    while (getppid() == *(const pid_t *)parent) rtk_thread_sleep(100 * RTK_MILLISECOND);
+    _exit(EXIT_FAILURE);
+}
+
+static void die_with_parent(pid_t parent) {
+    static pid_t watched;
+    static rtk_thread watcher = {.body = watch_parent, .data = &watched};
+    watched = parent;
+    if (!rtk_thread_start(&watcher)) _exit(EXIT_FAILURE);
+}
+#endif
+
+int rtk_fork_child(void) {
+    const pid_t parent = getpid();
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0) die_with_parent(parent);
+    return child;
+}
+#endif
 
 /* Where the system allows it, a wait does not grow when the time of day is set back. */
 #ifdef __linux__

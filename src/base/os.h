@@ -1,4 +1,4 @@
-/* Threads, on pthreads or Win32. A monitor is a lock together with a condition to wait on. */
+/* Threads and processes, on pthreads or Win32. A monitor is a lock together with a condition to wait on. */
 #ifndef RETICK_SRC_OS_H
 #define RETICK_SRC_OS_H
 
@@ -32,6 +32,12 @@ void rtk_thread_sleep(int64_t ns);
 uint32_t rtk_usable_cores(void);
 /* Never 0. */
 int64_t rtk_process_id(void);
+
+#if !defined(_WIN32) && !defined(__EMSCRIPTEN__)
+/* As fork(), but the child never outlives its parent, and does not print again what the parent has buffered.
+ */
+int rtk_fork_child(void);
+#endif
 
 void rtk_monitor_init(rtk_monitor *monitor);
 void rtk_monitor_free(rtk_monitor *monitor);

@@ -1,12 +1,13 @@
 #include "live/process.h"
 
+#include "base/os.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -70,9 +71,7 @@ static void set_apart(const char *log) {
 }
 
 bool rtk_process_fork(rtk_process *process, const char *log, rtk_error *error) {
-    const pid_t supervisor = getpid();
-    fflush(NULL);
-    const pid_t id = fork();
+    const pid_t id = rtk_fork_child();
     if (id < 0) return rtk_fail(error, RTK_ERROR_SYSTEM, "cannot start a process: %s", strerror(errno));
     *process = (rtk_process){.id = id, .is_apart = log != NULL};
     if (id) {
@@ -80,8 +79,6 @@ bool rtk_process_fork(rtk_process *process, const char *log, rtk_error *error) {
         return true;
     }
 
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != supervisor) _exit(EXIT_FAILURE);
     if (log) set_apart(log);
     const sigset_t signals = awaited_signals();
     sigprocmask(SIG_UNBLOCK, &signals, NULL);

@@ -11,14 +11,14 @@
 
 /* ---- In a worker ---- */
 
-typedef struct rtk_job rtk_job;
+typedef struct rtk_worker rtk_worker;
 
 /* Adds to the job's output, which may have any size. What has been written survives a crash. */
-void rtk_job_write(rtk_job *job, const void *bytes, size_t size);
+void rtk_job_write(rtk_worker *worker, const void *bytes, size_t size);
 /* Says that the job is alive, and at which tick it would have crashed or hung. It costs two stores. */
-void rtk_job_reach(rtk_job *job, int64_t tick);
+void rtk_job_reach(rtk_worker *worker, int64_t tick);
 /* Has the worker replaced after this job, which has spoilt the process or the caller's data in it. */
-void rtk_job_retire_worker(rtk_job *job);
+void rtk_job_retire_worker(rtk_worker *worker);
 
 /* ---- In the caller ---- */
 
@@ -44,7 +44,7 @@ typedef struct {
     void *context;
     /* In a worker. A job that crashes in a worker which has done others, or is killed from outside, is tried
      * once more in a new one, and only that try counts. */
-    void (*run)(void *context, uint64_t number, rtk_job *job);
+    void (*run)(void *context, uint64_t number, rtk_worker *worker);
 
     /* These three are called in the caller's process, and only on rank 0. */
     /* Gives the number of a job, or false if there are no more. If NULL, the jobs are 0 to `count` - 1. */
@@ -58,11 +58,11 @@ typedef struct {
     uint64_t count;
     uint32_t workers;    /* of this rank; 0 for one on each core */
     double hang_seconds; /* that a job may compute or sleep without reaching a tick; 0 for no limit */
-    bool is_quiet;       /* what jobs print is thrown away */
+    bool is_quiet;       /* what jobs print is thrown away. Otherwise all of it goes to stderr */
 
     const rtk_ranks *ranks; /* NULL for this process alone. Otherwise every rank must make the call */
     uint64_t identity;      /* of the jobs. Ranks that differ in it are refused */
-    const rtk_allocator *allocator;
+    rtk_allocator allocator;
 } rtk_work;
 
 typedef enum {
