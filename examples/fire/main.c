@@ -1,17 +1,25 @@
 /* The forest fire's input, and what is drawn over the land: the glow of the fronts, cinders, and a panel with
- * the wind and the tally. The rules are in rules.c, and the land is drawn in picture.c. */
+ * the wind and the tally. The rules are in rules.c and classic.c, and the land is drawn in picture.c. */
 #include "picture.h"
 
 #include <retick/sdl.h>
 
-static rtk_box camera(rtk_app *app) {
+static bool is_classic(const rtk_app *app) { return ((const FireSettings *)rtk_app_user(app))->density >= 0; }
+
+static rtk_vec2 land_size(rtk_app *app) {
     const Land *land = rtk_world_global(rtk_app_world(app), Land);
-    return (rtk_box){{0, 0}, {(float)land->width, (float)land->height}};
+    return (rtk_vec2){(float)land->width, (float)land->height};
+}
+
+/* The classic model's square leaves room for a panel at its right. */
+static rtk_box camera(rtk_app *app) {
+    const rtk_vec2 size = land_size(app);
+    return (rtk_box){{0, 0}, {is_classic(app) ? 1.5f * size.x : size.x, size.y}};
 }
 
 static void input(rtk_app *app, uint32_t player, void *out) {
     (void)player;
-    const rtk_vec2 size = camera(app).high;
+    const rtk_vec2 size = land_size(app);
     rtk_vec2 pointer;
     if (rtk_app_key(app, RTK_KEY_MOUSE_LEFT) && rtk_app_pointer(app, &pointer))
         *(Torch *)out = (Torch){{pointer.x / size.x, pointer.y / size.y}, true};
@@ -66,22 +74,47 @@ static void draw_panel(rtk_world *world, rtk_canvas *canvas, float unit) {
                     (double)(100 * (float)toll->burnt / plants));
 }
 
+static void draw_classic_panel(rtk_world *world, rtk_canvas *canvas) {
+    const Land *land = rtk_world_global(world, Land);
+    const Front *front = rtk_world_global(world, Front);
+    const int32_t burning = rtk_world_global(world, Tally)->burning;
+    const double trees = land->plants, burnt = rtk_world_global(world, Toll)->burnt;
+    const float unit = (float)land->height / 30, left = (float)land->width + 1.5f * unit;
+    rtk_canvas_text(canvas, (rtk_vec2){left, 2 * unit}, 1.3f * unit, RTK_ALIGN_LEFT, 0xffb454ff, "%s",
+                    front->crossed ? "It has crossed"
+                    : burning      ? "It is spreading"
+                                   : "It has died out");
+    rtk_canvas_text(canvas, (rtk_vec2){left, 4.5f * unit}, unit, RTK_ALIGN_LEFT, 0xe8e4dcff,
+                    "%5.1f%% had a tree", 100 * trees / (land->width * land->height));
+    rtk_canvas_text(canvas, (rtk_vec2){left, 6 * unit}, unit, RTK_ALIGN_LEFT, 0xe8e4dcff,
+                    "%5.1f%% of them burnt", trees > 0 ? 100 * burnt / trees : 0);
+    rtk_canvas_text(canvas, (rtk_vec2){left, 7.5f * unit}, unit, RTK_ALIGN_LEFT, 0xe8e4dcff, "%6d burning",
+                    burning);
+}
+
 static void draw(rtk_app *app, rtk_canvas *canvas) {
     picture_draw(app);
+    if (is_classic(app)) {
+        draw_classic_panel(rtk_app_world(app), canvas);
+        return;
+    }
     draw_glow(rtk_app_world(app), canvas);
     draw_cinders(app, canvas);
-    draw_panel(rtk_app_world(app), canvas, camera(app).high.y / 42);
+    draw_panel(rtk_app_world(app), canvas, land_size(app).y / 42);
 }
 
 int main(int argc, char **argv) {
-    int64_t width = DEFAULT_WIDTH;
-    const rtk_flag flag = {"columns", "how many cells wide the land is; default 1344", .number = &width,
-                           .low = LEAST_WIDTH, .high = MOST_WIDTH};
+    FireSettings settings = {.density = NO_DENSITY};
+    const rtk_flag flags[] = {
+        {"columns", "how many cells wide the land is; default 1344, or 240 with --density",
+         .number = &settings.width, .low = LEAST_WIDTH, .high = MOST_WIDTH},
+        {"density", "run the classic model, in which a cell has a tree with this probability",
+         .real = &settings.density, .real_high = 1}};
 
-    rtk_app_desc game = fire_game(&width);
+    rtk_app_desc game = fire_game(&settings);
     game.about = "A forest fire. Click or drag to light another, and hold Left to run time backwards.";
-    game.flags = &flag;
-    game.flag_count = 1;
+    game.flags = flags;
+    game.flag_count = sizeof flags / sizeof *flags;
     game.input = input;
     game.camera = camera;
     game.start = picture_start;

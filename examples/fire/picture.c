@@ -29,6 +29,7 @@ static rtk_color color_of(Cell cell) {
     case WATER: return rtk_color_mix(0x0b2140ff, 0x2b6a86ff, light * light);
     case SAND: return rtk_color_mix(0x756c4cff, 0xb5a877ff, light);
     case ROCK: return rtk_color_mix(0x45464cff, 0xb0aca2ff, light);
+    case SOIL: return rtk_color_mix(0x0f0d0bff, 0x1e1a15ff, light);
     case PLANTS:
         return rtk_color_mix(rtk_color_mix(0x4c5429ff, 0x071f16ff, fuel),
                              rtk_color_mix(0x9ca052ff, 0x25632fff, fuel), light);

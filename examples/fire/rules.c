@@ -10,7 +10,7 @@ typedef struct {
     uint8_t heat;
 } Ember;
 
-RTK_ENUM(Cover, WATER, SAND, ROCK, PLANTS, FLAMES, ASH);
+RTK_ENUM(Cover, WATER, SAND, ROCK, PLANTS, FLAMES, ASH, SOIL);
 RTK_TYPE(Cell, RTK_NAMED(cover, Cover), fuel, heat, light);
 RTK_TYPE(Cinder, position, velocity, life);
 RTK_TYPE(Land, width, height, plants);
@@ -156,8 +156,7 @@ static void populate(rtk_world *world, Land land) {
     set_alight(world, rtk_to_int(strike.x), rtk_to_int(strike.y));
 }
 
-static void setup(rtk_world *world, void *user) {
-    const int32_t width = (int32_t) * (const int64_t *)user;
+static void set_up_landscape(rtk_world *world, int32_t width) {
     const Land land = {.width = width, .height = width * 9 / 16};
     rtk_world_add_lattice(
         world, Cell, &(rtk_lattice_desc){.width = (uint32_t)land.width, .height = (uint32_t)land.height});
@@ -172,8 +171,17 @@ static void setup(rtk_world *world, void *user) {
     rtk_world_add_system(world, "burn", drift);
     rtk_world_add_system(world, "burn", blow);
     rtk_world_add_handler(world, kindle);
-    rtk_world_add_event(world, light_fire);
     populate(world, land);
+}
+
+static void setup(rtk_world *world, void *user) {
+    const FireSettings *settings = user;
+    const int32_t width = (int32_t)settings->width;
+    if (settings->density >= 0)
+        set_up_classic(world, width ? width : CLASSIC_WIDTH, settings->density);
+    else
+        set_up_landscape(world, width ? width : DEFAULT_WIDTH);
+    rtk_world_add_event(world, light_fire);
 }
 
 /* Every two seconds, puts the torch to a random place. */
@@ -184,7 +192,7 @@ static void autoplay(uint64_t seed, uint32_t player, int64_t tick, void *input) 
     *(Torch *)input = (Torch){rtk_rng_point(&rng, (rtk_box){{0, 0}, {1, 1}}), true};
 }
 
-rtk_app_desc fire_game(int64_t *width) {
+rtk_app_desc fire_game(FireSettings *settings) {
     return (rtk_app_desc){
-        .name = "fire", .user = width, .setup = setup, .held_input = &Torch_type, .autoplay = autoplay};
+        .name = "fire", .user = settings, .setup = setup, .held_input = &Torch_type, .autoplay = autoplay};
 }

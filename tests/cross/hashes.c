@@ -165,7 +165,7 @@ static int run(rtk_app_desc game, char *ticks, char *seek) {
 }
 
 int main(void) {
-    int64_t boids = 12000, reds = 1500, wave = 3, columns = 200;
+    int64_t boids = 12000, reds = 1500, wave = 3;
     int status = run(boids_game(&boids), "100", "97");
     status |= run(pong_game(), "10000", "9997");
     status |= run(pasture_game(), "600", "597");
@@ -175,7 +175,7 @@ int main(void) {
     status |= run((rtk_app_desc){.name = "spinners", .setup = spinner_setup}, "10000", "10000");
     status |= run(aquarium_app(&(aquarium_settings){.fish_count = 210}), "400", "397");
     status |= run((rtk_app_desc){.name = "comets", .setup = comet_setup}, "20", "17");
-    status |= run(fire_game(&columns), "150", "147");
+    status |= run(fire_game(&(FireSettings){200, NO_DENSITY}), "150", "147");
     status |= run_on_a_heap();
     return status | !takes_lanes_where_it_can();
 }

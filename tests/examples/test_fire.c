@@ -1,13 +1,13 @@
-/* The forest fire's rules. Its counts are compared with a count of the cells themselves. */
+/* The forest fire's rules. Its counts are compared with a count of the cells themselves, and the classic
+ * model with a flood fill. */
 #include "fire/rules.h"
 #include "support.h"
 
-enum { WIDTH = 192 };
+enum { WIDTH = 192, SIDE = 70, CELLS = SIDE * SIDE };
 
-static rtk_world *fire_world(uint64_t seed) {
-    int64_t width = WIDTH;
+static rtk_world *fire_world(uint64_t seed, FireSettings settings) {
     rtk_world *world = new_world((rtk_world_desc){.seed = seed, .threads = 2});
-    fire_game(&width).setup(world, &width);
+    fire_game(&settings).setup(world, &settings);
     run_ticks(world, 0);
     return world;
 }
@@ -19,7 +19,7 @@ static int32_t count_cover(rtk_world *world, Cover cover) {
 }
 
 TEST(only_plants_burn_and_the_tally_counts_them) {
-    rtk_world *world = fire_world(1);
+    rtk_world *world = fire_world(1, (FireSettings){WIDTH, NO_DENSITY});
     const int32_t plants = rtk_world_global(world, Land)->plants, water = count_cover(world, WATER);
     const Toll *toll = rtk_world_global(world, Toll);
     for (int tick = 0; tick < 200; tick++) {
@@ -37,7 +37,7 @@ TEST(only_plants_burn_and_the_tally_counts_them) {
 }
 
 TEST(a_torch_lights_the_cell_under_it_and_nothing_outside_the_land) {
-    rtk_world *world = fire_world(1);
+    rtk_world *world = fire_world(1, (FireSettings){WIDTH, NO_DENSITY});
     const rtk_sim sim = rtk_world_sim(world);
     rtk_timeline *timeline;
     OK(rtk_timeline_create(&(rtk_timeline_desc){.sim = sim}, &timeline, &error));
@@ -59,5 +59,62 @@ TEST(a_torch_lights_the_cell_under_it_and_nothing_outside_the_land) {
     rtk_world_destroy(world);
 }
 
-RUN_TESTS(CASE(only_plants_burn_and_the_tally_counts_them),
+/* Gives each cell the tick in which it should burn, or 0: a breadth-first fill from the left edge. */
+static void flood(const Cell *cells, int ticks[CELLS]) {
+    int queue[CELLS], count = 0;
+    for (int i = 0; i < CELLS; i++) {
+        ticks[i] = i % SIDE == 0 && cells[i].cover != SOIL;
+        if (ticks[i]) queue[count++] = i;
+    }
+    for (int next = 0; next < count; next++) {
+        const int at = queue[next], x = at % SIDE;
+        const int sides[] = {at - SIDE, at + SIDE, x > 0 ? at - 1 : -1, x < SIDE - 1 ? at + 1 : -1};
+        for (size_t i = 0; i < COUNT(sides); i++) {
+            const int side = sides[i];
+            if (side < 0 || side >= CELLS || ticks[side] || cells[side].cover == SOIL) continue;
+            ticks[side] = ticks[at] + 1;
+            queue[count++] = side;
+        }
+    }
+}
+
+/* True if the fire crossed. */
+static bool compare_with_flood(uint64_t seed, double density) {
+    rtk_world *world = fire_world(seed, (FireSettings){SIDE, density});
+    const int32_t trees = CELLS - count_cover(world, SOIL);
+    assert_int_equal(rtk_world_global(world, Land)->plants, trees);
+    assert_true(fabs((double)trees / CELLS - density) < 0.03);
+    int ticks[CELLS];
+    flood(rtk_world_rows(world, Cell), ticks);
+
+    for (int tick = 1; rtk_world_global(world, Tally)->burning; tick++) {
+        const Cell *cells = rtk_world_rows(world, Cell);
+        int wrong = 0;
+        for (int i = 0; i < CELLS; i++) wrong += (cells[i].cover == FLAMES) != (ticks[i] == tick);
+        assert_int_equal(wrong, 0);
+        run_ticks(world, 1);
+    }
+
+    int burnt = 0, column = 0;
+    for (int i = 0; i < CELLS; i++) {
+        burnt += ticks[i] > 0;
+        if (ticks[i] && i % SIDE > column) column = i % SIDE;
+    }
+    assert_int_equal(rtk_world_global(world, Toll)->burnt, burnt);
+    assert_int_equal(rtk_world_global(world, Front)->column, column);
+    assert_int_equal(rtk_world_global(world, Front)->crossed, column == SIDE - 1);
+    rtk_world_destroy(world);
+    return column == SIDE - 1;
+}
+
+TEST(the_classic_fire_spreads_as_a_flood_fill_does) {
+    assert_false(compare_with_flood(1, 0));
+    assert_true(compare_with_flood(1, 1));
+    int crossings = 0;
+    for (uint64_t seed = 0; seed < 10; seed++) crossings += compare_with_flood(seed, 0.593);
+    assert_in_range(crossings, 1, 9);
+}
+
+RUN_TESTS(CASE(the_classic_fire_spreads_as_a_flood_fill_does),
+          CASE(only_plants_burn_and_the_tally_counts_them),
           CASE(a_torch_lights_the_cell_under_it_and_nothing_outside_the_land))
