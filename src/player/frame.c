@@ -21,10 +21,13 @@ enum { TICKS_PER_STEP_BACK = 5 };
 
 static int64_t now(const rtk_player *player) { return rtk_clock_now(&player->desc.clock); }
 
-static bool heed_checker(rtk_player *player, rtk_error *error) {
+static bool ask_checker(rtk_player *player, rtk_error *error) {
     rtk_error finding;
-    return !player->checker || rtk_checker_passed(player->checker, &finding) ||
-           rtk_player_heed_finding(player, &finding, error);
+    return rtk_checker_passed(player->checker, &finding) || rtk_player_heed_finding(player, &finding, error);
+}
+
+static inline bool heed_checker(rtk_player *player, rtk_error *error) {
+    return !player->checker || ask_checker(player, error);
 }
 
 /* Travelling. */
@@ -190,6 +193,11 @@ static bool play_alone(rtk_player *player, rtk_error *error) {
         catch_up(player, SEEK_NS);
         return true;
     }
+
+    /* All that follows would come to this. The ticks of a sweep can be shorter than the long way round. */
+    if (player->desc.options.headless && !player->replay && rtk_playhead_only_plays(playhead))
+        return tick(player, error);
+
     if (!approach_target(player, SEEK_NS, error)) return false;
     if (playhead->target == RTK_NO_TICK && !meet_wishes_at_target(player, error)) return false;
     if (rtk_playhead_is_on_the_way(playhead)) {

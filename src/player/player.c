@@ -90,7 +90,7 @@ void rtk_player_start_afresh(rtk_player *player) {
     player->playhead.speed = speed;
 
     player->left_at = RTK_NO_TICK;
-    player->seen_travels = rtk_timeline_get_status(player->timeline).travels;
+    player->seen_travels = rtk_timeline_travels(player->timeline);
     rtk_player_mark_position(player);
     rtk_held_input_forget(&player->held_input);
 }
@@ -141,7 +141,7 @@ void rtk_player_mark_position(rtk_player *player) {
 }
 
 void rtk_player_notice_travel(rtk_player *player) {
-    const uint64_t travels = rtk_timeline_get_status(player->timeline).travels;
+    const uint64_t travels = rtk_timeline_travels(player->timeline);
     if (travels == player->seen_travels) return;
     player->seen_travels = travels;
     rtk_held_input_forget(&player->held_input);
@@ -180,6 +180,8 @@ bool rtk_player_record_held_input(rtk_player *player, rtk_error *error) {
         rtk_held_input_forget(&player->held_input);
         if (!rtk_player_reseat(player, local, error)) return false;
     }
+
+    if (!player->held_input.values) return true;
 
     rtk_event event;
     for (uint32_t i = 0; i < player->desc.local_players; i++) {

@@ -46,6 +46,13 @@ bool rtk_playhead_is_on_the_way(const rtk_playhead *playhead);
 rtk_direction rtk_playhead_motion(const rtk_playhead *playhead);
 bool rtk_playhead_is_live(const rtk_playhead *playhead);
 
+/* It plays forwards, with no hold, loop or wish, and no end of a replay to stop at. */
+static inline bool rtk_playhead_only_plays(const rtk_playhead *playhead) {
+    return playhead->direction == RTK_FORWARD && playhead->hold == RTK_HOLD_NONE && !playhead->marks.is_set &&
+           !playhead->wants_branch && playhead->target == RTK_NO_TICK && !playhead->wants_resume &&
+           !playhead->new_ticks && !playhead->stops_at_replay_end;
+}
+
 /* These are the player's public functions of the same names. */
 void rtk_playhead_play(rtk_playhead *playhead, rtk_direction direction);
 void rtk_playhead_seek(rtk_playhead *playhead, int64_t tick);

@@ -22,6 +22,8 @@ const rtk_timeline_desc *rtk_timeline_get_desc(const rtk_timeline *timeline) { r
 
 uint64_t rtk_timeline_constant_hash(const rtk_timeline *timeline) { return timeline->constant_hash; }
 
+uint64_t rtk_timeline_travels(const rtk_timeline *timeline) { return timeline->travels; }
+
 rtk_timeline_stats rtk_timeline_get_stats(const rtk_timeline *timeline) {
     return (rtk_timeline_stats){.budget = timeline->cache.budget,
                                 .cache_bytes = rtk_cache_bytes(&timeline->cache),

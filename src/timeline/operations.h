@@ -26,6 +26,8 @@ bool rtk_timeline_create_at_base(const rtk_timeline_desc *desc, rtk_timeline **t
 const rtk_timeline_desc *rtk_timeline_get_desc(const rtk_timeline *timeline);
 /* Of the constant regions, as they were when the timeline was made. */
 uint64_t rtk_timeline_constant_hash(const rtk_timeline *timeline);
+/* As in its stats, for a caller that asks several times a tick. */
+uint64_t rtk_timeline_travels(const rtk_timeline *timeline);
 
 /* Where a timeline stands. It is cheap enough to ask for in every tick. */
 typedef struct {
