@@ -37,19 +37,24 @@ bool rtk_measures_parse(rtk_measures *measures, const rtk_sim *sim, const char *
                         const rtk_allocator *allocator, rtk_error *error);
 void rtk_measures_free(rtk_measures *measures);
 
-typedef enum { RTK_READ_NOTHING, RTK_READ_VALUE, RTK_READ_DIGITS, RTK_READ_TEXT } rtk_reading_type;
+typedef enum {
+    RTK_MEASURED_NOTHING,
+    RTK_MEASURED_VALUE,
+    RTK_MEASURED_DIGITS,
+    RTK_MEASURED_TEXT
+} rtk_measurement_type;
 
 /* What a measure gives. It is nothing for an entity that is not alive, and over no rows, except for a count.
  */
 typedef struct {
-    rtk_reading_type type;
+    rtk_measurement_type type;
     rtk_value value;
     const rtk_enum *names;              /* of the value, or NULL */
     char digits[RTK_WIDE_INTEGER_TEXT]; /* a sum of integers, which may need more than 64 bits */
     const char *text;                   /* in the state, with no terminator */
     size_t text_length;
-} rtk_reading;
+} rtk_measurement;
 
-rtk_reading rtk_measure_read(rtk_measure *measure, const rtk_sim *sim);
+rtk_measurement rtk_measure_read(rtk_measure *measure, const rtk_sim *sim);
 
 #endif

@@ -16,8 +16,7 @@ size_t rtk_text_character_start(const uint8_t *bytes, size_t offset) {
     return bytes[start] >= 0xc0 ? start : offset;
 }
 
-/* The bytes of the character that comes first. 0 if it is invalid, or a control character. */
-static size_t printable_size(const uint8_t *bytes, size_t left) {
+size_t rtk_text_printable_size(const uint8_t *bytes, size_t left) {
     static const uint32_t least[] = {0, 0, 0xa0, 0x800, 0x10000};
     if (*bytes < 0x80) return *bytes >= ' ' && *bytes != 0x7f;
     const size_t size = *bytes >= 0xf0 ? 4 : *bytes >= 0xe0 ? 3 : 2;
@@ -36,7 +35,7 @@ static size_t printable_size(const uint8_t *bytes, size_t left) {
 static size_t spell_from(const uint8_t *bytes, size_t size, size_t at, char *text, size_t text_size) {
     size_t used = (size_t)snprintf(text, text_size, "%s\"", at ? "..." : "");
     while (at < size && used + LONGEST_CHARACTER + sizeof "\"..." <= text_size) {
-        const size_t length = printable_size(bytes + at, size - at);
+        const size_t length = rtk_text_printable_size(bytes + at, size - at);
         if (bytes[at] == '"' || bytes[at] == '\\') text[used++] = '\\';
         memcpy(text + used, bytes + at, length);
         used += length ? length : (size_t)snprintf(text + used, text_size - used, "\\x%02x", bytes[at]);

@@ -12,6 +12,9 @@ void rtk_text_spell(const uint8_t *bytes, size_t size, size_t focus, char *text,
 /* Reads text in quotes into `size` bytes, fills them up with at least one zero, and moves `*text` past it. */
 bool rtk_text_read(const char **text, uint8_t *bytes, size_t size, rtk_error *error);
 
+/* The bytes of the character that comes first. 0 if it is invalid, or a control character. */
+size_t rtk_text_printable_size(const uint8_t *bytes, size_t left);
+
 /* The start of the character that has the byte at `offset`. */
 size_t rtk_text_character_start(const uint8_t *bytes, size_t offset);
 
