@@ -12,12 +12,14 @@
 #include <link.h>
 
 enum { MOST_FRAMES = 32 };
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
 
 /* A signal handler has no argument to bring these. */
 static struct {
     volatile uint64_t *place;
     uintptr_t base, size; /* of the program in memory */
     uintptr_t start;      /* of its first segment, from `base` */
+    struct sigaction old_actions[RTK_COUNT(fatal_signals)];
 } watch;
 
 /* The first object is the program. */
@@ -36,7 +38,8 @@ static int locate_program(struct dl_phdr_info *object, size_t size, void *user) 
 }
 
 /* The handler's own frames come first, up to the one that it returns to. */
-static void note_place(int signal_number) {
+static void note_place(int number, siginfo_t *details, void *context) {
+    (void)context;
     void *frames[MOST_FRAMES];
     const int count = backtrace(frames, MOST_FRAMES);
     int frame = 0;
@@ -48,7 +51,11 @@ static void note_place(int signal_number) {
         *watch.place = offset;
         break;
     }
-    raise(signal_number);
+
+    /* A fault happens again on returning, so a sanitizer or the game's own handler sees it as it was. */
+    for (size_t i = 0; i < RTK_COUNT(fatal_signals); i++)
+        sigaction(fatal_signals[i], &watch.old_actions[i], NULL);
+    if (details->si_code <= 0 || number == SIGTRAP) raise(number);
 }
 
 void rtk_crash_place_watch(volatile uint64_t *shared) {
@@ -59,9 +66,9 @@ void rtk_crash_place_watch(volatile uint64_t *shared) {
     void *frame;
     backtrace(&frame, 1);
 
-    static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-    const struct sigaction action = {.sa_handler = note_place, .sa_flags = (int)SA_RESETHAND};
-    for (size_t i = 0; i < RTK_COUNT(fatal); i++) sigaction(fatal[i], &action, NULL);
+    const struct sigaction action = {.sa_sigaction = note_place, .sa_flags = SA_SIGINFO};
+    for (size_t i = 0; i < RTK_COUNT(fatal_signals); i++)
+        sigaction(fatal_signals[i], &action, &watch.old_actions[i]);
 }
 #else
 void rtk_crash_place_watch(volatile uint64_t *shared) { *shared = 0; }

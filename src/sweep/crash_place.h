@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* For a process that was forked to play: from now on a fatal signal stores its place in `shared`, and then
- * kills the process as it would have. */
+ * does what it would have done. */
 void rtk_crash_place_watch(volatile uint64_t *shared);
 
 #endif

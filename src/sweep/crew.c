@@ -338,7 +338,8 @@ static void bury(rtk_crew *crew, worker *self, bool has_hung) {
         return;
     }
 
-    rtk_job_result result = {.ending = RTK_JOB_CRASHED, .tick = atomic_load(&self->desk->tick)};
+    rtk_job_result result = {
+        .ending = RTK_JOB_CRASHED, .tick = atomic_load(&self->desk->tick), .place = self->desk->crash_place};
     if (has_hung && watched_job == self->finished) {
         result.ending = RTK_JOB_HUNG;
         snprintf(result.cause, sizeof result.cause, "no progress for %g s", crew->work->hang_seconds);

@@ -32,6 +32,7 @@ typedef struct {
     _Atomic uint64_t written, read; /* bytes of output, in all */
     _Atomic uint64_t steps;         /* grows while the worker is not hung */
     _Atomic int64_t tick;
+    volatile uint64_t crash_place;
     rtk_desk_job jobs[RTK_DESK_JOBS];
     uint8_t output[RTK_DESK_OUTPUT];
 } rtk_desk;

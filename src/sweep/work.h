@@ -29,6 +29,7 @@ typedef struct {
     rtk_job_ending ending;
     int64_t tick;          /* the last that it reached, or 0 */
     char cause[32];        /* "SIGSEGV", "exit(3)", "no progress for 10 s", or empty if it is done */
+    uint64_t place;        /* of a crash, as in crash_place.h, or 0 */
     const uint8_t *output; /* not aligned, and valid only during the call that is given it */
     size_t size;
 } rtk_job_result;

@@ -1,5 +1,6 @@
 /* A worker: it does the jobs on its desk, one after another, until it is killed. */
 #include "base/support.h"
+#include "sweep/crash_place.h"
 #include "sweep/desk.h"
 
 #include <errno.h>
@@ -107,6 +108,7 @@ static void discard_printing(void) {
 _Noreturn void rtk_worker_main(const rtk_work *work, rtk_desk *desk, int bell) {
     leave_interruptions_to_parent();
     forbid_core_dumps();
+    rtk_crash_place_watch(&desk->crash_place);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     if (work->is_quiet) discard_printing();
 #ifdef __GLIBC__
