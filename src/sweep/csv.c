@@ -62,9 +62,9 @@ static bool would_be_misread(span text) {
     if (are_same(text, span_of("None"))) return true;
     if (text.length > 2 && is_word((span){text.bytes, 2}, "0x")) return true;
 
-    /* A number, a date, a time or an amount. R also takes a d for an exponent. */
-    const size_t exponents = count_of(text, "eEdD");
-    return count_of(text, DIGITS) && exponents <= 1 && !is_one_of(*text.bytes, "eEdD") &&
+    /* A number, a date, a time or an amount. */
+    const size_t exponents = count_of(text, "eE");
+    return count_of(text, DIGITS) && exponents <= 1 && !is_one_of(*text.bytes, "eE") &&
            count_of(text, DIGITS " .,:/+-%$()") + exponents == text.length;
 }
 

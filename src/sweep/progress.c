@@ -13,20 +13,20 @@ enum { WIDEST_BAR = 40, NARROWEST_BAR = 5, USUAL_COLUMNS = 80, STATUS_SIZE = 128
 #define SHORTEST_LINE_INTERVAL (5 * RTK_SECOND)
 #define LONGEST_LINE_INTERVAL (600 * RTK_SECOND)
 
-rtk_progress rtk_progress_begin(FILE *stream, uint64_t total, uint64_t resumed, bool has_rows,
-                                int64_t now_ns) {
+rtk_progress_bar rtk_progress_begin(FILE *stream, uint64_t total, uint64_t resumed, bool has_rows,
+                                    int64_t now_ns) {
     if (!total || (has_rows && isatty(STDOUT_FILENO))) stream = NULL;
     const bool is_terminal = stream && isatty(fileno(stream));
-    return (rtk_progress){.stream = stream,
-                          .is_terminal = is_terminal,
-                          .total = total,
-                          .resumed = resumed,
-                          .start_ns = now_ns,
-                          .next_ns = now_ns + (is_terminal ? BAR_INTERVAL : SHORTEST_LINE_INTERVAL)};
+    return (rtk_progress_bar){.stream = stream,
+                              .is_terminal = is_terminal,
+                              .total = total,
+                              .resumed = resumed,
+                              .start_ns = now_ns,
+                              .next_ns = now_ns + (is_terminal ? BAR_INTERVAL : SHORTEST_LINE_INTERVAL)};
 }
 
 /* "120 of 1000 runs, 12%, 3 min 5 s left". */
-static void describe(const rtk_progress *progress, uint64_t finished, int64_t elapsed_ns,
+static void describe(const rtk_progress_bar *progress, uint64_t finished, int64_t elapsed_ns,
                      char text[static STATUS_SIZE]) {
     const int length = snprintf(text, STATUS_SIZE, "%" PRIu64 " of %" PRIu64 " runs, %d%%", finished,
                                 progress->total, (int)(100.0 * (double)finished / (double)progress->total));
@@ -47,7 +47,7 @@ static void describe(const rtk_progress *progress, uint64_t finished, int64_t el
 }
 
 /* A line that wrapped could not be drawn over, so the bar shrinks, and then the text is cut. */
-static void draw_bar(const rtk_progress *progress, uint64_t finished, const char *status) {
+static void draw_bar(const rtk_progress_bar *progress, uint64_t finished, const char *status) {
     struct winsize window;
     const bool is_known = ioctl(fileno(progress->stream), TIOCGWINSZ, &window) == 0 && window.ws_col;
     const int columns = (is_known ? window.ws_col : USUAL_COLUMNS) - 1;
@@ -65,7 +65,7 @@ static void draw_bar(const rtk_progress *progress, uint64_t finished, const char
     fprintf(progress->stream, "\r%s%.*s\033[K", bar, columns - (int)strlen(bar), status);
 }
 
-void rtk_progress_show(rtk_progress *progress, uint64_t finished, int64_t now_ns) {
+void rtk_progress_show(rtk_progress_bar *progress, uint64_t finished, int64_t now_ns) {
     if (!progress->stream || now_ns < progress->next_ns) return;
     const int64_t elapsed_ns = now_ns - progress->start_ns;
     char status[STATUS_SIZE];
@@ -83,7 +83,7 @@ void rtk_progress_show(rtk_progress *progress, uint64_t finished, int64_t now_ns
     fflush(progress->stream);
 }
 
-void rtk_progress_clear(rtk_progress *progress) {
+void rtk_progress_clear(rtk_progress_bar *progress) {
     if (!progress->is_drawn) return;
     fputs("\r\033[K", progress->stream);
     fflush(progress->stream);
