@@ -14,6 +14,7 @@ option(RETICK_NET "Build netplay, which needs recordings, ENet and libsodium" ON
 option(RETICK_HEAP "Build heaps, which rewind code that uses pointers" ON)
 option(RETICK_PLAYER "Build the player" ON)
 option(RETICK_SWEEP "Build sweeps and the shrinker, which need fork(), the player and recordings" ON)
+option(RETICK_MPI "Share sweeps among the ranks of mpirun, which needs MPI" OFF)
 option(RETICK_DEBUGGER "Build the canvas, the debugger and the runner, which need the player and stb" ON)
 option(RETICK_LIVE "Build live reload, which needs Linux, the player and recordings" ON)
 option(RETICK_TOOL "Build the retick tool, which needs recordings and jansson" ${PROJECT_IS_TOP_LEVEL})

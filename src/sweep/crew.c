@@ -196,7 +196,7 @@ static uint32_t wanted_jobs(const rtk_crew *crew, const worker *self) {
     const int64_t current = held_jobs(self) ? crew->now - self->job_start : 0;
     const int64_t pace = RTK_MAX(self->pace, current > TIME_AHEAD ? current : 0);
     if (!self->pace || pace >= LONG_JOB) return 1;
-    return (uint32_t)RTK_MIN(2 + TIME_AHEAD / pace, RTK_DESK_JOBS);
+    return (uint32_t)RTK_MIN(2 + TIME_AHEAD / RTK_MAX(pace, 1), RTK_DESK_JOBS);
 }
 
 static void return_to_backlog(rtk_crew *crew, uint64_t number) {

@@ -59,6 +59,7 @@ static void call_tend(rtk_dispatcher *dispatcher) {
 }
 
 void rtk_dispatcher_tend(rtk_dispatcher *dispatcher, int64_t wait) {
+    if (dispatcher->is_over) return;
     rtk_crew *crew = dispatcher->crew;
     uint64_t number;
     while (rtk_crew_take_back(crew, &number)) rtk_dispatcher_take_back(dispatcher, number);

@@ -1,9 +1,12 @@
 #include "sweep/launcher.h"
 
 #include "base/cpu_quota.h"
+#include "base/os.h"
 #include "base/support.h"
 
 #include <stdlib.h>
+
+static const int64_t TIME_FOR_RANK_0 = 2 * RTK_SECOND;
 
 static int read_number(const char *variable) {
     const char *text = getenv(variable);
@@ -28,4 +31,20 @@ rtk_ranks rtk_launched_ranks(void) {
         break;
     }
     return ranks;
+}
+
+bool rtk_stand_alone(rtk_ranks *ranks, bool has_own_files, const char *obstacle, rtk_error *error) {
+    const int count = ranks->count;
+    ranks->count = 1;
+    if (count == 1 || has_own_files) {
+        ranks->rank = 0;
+        return true;
+    }
+
+    /* mpirun kills all ranks when one fails, which must not be before rank 0 has said why. */
+    if (ranks->rank) rtk_thread_sleep(TIME_FOR_RANK_0);
+    return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                    "%d ranks cannot share this sweep, since %s. Start one process, or give each its own "
+                    "--shard and --out",
+                    count, obstacle);
 }

@@ -7,4 +7,8 @@
 /* Rank 0 of 1 if it has said nothing. */
 rtk_ranks rtk_launched_ranks(void);
 
+/* Makes launched `ranks` those of a process that is alone. If others would write the same files, it fails
+ * instead, and gives the `obstacle` to joining them. */
+bool rtk_stand_alone(rtk_ranks *ranks, bool has_own_files, const char *obstacle, rtk_error *error);
+
 #endif
