@@ -20,6 +20,7 @@ bool rtk_finder_init(rtk_finder *finder, const rtk_options *options, const rtk_s
 
 static void answer(rtk_finder *finder, bool is_found, int64_t tick) {
     finder->text = NULL;
+    finder->has_found = is_found;
     if (!finder->prints_results) return;
     if (is_found)
         printf("found=%" PRId64 "%s%s\n", tick, *finder->place ? " " : "", finder->place);

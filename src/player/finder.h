@@ -11,6 +11,7 @@ typedef struct {
     const char *text; /* the condition; NULL once it is answered, or if there is none */
     bool wants_last;
     bool prints_results;
+    bool has_found;
     rtk_condition condition;
     char place[RTK_PLACE_TEXT]; /* where it held */
 } rtk_finder;

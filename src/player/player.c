@@ -2,6 +2,7 @@
 
 #include "base/support.h"
 #include "player/ghosts.h"
+#include "player/options.h"
 #include "timeline/operations.h"
 
 void rtk_player_end_at_divergence(rtk_player *player, const rtk_error *finding) {
@@ -19,7 +20,8 @@ bool rtk_player_heed_finding(rtk_player *player, const rtk_error *finding, rtk_e
     rtk_player_end_at_divergence(player, finding);
     player->is_stopped = true;
     rtk_timeline_note_divergence(player->timeline);
-    rtk_archive_keep_evidence(&player->archive, player->timeline, RTK_EVIDENCE_CHECK);
+    if (!player->keeps_no_evidence)
+        rtk_archive_keep_evidence(&player->archive, player->timeline, RTK_EVIDENCE_CHECK);
     return true;
 }
 
@@ -162,6 +164,24 @@ static bool branch_if_final(rtk_player *player, rtk_error *error) {
 bool rtk_player_record_here(rtk_player *player, rtk_event event, rtk_error *error) {
     if (player->match.session) return rtk_match_record(&player->match, event, error);
     return branch_if_final(player, error) && rtk_timeline_record(player->timeline, event, error);
+}
+
+static bool record_setting(rtk_player *player, const char *text, rtk_error *error) {
+    char place[RTK_PLACE_TEXT];
+    const size_t length = strcspn(text, "=");
+    if (!text[length] || length >= sizeof place)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--set takes PLACE=VALUE, not \"%s\"", text);
+    snprintf(place, sizeof place, "%.*s", (int)length, text);
+
+    rtk_error cause;
+    return rtk_timeline_set(player->timeline, place, text + length + 1, &cause) ||
+           rtk_fail(error, cause.status, "cannot set %s: %s", text, cause.message);
+}
+
+bool rtk_player_record_settings(rtk_player *player, const char *const *settings, rtk_error *error) {
+    for (size_t i = 0; i < rtk_list_length(settings); i++)
+        if (!record_setting(player, settings[i], error)) return false;
+    return true;
 }
 
 bool rtk_player_reseat(rtk_player *player, rtk_sources wanted, rtk_error *error) {

@@ -96,8 +96,9 @@ struct rtk_player {
     rtk_onlooker onlooker;
     rtk_tie tie;
 
-    int64_t last_tick;  /* at which the run is over, or RTK_NO_TICK */
-    int64_t final_seek; /* where to travel then, or RTK_NO_TICK */
+    int64_t last_tick;      /* at which the run is over, or RTK_NO_TICK */
+    int64_t final_seek;     /* where to travel then, or RTK_NO_TICK */
+    bool keeps_no_evidence; /* of a finding of the checker, as in one run of thousands */
     bool is_in_frame;
     bool is_stopped, is_finished;
     bool has_failed;           /* at any time in the run, which may have gone on since */
@@ -149,6 +150,9 @@ void rtk_player_note_run(rtk_player *player);
 
 /* Writes the present state as a saved game, with who is in it. */
 bool rtk_player_write_save(const rtk_player *player, const char *path, bool replace, rtk_error *error);
+
+/* Records each "PLACE=VALUE" of a list such as rtk_options.set. */
+bool rtk_player_record_settings(rtk_player *player, const char *const *settings, rtk_error *error);
 
 /* As rtk_seating_change(), here and now. */
 bool rtk_player_reseat(rtk_player *player, rtk_sources wanted, rtk_error *error);

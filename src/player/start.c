@@ -179,25 +179,6 @@ static bool seat_local_players(rtk_player *player, rtk_error *error) {
            rtk_player_reseat(player, local, error);
 }
 
-static bool record_setting(rtk_player *player, const char *text, rtk_error *error) {
-    char place[RTK_PLACE_TEXT];
-    const size_t length = strcspn(text, "=");
-    if (!text[length] || length >= sizeof place)
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--set takes PLACE=VALUE, not \"%s\"", text);
-    snprintf(place, sizeof place, "%.*s", (int)length, text);
-
-    rtk_error cause;
-    return rtk_timeline_set(player->timeline, place, text + length + 1, &cause) ||
-           rtk_fail(error, cause.status, "cannot set %s: %s", text, cause.message);
-}
-
-static bool record_settings(rtk_player *player, rtk_error *error) {
-    const char *const *settings = player->desc.options.set;
-    for (size_t i = 0; i < rtk_list_length(settings); i++)
-        if (!record_setting(player, settings[i], error)) return false;
-    return true;
-}
-
 static bool open_run(rtk_player *player, rtk_error *error) {
     const rtk_player_desc *desc = &player->desc;
     const rtk_options *options = &desc->options;
@@ -256,7 +237,8 @@ static bool begin_recording(rtk_player *player, rtk_error *error) {
             ? rtk_archive_record(archive, player->timeline, rtk_tie_file(tie, "run.rtk").text, true, error)
             : !options->record ||
                   rtk_archive_record(archive, player->timeline, options->record, options->force, error);
-    return is_begun && seat_local_players(player, error) && record_settings(player, error);
+    return is_begun && seat_local_players(player, error) &&
+           rtk_player_record_settings(player, options->set, error);
 }
 
 static bool begin_run(rtk_player *player, rtk_error *error) {

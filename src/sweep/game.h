@@ -5,6 +5,8 @@
 
 #include <retick/sweep.h>
 
+#include <string.h>
+
 /* One run in progress. */
 typedef struct {
     rtk_player *player;
@@ -16,6 +18,7 @@ typedef struct rtk_game rtk_game;
 struct rtk_game {
     const char *name;          /* never NULL */
     const char *build, *rules; /* may be NULL */
+    rtk_sim sim;               /* the program's own, or zero for a game with a `setup` */
     rtk_usage usage;
     int argc; /* may be 0 */
     char **argv;
@@ -32,6 +35,13 @@ struct rtk_game {
     int (*finish)(rtk_instance *instance);
     void (*destroy)(rtk_instance *instance);
 };
+
+/* NULL unless the game has a flag of its own with that name. */
+static inline const rtk_flag *rtk_game_flag(const rtk_game *game, const char *name) {
+    for (size_t i = 0; i < game->usage.flag_count; i++)
+        if (strcmp(game->usage.flags[i].name, name) == 0) return &game->usage.flags[i];
+    return NULL;
+}
 
 /* As rtk_sweep_take_over(), for options that ask for many runs. */
 bool rtk_sweep_game(const rtk_game *game, rtk_options *options, int *status);

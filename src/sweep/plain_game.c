@@ -30,6 +30,7 @@ bool rtk_sweep_take_over(rtk_player_desc *desc, const rtk_usage *usage, int argc
     const rtk_game game = {.name = name,
                            .build = desc->build,
                            .rules = desc->rules,
+                           .sim = desc->sim,
                            .usage = usage ? *usage : (rtk_usage){0},
                            .argc = argc,
                            .argv = argv,

@@ -1,0 +1,130 @@
+#include "sweep/probe.h"
+
+#include "inspect/set.h"
+#include "player/player.h"
+#include "sweep/run.h"
+
+enum { MOST_TRIES = 64, MOST_HANGS = 3 };
+
+/* A try's output. The measures follow it, and point into the caller's text, which the worker shares. */
+typedef struct {
+    bool is_set_up, is_fit;
+    uint64_t first_hash;
+    rtk_error problem;
+} verdict;
+
+typedef struct {
+    const rtk_plan *plan;
+    rtk_probe *probe;
+    uint64_t run; /* to try */
+    verdict verdict;
+    rtk_job_ending ending;
+} trial;
+
+/* In the worker. */
+
+static bool check_axis(const rtk_axis *axis, const rtk_sim *sim, rtk_error *error) {
+    rtk_place place;
+    rtk_error cause;
+    if (!rtk_place_parse_one(sim, axis->name, &place, &cause))
+        return rtk_fail(error, cause.status, "--vary %s is no flag of the game's own, and no place: %s",
+                        axis->name, cause.message);
+
+    rtk_decimal_text room;
+    rtk_setting_event setting;
+    for (uint64_t i = 0; i < axis->values.count; i = rtk_axis_next_to_try(axis, i))
+        if (!rtk_setting_make(sim, axis->name, rtk_values_at(&axis->values, i, &room), &setting, &cause))
+            return rtk_fail(error, cause.status, "--vary %s: %s", axis->name, cause.message);
+    return true;
+}
+
+static bool check_names(const rtk_plan *plan, rtk_player *player, rtk_measures *measures, rtk_error *error) {
+    const rtk_sim *sim = &player->simulation.sim;
+    if (!rtk_player_record_settings(player, plan->options.set, error)) return false;
+    for (const rtk_axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++)
+        if (!axis->flag && !check_axis(axis, sim, error)) return false;
+
+    rtk_finder finder;
+    return rtk_finder_init(&finder, &plan->options, sim, error) &&
+           rtk_measures_parse(measures, sim, rtk_plan_measures(plan), &plan->game->allocator, error);
+}
+
+static void ignore(void *user, const rtk_error *problem) { (void)user, (void)problem; }
+
+/* The worker ends with this job, so nothing is freed. */
+static void try_run(void *context, uint64_t number, rtk_worker *worker) {
+    (void)number;
+    const trial *try = context;
+    const rtk_game *game = try->plan->game;
+    rtk_options options = rtk_plan_enter(try->plan, try->run);
+    options.set[0] = options.find = NULL;
+
+    rtk_instance instance;
+    rtk_measures measures = {0};
+    verdict result = {0};
+    result.is_set_up =
+        game->create(game, &options, (rtk_reporter){.report = ignore}, &instance, &result.problem) &&
+        rtk_timeline_hash(instance.player->timeline, &result.first_hash, &result.problem);
+    result.is_fit = result.is_set_up && check_names(try->plan, instance.player, &measures, &result.problem);
+
+    rtk_job_write(worker, &result, sizeof result);
+    for (size_t i = 0; i < measures.list.count; i++) {
+        const rtk_measure name = {.text = measures.list.items[i].text,
+                                  .length = measures.list.items[i].length};
+        rtk_job_write(worker, &name, sizeof name);
+    }
+}
+
+/* In the caller. */
+
+static bool take_verdict(void *context, const rtk_job_result *result) {
+    trial *try = context;
+    try->ending = result->ending;
+    if (result->ending != RTK_JOB_DONE) {
+        rtk_fail(&try->verdict.problem, RTK_ERROR_SYSTEM,
+                 "the game's set-up %s for every run that was tried: %s",
+                 result->ending == RTK_JOB_HUNG ? "hung" : "crashed", result->cause);
+        return true;
+    }
+
+    rtk_measures *measures = &try->probe->measures;
+    const size_t size = result->size - sizeof try->verdict, count = size / sizeof(rtk_measure);
+    memcpy(&try->verdict, result->output, sizeof try->verdict);
+    if (!rtk_array_reserve(&measures->allocator, &measures->list, count)) {
+        try->verdict.is_fit = rtk_fail_memory(&try->verdict.problem, "the measures");
+        return true;
+    }
+    rtk_copy(measures->list.items, result->output + sizeof try->verdict, size);
+    measures->list.count = count;
+    return true;
+}
+
+/* The first, the last, and then any. Every shard tries the same ones. */
+static uint64_t run_to_try(const rtk_plan *plan, uint64_t index) {
+    if (index == 0) return 0;
+    if (index == 1 || plan->run_count <= MOST_TRIES) return plan->run_count - index;
+    return rtk_rng_split(0, index) % plan->run_count;
+}
+
+bool rtk_probe_plan(rtk_probe *probe, const rtk_plan *plan, rtk_error *error) {
+    *probe = (rtk_probe){.measures.allocator = plan->game->allocator};
+    rtk_error first_problem = {.status = RTK_OK};
+    for (uint64_t i = 0, hangs = 0; i < RTK_MIN(plan->run_count, MOST_TRIES) && hangs < MOST_HANGS; i++) {
+        trial try = {.plan = plan, .probe = probe, .run = run_to_try(plan, i)};
+        const rtk_work work = {.context = &try,
+                               .run = try_run,
+                               .finished = take_verdict,
+                               .count = 1,
+                               .workers = 1,
+                               .hang_seconds = rtk_plan_hang_seconds(plan),
+                               .is_quiet = true,
+                               .allocator = plan->game->allocator};
+        if (!rtk_run_errand(&work, error)) return false;
+
+        probe->first_hash = try.verdict.first_hash;
+        if (try.verdict.is_set_up) return try.verdict.is_fit || rtk_fail_with(error, &try.verdict.problem);
+        if (i == 0) first_problem = try.verdict.problem;
+        hangs += try.ending == RTK_JOB_HUNG;
+    }
+    return rtk_fail_with(error, &first_problem);
+}
