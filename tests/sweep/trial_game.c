@@ -21,7 +21,7 @@ typedef struct {
 } Push;
 
 RTK_ENUM(Mishap, NOTHING, CRASH, HANG, FAIL, DIVERGE, EXIT);
-RTK_TYPE(Trial, sum, x, rate, RTK_NAMED(mishap, Mishap), at, RTK_TEXT(name));
+RTK_TYPE(Trial, sum, x, rate, RTK_NAMED(mishap, Mishap), at, name);
 RTK_TYPE(Push, push);
 
 static int64_t size = 1;
