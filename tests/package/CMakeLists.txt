@@ -34,6 +34,11 @@ set_source_files_properties(../cross/arithmetic.c PROPERTIES LANGUAGE ${LANGUAGE
 target_compile_options(arithmetic PRIVATE -O3 -march=native)
 target_link_libraries(arithmetic retick::retick)
 
+if(LANGUAGE STREQUAL C)
+    add_executable(walk EXCLUDE_FROM_ALL walk.c)
+    target_link_libraries(walk retick::retick)
+endif()
+
 file(GLOB swarm ../../examples/swarm/*.c)
 foreach(component ${COMPONENTS})
     if(component STREQUAL tml)

@@ -110,6 +110,7 @@ for shared in OFF ON; do
         bash "$root/tests/docs.sh"
         bash "$root/tests/package/rewindable.sh"
         bash "$root/tests/package/released.sh"
+        bash "$root/tests/package/ranks.sh" "$built"
     fi
 
     # With only what Debian has.
