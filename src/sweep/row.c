@@ -12,7 +12,7 @@
 
 /* The command. */
 
-static void print_word(FILE *stream, const char *word) {
+void rtk_print_word(FILE *stream, const char *word) {
     bool is_plain = *word;
     for (const char *at = word; *at; at++)
         is_plain &= (rtk_is_word(*at) && !(*at & 0x80)) || strchr("+,-./:=@", *at);
@@ -33,7 +33,7 @@ static bool is_dropped(const rtk_game *game, const char *flag, const char *const
 }
 
 void rtk_print_command(FILE *stream, const rtk_game *game, const char *const *dropped) {
-    print_word(stream, game->argc ? game->argv[0] : game->name);
+    rtk_print_word(stream, game->argc ? game->argv[0] : game->name);
     bool is_kept = true;
     for (int i = 1; i < game->argc; i++) {
         /* A value never looks like a flag, so it goes the way of the flag before it. */
@@ -41,7 +41,7 @@ void rtk_print_command(FILE *stream, const rtk_game *game, const char *const *dr
         if (strncmp(argument, "--", 2) == 0) is_kept = !is_dropped(game, argument + 2, dropped);
         if (!is_kept) continue;
         fputc(' ', stream);
-        print_word(stream, argument);
+        rtk_print_word(stream, argument);
     }
 }
 

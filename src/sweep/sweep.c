@@ -1,5 +1,6 @@
 /* A sweep from start to end: check the plan, hand the runs that the ledger lacks to workers, and sum up. */
 #include "player/loader.h"
+#include "sweep/findings.h"
 #include "sweep/ledger.h"
 #include "sweep/probe.h"
 #include "sweep/progress.h"
@@ -17,6 +18,7 @@ typedef struct {
     rtk_ledger *ledger;
     uint64_t next_job;
     rtk_progress_bar progress;
+    rtk_findings findings;
     rtk_packer text;
     rtk_error failure; /* which has stopped the work */
 } sweep;
@@ -65,7 +67,8 @@ static bool take_result(void *context, const rtk_job_result *result) {
     sweep *self = context;
     const uint64_t run = rtk_plan_run_of(&self->plan, result->number);
     size_t size;
-    const rtk_run_outcome outcome = read_outcome(result, &size);
+    rtk_run_outcome outcome = read_outcome(result, &size);
+    rtk_findings_place_crash(&self->findings, result, &outcome.cause);
 
     rtk_packer *rows = &self->text;
     rtk_packer_clear(rows);
@@ -78,6 +81,7 @@ static bool take_result(void *context, const rtk_job_result *result) {
                  outcome.cause.message);
     }
     if (rows->failed) return rtk_fail_memory(&self->failure, "a run's rows");
+    rtk_findings_note(&self->findings, rows->bytes.items, rows->bytes.count);
     return rtk_ledger_add(self->ledger, result->number, outcome.end, rows->bytes.items, rows->bytes.count,
                           &self->failure);
 }
@@ -118,7 +122,9 @@ static bool prepare(sweep *self, const rtk_game *game, const rtk_options *option
         !rtk_reuse_decide(&self->reuse, &self->plan, callers_frame, error))
         return false;
     self->identity = rtk_plan_hash(&self->plan, self->probe.first_hash);
-    return self->ranks.rank > 0 || open_ledger(self, error);
+    return self->ranks.rank > 0 ||
+           (rtk_findings_begin(&self->findings, &self->plan, &self->probe.measures, self->identity, error) &&
+            open_ledger(self, error));
 }
 
 /* Ending. */
@@ -184,7 +190,10 @@ static int run_sweep(const rtk_game *game, const rtk_options *options, const voi
 
     int status = is_complete ? RTK_EXIT_OK : RTK_EXIT_FAILURE;
     if (self.ranks.rank == 0 && is_complete) status = sum_up(&self);
-    if (self.ranks.rank == 0 && !is_complete) rtk_report(&game->reporter, &problem);
+    if (self.ranks.rank == 0 && !(is_complete && rtk_findings_keep(&self.findings, &problem))) {
+        rtk_report(&game->reporter, &problem);
+        status = RTK_EXIT_FAILURE;
+    }
 
     rtk_ledger_close(self.ledger);
     rtk_packer_free(&self.text);
