@@ -1,6 +1,7 @@
 /* The runner's life: create, frame and destroy, and the main loop that is made of them. */
 #include "app/app.h"
 
+#include "player/attachment.h"
 #include "player/loader.h"
 #include "player/options.h"
 #include "sweep/game.h"
@@ -295,6 +296,8 @@ bool rtk_app_frame(rtk_app *app) {
         app->frame_began = rtk_clock_now(&app->desc.clock);
         take_input(app);
     }
+    /* A tick that was found has had its frame, and a second one could change its hash. */
+    if (app->desc.options.headless && rtk_player_has_found(app->player)) return false;
     if (app->desc.frame && !app->has_failed) app->desc.frame(app);
     if (!app->desc.options.headless) take_missed_releases(app);
     if (rtk_player_is_over(app->player)) return false;

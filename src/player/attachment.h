@@ -60,4 +60,7 @@ void rtk_player_halt(rtk_player *player);
 /* As rtk_timeline_tune(), and what follows is no longer a replay. */
 bool rtk_player_set(rtk_player *player, const char *place, const char *value, rtk_error *error);
 
+/* Whether the option `find` has met its condition. */
+bool rtk_player_has_found(const rtk_player *player);
+
 #endif

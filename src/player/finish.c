@@ -14,7 +14,8 @@ static bool complete_last_tick(rtk_player *player, rtk_error *error) {
 
     const int64_t tick = rtk_player_tick(player);
     const bool is_new = tick == rtk_timeline_end(player->timeline) && tick > player->replay_end;
-    if (is_new && rtk_player_is_at_last_tick(player) && !rtk_player_record_held_input(player, error))
+    const bool lacks_input = is_new && !rtk_player_has_found(player); /* the finder looks after the input */
+    if (lacks_input && rtk_player_is_at_last_tick(player) && !rtk_player_record_held_input(player, error))
         return false;
     return rtk_timeline_finalize(player->timeline, tick, error);
 }

@@ -223,6 +223,8 @@ rtk_timeline *rtk_player_timeline(const rtk_player *player) { return player->tim
 rtk_session *rtk_player_session(const rtk_player *player) { return player->match.session; }
 const rtk_player_desc *rtk_player_get_desc(const rtk_player *player) { return &player->desc; }
 
+bool rtk_player_has_found(const rtk_player *player) { return player->finder.has_found; }
+
 bool rtk_player_is_over(const rtk_player *player) {
     return player->is_stopped || rtk_player_has_match_ended(player) || rtk_player_is_at_last_tick(player);
 }

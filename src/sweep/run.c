@@ -94,7 +94,7 @@ static void play_frames(playing *play) {
 static rtk_run_end end_of(const rtk_player *player, int status) {
     if (status == RTK_EXIT_FAILURE) return RTK_RUN_FAILED;
     if (status == RTK_EXIT_DIFFERENCE) return RTK_RUN_DIVERGED;
-    return player->finder.has_found ? RTK_RUN_FOUND : RTK_RUN_DONE;
+    return rtk_player_has_found(player) ? RTK_RUN_FOUND : RTK_RUN_DONE;
 }
 
 /* Leaves the last row in `play->row`, unless the run has failed. */
