@@ -203,6 +203,7 @@ typedef struct {
     double pivot;
     bool passes[3]; /* for a field that is below the pivot or NaN, at it, and above it */
     uint64_t bits;  /* for &, in place of those */
+    bool passes_nan, has_false_ties;
 } row_sieve;
 
 typedef struct {
@@ -282,40 +283,52 @@ static row_sieve make_sieve(const rtk_comparison *comparison, const bound_compar
                                         : compare(comparison->sides, fixed.value, probes[i]);
         result.passes[i] = (order & comparison->accepts) != 0;
     }
-    result.passes[1] |= fabs(result.pivot) >= 0x1p53; /* from here on, unequal integers can tie */
+    result.has_false_ties = fabs(result.pivot) >= 0x1p53; /* from here on, unequal integers can tie */
+    result.passes[1] |= result.has_false_ties;
+    result.passes_nan = (comparison->accepts & RTK_UNORDERED) != 0;
     return result;
 }
 
-/* `scalar` is a constant in each call, so that each gets a loop of its own. */
-RTK_INLINE size_t sift_as(rtk_scalar scalar, const row_sieve *sieve, size_t row, size_t end) {
+RTK_INLINE double real_of(rtk_scalar scalar, rtk_value value) {
+    return rtk_scalar_is_real(scalar)     ? value.real
+           : rtk_scalar_is_signed(scalar) ? (double)(int64_t)value.integer
+                                          : (double)value.integer;
+}
+
+/* `scalar` is a constant in each call, so that each gets a loop of its own. Without `marks` it stops at the
+ * first row that passes. With them it goes to the end, and clears the mark of each row that does not. */
+RTK_INLINE size_t sift_as(rtk_scalar scalar, const row_sieve *sieve, size_t row, size_t end, bool *marks) {
     const size_t stride = sieve->field->region.type->size;
     const uint8_t *column = (const uint8_t *)sieve->field->region.data + sieve->field->place->offset;
     for (; row < end; row++) {
         const rtk_value value = rtk_value_load(scalar, column + row * stride);
-        const double real = rtk_scalar_is_real(scalar)     ? value.real
-                            : rtk_scalar_is_signed(scalar) ? (double)(int64_t)value.integer
-                                                           : (double)value.integer;
-        if (sieve->passes[(real >= sieve->pivot) + (real > sieve->pivot)] || value.integer & sieve->bits)
+        const double real = real_of(scalar, value);
+        const size_t side = (size_t)(real >= sieve->pivot) + (real > sieve->pivot);
+        const bool has_bits = (value.integer & sieve->bits) != 0;
+        if (marks)
+            *marks++ &= (real == real ? sieve->passes[side] : sieve->passes_nan) | has_bits;
+        else if (sieve->passes[side] || has_bits)
             break;
     }
     return row;
 }
 
-/* The first row from `row` on that may meet the comparison, or `end`. */
-static size_t sift(const row_sieve *sieve, size_t row, size_t end) {
+/* The first row from `row` on that may meet the comparison, or `end`. That is `row` if the sieve cannot tell.
+ */
+RTK_INLINE size_t sift(const row_sieve *sieve, size_t row, size_t end, bool *marks) {
     if (!sieve->field || end * sieve->field->region.type->size > sieve->field->region.size) return row;
     switch (sieve->field->place->scalar) {
     case RTK_BOOL:
-    case RTK_U8: return sift_as(RTK_U8, sieve, row, end);
-    case RTK_I8: return sift_as(RTK_I8, sieve, row, end);
-    case RTK_U16: return sift_as(RTK_U16, sieve, row, end);
-    case RTK_I16: return sift_as(RTK_I16, sieve, row, end);
-    case RTK_U32: return sift_as(RTK_U32, sieve, row, end);
-    case RTK_I32: return sift_as(RTK_I32, sieve, row, end);
-    case RTK_U64: return sift_as(RTK_U64, sieve, row, end);
-    case RTK_I64: return sift_as(RTK_I64, sieve, row, end);
-    case RTK_F32: return sift_as(RTK_F32, sieve, row, end);
-    case RTK_F64: return sift_as(RTK_F64, sieve, row, end);
+    case RTK_U8: return sift_as(RTK_U8, sieve, row, end, marks);
+    case RTK_I8: return sift_as(RTK_I8, sieve, row, end, marks);
+    case RTK_U16: return sift_as(RTK_U16, sieve, row, end, marks);
+    case RTK_I16: return sift_as(RTK_I16, sieve, row, end, marks);
+    case RTK_U32: return sift_as(RTK_U32, sieve, row, end, marks);
+    case RTK_I32: return sift_as(RTK_I32, sieve, row, end, marks);
+    case RTK_U64: return sift_as(RTK_U64, sieve, row, end, marks);
+    case RTK_I64: return sift_as(RTK_I64, sieve, row, end, marks);
+    case RTK_F32: return sift_as(RTK_F32, sieve, row, end, marks);
+    case RTK_F64: return sift_as(RTK_F64, sieve, row, end, marks);
     default: return row;
     }
 }
@@ -326,9 +339,10 @@ static size_t next_row_meeting(const rtk_comparison *comparison, const bound_com
     if (!bound->left.place && !bound->right.place)
         return comparison_holds(comparison, bound, row) ? row : end;
 
-    row = sift(&bound->sieve, row, end);
-    while (row < end && !comparison_holds(comparison, bound, row)) row = sift(&bound->sieve, row + 1, end);
-    return row;
+    for (;; row++) {
+        row = sift(&bound->sieve, row, end, NULL);
+        if (row >= end || comparison_holds(comparison, bound, row)) return row;
+    }
 }
 
 /* The first row from `row` on that meets all `count` comparisons, or `end`. */
@@ -351,6 +365,15 @@ static void bind_comparisons(rtk_condition *condition, const rtk_sim *sim, bound
     }
 }
 
+/* Clears the mark of each of the rows that does not meet the comparison. */
+static void keep_rows_meeting(const rtk_comparison *comparison, const bound_comparison *bound, size_t first,
+                              size_t count, bool *marks) {
+    const bool is_sifted = sift(&bound->sieve, first, first + count, marks) != first;
+    if (is_sifted && !bound->sieve.has_false_ties) return;
+    for (size_t i = 0; i < count; i++) marks[i] = marks[i] && comparison_holds(comparison, bound, first + i);
+}
+
+/* Many rows may meet it, so each comparison goes through a block of rows without a branch. */
 void rtk_condition_mark(rtk_condition *condition, const rtk_sim *sim, size_t first, size_t count,
                         bool *meets) {
     const rtk_float_mode callers_mode = rtk_float_mode_enter();
@@ -359,13 +382,15 @@ void rtk_condition_mark(rtk_condition *condition, const rtk_sim *sim, size_t fir
     bind_comparisons(condition, sim, bound);
     memset(meets, !condition->count, count);
 
-    for (size_t start = 0, end = 1; end <= condition->count; end++) {
-        if (end < condition->count && !comparisons[end].starts_alternative) continue;
-        for (size_t row = first; row < first + count; row++) {
-            row = first_row_meeting_all(&comparisons[start], &bound[start], end - start, row, first + count);
-            if (row < first + count) meets[row - first] = true;
+    bool meets_alternative[512];
+    for (size_t done = 0; done < count; done += RTK_COUNT(meets_alternative)) {
+        const size_t block = RTK_MIN(count - done, RTK_COUNT(meets_alternative));
+        for (size_t i = 0; i < condition->count; i++) {
+            if (i == 0 || comparisons[i].starts_alternative) memset(meets_alternative, true, block);
+            keep_rows_meeting(&comparisons[i], &bound[i], first + done, block, meets_alternative);
+            if (i + 1 < condition->count && !comparisons[i + 1].starts_alternative) continue;
+            for (size_t row = 0; row < block; row++) meets[done + row] |= meets_alternative[row];
         }
-        start = end;
     }
     rtk_float_mode_restore(callers_mode);
 }

@@ -101,4 +101,23 @@ TEST(any_row_means_the_first_that_meets_it) {
     assert_in_range(met, 1000, 4500);
 }
 
-RUN_TESTS(CASE(any_row_means_the_first_that_meets_it))
+TEST(marks_are_on_the_rows_that_meet_it) {
+    Row rows[ROWS];
+    const rtk_sim sim = {.state = rows, .size = sizeof rows, .type = &Row_type};
+    for (uint64_t seed = 0; seed < 1500; seed++) {
+        rtk_rng rng = rtk_rng_split(2, seed);
+        for (int i = 0; i < ROWS; i++) rows[i] = random_row(&rng);
+
+        bool meets[ROWS];
+        rtk_condition any = random_condition(rng, &sim, "");
+        rtk_condition_mark(&any, &sim, 1, ROWS - 1, meets + 1);
+        for (int row = 1; row < ROWS; row++) {
+            char index[16];
+            snprintf(index, sizeof index, "[%d]", row);
+            rtk_condition one = random_condition(rng, &sim, index);
+            assert_int_equal(meets[row], rtk_condition_holds(&one, &sim));
+        }
+    }
+}
+
+RUN_TESTS(CASE(any_row_means_the_first_that_meets_it), CASE(marks_are_on_the_rows_that_meet_it))
