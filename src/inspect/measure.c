@@ -91,7 +91,7 @@ static bool parse_measure(rtk_measure *measure, const rtk_sim *sim, const rtk_al
     if (measure->text[measure->length - 1] != ')')
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "expected ) at the end");
 
-    text[length_without_final_spaces(text, measure->length - 1)] = 0;
+    text[length_without_final_spaces(measure->text, measure->length - 1)] = 0;
     const char *inside = bracket + 1 + strspn(bracket + 1, spaces);
     if (!*inside) return rtk_fail(error, RTK_ERROR_ARGUMENT, "there is nothing in the brackets");
     return measure->type == RTK_MEASURE_COUNT ? parse_count(measure, sim, inside, allocator, error)

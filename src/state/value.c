@@ -93,10 +93,10 @@ rtk_fit rtk_number_fit(const rtk_number *number, rtk_scalar scalar) {
                      number->exceeds_whole || magnitude_of(value) != number->whole ? outwards : RTK_EQUAL};
 }
 
-/* The fewest digits, from 6, that read back as the same value. */
-static void real_text(rtk_value value, char text[static RTK_VALUE_TEXT]) {
+/* The fewest digits, from `digits` on, that read back as the same value. */
+static void real_text(rtk_value value, int digits, char text[static RTK_VALUE_TEXT]) {
     snprintf(text, RTK_VALUE_TEXT, "NaN");
-    for (int digits = 6; digits <= 17 && !is_nan(value.real); digits++) {
+    for (; digits <= 17 && !is_nan(value.real); digits++) {
         snprintf(text, RTK_VALUE_TEXT, "%s", rtk_real_general(value.real, digits).text);
         rtk_number number;
         if (rtk_number_read(&(const char *){text}, &number) &&
@@ -105,9 +105,9 @@ static void real_text(rtk_value value, char text[static RTK_VALUE_TEXT]) {
     }
 }
 
-void rtk_value_text(rtk_value value, char text[static RTK_VALUE_TEXT]) {
+void rtk_value_text_from(rtk_value value, int digits, char text[static RTK_VALUE_TEXT]) {
     if (rtk_scalar_is_real(value.scalar))
-        real_text(value, text);
+        real_text(value, digits, text);
     else if (value.scalar == RTK_ENTITY)
         rtk_entity_text((rtk_entity){(uint32_t)value.integer, (uint32_t)(value.integer >> 32)}, text);
     else if (value.scalar == RTK_BOOL && value.integer < 2)
@@ -116,4 +116,8 @@ void rtk_value_text(rtk_value value, char text[static RTK_VALUE_TEXT]) {
         snprintf(text, RTK_VALUE_TEXT, "%" PRId64, (int64_t)value.integer);
     else
         snprintf(text, RTK_VALUE_TEXT, "%" PRIu64, value.integer);
+}
+
+void rtk_value_text(rtk_value value, char text[static RTK_VALUE_TEXT]) {
+    rtk_value_text_from(value, 6, text);
 }

@@ -64,5 +64,7 @@ rtk_fit rtk_number_fit(const rtk_number *number, rtk_scalar scalar);
 
 /* With enough digits to tell any two apart. */
 void rtk_value_text(rtk_value value, char text[static RTK_VALUE_TEXT]);
+/* The same, but a real is first tried with that many digits, which is quicker if it mostly needs them. */
+void rtk_value_text_from(rtk_value value, int digits, char text[static RTK_VALUE_TEXT]);
 
 #endif

@@ -10,6 +10,7 @@
 #include "state/enums.h"
 #include "state/text.h"
 
+#include <float.h>
 #include <stdio.h>
 
 #define DIGITS "0123456789"
@@ -41,12 +42,38 @@ static size_t count_of(span text, const char *set) {
 }
 
 /* In either case. `word` is in small letters. */
-static bool is_word(span text, const char *word) {
+static bool is_start_of(span text, const char *word) {
     size_t i = 0;
     while (i < text.length && word[i] &&
            (text.bytes[i] == word[i] || (word[i] >= 'a' && text.bytes[i] == word[i] - 'a' + 'A')))
         i++;
-    return i == text.length && !word[i];
+    return i == text.length;
+}
+
+static bool is_word(span text, const char *word) { return is_start_of(text, word) && !word[text.length]; }
+
+/* A month, whole or cut short, or a word of a time such as "5 PM" or "2001-02-03T04:05Z". */
+static bool is_word_of_date(span word) {
+    static const char *const words[] = {"january", "february", "march",     "april",   "may",      "june",
+                                        "july",    "august",   "september", "october", "november", "december",
+                                        "am",      "pm",       "t",         "z"};
+    for (size_t i = 0; i < RTK_COUNT(words); i++)
+        if (is_word(word, words[i]) || (word.length >= 3 && is_start_of(word, words[i]))) return true;
+    return false;
+}
+
+/* A number, a date, a time or an amount. */
+static bool looks_like_quantity(span text) {
+    size_t exponents = 0;
+    for (size_t at = 0; at < text.length;) {
+        span word = {text.bytes + at, 0};
+        while (at + word.length < text.length && !is_one_of(word.bytes[word.length], DIGITS " .,:/+-%$()"))
+            word.length++;
+        const bool is_exponent = at && is_word(word, "e") && !exponents++;
+        if (word.length && !is_exponent && !is_word_of_date(word)) return false;
+        at += RTK_MAX(word.length, 1);
+    }
+    return count_of(text, DIGITS) > 0;
 }
 
 static bool would_be_misread(span text) {
@@ -62,10 +89,7 @@ static bool would_be_misread(span text) {
     if (are_same(text, span_of("None"))) return true;
     if (text.length > 2 && is_word((span){text.bytes, 2}, "0x")) return true;
 
-    /* A number, a date, a time or an amount. */
-    const size_t exponents = count_of(text, "eE");
-    return count_of(text, DIGITS) && exponents <= 1 && !is_one_of(*text.bytes, "eE") &&
-           count_of(text, DIGITS " .,:/+-%$()") + exponents == text.length;
+    return looks_like_quantity(text);
 }
 
 /* A byte that is not UTF-8, or a control character that lays out no text, is spelled as \xc3. */
@@ -163,8 +187,10 @@ static void put_value(rtk_packer *out, rtk_value value, const rtk_enum *names) {
         put_text(out, span_of(text), "");
     } else if (rtk_scalar_is_real(value.scalar) && fabs(value.real) == HUGE_VAL) {
         put_plain(out, value.real < 0 ? "-Inf" : "Inf");
+    } else if (value.scalar == RTK_BOOL) {
+        put_plain(out, value.integer ? "TRUE" : "FALSE");
     } else {
-        rtk_value_text(value, text);
+        rtk_value_text_from(value, value.scalar == RTK_F64 ? DBL_DIG : FLT_DIG, text);
         put_plain(out, text);
     }
 }

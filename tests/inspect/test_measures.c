@@ -154,6 +154,7 @@ TEST(mistakes_are_refused_with_their_cause) {
         {"max(Sheep.mother)", "a handle"},
         {"count(Sheep#0.wool > 1)", "all its rows"}};
     rtk_world *world = new_meadow();
+    run_ticks(world, 1);
     const rtk_sim sim = rtk_world_sim(world);
     test_heap heap = {0};
     const rtk_allocator allocator = heap_allocator(&heap);

@@ -55,6 +55,9 @@ TEST(text_stays_text) {
                                            {"007", "'007"},
                                            {"1/2", "'1/2"},
                                            {"NA", "'NA"},
+                                           {"1-Jan", "'1-Jan"},
+                                           {"1-Jam", "1-Jam"},
+                                           {"1e2e3", "1e2e3"},
                                            {"\xc3\xa9\xff\r", "\xc3\xa9\\xff\\x0d"}};
     for (size_t i = 0; i < COUNT(texts); i++) {
         snprintf(note.name, sizeof note.name, "%s", texts[i][0]);
