@@ -7,7 +7,7 @@ install_for_example aquarium
 install_for_example physics
 install_for_example platformer
 install_for_example lua
-install_packages libsdl2-dev xvfb xauth xdotool imagemagick x11-apps
+install_packages libsdl2-dev xvfb xauth xdotool imagemagick x11-apps gnuplot-nox
 if [[ ${1:-} != --inside ]]; then exec xvfb-run -a -s "-screen 0 1280x720x24" "$0" --inside; fi
 
 work=$(mktemp -d)
@@ -67,6 +67,14 @@ convert "$work/why.png" -strip -colors 255 PNG8:aquarium-why.png
 
 "$root/build/pictures/examples/fire" --headless --autoplay --ticks 660 --screenshot "$work/fire.png"
 convert "$work/fire.png" -resize 800x -strip -quality 85 fire.jpg
+
+sweep=("$root/build/pictures/examples/fire" --columns 128 --seeds 1..1000 --vary density=0.53..0.66:0.01
+       --find 'Tally.burning == 0' --ticks 20000)
+"${sweep[@]}" --measure Front.crossed --out "$work/fire.csv"
+"$root/examples/fire/threshold.sh" "$work/fire.csv" threshold.png
+play "${sweep[@]}" --row 10934
+shoot fire-odd
+stop
 
 "$root/build/pictures/examples/physics" --headless --autoplay --ticks 100 --screenshot "$work/physics.png"
 convert "$work/physics.png" -resize 800x -strip -quality 85 physics.jpg

@@ -5,6 +5,10 @@ add_suite(fire test_fire.c fire-rules)
 add_suite(swarm test_swarm.c swarm-rules)
 add_script(examples ${examples_dir})
 
+if(TARGET fire AND RETICK_SWEEP)
+    add_script(many_runs $<TARGET_FILE:fire>)
+endif()
+
 add_executable(soak soak.c)
 target_link_libraries(soak PRIVATE swarm-rules)
 add_check(soak soak 30 2 1)
