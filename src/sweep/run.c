@@ -167,6 +167,7 @@ static void record(void *context, uint64_t number, rtk_worker *worker) {
     const recording *job = context;
     rtk_options options = rtk_plan_enter(job->plan, job->run);
     options.ticks = RTK_MIN(options.ticks, job->last_tick);
+    options.check &= job->last_tick == INT64_MAX; /* the checker would go on to the tick after it */
     options.record = job->path;
     options.force = true;
     const rtk_run_outcome outcome = rtk_run_play(job->plan, job->run, &options, worker, NULL);
@@ -190,13 +191,15 @@ bool rtk_run_errand(const rtk_work *work, rtk_error *error) {
 
 bool rtk_record_run(const rtk_plan *plan, uint64_t run, int64_t last_tick, const char *path,
                     rtk_run_outcome *outcome, rtk_error *error) {
+    /* Waiting for the disk must not pass for a hang, or a row would open at the wrong tick. */
+    const double disk_seconds = plan->options.row ? 3 : 0;
     recording job = {plan, run, last_tick, path, outcome};
     return rtk_run_errand(&(rtk_work){.context = &job,
                                       .run = record,
                                       .finished = take_outcome,
                                       .count = 1,
                                       .workers = 1,
-                                      .hang_seconds = rtk_plan_hang_seconds(plan),
+                                      .hang_seconds = rtk_plan_hang_seconds(plan) + disk_seconds,
                                       .is_quiet = true,
                                       .allocator = plan->game->allocator},
                           error);
