@@ -6,6 +6,7 @@
 #include "sweep/progress.h"
 #include "sweep/reuse.h"
 #include "sweep/row.h"
+#include "sweep/shrink.h"
 
 typedef struct {
     rtk_ranks ranks;
@@ -210,6 +211,8 @@ bool rtk_sweep_game(const rtk_game *game, rtk_options *options, int *status) {
     if (rtk_available_loader()) {
         rtk_tell(&game->reporter, RTK_ERROR_ARGUMENT,
                  "a sweep cannot run under live reload; run the game itself");
+    } else if (options->shrink) {
+        *status = rtk_shrink(game, options);
     } else if (!options->row) {
         *status = run_sweep(game, options, __builtin_frame_address(0));
     } else if (rtk_row_open(game, options, &problem)) {

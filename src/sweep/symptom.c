@@ -1,5 +1,6 @@
 #include "sweep/symptom.h"
 
+#include "state/hash.h"
 #include "state/number.h"
 
 #include <retick/random.h>
@@ -37,6 +38,8 @@ rtk_symptom rtk_symptom_of_error(const rtk_error *error) {
                                   error->message);
 }
 
-rtk_symptom rtk_symptom_of_crash(int ending, uint64_t place) {
-    return (rtk_symptom){RTK_SYMPTOM_CRASH, rtk_rng_split(place, (uint64_t)ending)};
+rtk_symptom rtk_symptom_of_job(const rtk_job_result *result) {
+    if (result->ending == RTK_JOB_HUNG) return (rtk_symptom){.sort = RTK_SYMPTOM_HANG};
+    return (rtk_symptom){RTK_SYMPTOM_CRASH,
+                         rtk_hash_bytes(result->cause, strlen(result->cause), result->place)};
 }

@@ -3,7 +3,7 @@
 #ifndef RETICK_SRC_SYMPTOM_H
 #define RETICK_SRC_SYMPTOM_H
 
-#include <retick/base.h>
+#include "sweep/work.h"
 
 typedef enum {
     RTK_SYMPTOM_NONE,
@@ -23,8 +23,8 @@ typedef struct {
 rtk_symptom rtk_symptom_of_message(rtk_symptom_sort sort, const char *message);
 /* The same, for a failure or a divergence. */
 rtk_symptom rtk_symptom_of_error(const rtk_error *error);
-/* `ending` is the signal or the exit status. `place` is from crash_place.h, or 0. */
-rtk_symptom rtk_symptom_of_crash(int ending, uint64_t place);
+/* Of a job that has crashed or hung. The cause of a crash is its signal or exit status, and its place. */
+rtk_symptom rtk_symptom_of_job(const rtk_job_result *result);
 
 static inline bool rtk_symptom_is_same(rtk_symptom a, rtk_symptom b) {
     return a.sort == b.sort && a.cause == b.cause;
