@@ -19,6 +19,7 @@ endif()
 
 if(TARGET platformer)
     add_script(platformer $<TARGET_FILE:platformer>)
+    add_script(platformer_bug $<TARGET_FILE:platformer>)
     add_suite(platformer_rewind test_platformer.c platformer-rules retick::sdl2)
     foreach(file menu.c rewind.c sound.c)
         target_sources(test_platformer_rewind PRIVATE ${PROJECT_SOURCE_DIR}/examples/platformer/${file})

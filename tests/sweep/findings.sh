@@ -21,18 +21,19 @@ sweep 0
 [[ ! -e findings ]] || fail "there is a folder with nothing to keep"
 
 # Each mishap happens at two ticks and with two seeds, and is one finding.
-mishaps=(--check --vary "Trial.mishap=NOTHING,CRASH,FAIL,DIVERGE,EXIT" --vary "Trial.at=7,12")
+mishaps=(--vary "Trial.mishap=NOTHING,CRASH,FAIL,EXIT" --vary "Trial.at=7,12")
 sweep 1 "${mishaps[@]}" --threads 3
-has findings "crashed-16 crashed-4 diverged-12 failed-8"
-gives 3 "" eval "$(command_for replay crashed-16) --headless"
-gives 1 "Trial*sum" eval "$(command_for replay diverged-12) --headless"
+has findings "crashed-12 crashed-4 failed-8"
+gives 3 "" eval "$(command_for replay crashed-12) --headless"
 gives 2 "told to fail" eval "$(command_for replay failed-8) --headless --ticks 20"
+gives 0 "ticks=7" eval "$(command_for shrink failed-8)"
+rm findings/*-small.rtk
 
 # With a file, or with one worker, it finds its own recordings again. So it does when the file is complete.
 before=$(ls -i findings)
 for _ in 1 2; do
     sweep 1 "${mishaps[@]}" --threads 1 --out runs.csv
-    [[ $(ls -i findings) == "$before" && $(grep -c "^  shrink: " said) == 4 ]] || fail "the findings differ: $(<said)"
+    [[ $(ls -i findings) == "$before" && $(grep -c "^  shrink: " said) == 3 ]] || fail "the findings differ: $(<said)"
 done
 
 # A recording that is missing is made again, and a file in the way stays.
@@ -40,7 +41,7 @@ rm findings/crashed-*
 taken=$(echo findings/failed-*)
 echo mine >"$taken"
 sweep 1 "${mishaps[@]}" --out runs.csv --force
-has findings "crashed-16 crashed-4 diverged-12 failed-8 failed-8"
+has findings "crashed-12 crashed-4 failed-8 failed-8"
 [[ $(<"$taken") == mine ]] || fail "$taken was replaced"
 
 # The commands have the game's flags as that run had them.
@@ -48,6 +49,10 @@ sweep 0 --vary size=2,3 --vary chatter=false --weight 4 --find "Trial.x == 5" --
 has "my finds" found-0
 gives 0 "found=5" eval "$(command_for replay found-0) --headless"
 [[ $(command_for replay found-0) == *" --weight 4 --size 2 --replay "* ]] || fail "the flags are wrong: $(<said)"
+
+sweep 1 --check --set Trial.mishap=DIVERGE --findings checks
+has checks diverged-0
+gives 1 "Trial.sum was" eval "$(command_for replay diverged-0) --headless"
 
 sweep 1 --set Trial.mishap=HANG --hang-after-ms 300 --threads 2 --findings hangs
 has hangs hung-0
