@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Usage: sweeps.sh TRIAL_GAME EXAMPLES. Sweeps from the command line, with runs alone as the model.
+# Usage: sweeps.sh TRIAL_GAME EXAMPLES [INSTRUMENTATION]. Sweeps from the command line, with runs alone as the model.
 set -euo pipefail
 source "$(dirname "$0")/../support/shell.sh"
-game=$1 examples=$2
+game=$1 examples=$2 instrumentation=${3:-}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -102,6 +102,14 @@ each_row_is_a_run_alone() {
     verifies "$(line_of 70)" "${plain[@]}" --vary Trial.x=1..70 --ticks 9 --row 69 --headless
 }
 
+a_worker_is_reused() {
+    for _ in 1 2 3 4 5; do # a busy machine can make the rehearsal look long
+        sweep 0 "$game" --seeds 1..64 --ticks 1 --threads 1 --tell-process
+        (($(grep ^process said | sort -u | wc -l) != 1)) || return 0
+    done
+    fail "one worker should have played every run"
+}
+
 state_outside_the_game_does_not_reach_the_next_run() {
     local place
     for place in statics stack heap rand drand48; do
@@ -111,13 +119,8 @@ state_outside_the_game_does_not_reach_the_next_run() {
 }
 
 workers_and_shards_give_the_same_rows() {
-    local flags=(--seeds 1..35 --vary "size=1,2" --ticks 9 --every 4 --autoplay --measure Trial.sum --measure Trial.x) shard processes
-    for _ in 1 2 3 4 5; do # a busy machine can make the rehearsal look long
-        sweep 0 "$game" "${flags[@]}" --threads 1 --tell-process
-        processes=$(grep ^process said | sort -u | wc -l)
-        ((processes > 1)) || break
-    done
-    equal "$processes" 1
+    local flags=(--seeds 1..35 --vary "size=1,2" --ticks 9 --every 4 --autoplay --measure Trial.sum --measure Trial.x) shard
+    sweep 0 "$game" "${flags[@]}" --threads 1
     mv rows whole
     sweep 0 "$game" "${flags[@]}" --threads 3 --out three.csv
     cmp whole three.csv
@@ -149,6 +152,9 @@ a_run_that_ends_early_says_so_and_can_be_opened() {
 the_plan_has_every_combination
 bad_plans_are_refused
 each_row_is_a_run_alone
-state_outside_the_game_does_not_reach_the_next_run
+if [[ -z $instrumentation ]]; then # whose own statics make every run take a new process
+    a_worker_is_reused
+    state_outside_the_game_does_not_reach_the_next_run
+fi
 workers_and_shards_give_the_same_rows
 a_run_that_ends_early_says_so_and_can_be_opened
