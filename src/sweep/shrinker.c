@@ -46,9 +46,9 @@ static bool propose(search_state *search, uint64_t number) {
     rtk_script *candidate = &search->candidate;
     if (!rtk_pass_propose(&search->pass, number, &shrinker->cutter, best, candidate)) return false;
 
-    const int64_t changed = candidate->end - rtk_script_shared_tick(best, candidate),
-                  most =
-                      candidate->cues.count < best->cues.count ? shrinker->cutter.original->end : best->end;
+    const int64_t changed = candidate->end - rtk_script_shared_tick(best, candidate);
+    int64_t most = shrinker->cutter.original->end;
+    if (candidate->cues.count == best->cues.count) most = RTK_MAX(candidate->end, best->end - 1);
     candidate->end = RTK_MIN(candidate->end + LEAST_GRACE + changed / 4, most);
     return true;
 }
