@@ -6,6 +6,7 @@
 #include <retick/flags.h>
 #include <retick/gl.h>
 #include <retick/glfw.h>
+#include <retick/sweep.h>
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
@@ -155,7 +156,10 @@ int main(int argc, char **argv) {
     if (!rtk_flags_parse(&desc.options, &usage, argc, argv, &error)) return report(&error);
     if (desc.options.help) return RTK_EXIT_OK;
 
-    const int status = start(&game, &desc, &error) ? play(&game, &desc.options) : report(&error);
+    int status;
+    if (rtk_sweep_take_over(&desc, &usage, argc, argv, &status)) return status;
+
+    status = start(&game, &desc, &error) ? play(&game, &desc.options) : report(&error);
     rtk_gl_painter_destroy(game.painter);
     rtk_debugger_destroy(game.debugger);
     rtk_player_destroy(game.player);

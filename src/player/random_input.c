@@ -156,7 +156,7 @@ static void press(const rtk_field *field, device source, rtk_box bounds, rtk_rng
         draw_text(&rng, bytes, RTK_MAX(rtk_field_text_size(field), 1));
     } else if (scalar == RTK_BOOL) {
         *bytes = 1;
-    } else if (scalar != RTK_ENTITY) {
+    } else if (scalar >= RTK_I8 && scalar <= RTK_U64) {
         store_integer(field, draw_integer(&rng, source, scalar, rtk_value_load(scalar, bytes).integer),
                       bytes);
     }

@@ -125,6 +125,18 @@ TEST(the_order_of_asking_does_not_matter) {
     check_plausible(&pad);
 }
 
+/* A sweep's rows, and a seed in a bug report, depend on this. */
+TEST(a_seed_gives_the_same_input_on_every_machine) {
+    uint64_t hash = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        Pad pad;
+        move(&(rtk_random_input){0}, seed, 0, 3000, &pad);
+        for (size_t i = 0; i < offsetof(Pad, word) + sizeof pad.word; i++)
+            hash = rtk_rng_split(hash, ((const uint8_t *)&pad)[i]);
+    }
+    assert_int_equal(hash, UINT64_C(0x4cae3159206f5f60));
+}
+
 static void hold(rtk_world *world, uint32_t source, const Pad *pad) {
     if (source == 1) *rtk_world_edit_global(world, Pad) = *pad;
 }
@@ -176,5 +188,5 @@ TEST(a_game_with_nothing_to_play_is_refused) {
 
 RUN_TESTS(CASE(values_are_plausible_and_change_one_at_a_time),
           CASE(there_are_taps_and_long_holds_and_seeds_differ_in_pace),
-          CASE(the_order_of_asking_does_not_matter), CASE(a_player_records_it_and_the_checker_agrees),
-          CASE(a_game_with_nothing_to_play_is_refused))
+          CASE(the_order_of_asking_does_not_matter), CASE(a_seed_gives_the_same_input_on_every_machine),
+          CASE(a_player_records_it_and_the_checker_agrees), CASE(a_game_with_nothing_to_play_is_refused))
