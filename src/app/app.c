@@ -5,6 +5,7 @@
 #include "player/loader.h"
 #include "player/options.h"
 #include "sweep/game.h"
+#include "sweep/launcher.h"
 
 #include <signal.h>
 
@@ -413,7 +414,10 @@ int rtk_app_run(const rtk_app_desc *given, int argc, char **argv) {
     const rtk_usage usage = {desc.name, desc.about, desc.flags, desc.flag_count};
     rtk_error problem;
     int status = RTK_EXIT_OK;
-    if (!rtk_flags_parse(&desc.options, &usage, argc, argv, &problem)) return refuse(&desc, &problem);
+    if (!rtk_flags_parse(&desc.options, &usage, argc, argv, &problem)) {
+        rtk_let_rank_0_refuse_first();
+        return refuse(&desc, &problem);
+    }
     if (desc.options.help || is_taken_over(&desc, &usage, argc, argv, &status)) return status;
 
     rtk_app *app;

@@ -33,6 +33,10 @@ rtk_ranks rtk_launched_ranks(void) {
     return ranks;
 }
 
+void rtk_let_rank_0_refuse_first(void) {
+    if (rtk_launched_ranks().rank) rtk_thread_sleep(TIME_FOR_RANK_0);
+}
+
 bool rtk_stand_alone(rtk_ranks *ranks, bool has_own_files, const char *obstacle, rtk_error *error) {
     const int count = ranks->count;
     ranks->count = 1;
@@ -41,8 +45,7 @@ bool rtk_stand_alone(rtk_ranks *ranks, bool has_own_files, const char *obstacle,
         return true;
     }
 
-    /* mpirun kills all ranks when one fails, which must not be before rank 0 has said why. */
-    if (ranks->rank) rtk_thread_sleep(TIME_FOR_RANK_0);
+    rtk_let_rank_0_refuse_first();
     return rtk_fail(error, RTK_ERROR_ARGUMENT,
                     "%d ranks cannot share this sweep, since %s. Start one process, or give each its own "
                     "--shard and --out",

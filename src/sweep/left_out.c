@@ -2,6 +2,7 @@
 #include "base/support.h"
 #include "player/options.h"
 #include "sweep/game.h"
+#include "sweep/launcher.h"
 
 static int refuse(rtk_reporter reporter) {
     rtk_tell(
@@ -9,6 +10,8 @@ static int refuse(rtk_reporter reporter) {
         "this Retick was built without sweeps and shrinking, which need RETICK_SWEEP, recordings and fork()");
     return RTK_EXIT_FAILURE;
 }
+
+void rtk_let_rank_0_refuse_first(void) {}
 
 bool rtk_sweep_game(const rtk_game *game, rtk_options *options, int *status) {
     (void)options;
