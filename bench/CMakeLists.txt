@@ -21,3 +21,11 @@ add_custom_command(OUTPUT ${chipmunk} DEPENDS ${RETICK_CHIPMUNK_LIBRARY}
 target_sources(bench PRIVATE ${chipmunk})
 target_include_directories(bench SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 target_link_libraries(bench PRIVATE ${chipmunk} ${LUA_LIBRARIES})
+
+add_executable(sweep-game programs/sweep_game.c)
+target_compile_definitions(sweep-game PRIVATE _GNU_SOURCE)
+target_compile_options(sweep-game PRIVATE -O2)
+target_link_libraries(sweep-game PRIVATE retick::retick)
+add_dependencies(bench sweep-game)
+set_source_files_properties(sweep.c PROPERTIES
+    COMPILE_DEFINITIONS "SWEEP_GAME=\"$<TARGET_FILE:sweep-game>\";SWEEP_HAS_MPI=$<BOOL:${RETICK_MPI}>")

@@ -55,6 +55,7 @@ void bench_story(void);
 void bench_trails(void);
 void bench_heap_alloc(void);
 void bench_heaps(void);
+void bench_sweeps(void);
 
 RTK_END_
 #endif

@@ -105,6 +105,7 @@ int main(int argc, char **argv) {
     bench_trails();
     bench_heap_alloc();
     bench_heaps();
+    bench_sweeps();
     if (!rows_printed) fprintf(stderr, "bench: no row starts with \"%s\"\n", prefix);
     return rows_printed ? 0 : 2;
 }
