@@ -150,14 +150,15 @@ static void press(const rtk_field *field, device source, rtk_box bounds, rtk_rng
         const float real =
             draw_real(&rng, source, is_y ? bounds.low.y : bounds.low.x, is_y ? bounds.high.y : bounds.high.x);
         rtk_value_store((rtk_value){.scalar = scalar, .real = real}, bytes);
-    } else if (field->names) {
-        store_integer(field, draw_named(&rng, field->names, rtk_value_load(scalar, bytes).integer), bytes);
-    } else if (scalar == RTK_CHAR) {
+    } else if (scalar == RTK_CHAR && !field->names) {
         draw_text(&rng, bytes, RTK_MAX(rtk_field_text_size(field), 1));
     } else if (scalar == RTK_BOOL) {
         *bytes = 1;
-    } else if (scalar >= RTK_I8 && scalar <= RTK_U64) {
-        store_integer(field, draw_integer(&rng, source, scalar, rtk_value_load(scalar, bytes).integer),
+    } else if (scalar <= RTK_U64) {
+        const uint64_t held = rtk_value_load(scalar, bytes).integer;
+        store_integer(field,
+                      field->names ? draw_named(&rng, field->names, held)
+                                   : draw_integer(&rng, source, scalar, held),
                       bytes);
     }
 }
