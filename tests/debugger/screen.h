@@ -93,6 +93,19 @@ static inline void read_screen(screen *seen, const rtk_mesh *mesh) {
             (size_t)snprintf(seen->text + length, sizeof seen->text - length, "%s|", seen->phrases[i].text);
 }
 
+/* Plays frames of one tick's length on a made-up clock, and reads the last. Gives its triangles. */
+static inline const rtk_mesh *play_frames(screen *seen, rtk_player *player, rtk_debugger *debugger,
+                                          const rtk_view *view, int64_t *now, int count) {
+    const rtk_mesh *mesh;
+    do {
+        *now += RTK_SECOND / rtk_player_get_status(player).tick_rate;
+        OK(rtk_player_frame(player, &error));
+        mesh = rtk_debugger_draw(debugger, view);
+    } while (--count > 0);
+    read_screen(seen, mesh);
+    return mesh;
+}
+
 /* A point in the first letter of `text`, where that begins a phrase or follows two spaces in one. */
 static inline rtk_vec2 point_at_text(const screen *seen, const char *text) {
     for (const phrase *each = seen->phrases; each < seen->phrases + seen->count; each++) {

@@ -50,12 +50,7 @@ static bool project(void *user, rtk_vec3 position, rtk_vec2 *pixel) {
 static const rtk_view view = {.size = {1280, 720}, .project = project};
 
 static void frames(int count) {
-    while (count-- > 0) {
-        game.now += RTK_SECOND / TICK_RATE;
-        OK(rtk_player_frame(game.player, &error));
-        game.mesh = rtk_debugger_draw(game.debugger, &view);
-    }
-    read_screen(&game.seen, game.mesh);
+    game.mesh = play_frames(&game.seen, game.player, game.debugger, &view, &game.now, count);
 }
 
 static bool give(rtk_input input) { return rtk_debugger_handle(game.debugger, &input); }

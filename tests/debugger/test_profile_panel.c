@@ -59,12 +59,8 @@ static void setup(rtk_world *world, void *user) {
 }
 
 static void frames(int count) {
-    while (count-- > 0) {
-        game.now += RTK_SECOND / TICK_RATE;
-        OK(rtk_player_frame(game.player, &error));
-        game.mesh = rtk_debugger_draw(game.debugger, &(rtk_view){.size = {1280, 720}});
-    }
-    read_screen(&game.seen, game.mesh);
+    game.mesh = play_frames(&game.seen, game.player, game.debugger, &(rtk_view){.size = {1280, 720}},
+                            &game.now, count);
 }
 
 static void click_at(rtk_vec2 pointer) {

@@ -92,13 +92,7 @@ static struct {
 static int64_t tick(void) { return rtk_timeline_tick(rtk_player_timeline(game.player)); }
 
 static void frames(int count) {
-    const rtk_mesh *mesh = NULL;
-    while (count-- > 0) {
-        game.now += RTK_SECOND / TICK_RATE;
-        OK(rtk_player_frame(game.player, &error));
-        mesh = rtk_debugger_draw(game.debugger, &(rtk_view){.size = {1280, 720}});
-    }
-    read_screen(&game.seen, mesh);
+    play_frames(&game.seen, game.player, game.debugger, &(rtk_view){.size = {1280, 720}}, &game.now, count);
 }
 
 static void tap_at(rtk_key key, rtk_vec2 pointer) {
