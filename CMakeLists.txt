@@ -19,7 +19,7 @@ option(RETICK_DEBUGGER "Build the canvas, the debugger and the runner, which nee
 option(RETICK_LIVE "Build live reload, which needs Linux, the player and recordings" ON)
 option(RETICK_TOOL "Build the retick tool, which needs recordings and jansson" ${PROJECT_IS_TOP_LEVEL})
 option(RETICK_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(RETICK_BENCHMARKS "Build the benchmarks, which need EnTT and OpenMP" OFF)
+option(RETICK_BENCHMARKS "Build the benchmarks, which need EnTT, OpenMP, Lua and Chipmunk" OFF)
 option(RETICK_FUZZERS "Link the fuzz targets with libFuzzer" OFF)
 option(RETICK_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(RETICK_WERROR "Treat warnings in the library as errors" OFF)

@@ -133,6 +133,7 @@ bool rtk_heap_create(const rtk_heap_desc *desc, rtk_heap **result, rtk_error *er
                               .keeps_past = !desc->save,
                               .region = get_region,
                               .resize = resize_region,
+                              .claim_globals = rtk_heap_claim_globals,
                               .begin_set_up = begin_set_up,
                               .end_set_up = end_set_up,
                               .begin_step = begin_step,

@@ -54,9 +54,9 @@ void rtk_joining_after_frame(rtk_player *player) {
     if (joining->is_set_up_for_host && joining->shares_constants) rtk_joining_restore(player);
     if (!joining->is_remade || !has_own_game(player)) return;
 
-    /* Two heaps take turns with their globals, which go to the one whose regions were last looked at. */
-    const rtk_sim *sim = &player->simulation.sim;
-    for (uint32_t i = 0; sim->heap && i < rtk_sim_region_count(sim); i++) rtk_sim_region(sim, i);
+    /* The guest's own game is about to be drawn. */
+    rtk_heap *heap = player->simulation.sim.heap;
+    if (heap) rtk_local_of(heap)->claim_globals(heap);
 }
 
 void rtk_joining_make_room(void *user) {

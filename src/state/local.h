@@ -22,6 +22,10 @@ typedef struct {
     rtk_region (*region)(rtk_heap *heap, uint32_t index);
     bool (*resize)(rtk_heap *heap, uint32_t index, size_t size, rtk_error *error);
 
+    /* Heaps that share globals take turns with them. A step does this too, and so does asking for their
+     * region. */
+    void (*claim_globals)(rtk_heap *heap);
+
     /* Before set-up that may run more than once. Each later call puts the heap back as the first found it. */
     bool (*begin_set_up)(rtk_heap *heap, rtk_error *error);
     /* Fails with the first mistake of the set-up. Once that is over, it does nothing. */
