@@ -1,5 +1,6 @@
 #include "sweep/plan.h"
 
+#include "base/file.h"
 #include "player/options.h"
 #include "state/hash.h"
 #include "state/number.h"
@@ -47,6 +48,8 @@ static bool check_options(const rtk_options *options, rtk_error *error) {
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "a sweep needs --ticks, so that every run ends");
     if (options->has_seed && options->seeds)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "use only one of --seed and --seeds");
+    if (options->out && options->load && rtk_file_is_same(options->out, options->load))
+        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--out cannot replace the file that --load is reading");
     const rtk_options alone = options_of_a_run(*options);
     return rtk_options_check(&alone, error);
 }
