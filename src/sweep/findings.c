@@ -37,7 +37,7 @@ static bool make_folder(const rtk_findings *findings, rtk_error *error) {
 bool rtk_findings_begin(rtk_findings *findings, const rtk_plan *plan, rtk_measures *measures,
                         uint64_t identity, rtk_error *error) {
     const char *folder = plan->options.findings;
-    if (!folder && !plan->options.random_input) return true;
+    if (!rtk_plan_keeps_findings(plan)) return true;
     findings->plan = plan;
     findings->folder = folder ? folder : "findings";
     findings->identity = identity ^ rtk_modules_hash(&(uintptr_t){(uintptr_t)make_folder}, 1);

@@ -43,6 +43,12 @@ static inline const rtk_flag *rtk_game_flag(const rtk_game *game, const char *na
     return NULL;
 }
 
+/* How long a tick may take before its run has hung. */
+static inline uint32_t rtk_hang_ms(const rtk_options *options) {
+    enum { DEFAULT_MS = 10000 };
+    return options->hang_after_ms ? options->hang_after_ms : DEFAULT_MS;
+}
+
 /* As rtk_sweep_take_over(), for options that ask for many runs. */
 bool rtk_sweep_game(const rtk_game *game, rtk_options *options, int *status);
 

@@ -238,9 +238,10 @@ static uint64_t hash_flag(const rtk_flag *flag, uint64_t hash) {
 uint64_t rtk_plan_hash(const rtk_plan *plan, uint64_t hash) {
     const rtk_game *game = plan->game;
     const rtk_options *options = &plan->options;
-    const uint64_t numbers[] = {plan->first_seed,  plan->seed_count,         plan->shard,
-                                plan->shard_count, (uint64_t)options->ticks, options->every,
-                                options->autoplay, options->random_input,    options->check};
+    const uint64_t numbers[] = {
+        plan->first_seed,         plan->seed_count,     plan->shard,          plan->shard_count,
+        (uint64_t)options->ticks, options->every,       options->autoplay,    options->random_input,
+        options->check,           options->history_mib, rtk_hang_ms(options), rtk_plan_keeps_findings(plan)};
     const char *texts[] = {game->name, game->build, game->rules, options->find, rtk_plan_measures(plan)};
 
     hash = rtk_hash_bytes(numbers, sizeof numbers, hash);

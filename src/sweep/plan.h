@@ -6,7 +6,7 @@
 #include "sweep/game.h"
 #include "sweep/values.h"
 
-enum { RTK_DEFAULT_HANG_SECONDS = 10, RTK_MOST_RUNS = 100 * 1000 * 1000, RTK_MOST_ROWS = 1000 * 1000 * 1000 };
+enum { RTK_MOST_RUNS = 100 * 1000 * 1000, RTK_MOST_ROWS = 1000 * 1000 * 1000 };
 
 /* One --vary. */
 typedef struct {
@@ -43,7 +43,11 @@ static inline const char *rtk_plan_measures(const rtk_plan *plan) {
 }
 
 static inline double rtk_plan_hang_seconds(const rtk_plan *plan) {
-    return plan->options.hang_after_ms ? plan->options.hang_after_ms / 1000.0 : RTK_DEFAULT_HANG_SECONDS;
+    return rtk_hang_ms(&plan->options) / 1000.0;
+}
+
+static inline bool rtk_plan_keeps_findings(const rtk_plan *plan) {
+    return plan->options.findings || plan->options.random_input;
 }
 
 /* The jobs are this shard's runs, numbered from 0. */

@@ -11,7 +11,7 @@
 #define NEWS_INTERVAL_NS (2 * RTK_SECOND)
 #define LEAST_HANG_SECONDS 0.25
 
-enum { DEFAULT_HANG_MS = 10000, REPEATS = 4, SUMMARY_SIZE = 80 };
+enum { REPEATS = 4, SUMMARY_SIZE = 80 };
 
 typedef struct {
     const rtk_game *game;
@@ -311,11 +311,10 @@ static bool shrink_until_interrupted(shrink_command *shrinking, rtk_error *error
 }
 
 int rtk_shrink(const rtk_game *game, const rtk_options *options) {
-    const uint32_t hang_ms = options->hang_after_ms ? options->hang_after_ms : DEFAULT_HANG_MS;
     shrink_command shrinking = {.game = game,
                                 .options = options,
                                 .work = {.workers = options->threads,
-                                         .hang_seconds = hang_ms / 1000.0,
+                                         .hang_seconds = rtk_hang_ms(options) / 1000.0,
                                          .is_quiet = true,
                                          .allocator = game->allocator},
                                 .original.allocator = game->allocator,

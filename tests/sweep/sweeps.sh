@@ -130,6 +130,16 @@ workers_and_shards_give_the_same_rows() {
     sort -s -t, -n -k1,1 shards | cmp - <(tail -n +2 whole)
 }
 
+# A full disk stops the sweep, and so leaves its ledger.
+flags_that_change_rows_make_another_sweep() {
+    local flags=(--seeds 1..60 --ticks 1 --out stopped.csv)
+    (trap '' XFSZ && ulimit -f 1 && sweep 2 "$game" "${flags[@]}")
+    refused "another sweep" "$game" "${flags[@]}" --hang-after-ms 5000
+    refused "another sweep" "$game" "${flags[@]}" --findings kept
+    refused "another sweep" "$game" "${flags[@]}" --history-mib 8
+    sweep 0 "$game" "${flags[@]}" --hang-after-ms 10000 --threads 1
+}
+
 a_run_that_ends_early_says_so_and_can_be_opened() {
     local flags=(--vary "Trial.mishap=NOTHING,FAIL,DIVERGE,EXIT,CRASH" --ticks 12 --check)
     sweep 1 "$game" "${flags[@]}"
@@ -158,4 +168,5 @@ if [[ -z $instrumentation ]]; then # whose own statics make every run take a new
     state_outside_the_game_does_not_reach_the_next_run
 fi
 workers_and_shards_give_the_same_rows
+[[ -n $instrumentation ]] || flags_that_change_rows_make_another_sweep # the full disk would spoil its files
 a_run_that_ends_early_says_so_and_can_be_opened
