@@ -170,6 +170,11 @@ static bool count_runs(rtk_plan *plan, rtk_error *error) {
 
     const rtk_options *options = &plan->options;
     const int64_t rows_of_a_run = options->every ? options->ticks / options->every : 1;
+    if (rows_of_a_run > RTK_MOST_ROWS_OF_A_RUN)
+        return rtk_fail(error, RTK_ERROR_LIMIT,
+                        "a run has %" PRId64 " rows, and the limit is %d; raise --every", rows_of_a_run,
+                        RTK_MOST_ROWS_OF_A_RUN);
+
     const double rows = (double)rtk_plan_job_count(plan) * (double)rows_of_a_run;
     return rows <= RTK_MOST_ROWS ||
            rtk_fail(error, RTK_ERROR_LIMIT, "this sweep has %s rows, and the limit is %d; raise --every",

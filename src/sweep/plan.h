@@ -8,6 +8,9 @@
 
 enum { RTK_MOST_RUNS = 100 * 1000 * 1000, RTK_MOST_ROWS = 1000 * 1000 * 1000 };
 
+/* A run's rows stay in memory until it ends, and are one record of the ledger. */
+enum { RTK_MOST_ROWS_OF_A_RUN = 10 * 1000 * 1000 };
+
 /* One --vary. */
 typedef struct {
     const char *name;

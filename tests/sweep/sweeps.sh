@@ -74,7 +74,8 @@ only one of --seed and|--seeds 1..2 --seed 1
 --record cannot go|--record file
 runs, and the limit|--seeds 0..18446744073709551615
 runs, and the limit|--vary Trial.x=1..4294967296 --vary Trial.sum=1..4294967296
-rows, and the limit|--ticks 9999999999 --every 1
+sweep has*rows, and the limit|--seeds 1..9999 --ticks 999999 --every 1
+a run has 10000001 rows|--ticks 10000001 --every 1
 set-up crashed*SIGABRT|--seeds 1..2 --size 13
 sise|--vary size=13,1 --vary sise=1
 runs of this sweep are 0 to 1|--seeds 1..2 --row 2
