@@ -1,6 +1,6 @@
-/* The ledger is a file beside the CSV, with a stamp that says whose it is, and then a journal of finished
- * jobs. It alone is the truth. The CSV follows it in large pieces, and on resuming is compared with what the
- * journal gives.
+/* The ledger is a file beside the CSV, with a stamp that says whose it is, and then a record of each finished
+ * job. It alone is the truth. The CSV follows it in large pieces, and on resuming is compared with what the
+ * records give.
  *
  * When no job is missing, the stamp moves to an extended attribute of the CSV, and the ledger is removed. So
  * the CSV's bytes do not depend on the build, and no file is left over. Each step may be the last before a
@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "recording/modules.h"
 #include "state/hash.h"
-#include "sweep/journal.h"
+#include "sweep/ledger_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,14 +54,14 @@ struct rtk_ledger {
     rtk_ledger_tally tally;
     bool was_complete;
 
-    FILE *temporary; /* holds the journal if the CSV is no regular file, such as a pipe */
-    rtk_journal journal;
+    FILE *temporary; /* holds the records if the CSV is no regular file, such as a pipe */
+    rtk_ledger_file file;
 
     int csv;
     uint64_t csv_size;     /* what has been written, or found to be there already */
     uint64_t old_csv_size; /* what it had when it was opened */
     rtk_bytes pending;     /* comes next in the CSV */
-    uint64_t updated_size; /* the journal's, when the CSV was last brought up to date */
+    uint64_t updated_size; /* the file's, when the CSV was last brought up to date */
     int64_t updated_ns;
     uint8_t piece[PIECE_SIZE];
 };
@@ -163,15 +163,15 @@ static bool write_pending(rtk_ledger *ledger, rtk_error *error) {
 
 /* Gives the CSV the rows of all jobs before the first that is missing. */
 static bool update_csv(rtk_ledger *ledger, rtk_error *error) {
-    for (const uint64_t end = rtk_ledger_next_missing(ledger, 0); ledger->journal.next_job < end;) {
+    for (const uint64_t end = rtk_ledger_next_missing(ledger, 0); ledger->file.next_job < end;) {
         size_t size;
-        const uint8_t *rows = rtk_journal_take_next(&ledger->journal, &size);
+        const uint8_t *rows = rtk_ledger_file_take_next(&ledger->file, &size);
         if (!rows) return fail_at(ledger, "read", ledger->path, error);
         if (!rtk_bytes_append(&ledger->allocator, &ledger->pending, rows, size))
             return rtk_fail_memory(error, "the ledger");
         if (ledger->pending.count >= PIECE_SIZE && !write_pending(ledger, error)) return false;
     }
-    ledger->updated_size = ledger->journal.size;
+    ledger->updated_size = ledger->file.size;
     ledger->updated_ns = rtk_clock_now(NULL);
     return write_pending(ledger, error);
 }
@@ -220,15 +220,15 @@ static bool open_complete(rtk_ledger *ledger, rtk_error *error) {
 static bool lock_ledger(rtk_ledger *ledger, uint64_t *size, rtk_error *error) {
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     struct stat status;
-    if (fcntl(ledger->journal.descriptor, F_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES))
+    if (fcntl(ledger->file.descriptor, F_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES))
         return refuse_as_taken(ledger, error);
-    if (fstat(ledger->journal.descriptor, &status) != 0) return fail_at(ledger, "read", ledger->path, error);
+    if (fstat(ledger->file.descriptor, &status) != 0) return fail_at(ledger, "read", ledger->path, error);
     *size = (uint64_t)status.st_size;
     return status.st_nlink > 0 || refuse_as_taken(ledger, error);
 }
 
 static bool write_stamp(rtk_ledger *ledger, rtk_error *error) {
-    return rtk_write_fully(ledger->journal.descriptor, &ledger->stamp, sizeof ledger->stamp) ||
+    return rtk_write_fully(ledger->file.descriptor, &ledger->stamp, sizeof ledger->stamp) ||
            fail_at(ledger, "write", ledger->path, error);
 }
 
@@ -237,7 +237,7 @@ static bool write_stamp(rtk_ledger *ledger, rtk_error *error) {
 static bool start_afresh(rtk_ledger *ledger, bool has_csv, rtk_error *error) {
     if (has_csv && !open_csv(ledger, O_RDWR | O_APPEND, error)) return false;
     if (has_csv && ftruncate(ledger->csv, 0) != 0) return fail_at(ledger, "write", ledger->csv_path, error);
-    if (ftruncate(ledger->journal.descriptor, 0) != 0) return fail_at(ledger, "write", ledger->path, error);
+    if (ftruncate(ledger->file.descriptor, 0) != 0) return fail_at(ledger, "write", ledger->path, error);
     return write_stamp(ledger, error) &&
            (has_csv || open_csv(ledger, O_RDWR | O_APPEND | O_CREAT | O_EXCL, error)) &&
            update_csv(ledger, error);
@@ -245,9 +245,9 @@ static bool start_afresh(rtk_ledger *ledger, bool has_csv, rtk_error *error) {
 
 static bool recover_jobs(rtk_ledger *ledger, uint64_t size, rtk_error *error) {
     for (;;) {
-        rtk_journal_record record;
+        rtk_ledger_record record;
         bool is_whole;
-        if (!rtk_journal_recover(&ledger->journal, size, &record, &is_whole))
+        if (!rtk_ledger_file_recover(&ledger->file, size, &record, &is_whole))
             return fail_at(ledger, "read", ledger->path, error);
         if (!is_whole) return true;
         if (!is_missing(ledger, record.job) || record.end >= RTK_RUN_END_COUNT)
@@ -269,7 +269,7 @@ static bool resume(rtk_ledger *ledger, uint64_t size, rtk_error *error) {
     ledger->old_csv_size = 0;
     if (ftruncate(ledger->csv, (off_t)ledger->csv_size) != 0)
         return fail_at(ledger, "write", ledger->csv_path, error);
-    return ftruncate(ledger->journal.descriptor, (off_t)ledger->journal.size) == 0 ||
+    return ftruncate(ledger->file.descriptor, (off_t)ledger->file.size) == 0 ||
            fail_at(ledger, "write", ledger->path, error);
 }
 
@@ -277,7 +277,7 @@ static bool open_files(rtk_ledger *ledger, bool force, rtk_error *error) {
     const bool may_create = force || !rtk_file_exists(ledger->csv_path);
     const int descriptor =
         open(ledger->path, O_RDWR | O_APPEND | O_CLOEXEC | (may_create ? O_CREAT : 0), 0666);
-    ledger->journal.descriptor = descriptor;
+    ledger->file.descriptor = descriptor;
     if (descriptor < 0 && errno == ENOENT && !may_create) return open_complete(ledger, error);
     if (descriptor < 0)
         return fail_at(ledger, "open", errno == ENOENT ? ledger->csv_path : ledger->path, error);
@@ -310,7 +310,7 @@ static bool open_stream(rtk_ledger *ledger, const char *path, rtk_error *error) 
 
     ledger->temporary = tmpfile();
     if (!ledger->temporary) return fail_at(ledger, "make", ledger->path, error);
-    ledger->journal.descriptor = fileno(ledger->temporary);
+    ledger->file.descriptor = fileno(ledger->temporary);
     return write_stamp(ledger, error) && update_csv(ledger, error);
 }
 
@@ -349,9 +349,9 @@ rtk_ledger *rtk_ledger_open(const rtk_ledger_desc *desc, rtk_error *error) {
     ledger->allocator = allocator;
     ledger->job_count = desc->job_count;
     memcpy(ledger->stamp.magic, MAGIC, sizeof ledger->stamp.magic);
-    ledger->csv = ledger->journal.descriptor = -1;
-    ledger->journal.allocator = &ledger->allocator;
-    ledger->journal.size = ledger->journal.scanned = sizeof ledger->stamp;
+    ledger->csv = ledger->file.descriptor = -1;
+    ledger->file.allocator = &ledger->allocator;
+    ledger->file.size = ledger->file.scanned = sizeof ledger->stamp;
     if (open_ledger(ledger, desc, error)) return ledger;
     rtk_ledger_close(ledger);
     return NULL;
@@ -366,11 +366,11 @@ const rtk_ledger_tally *rtk_ledger_tally_of(const rtk_ledger *ledger) { return &
 bool rtk_ledger_add(rtk_ledger *ledger, uint64_t job, rtk_run_end end, const void *rows, size_t size,
                     rtk_error *error) {
     assert(is_missing(ledger, job));
-    if (!rtk_journal_append(&ledger->journal, job, end, rows, size))
+    if (!rtk_ledger_file_append(&ledger->file, job, end, rows, size))
         return fail_at(ledger, "write", ledger->path, error);
     if (!note_finished(ledger, job, end, error)) return false;
 
-    const bool is_due = ledger->journal.size - ledger->updated_size >= PIECE_SIZE ||
+    const bool is_due = ledger->file.size - ledger->updated_size >= PIECE_SIZE ||
                         rtk_clock_now(NULL) - ledger->updated_ns >= UPDATE_INTERVAL;
     return !is_due || update_csv(ledger, error);
 }
@@ -394,11 +394,11 @@ void rtk_ledger_close(rtk_ledger *ledger) {
     if (ledger->csv >= 0) close(ledger->csv);
     if (ledger->temporary)
         fclose(ledger->temporary);
-    else if (ledger->journal.descriptor >= 0)
-        close(ledger->journal.descriptor);
+    else if (ledger->file.descriptor >= 0)
+        close(ledger->file.descriptor);
 
     const rtk_allocator allocator = ledger->allocator;
-    rtk_journal_free(&ledger->journal);
+    rtk_ledger_file_free(&ledger->file);
     rtk_array_free(&allocator, &ledger->missing);
     rtk_array_free(&allocator, &ledger->pending);
     rtk_free(&allocator, ledger, sizeof *ledger);

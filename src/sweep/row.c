@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "state/number.h"
-#include "sweep/probe.h"
+#include "sweep/preflight.h"
 #include "sweep/run.h"
 
 #include <errno.h>
@@ -112,9 +112,9 @@ static bool record_unnamed(const rtk_plan *plan, uint64_t run, int *file, int64_
 }
 
 static bool check_plan(const rtk_plan *plan, rtk_error *error) {
-    rtk_probe probe;
-    const bool is_fit = rtk_probe_plan(&probe, plan, error);
-    rtk_measures_free(&probe.measures);
+    rtk_preflight preflight;
+    const bool is_fit = rtk_preflight_check(&preflight, plan, error);
+    rtk_measures_free(&preflight.measures);
     return is_fit;
 }
 

@@ -2,7 +2,7 @@
 #include "player/loader.h"
 #include "sweep/findings.h"
 #include "sweep/ledger.h"
-#include "sweep/probe.h"
+#include "sweep/preflight.h"
 #include "sweep/progress.h"
 #include "sweep/reuse.h"
 #include "sweep/row.h"
@@ -11,7 +11,7 @@
 typedef struct {
     rtk_ranks ranks;
     rtk_plan plan;
-    rtk_probe probe;
+    rtk_preflight preflight;
     rtk_reuse reuse;
     uint64_t identity;
 
@@ -75,7 +75,7 @@ static bool take_result(void *context, const rtk_job_result *result) {
     rtk_packer_clear(rows);
     rtk_put_bytes(rows, result->output, size);
     if (rtk_run_was_cut_short(&outcome)) {
-        rtk_run_put_lost_row(rows, &self->plan, &self->probe.measures, run, &outcome);
+        rtk_run_put_lost_row(rows, &self->plan, &self->preflight.measures, run, &outcome);
     } else if (outcome.end != RTK_RUN_DIVERGED && outcome.cause.status != RTK_OK) {
         rtk_progress_clear(&self->progress);
         rtk_tell(&self->plan.game->reporter, outcome.cause.status, "run %" PRIu64 ": %s", run,
@@ -98,7 +98,7 @@ static bool show_progress(void *context) {
 static bool open_ledger(sweep *self, rtk_error *error) {
     const rtk_plan *plan = &self->plan;
     self->text.allocator = &plan->game->allocator;
-    rtk_run_put_header(&self->text, plan, &self->probe.measures);
+    rtk_run_put_header(&self->text, plan, &self->preflight.measures);
     if (self->text.failed) return rtk_fail_memory(error, "the header");
 
     const rtk_ledger_desc desc = {.path = plan->options.out,
@@ -119,13 +119,13 @@ static bool open_ledger(sweep *self, rtk_error *error) {
 static bool prepare(sweep *self, const rtk_game *game, const rtk_options *options, const void *callers_frame,
                     rtk_error *error) {
     if (!rtk_plan_make(&self->plan, game, options, error) ||
-        !rtk_probe_plan(&self->probe, &self->plan, error) ||
+        !rtk_preflight_check(&self->preflight, &self->plan, error) ||
         !rtk_reuse_decide(&self->reuse, &self->plan, callers_frame, error))
         return false;
-    self->identity = rtk_plan_hash(&self->plan, self->probe.first_hash);
-    return self->ranks.rank > 0 ||
-           (rtk_findings_begin(&self->findings, &self->plan, &self->probe.measures, self->identity, error) &&
-            open_ledger(self, error));
+    self->identity = rtk_plan_hash(&self->plan, self->preflight.first_hash);
+    return self->ranks.rank > 0 || (rtk_findings_begin(&self->findings, &self->plan,
+                                                       &self->preflight.measures, self->identity, error) &&
+                                    open_ledger(self, error));
 }
 
 /* Ending. */
@@ -199,7 +199,7 @@ static int run_sweep(const rtk_game *game, const rtk_options *options, const voi
     rtk_ledger_close(self.ledger);
     rtk_packer_free(&self.text);
     rtk_array_free(&game->allocator, &self.reuse.first_state);
-    rtk_measures_free(&self.probe.measures);
+    rtk_measures_free(&self.preflight.measures);
     rtk_plan_free(&self.plan);
     rtk_ranks_leave(&self.ranks);
     return status;

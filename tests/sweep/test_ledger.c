@@ -2,8 +2,8 @@
  * kill. */
 #include "base/file.h"
 #include "files.h"
-#include "sweep/journal.h"
 #include "sweep/ledger.h"
+#include "sweep/ledger_file.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -196,7 +196,7 @@ TEST(a_full_disk_loses_nothing) {
 }
 
 TEST(slow_jobs_take_no_memory) {
-    enum { MANY = 40000, SECOND_SLOW_JOB = RTK_JOURNAL_WINDOW + 7 };
+    enum { MANY = 40000, SECOND_SLOW_JOB = RTK_LEDGER_WINDOW + 7 };
     test_heap heap = {0};
     const rtk_allocator allocator = heap_allocator(&heap);
     rtk_ledger_desc desc = sweep_of(MANY);

@@ -1,4 +1,4 @@
-#include "sweep/probe.h"
+#include "sweep/preflight.h"
 
 #include "inspect/set.h"
 #include "player/player.h"
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const rtk_plan *plan;
-    rtk_probe *probe;
+    rtk_preflight *preflight;
     uint64_t run; /* to try */
     verdict verdict;
     rtk_job_ending ending;
@@ -87,7 +87,7 @@ static bool take_verdict(void *context, const rtk_job_result *result) {
         return true;
     }
 
-    rtk_measures *measures = &try->probe->measures;
+    rtk_measures *measures = &try->preflight->measures;
     const size_t size = result->size - sizeof try->verdict, count = size / sizeof(rtk_measure);
     memcpy(&try->verdict, result->output, sizeof try->verdict);
     if (!rtk_array_reserve(&measures->allocator, &measures->list, count)) {
@@ -106,11 +106,11 @@ static uint64_t run_to_try(const rtk_plan *plan, uint64_t index) {
     return rtk_rng_split(0, index) % plan->run_count;
 }
 
-bool rtk_probe_plan(rtk_probe *probe, const rtk_plan *plan, rtk_error *error) {
-    *probe = (rtk_probe){.measures.allocator = plan->game->allocator};
+bool rtk_preflight_check(rtk_preflight *preflight, const rtk_plan *plan, rtk_error *error) {
+    *preflight = (rtk_preflight){.measures.allocator = plan->game->allocator};
     rtk_error first_problem = {.status = RTK_OK};
     for (uint64_t i = 0, hangs = 0; i < RTK_MIN(plan->run_count, MOST_TRIES) && hangs < MOST_HANGS; i++) {
-        trial try = {.plan = plan, .probe = probe, .run = run_to_try(plan, i)};
+        trial try = {.plan = plan, .preflight = preflight, .run = run_to_try(plan, i)};
         const rtk_work work = {.context = &try,
                                .run = try_run,
                                .finished = take_verdict,
@@ -121,7 +121,7 @@ bool rtk_probe_plan(rtk_probe *probe, const rtk_plan *plan, rtk_error *error) {
                                .allocator = plan->game->allocator};
         if (!rtk_run_errand(&work, error)) return false;
 
-        probe->first_hash = try.verdict.first_hash;
+        preflight->first_hash = try.verdict.first_hash;
         if (try.verdict.is_set_up) return try.verdict.is_fit || rtk_fail_with(error, &try.verdict.problem);
         if (i == 0) first_problem = try.verdict.problem;
         hangs += try.ending == RTK_JOB_HUNG;
