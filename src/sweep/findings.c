@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "recording/modules.h"
 #include "state/hash.h"
-#include "sweep/row.h"
+#include "sweep/command.h"
 
 #include <retick/recording.h>
 

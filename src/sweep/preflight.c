@@ -111,15 +111,11 @@ bool rtk_preflight_check(rtk_preflight *preflight, const rtk_plan *plan, rtk_err
     rtk_error first_problem = {.status = RTK_OK};
     for (uint64_t i = 0, hangs = 0; i < RTK_MIN(plan->run_count, MOST_TRIES) && hangs < MOST_HANGS; i++) {
         trial try = {.plan = plan, .preflight = preflight, .run = run_to_try(plan, i)};
-        const rtk_work work = {.context = &try,
-                               .run = try_run,
-                               .finished = take_verdict,
-                               .count = 1,
-                               .workers = 1,
-                               .hang_seconds = rtk_plan_hang_seconds(plan),
-                               .is_quiet = true,
-                               .allocator = plan->game->allocator};
-        if (!rtk_run_errand(&work, error)) return false;
+        const rtk_work errand = {.context = &try,
+                                 .run = try_run,
+                                 .finished = take_verdict,
+                                 .hang_seconds = rtk_plan_hang_seconds(plan)};
+        if (!rtk_run_errand(plan, errand, error)) return false;
 
         preflight->first_hash = try.verdict.first_hash;
         if (try.verdict.is_set_up) return try.verdict.is_fit || rtk_fail_with(error, &try.verdict.problem);

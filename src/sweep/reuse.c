@@ -44,15 +44,9 @@ bool rtk_reuse_decide(rtk_reuse *reuse, const rtk_plan *plan, const void *caller
     if (sim->state && !rtk_bytes_append(&plan->game->allocator, &reuse->first_state, sim->state, sim->size))
         return rtk_fail_memory(error, "the first state");
 
-    return rtk_run_errand(&(rtk_work){.context = reuse,
-                                      .run = rehearse,
-                                      .finished = take_answer,
-                                      .count = 1,
-                                      .workers = 1,
-                                      .hang_seconds = REHEARSAL_SECONDS,
-                                      .is_quiet = true,
-                                      .allocator = plan->game->allocator},
-                          error);
+    const rtk_work errand = {
+        .context = reuse, .run = rehearse, .finished = take_answer, .hang_seconds = REHEARSAL_SECONDS};
+    return rtk_run_errand(plan, errand, error);
 }
 
 rtk_run_outcome rtk_reuse_play(const rtk_reuse *reuse, uint64_t run, rtk_worker *worker,

@@ -11,11 +11,6 @@
  * tick. Their texts last until the next call. */
 bool rtk_row_open(const rtk_game *game, rtk_options *options, rtk_error *error);
 
-/* Prints it in quotes if a shell needs them. */
-void rtk_print_word(FILE *stream, const char *word);
-/* Prints the program and its arguments for a shell, with no line end. It leaves out the common flags that are
- * named in `dropped`, which ends with NULL. */
-void rtk_print_command(FILE *stream, const rtk_game *game, const char *const *dropped);
 /* Prints a line with the command that opens a run's last row. */
 void rtk_row_print_command(FILE *stream, const rtk_game *game, uint64_t run);
 

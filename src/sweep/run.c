@@ -183,8 +183,12 @@ static bool take_outcome(void *context, const rtk_job_result *result) {
     return true;
 }
 
-bool rtk_run_errand(const rtk_work *work, rtk_error *error) {
-    const rtk_work_ending ending = rtk_work_do(work, error);
+bool rtk_run_errand(const rtk_plan *plan, rtk_work errand, rtk_error *error) {
+    errand.count = errand.workers = 1;
+    errand.is_quiet = true;
+    errand.allocator = plan->game->allocator;
+
+    const rtk_work_ending ending = rtk_work_do(&errand, error);
     if (ending == RTK_WORK_INTERRUPTED) return rtk_fail(error, RTK_ERROR_SYSTEM, "interrupted");
     return ending != RTK_WORK_FAILED;
 }
@@ -194,13 +198,9 @@ bool rtk_record_run(const rtk_plan *plan, uint64_t run, int64_t last_tick, const
     /* Waiting for the disk must not pass for a hang, or a row would open at the wrong tick. */
     const double disk_seconds = plan->options.row ? 3 : 0;
     recording job = {plan, run, last_tick, path, outcome};
-    return rtk_run_errand(&(rtk_work){.context = &job,
-                                      .run = record,
-                                      .finished = take_outcome,
-                                      .count = 1,
-                                      .workers = 1,
-                                      .hang_seconds = rtk_plan_hang_seconds(plan) + disk_seconds,
-                                      .is_quiet = true,
-                                      .allocator = plan->game->allocator},
-                          error);
+    const rtk_work errand = {.context = &job,
+                             .run = record,
+                             .finished = take_outcome,
+                             .hang_seconds = rtk_plan_hang_seconds(plan) + disk_seconds};
+    return rtk_run_errand(plan, errand, error);
 }

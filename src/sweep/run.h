@@ -42,7 +42,8 @@ void rtk_run_put_lost_row(rtk_packer *out, const rtk_plan *plan, rtk_measures *m
 bool rtk_record_run(const rtk_plan *plan, uint64_t run, int64_t last_tick, const char *path,
                     rtk_run_outcome *outcome, rtk_error *error);
 
-/* As rtk_work_do(), for work whose interruption is a failure. */
-bool rtk_run_errand(const rtk_work *work, rtk_error *error);
+/* Does one job in a new worker, and throws away what it prints. Of `errand`, only `context`, `run`,
+ * `finished` and `hang_seconds` count. An interruption is a failure. */
+bool rtk_run_errand(const rtk_plan *plan, rtk_work errand, rtk_error *error);
 
 #endif

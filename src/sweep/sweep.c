@@ -1,4 +1,18 @@
-/* A sweep from start to end: check the plan, hand the runs that the ledger lacks to workers, and sum up. */
+/* A sweep from start to end: check the plan, hand the runs that the ledger lacks to workers, and sum up.
+ *
+ * The folder has these parts. The first header of each is enough to use it.
+ *
+ * - What is played: game.h. plain_game.c serves a program with its own loop.
+ * - Which runs there are: plan.h, values.h, and preflight.h for the checks that need a game that is set up.
+ * - One run: run.h. reuse.h and traces.h say whether its worker may play another.
+ * - Where it runs: work.h, which knows of jobs and nothing of games. dispatcher.h hands jobs to the crew.h of
+ *   each rank, which shares a desk.h with each worker.c, and has watchdog.h and crash_place.h for hangs and
+ *   crashes. launcher.h and with_mpi.c join the ranks.
+ * - The table: ledger.h, with ledger_file.h, csv.h and progress.h.
+ * - Afterwards: row.h opens a row, and findings.h records each of the causes.h, which symptom.h tells apart.
+ *   Both print with command.h.
+ * - Shrinking: shrink.h is the command, and shrinker.h the search. That makes cuts.h in a script.h, and plays
+ *   each on the stage.h. */
 #include "player/loader.h"
 #include "sweep/findings.h"
 #include "sweep/ledger.h"
