@@ -50,7 +50,9 @@ static bool check_options(const rtk_options *options, rtk_error *error) {
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "use only one of --seed and --seeds");
     if (options->out && options->load && rtk_file_is_same(options->out, options->load))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "--out cannot replace the file that --load is reading");
-    const rtk_options alone = options_of_a_run(*options);
+
+    rtk_options alone = options_of_a_run(*options);
+    alone.record = options->record; /* of a row, which is opened without its --load */
     return rtk_options_check(&alone, error);
 }
 

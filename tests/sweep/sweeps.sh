@@ -93,6 +93,7 @@ each_row_is_a_run_alone() {
     "$game" --headless --ticks 3 --save saved.rtk >/dev/null
     sweep 0 "$game" --vary Trial.x=1,2 --ticks 9 --load saved.rtk
     refused "--out cannot replace" "$game" --seeds 1..2 --ticks 9 --load saved.rtk --out ./saved.rtk --force
+    refused "--record cannot replace" "$game" --seeds 1 --ticks 9 --load saved.rtk --row 0 --headless --record saved.rtk --force
     rows_are_runs_alone Trial.x "$game" --load saved.rtk
 
     sweep 0 "$examples/pong" --seeds 1..2 --vary Ball.waiting=2 --ticks 50 --autoplay
