@@ -173,10 +173,14 @@ static bool conclude(sweep *self, rtk_work_ending ending, rtk_error *error) {
     rtk_progress_clear(&self->progress);
     if (ending == RTK_WORK_STOPPED) return rtk_fail_with(error, &self->failure);
     if (!rtk_ledger_finish(self->ledger, error) || ending == RTK_WORK_FAILED) return false;
-    return ending == RTK_WORK_COMPLETE ||
-           rtk_fail(error, RTK_ERROR_SYSTEM, "interrupted after %" PRIu64 " of %" PRIu64 " runs%s",
+    if (ending == RTK_WORK_COMPLETE) return true;
+
+    const rtk_options *options = &self->plan.options;
+    const char *advice = options->force ? "; the same command without --force goes on from there"
+                                        : "; the same command goes on from there";
+    return rtk_fail(error, RTK_ERROR_SYSTEM, "interrupted after %" PRIu64 " of %" PRIu64 " runs%s",
                     rtk_ledger_tally_of(self->ledger)->finished, rtk_plan_job_count(&self->plan),
-                    self->plan.options.out ? "; the same command goes on from there" : "");
+                    options->out ? advice : "");
 }
 
 static bool do_runs(sweep *self, rtk_error *error) {
