@@ -331,7 +331,8 @@ static void bury(rtk_crew *crew, worker *self, bool has_hung) {
     const int status = kill_worker(self);
     collect(crew, self);
 
-    const bool was_in_job = held_jobs(self) && atomic_load(&self->desk->queue).begun != self->finished;
+    const rtk_job_queue queue = atomic_load(&self->desk->queue);
+    const bool was_in_job = held_jobs(self) && queue.begun != self->finished;
     take_back_jobs(crew, self, was_in_job ? 1 : 0);
     if (!was_in_job) {
         if (!self->is_used) note_failed_start(crew, "it died before its first run");
