@@ -118,6 +118,19 @@ static bool read_indices(const rtk_field *field, const char **text, rtk_place *p
     return true;
 }
 
+/* The first of those whose names share the longest start with `name`. */
+static const rtk_field *field_most_like(const rtk_type *type, const char *name) {
+    const rtk_field *best = type->fields;
+    size_t longest = 0;
+    for (const rtk_field *field = type->fields; field < type->fields + type->field_count; field++) {
+        size_t length = 0;
+        while (name[length] && name[length] == field->name[length]) length++;
+        if (length > longest) best = field;
+        longest = RTK_MAX(longest, length);
+    }
+    return best;
+}
+
 /* The field whose name follows a point. NULL is a failure. */
 static const rtk_field *read_field(const rtk_type *type, const char **text, rtk_error *error) {
     const bool has_point = **text == '.';
@@ -130,8 +143,12 @@ static const rtk_field *read_field(const rtk_type *type, const char **text, rtk_
         return field;
     }
 
-    rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has no field \"%.*s\"; its first is .%s", type->name,
-             has_point ? word_length(name) : 0, name, type->fields->name);
+    if (has_point)
+        rtk_fail(error, RTK_ERROR_ARGUMENT, "%s has no field \"%.*s\"; it has .%s, for example", type->name,
+                 word_length(name), name, field_most_like(type, name)->name);
+    else
+        rtk_fail(error, RTK_ERROR_ARGUMENT, "name a field of %s, such as .%s", type->name,
+                 type->fields->name);
     return NULL;
 }
 

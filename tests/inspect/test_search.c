@@ -266,7 +266,8 @@ TEST(a_bad_condition_says_what_is_wrong) {
                                            {"Ant.value > 1 and", "expected && or || at \"and\""},
                                            {"Ant#x.value > 1", "expected a number"},
                                            {"count(Ant > 1", "expected ) at"},
-                                           {"Ant > 1", "has no field"}};
+                                           {"Ant.sendr > 1", "it has .sender"},
+                                           {"Ant > 1", "name a field of Ant, such as .value"}};
     rtk_search *running;
     play_colony(0);
     for (size_t i = 0; i < COUNT(cases); i++)
