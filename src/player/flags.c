@@ -153,7 +153,7 @@ static void print_help(const rtk_usage *usage, const flag_table *table) {
 static bool set_real(const rtk_flag *flag, const char *value, rtk_error *error) {
     const char *rest = value;
     rtk_number number;
-    if (!rtk_number_read(&rest, &number) || *rest || !isfinite(number.nearest_double))
+    if (!rtk_number_read(&rest, &number) || *rest || !(fabs(number.nearest_double) < HUGE_VAL))
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "--%s takes a finite number, such as 0.5, not \"%s\"",
                         flag->name, value);
 
@@ -251,7 +251,7 @@ bool rtk_flags_read(rtk_options *options, const rtk_usage *usage, int argc, char
 bool rtk_flag_set(const rtk_flag *flag, const char *value, rtk_error *error) {
     if (!flag->on) return set_entry(&(entry){.flag = *flag}, value, error);
 
-    static const char *const words[] = {"off", "on", "false", "true", "0", "1"};
+    static const char *const words[] = {"off", "on", "false", "true", "FALSE", "TRUE", "0", "1"};
     for (size_t i = 0; i < RTK_COUNT(words); i++) {
         if (strcmp(value, words[i]) != 0) continue;
         *flag->on = i % 2;
