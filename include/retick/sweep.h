@@ -15,6 +15,9 @@ RTK_BEGIN_
  * should end with the exit status in `status`. False if the program should go on to make its player, which is
  * when there are no such options, and also for `row`: the options and the game's flags then open that row.
  *
+ * main() is not run again for each run, so only the game's callbacks may work values out from its flags. The
+ * program is started anew for two runs, and the sweep is refused if they differ.
+ *
  * Runs are played in forked processes, so call it before starting any thread. `usage` has the flags that
  * `vary` may name, and may be NULL. The arguments of main() tell this sweep's file from another's, and go
  * into the command that opens a row; they may be 0 and NULL. The reporter in `desc` hears of what fails. */

@@ -50,7 +50,7 @@ static void end_cell(rtk_causes *causes) {
     if (causes->column == 0) {
         rtk_unsigned_parse(cell, &row->run);
     } else if (causes->column == causes->tick_column) {
-        rtk_integer_parse(cell, 0, INT64_MAX, &row->tick);
+        if (!rtk_integer_parse(cell, 0, INT64_MAX, &row->tick)) row->tick = -1;
     } else if (causes->column == causes->end_column) {
         for (int end = 0; end < RTK_RUN_END_COUNT; end++)
             if (strcmp(cell, rtk_run_end_name((rtk_run_end)end)) == 0) row->end = (rtk_run_end)end;
@@ -67,7 +67,6 @@ static void end_row(rtk_causes *causes) {
     row->symptom = symptom_of(row);
     if (row->symptom.sort != RTK_SYMPTOM_NONE) note(causes, row);
     row->end = RTK_RUN_GOES_ON;
-    row->tick = 0;
     causes->column = 0;
 }
 

@@ -13,7 +13,7 @@ enum { RTK_MOST_CAUSES = 20 };
 /* From the last row of a run. */
 typedef struct {
     uint64_t run;
-    int64_t tick;
+    int64_t tick; /* negative if it was never set up */
     rtk_run_end end;
     char text[sizeof(rtk_error)]; /* the column `cause` */
     rtk_symptom symptom;

@@ -177,8 +177,12 @@ static void print_commands(const rtk_plan *plan, const rtk_finding *finding, con
 
 static bool keep(const rtk_findings *findings, const rtk_finding *finding, rtk_error *error) {
     const rtk_plan *plan = findings->plan;
-    fprintf(stderr, "Run %" PRIu64 " (seed %" PRIu64 ") %s at tick %" PRId64 ": %s\n", finding->run,
-            rtk_plan_seed(plan, finding->run), rtk_run_end_name(finding->end), finding->tick,
+    char when[sizeof "after tick 9223372036854775807"] = "in its set-up";
+    if (finding->tick >= 0)
+        snprintf(when, sizeof when, "%s tick %" PRId64, finding->end == RTK_RUN_FOUND ? "at" : "after",
+                 finding->tick);
+    fprintf(stderr, "Run %" PRIu64 " (seed %" PRIu64 ") %s %s: %s\n", finding->run,
+            rtk_plan_seed(plan, finding->run), rtk_run_end_name(finding->end), when,
             finding->end == RTK_RUN_FOUND ? plan->options.find : finding->text);
 
     file_name name;

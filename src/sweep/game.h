@@ -22,6 +22,7 @@ struct rtk_game {
     rtk_usage usage;
     int argc; /* may be 0 */
     char **argv;
+    bool has_own_loop; /* so main() has code of its own between its flags and its player */
     rtk_allocator allocator;
     rtk_reporter reporter; /* the program's own, with the default filled in */
     const void *desc;      /* for `create` */

@@ -34,6 +34,7 @@ bool rtk_sweep_take_over(rtk_player_desc *desc, const rtk_usage *usage, int argc
                            .usage = usage ? *usage : (rtk_usage){0},
                            .argc = argc,
                            .argv = argv,
+                           .has_own_loop = true,
                            .allocator = desc->allocator,
                            .reporter = rtk_reporter_or_printer(desc->reporter, name),
                            .desc = desc,

@@ -76,6 +76,11 @@ static bool parse_seeds(rtk_plan *plan, rtk_error *error) {
                         text);
     if (last < plan->first_seed)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "--seeds %s is an empty range", text);
+    if (last > plan->first_seed && plan->options.load)
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "--seeds %s would repeat one run, since a saved game keeps its own seed and random "
+                        "state; with --load, use --vary",
+                        text);
     plan->seed_count = RTK_MIN(last - plan->first_seed, UINT64_MAX - 1) + 1;
     return true;
 }
@@ -196,7 +201,8 @@ static bool join_measures(rtk_plan *plan, rtk_error *error) {
 
 bool rtk_plan_make(rtk_plan *plan, const rtk_game *game, const rtk_options *options, rtk_error *error) {
     *plan = (rtk_plan){.game = game, .options = *options};
-    return check_options(options, error) && parse_seeds(plan, error) && parse_shard(plan, error) &&
+    if (options->out && strcmp(options->out, "-") == 0) plan->options.out = NULL;
+    return check_options(&plan->options, error) && parse_seeds(plan, error) && parse_shard(plan, error) &&
            parse_axes(plan, error) && count_runs(plan, error) && join_measures(plan, error);
 }
 

@@ -99,6 +99,18 @@ static bool take_verdict(void *context, const rtk_job_result *result) {
     return true;
 }
 
+static bool take_state(void *context, const rtk_job_result *result) {
+    trial *try = context;
+    if (result->ending == RTK_JOB_DONE) memcpy(&try->verdict, result->output, sizeof try->verdict);
+    return true;
+}
+
+static bool make_try(trial *try, bool (*take)(void *, const rtk_job_result *), rtk_error *error) {
+    const rtk_work errand = {
+        .context = try, .run = try_run, .finished = take, .hang_seconds = rtk_plan_hang_seconds(try->plan)};
+    return rtk_run_errand(try->plan, errand, error);
+}
+
 /* The first, the last, and then any. Every shard tries the same ones. */
 static uint64_t run_to_try(const rtk_plan *plan, uint64_t index) {
     if (index == 0) return 0;
@@ -111,11 +123,7 @@ bool rtk_preflight_check(rtk_preflight *preflight, const rtk_plan *plan, rtk_err
     rtk_error first_problem = {.status = RTK_OK};
     for (uint64_t i = 0, hangs = 0; i < RTK_MIN(plan->run_count, MOST_TRIES) && hangs < MOST_HANGS; i++) {
         trial try = {.plan = plan, .preflight = preflight, .run = run_to_try(plan, i)};
-        const rtk_work errand = {.context = &try,
-                                 .run = try_run,
-                                 .finished = take_verdict,
-                                 .hang_seconds = rtk_plan_hang_seconds(plan)};
-        if (!rtk_run_errand(plan, errand, error)) return false;
+        if (!make_try(&try, take_verdict, error)) return false;
 
         preflight->first_hash = try.verdict.first_hash;
         if (try.verdict.is_set_up) return try.verdict.is_fit || rtk_fail_with(error, &try.verdict.problem);
@@ -123,4 +131,22 @@ bool rtk_preflight_check(rtk_preflight *preflight, const rtk_plan *plan, rtk_err
         hangs += try.ending == RTK_JOB_HUNG;
     }
     return rtk_fail_with(error, &first_problem);
+}
+
+/* The first states of a flag's values. */
+
+enum { MOST_NUMBERS = 64 };
+
+bool rtk_preflight_hash_values(rtk_preflight *preflight, const rtk_plan *plan, rtk_error *error) {
+    for (const rtk_axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
+        if (!plan->options.out || !axis->flag || axis->flag->real) continue;
+        const uint64_t count =
+            axis->flag->text ? axis->values.count : RTK_MIN(axis->values.count, MOST_NUMBERS);
+        for (uint64_t i = 1; i < count; i++) {
+            trial try = {.plan = plan, .run = i * axis->stride};
+            if (!make_try(&try, take_state, error)) return false;
+            preflight->values_hash = rtk_rng_split(preflight->values_hash, try.verdict.first_hash);
+        }
+    }
+    return true;
 }

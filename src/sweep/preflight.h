@@ -8,10 +8,15 @@
 
 typedef struct {
     uint64_t first_hash;   /* of the state that was set up, which tells of the files that it was made from */
+    uint64_t values_hash;  /* the same for the other values of the varied flags */
     rtk_measures measures; /* with only their texts */
 } rtk_preflight;
 
 /* Free the measures even if this fails. */
 bool rtk_preflight_check(rtk_preflight *preflight, const rtk_plan *plan, rtk_error *error);
+
+/* Puts in `values_hash` the first state for each value of a varied flag, since each may name another file.
+ * That is needed only for a table that can be resumed. */
+bool rtk_preflight_hash_values(rtk_preflight *preflight, const rtk_plan *plan, rtk_error *error);
 
 #endif

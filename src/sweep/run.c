@@ -82,13 +82,13 @@ static bool see_tick(void *user, rtk_error *error) {
 }
 
 /* A game that stands still or goes round in circles reaches nothing, and so has hung. */
-static void play_frames(playing *play) {
+void rtk_run_frames(const rtk_game *game, rtk_instance *instance, rtk_worker *worker) {
     int64_t furthest = -1;
     do {
-        const int64_t tick = rtk_player_tick(play->instance.player);
-        if (tick > furthest && play->worker) rtk_job_reach(play->worker, tick);
+        const int64_t tick = rtk_player_tick(instance->player);
+        if (tick > furthest && worker) rtk_job_reach(worker, tick);
         furthest = RTK_MAX(furthest, tick);
-    } while (play->plan->game->frame(&play->instance));
+    } while (game->frame(instance));
 }
 
 static rtk_run_end end_of(const rtk_player *player, int status) {
@@ -109,7 +109,7 @@ static void play_to_the_end(playing *play) {
 
     player->keeps_no_evidence = true;
     if (play->sink && plan->options.every) player->onlooker = (rtk_onlooker){see_tick, play};
-    play_frames(play);
+    rtk_run_frames(plan->game, &play->instance, play->worker);
     outcome->end = end_of(player, plan->game->finish(&play->instance));
     outcome->tick = rtk_player_tick(player);
 

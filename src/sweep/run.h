@@ -28,6 +28,9 @@ typedef struct {
 rtk_run_outcome rtk_run_play(const rtk_plan *plan, uint64_t run, const rtk_options *options,
                              rtk_worker *worker, const rtk_row_sink *sink);
 
+/* Plays until the run is over. `worker` hears of each tick, and may be NULL. */
+void rtk_run_frames(const rtk_game *game, rtk_instance *instance, rtk_worker *worker);
+
 /* Of a run whose job has crashed or hung. */
 rtk_run_outcome rtk_run_outcome_of_loss(const rtk_job_result *result);
 

@@ -101,7 +101,7 @@ static bool run_trial(trial_plays *trial, uint64_t count, rtk_error *error) {
            rtk_fail(error, RTK_ERROR_LIMIT, "interrupted");
 }
 
-/* Such as "crashes (SIGSEGV) at tick 12". The script is the one that was played. */
+/* Such as "crashes after tick 12 (SIGSEGV)", with a row's tick. The script is the one that was played. */
 static rtk_error describe(const shrink_command *shrinking, const rtk_play *play, const rtk_script *script) {
     static const char *const verbs[] = {[RTK_SYMPTOM_CRASH] = "crashes",
                                         [RTK_SYMPTOM_HANG] = "hangs",
@@ -110,6 +110,8 @@ static rtk_error describe(const shrink_command *shrinking, const rtk_play *play,
     rtk_script shortened = *script;
     rtk_script_end_at_step(&shortened, play->step);
     const int64_t tick = shrinking->stage.file.base + shortened.end;
+    const bool is_in_a_tick = play->symptom.sort != RTK_SYMPTOM_DIVERGENCE && shortened.end > 0 &&
+                              !rtk_script_ends_with_event(&shortened);
 
     rtk_error text = {0};
     if (play->symptom.sort == RTK_SYMPTOM_NONE)
@@ -117,8 +119,8 @@ static rtk_error describe(const shrink_command *shrinking, const rtk_play *play,
     else if (play->symptom.sort == RTK_SYMPTOM_FOUND)
         rtk_fail(&text, RTK_OK, "meets the condition at tick %" PRId64, tick);
     else
-        rtk_fail(&text, RTK_OK, "%s at tick %" PRId64 " (%s)", verbs[play->symptom.sort], tick,
-                 play->words.message);
+        rtk_fail(&text, RTK_OK, "%s after tick %" PRId64 " (%s)", verbs[play->symptom.sort],
+                 tick - is_in_a_tick, play->words.message);
     return text;
 }
 

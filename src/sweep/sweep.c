@@ -4,6 +4,7 @@
  *
  * - What is played: game.h. plain_game.c serves a program with its own loop.
  * - Which runs there are: plan.h, values.h, and preflight.h for the checks that need a game that is set up.
+ *   alone.h compares a program with its own loop to its sweep.
  * - One run: run.h. reuse.h and traces.h say whether its worker may play another.
  * - Where it runs: work.h, which knows of jobs and nothing of games. dispatcher.h hands jobs to the crew.h of
  *   each rank, which shares a desk.h with each worker.c, and has watchdog.h and crash_place.h for hangs and
@@ -14,6 +15,7 @@
  * - Shrinking: shrink.h is the command, and shrinker.h the search. That makes cuts.h in a script.h, and plays
  *   each on the stage.h. */
 #include "player/loader.h"
+#include "sweep/alone.h"
 #include "sweep/findings.h"
 #include "sweep/ledger.h"
 #include "sweep/preflight.h"
@@ -117,7 +119,7 @@ static bool open_ledger(sweep *self, rtk_error *error) {
 
     const rtk_ledger_desc desc = {.path = plan->options.out,
                                   .force = plan->options.force,
-                                  .sweep = self->identity,
+                                  .sweep = self->identity ^ self->preflight.values_hash,
                                   .job_count = rtk_plan_job_count(plan),
                                   .header = self->text.bytes.items,
                                   .header_size = self->text.bytes.count,
@@ -134,6 +136,8 @@ static bool prepare(sweep *self, const rtk_game *game, const rtk_options *option
                     rtk_error *error) {
     if (!rtk_plan_make(&self->plan, game, options, error) ||
         !rtk_preflight_check(&self->preflight, &self->plan, error) ||
+        !rtk_preflight_hash_values(&self->preflight, &self->plan, error) ||
+        (self->ranks.rank == 0 && !rtk_compare_with_runs_alone(&self->plan, error)) ||
         !rtk_reuse_decide(&self->reuse, &self->plan, callers_frame, error))
         return false;
     self->identity = rtk_plan_hash(&self->plan, self->preflight.first_hash);
@@ -193,7 +197,7 @@ static bool do_runs(sweep *self, rtk_error *error) {
                            .workers = self->plan.options.threads,
                            .hang_seconds = rtk_plan_hang_seconds(&self->plan),
                            .ranks = &self->ranks,
-                           .identity = self->identity,
+                           .identity = self->identity ^ self->preflight.values_hash,
                            .allocator = self->plan.game->allocator};
     const rtk_work_ending ending = rtk_work_do(&work, error);
     return self->ranks.rank > 0 ? ending == RTK_WORK_COMPLETE : conclude(self, ending, error);

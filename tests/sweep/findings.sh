@@ -26,7 +26,7 @@ sweep 1 "${mishaps[@]}" --threads 3
 has findings "crashed-12 crashed-4 failed-8"
 gives 3 "" eval "$(command_for replay crashed-12) --headless"
 gives 2 "told to fail" eval "$(command_for replay failed-8) --headless --ticks 20"
-gives 0 "ticks=7" eval "$(command_for shrink failed-8)"
+gives 0 "fails after tick 6 *ticks=7" eval "$(command_for shrink failed-8)"
 rm findings/*-small.rtk
 
 # With a file, or with one worker, it finds its own recordings again. So it does when the file is complete.

@@ -105,6 +105,21 @@ each_row_is_a_run_alone() {
     verifies "$(line_of 70)" "${plain[@]}" --vary Trial.x=1..70 --ticks 9 --row 69 --headless
 }
 
+rows_that_would_be_wrong_are_refused() {
+    local flags=(--vary "size=1,2" --vary "chatter=off,on" --vary Trial.x=3 --seeds 4..5 --ticks 3)
+    sweep 0 env TRIAL_OWN_LOOP=1 "$game" "${flags[@]}" --out -
+    equal "$(column run)" "0 1 2 3 4 5 6 7"
+    refused "run 7 differs from the program run alone" env TRIAL_OWN_LOOP=1 TRIAL_WORKS_OUT=1 "$game" "${flags[@]}"
+
+    refused "keeps its own seed" "$game" --seeds 1..2 --ticks 9 --load saved.rtk
+
+    flags=(--vary "level=a,b,c" --ticks 1 --out levels.csv)
+    sweep 0 "$game" "${flags[@]}"
+    sweep 0 "$game" "${flags[@]}"
+    touch b
+    refused "another first state" "$game" "${flags[@]}"
+}
+
 a_worker_is_reused() {
     for _ in 1 2 3 4 5; do # a busy machine can make the rehearsal look long
         sweep 0 "$game" --seeds 1..64 --ticks 1 --threads 1 --tell-process
@@ -153,6 +168,7 @@ a_run_that_ends_early_says_so_and_can_be_opened() {
 
     sweep 1 "$game" --vary size=13,1 --vary Trial.mishap=HANG --ticks 9 --hang-after-ms 500
     equal "$(column end) /$(column tick)" "crashed hung / 6"
+    gives 0 "--hang-after-ms 500 --row 1" cat said
 
     sweep 0 "$game" --vary Trial.x=0,-50 --ticks 9 --find 'Trial.x >= 5' --set "Trial.name=it's \$x" --autoplay
     equal "$(column end) / $(column found)" "found done / 5 "
@@ -165,6 +181,7 @@ a_run_that_ends_early_says_so_and_can_be_opened() {
 the_plan_has_every_combination
 bad_plans_are_refused
 each_row_is_a_run_alone
+rows_that_would_be_wrong_are_refused
 if [[ -z $instrumentation ]]; then # whose own statics make every run take a new process
     a_worker_is_reused
     state_outside_the_game_does_not_reach_the_next_run

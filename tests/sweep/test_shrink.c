@@ -365,7 +365,7 @@ TEST(what_cannot_be_shrunk_is_refused_with_the_cause) {
     assert_int_equal(access(scratch(1), F_OK), -1);
 
     rules.outcome = FAIL;
-    expect_refusal((rtk_options){.find = "Walk.x > 99"}, RTK_EXIT_FAILURE, "which fails at tick");
+    expect_refusal((rtk_options){.find = "Walk.x > 99"}, RTK_EXIT_FAILURE, "which fails after tick");
     assert_int_equal(link(scratch(0), scratch(2)), 0);
     expect_refusal((rtk_options){.shrink = scratch(2), .force = true}, RTK_EXIT_FAILURE,
                    "--replay is reading");
@@ -375,7 +375,7 @@ TEST(what_cannot_be_shrunk_is_refused_with_the_cause) {
 
 static void interrupt_the_search(void *user, const rtk_error *problem) {
     hear(user, problem);
-    if (strstr(problem->message, ", and fails at tick")) raise(SIGINT);
+    if (strstr(problem->message, ", and fails after tick")) raise(SIGINT);
 }
 
 TEST(an_interrupted_search_writes_its_best) {

@@ -27,7 +27,8 @@ RTK_TYPE(Push, push);
 static int64_t size = 1;
 static double weight;
 static bool chatters, tells_process;
-static const char *hoard = "";
+static const char *hoard = "", *level = "";
+static int64_t worked_out; /* by main(), from `size` */
 
 /* Places outside the state. Only one seed writes to those that a sweep can see, so no rehearsal meets that.
  */
@@ -47,6 +48,8 @@ static uint32_t hoarded(uint64_t seed) {
 
 static void set_up(void *state, uint64_t seed) {
     if (size == 13) abort();
+    if (*level) seed += access(level, F_OK) == 0;
+    seed += (uint64_t)worked_out;
     if (tells_process) fprintf(stderr, "process %d\n", (int)getpid());
     *(Trial *)state =
         (Trial){.sum = (uint32_t)seed * (uint32_t)size + hoarded(seed), .rate = (float)weight, .at = 7};
@@ -89,6 +92,7 @@ static int play_in_own_loop(const rtk_app_desc *app, int argc, char **argv) {
     rtk_error error;
     int status;
     const bool is_parsed = rtk_flags_parse(&game.options, &usage, argc, argv, &error);
+    if (getenv("TRIAL_WORKS_OUT")) worked_out = size;
     if (is_parsed && rtk_sweep_take_over(&game, &usage, argc, argv, &status)) return status;
     if (!is_parsed || !rtk_player_create(&game, &player, &error)) {
         fprintf(stderr, "%s\n", error.message);
@@ -112,6 +116,7 @@ int main(int argc, char **argv) {
                               {"weight", .real = &weight},
                               {"chatter", .on = &chatters},
                               {"tell-process", .on = &tells_process},
+                              {"level", .text = &level},
                               {"hoard", .text = &hoard}};
     const rtk_app_desc game = {.name = "trial",
                                .flags = flags,
