@@ -58,22 +58,23 @@ static bool check_options(const rtk_options *options, rtk_error *error) {
 
 /* Seeds and shards. */
 
-/* "A", or A and B with `between` between them. With no B, `second` is A. */
+/* Two numbers with `between` between them. */
 static bool parse_pair(const char *text, const char *between, uint64_t *first, uint64_t *second) {
     char copy[160];
     if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy) return false;
     char *middle = strstr(copy, between);
-    if (middle) *middle = 0;
+    if (!middle) return false;
+    *middle = 0;
     return rtk_unsigned_parse(rtk_trim_spaces(copy), first) &&
-           rtk_unsigned_parse(rtk_trim_spaces(middle ? middle + strlen(between) : copy), second);
+           rtk_unsigned_parse(rtk_trim_spaces(middle + strlen(between)), second);
 }
 
 static bool parse_seeds(rtk_plan *plan, rtk_error *error) {
     const char *text = plan->options.seeds;
     uint64_t last = plan->first_seed = plan->options.has_seed ? plan->options.seed : 1;
     if (text && !parse_pair(text, "..", &plan->first_seed, &last))
-        return rtk_fail(error, RTK_ERROR_ARGUMENT, "--seeds takes A..B, in whole numbers from 0, not \"%s\"",
-                        text);
+        return rtk_fail(error, RTK_ERROR_ARGUMENT,
+                        "--seeds takes a range of whole numbers, such as 1..100, not \"%s\"", text);
     if (last < plan->first_seed)
         return rtk_fail(error, RTK_ERROR_ARGUMENT, "--seeds %s is an empty range", text);
     if (last > plan->first_seed && plan->options.load)

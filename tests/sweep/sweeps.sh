@@ -69,6 +69,7 @@ varied twice|--vary Trial.x=1 --vary Trial.x=2
 by --set as well|--vary Trial.x=1 --set Trial.x=2
 --size is given as well|--vary size=1 --size 2
 empty range|--seeds 5..1
+such as 1..100|--seeds 100
 only one of --seed and|--seeds 1..2 --seed 1
 --shard takes|--shard 3/3
 --record cannot go|--record file
@@ -93,7 +94,7 @@ each_row_is_a_run_alone() {
     "$game" --headless --ticks 3 --save saved.rtk >/dev/null
     sweep 0 "$game" --vary Trial.x=1,2 --ticks 9 --load saved.rtk
     refused "--out cannot replace" "$game" --seeds 1..2 --ticks 9 --load saved.rtk --out ./saved.rtk --force
-    refused "--record cannot replace" "$game" --seeds 1 --ticks 9 --load saved.rtk --row 0 --headless --record saved.rtk --force
+    refused "--record cannot replace" "$game" --seeds 1..1 --ticks 9 --load saved.rtk --row 0 --headless --record saved.rtk --force
     rows_are_runs_alone Trial.x "$game" --load saved.rtk
 
     sweep 0 "$examples/pong" --seeds 1..2 --vary Ball.waiting=2 --ticks 50 --autoplay
@@ -174,7 +175,7 @@ a_run_that_ends_early_says_so_and_can_be_opened() {
     equal "$(column end) / $(column found)" "found done / 5 "
     verifies "$(line_of 1)" "$game" --headless --ticks 5 --set "Trial.name=it's \$x" --autoplay
     verifies "$(line_of 1)" bash -c "$(tail -n 1 said) --headless"
-    verifies "$(last_line "$game" --headless --ticks 5 --autoplay)" "$game" --seeds 1 --ticks 9 --autoplay --row 0@5 --headless
+    verifies "$(last_line "$game" --headless --ticks 5 --autoplay)" "$game" --seeds 1..1 --ticks 9 --autoplay --row 0@5 --headless
     equal "$(compgen -G '*-check-*' || compgen -G 'retick-*' || true)" ""
 }
 
