@@ -1,7 +1,6 @@
 #include "sweep/reuse.h"
 
 #include "state/hash.h"
-#include "sweep/traces.h"
 
 enum { FEWEST_RUNS = 64 };
 /* Runs that make the rehearsal take longer than this do not notice a fork. */
@@ -36,8 +35,9 @@ static bool take_answer(void *context, const rtk_job_result *result) {
     return true;
 }
 
-bool rtk_reuse_decide(rtk_reuse *reuse, const rtk_plan *plan, const void *callers_frame, rtk_error *error) {
-    *reuse = (rtk_reuse){.plan = plan, .callers_frame = callers_frame};
+bool rtk_reuse_decide(rtk_reuse *reuse, const rtk_plan *plan, const rtk_program_memory *memory,
+                      rtk_error *error) {
+    *reuse = (rtk_reuse){.plan = plan, .memory = memory};
     const rtk_sim *sim = &plan->game->sim;
     const bool can_be_put_back = !sim->region && !sim->heap && !sim->before_capture && !sim->after_restore;
     if (rtk_plan_job_count(plan) < FEWEST_RUNS || !can_be_put_back) return true;
@@ -53,11 +53,11 @@ rtk_run_outcome rtk_reuse_play(const rtk_reuse *reuse, uint64_t run, rtk_worker 
                                const rtk_row_sink *sink) {
     const rtk_options options = rtk_plan_enter(reuse->plan, run);
     uint64_t before = 0, after = 0;
-    const bool is_watched = reuse->is_allowed && rtk_traces_digest(reuse->callers_frame, &before);
+    const bool is_watched = reuse->is_allowed && rtk_traces_digest(reuse->memory, &before);
     const rtk_run_outcome outcome = rtk_run_play(reuse->plan, run, &options, worker, sink);
 
     restore_first_state(reuse);
-    if (!is_watched || !rtk_traces_digest(reuse->callers_frame, &after) || after != before)
+    if (!is_watched || !rtk_traces_digest(reuse->memory, &after) || after != before)
         rtk_job_retire_worker(worker);
     return outcome;
 }

@@ -5,7 +5,7 @@
  * - What is played: game.h. plain_game.c serves a program with its own loop.
  * - Which runs there are: plan.h, values.h, and preflight.h for the checks that need a game that is set up.
  *   alone.h compares a program with its own loop to its sweep.
- * - One run: run.h. reuse.h and traces.h say whether its worker may play another.
+ * - One run: run.h. reuse.h, traces.h and old_blocks.h say whether its worker may play another.
  * - Where it runs: work.h, which knows of jobs and nothing of games. dispatcher.h hands jobs to the crew.h of
  *   each rank, which shares a desk.h with each worker.c, and has watchdog.h and crash_place.h for hangs and
  *   crashes. launcher.h and with_mpi.c join the ranks.
@@ -28,6 +28,7 @@ typedef struct {
     rtk_ranks ranks;
     rtk_plan plan;
     rtk_preflight preflight;
+    rtk_program_memory memory;
     rtk_reuse reuse;
     uint64_t identity;
 
@@ -132,13 +133,12 @@ static bool open_ledger(sweep *self, rtk_error *error) {
     return true;
 }
 
-static bool prepare(sweep *self, const rtk_game *game, const rtk_options *options, const void *callers_frame,
-                    rtk_error *error) {
+static bool prepare(sweep *self, const rtk_game *game, const rtk_options *options, rtk_error *error) {
     if (!rtk_plan_make(&self->plan, game, options, error) ||
         !rtk_preflight_check(&self->preflight, &self->plan, error) ||
         !rtk_preflight_hash_values(&self->preflight, &self->plan, error) ||
         (self->ranks.rank == 0 && !rtk_compare_with_runs_alone(&self->plan, error)) ||
-        !rtk_reuse_decide(&self->reuse, &self->plan, callers_frame, error))
+        !rtk_reuse_decide(&self->reuse, &self->plan, &self->memory, error))
         return false;
     self->identity = rtk_plan_hash(&self->plan, self->preflight.first_hash);
     return self->ranks.rank > 0 || (rtk_findings_begin(&self->findings, &self->plan,
@@ -204,11 +204,13 @@ static bool do_runs(sweep *self, rtk_error *error) {
 }
 
 static int run_sweep(const rtk_game *game, const rtk_options *options, const void *callers_frame) {
-    sweep self = {0};
+    sweep self = {.memory.callers_frame = callers_frame};
+    rtk_old_blocks_list(&self.memory.blocks);
+
     rtk_error problem;
     const bool is_complete =
         rtk_ranks_join(&self.ranks, options->shard, &problem) &&
-        rtk_ranks_agree(&self.ranks, prepare(&self, game, options, callers_frame, &problem), &problem) &&
+        rtk_ranks_agree(&self.ranks, prepare(&self, game, options, &problem), &problem) &&
         do_runs(&self, &problem);
 
     int status = is_complete ? RTK_EXIT_OK : RTK_EXIT_FAILURE;

@@ -16,9 +16,7 @@ typedef struct {
     uint64_t size; /* nothing more is read once it is over MOST_BYTES */
 } digester;
 
-typedef struct {
-    uintptr_t begin, end;
-} span;
+typedef rtk_address_span span;
 
 typedef uint64_t __attribute__((may_alias)) any_word;
 
@@ -97,10 +95,13 @@ static void add_generators(digester *sum) {
     add_bytes(sum, words, sizeof words);
 }
 
-bool rtk_traces_digest(const void *callers_frame, uint64_t *digest) {
-    const span stack = {(uintptr_t)callers_frame, (uintptr_t)__libc_stack_end};
+bool rtk_traces_digest(const rtk_program_memory *memory, uint64_t *digest) {
+    if (!memory->blocks.is_known) return false;
+
+    const span stack = {(uintptr_t)memory->callers_frame, (uintptr_t)__libc_stack_end};
     digester sum = {0};
     add_span(&sum, stack);
+    for (size_t i = 0; i < memory->blocks.count; i++) add_span(&sum, memory->blocks.spans[i]);
     dl_iterate_phdr(add_object, &sum);
     add_generators(&sum);
     *digest = sum.hash;
@@ -109,8 +110,8 @@ bool rtk_traces_digest(const void *callers_frame, uint64_t *digest) {
 
 #else
 
-bool rtk_traces_digest(const void *callers_frame, uint64_t *digest) {
-    (void)callers_frame;
+bool rtk_traces_digest(const rtk_program_memory *memory, uint64_t *digest) {
+    (void)memory;
     *digest = 0;
     return false;
 }

@@ -3,11 +3,17 @@
 #ifndef RETICK_SRC_SWEEP_TRACES_H
 #define RETICK_SRC_SWEEP_TRACES_H
 
-#include <retick/base.h>
+#include "sweep/old_blocks.h"
 
-/* Digests the statics of the program and of its own libraries, the stack from `callers_frame` up to main(),
+/* Where the program keeps things, besides its statics. */
+typedef struct {
+    const void *callers_frame; /* the stack above this is the program's */
+    rtk_old_blocks blocks;
+} rtk_program_memory;
+
+/* Digests the statics of the program and of its own libraries, its stack and its blocks,
  * and the states of rand(), random() and drand48(). False where that cannot be done, or costs more than a
  * fork. */
-bool rtk_traces_digest(const void *callers_frame, uint64_t *digest);
+bool rtk_traces_digest(const rtk_program_memory *memory, uint64_t *digest);
 
 #endif

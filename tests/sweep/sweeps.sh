@@ -131,7 +131,7 @@ a_worker_is_reused() {
 
 state_outside_the_game_does_not_reach_the_next_run() {
     local place
-    for place in statics stack heap rand drand48; do
+    for place in statics stack heap mapped rand drand48; do
         sweep 0 "$game" --seeds 1..64 --ticks 1 --threads 1 --hoard $place
         same "$(line_of 10)" "$(last_line "$game" --headless --seed 10 --ticks 1 --hoard $place)"
     done

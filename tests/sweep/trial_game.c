@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 typedef enum { NOTHING, CRASH, HANG, FAIL, DIVERGE, EXIT } Mishap;
@@ -33,13 +34,14 @@ static int64_t worked_out; /* by main(), from `size` */
 /* Places outside the state. Only one seed writes to those that a sweep can see, so no rehearsal meets that.
  */
 enum { HOARDING_SEED = 5 };
-static uint32_t in_statics, *on_stack, *on_heap;
+static uint32_t in_statics, *on_stack, *on_heap, *mapped;
 
 static uint32_t hoarded(uint64_t seed) {
     const bool writes = seed == HOARDING_SEED;
     if (strcmp(hoard, "statics") == 0) return in_statics += writes;
     if (strcmp(hoard, "stack") == 0) return *on_stack += writes;
-    if (strcmp(hoard, "heap") == 0) return ++*on_heap;
+    if (strcmp(hoard, "heap") == 0) return *on_heap += writes;
+    if (strcmp(hoard, "mapped") == 0) return ++*mapped;
     /* NOLINTNEXTLINE(cert-msc30-c,cert-msc50-cpp) */
     if (strcmp(hoard, "rand") == 0) return seed % HOARDING_SEED == 0 ? (uint32_t)rand() : 0;
     if (strcmp(hoard, "drand48") == 0) return seed % HOARDING_SEED == 0 ? (uint32_t)lrand48() : 0;
@@ -111,6 +113,7 @@ int main(int argc, char **argv) {
     uint32_t local = 0;
     on_stack = &local;
     on_heap = calloc(1, sizeof *on_heap);
+    mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     const rtk_flag flags[] = {{"size", .number = &size, .low = -100, .high = 100},
                               {"weight", .real = &weight},
