@@ -204,16 +204,27 @@ static void put_measurement(rtk_packer *out, rtk_measurement measurement) {
         put_plain(out, measurement.digits);
 }
 
-/* A decimal number or a truth value stays as it was typed. With zeros in front, as in 007, it is a text. */
-static void put_typed(rtk_packer *out, const char *value) {
-    const char *end = value, *digits = value + (*value == '-');
+/* A number or a truth value is spelled as a measure of it would be, except that a decimal keeps its digits.
+ * So does a text that is a decimal, unless it has zeros in front, as 007 has. */
+static void put_varied(rtk_packer *out, rtk_csv_value value) {
+    const char *typed = value.typed, *end = typed, *digits = typed + (*typed == '-');
     rtk_number number;
-    const bool is_decimal = !value[strspn(value, DIGITS "+-.eE")] && rtk_number_read(&end, &number) &&
-                            !*end && !(*digits == '0' && is_one_of(digits[1], DIGITS));
-    if (is_decimal || strcmp(value, "true") == 0 || strcmp(value, "false") == 0)
-        put_plain(out, value);
-    else
-        put_text(out, span_of(value), "");
+    const bool is_number = rtk_number_read(&end, &number) && !*end;
+    const bool is_decimal = is_number && !typed[strspn(typed, DIGITS "+-.eE")];
+    const bool is_padded = *digits == '0' && is_one_of(digits[1], DIGITS);
+
+    if (value.type == RTK_VALUES_OF_TRUTH) {
+        put_plain(out, (is_number ? number.whole != 0 : strcmp(typed, "on") == 0) ? "TRUE" : "FALSE");
+    } else if (value.type == RTK_VALUES_OF_NUMBER && is_number && number.is_integer) {
+        if (number.is_negative && number.whole) rtk_put_bytes(out, "-", 1);
+        put_unsigned(out, number.whole);
+    } else if (is_decimal && (value.type == RTK_VALUES_OF_NUMBER || !is_padded)) {
+        put_plain(out, typed);
+    } else if (value.type == RTK_VALUES_OF_NUMBER && is_number) {
+        put_value(out, (rtk_value){.scalar = RTK_F64, .real = number.nearest_double}, NULL);
+    } else {
+        put_text(out, span_of(typed), "");
+    }
 }
 
 /* What "%p" prints differs from one process to the next. It is told from other numbers by its length. */
@@ -239,11 +250,11 @@ static void put_cause(rtk_packer *out, const char *cause) {
 void rtk_csv_put_row(rtk_packer *out, const rtk_csv_columns *columns, const rtk_csv_row *row) {
     put_unsigned(out, row->run);
     put_unsigned(out, row->seed);
-    for (size_t i = 0; i < columns->varied_count; i++) put_typed(out, row->values[i]);
-    put_tick(out, row->tick);
 
     /* The caller's mode may round digits another way, or take a denormal for zero. */
     const rtk_float_mode callers_mode = rtk_float_mode_enter();
+    for (size_t i = 0; i < columns->varied_count; i++) put_varied(out, row->values[i]);
+    put_tick(out, row->tick);
     for (size_t i = 0; i < measure_count(columns); i++)
         put_measurement(out, row->sim ? rtk_measure_read(&columns->measures->list.items[i], row->sim)
                                       : (rtk_measurement){0});

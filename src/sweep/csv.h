@@ -5,6 +5,7 @@
 
 #include "base/wire.h"
 #include "inspect/measure.h"
+#include "sweep/values.h"
 
 /* The column `end`. */
 typedef enum {
@@ -29,10 +30,15 @@ typedef struct {
 } rtk_csv_columns;
 
 typedef struct {
+    const char *typed;
+    rtk_values_type type;
+} rtk_csv_value;
+
+typedef struct {
     uint64_t run, seed;
-    const char *const *values; /* one for each varied name */
-    int64_t tick;              /* negative if it is not known */
-    const rtk_sim *sim;        /* to measure, or NULL if the state is lost, which leaves out the hash too */
+    const rtk_csv_value *values; /* one for each varied name */
+    int64_t tick;                /* negative if it is not known */
+    const rtk_sim *sim;          /* to measure, or NULL if the state is lost, which leaves out the hash too */
     uint64_t hash;
     rtk_run_end end;
     const char *cause; /* may be NULL */

@@ -16,9 +16,10 @@ typedef struct {
     const char *name;
     const rtk_flag *flag; /* NULL for a place */
     rtk_values values;
-    uint64_t stride; /* runs from one value to the next */
-    rtk_bytes texts; /* what `name` and `values` point into, and then room for a run's "NAME=VALUE" */
-    char *setting;   /* that room */
+    rtk_values_type type; /* from the preflight */
+    uint64_t stride;      /* runs from one value to the next */
+    rtk_bytes texts;      /* what `name` and `values` point into, and then room for a run's "NAME=VALUE" */
+    char *setting;        /* that room */
     size_t setting_size;
 } rtk_axis;
 

@@ -10,6 +10,7 @@ enum { MOST_TRIES = 64, MOST_HANGS = 3 };
 typedef struct {
     bool is_set_up, is_fit;
     uint64_t first_hash;
+    rtk_values_type types[RTK_MAX_REPEATS]; /* of each axis */
     rtk_error problem;
 } verdict;
 
@@ -23,12 +24,23 @@ typedef struct {
 
 /* In the worker. */
 
-static bool check_axis(const rtk_axis *axis, const rtk_sim *sim, rtk_error *error) {
+static rtk_values_type type_of(bool is_text, bool is_truth) {
+    if (is_text) return RTK_VALUES_OF_TEXT;
+    return is_truth ? RTK_VALUES_OF_TRUTH : RTK_VALUES_OF_NUMBER;
+}
+
+static bool check_axis(const rtk_axis *axis, const rtk_sim *sim, rtk_values_type *type, rtk_error *error) {
+    if (axis->flag) {
+        *type = type_of(axis->flag->text, axis->flag->on);
+        return true;
+    }
+
     rtk_place place;
     rtk_error cause;
     if (!rtk_place_parse_one(sim, axis->name, &place, &cause))
         return rtk_fail(error, cause.status, "--vary %s is no flag of the game's own, and no place: %s",
                         axis->name, cause.message);
+    *type = type_of(place.text_size, place.scalar == RTK_BOOL);
 
     rtk_decimal_text room;
     rtk_setting_event setting;
@@ -38,11 +50,12 @@ static bool check_axis(const rtk_axis *axis, const rtk_sim *sim, rtk_error *erro
     return true;
 }
 
-static bool check_names(const rtk_plan *plan, rtk_player *player, rtk_measures *measures, rtk_error *error) {
+static bool check_names(const rtk_plan *plan, rtk_player *player, rtk_measures *measures, verdict *result) {
+    rtk_error *error = &result->problem;
     const rtk_sim *sim = &player->simulation.sim;
     if (!rtk_player_record_settings(player, plan->options.set, error)) return false;
-    for (const rtk_axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++)
-        if (!axis->flag && !check_axis(axis, sim, error)) return false;
+    for (size_t i = 0; i < plan->axis_count; i++)
+        if (!check_axis(&plan->axes[i], sim, &result->types[i], error)) return false;
 
     rtk_finder finder;
     return rtk_finder_init(&finder, &plan->options, sim, error) &&
@@ -65,7 +78,7 @@ static void try_run(void *context, uint64_t number, rtk_worker *worker) {
     result.is_set_up =
         game->create(game, &options, (rtk_reporter){.report = ignore}, &instance, &result.problem) &&
         rtk_timeline_hash(instance.player->timeline, &result.first_hash, &result.problem);
-    result.is_fit = result.is_set_up && check_names(try->plan, instance.player, &measures, &result.problem);
+    result.is_fit = result.is_set_up && check_names(try->plan, instance.player, &measures, &result);
 
     rtk_job_write(worker, &result, sizeof result);
     for (size_t i = 0; i < measures.list.count; i++) {
@@ -118,7 +131,7 @@ static uint64_t run_to_try(const rtk_plan *plan, uint64_t index) {
     return rtk_rng_split(0, index) % plan->run_count;
 }
 
-bool rtk_preflight_check(rtk_preflight *preflight, const rtk_plan *plan, rtk_error *error) {
+bool rtk_preflight_check(rtk_preflight *preflight, rtk_plan *plan, rtk_error *error) {
     *preflight = (rtk_preflight){.measures.allocator = plan->game->allocator};
     rtk_error first_problem = {.status = RTK_OK};
     for (uint64_t i = 0, hangs = 0; i < RTK_MIN(plan->run_count, MOST_TRIES) && hangs < MOST_HANGS; i++) {
@@ -126,6 +139,8 @@ bool rtk_preflight_check(rtk_preflight *preflight, const rtk_plan *plan, rtk_err
         if (!make_try(&try, take_verdict, error)) return false;
 
         preflight->first_hash = try.verdict.first_hash;
+        for (size_t axis = 0; axis < plan->axis_count; axis++)
+            plan->axes[axis].type = try.verdict.types[axis];
         if (try.verdict.is_set_up) return try.verdict.is_fit || rtk_fail_with(error, &try.verdict.problem);
         if (i == 0) first_problem = try.verdict.problem;
         hangs += try.ending == RTK_JOB_HUNG;

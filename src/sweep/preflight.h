@@ -12,8 +12,8 @@ typedef struct {
     rtk_measures measures; /* with only their texts */
 } rtk_preflight;
 
-/* Free the measures even if this fails. */
-bool rtk_preflight_check(rtk_preflight *preflight, const rtk_plan *plan, rtk_error *error);
+/* It also gives each axis its type. Free the measures even if this fails. */
+bool rtk_preflight_check(rtk_preflight *preflight, rtk_plan *plan, rtk_error *error);
 
 /* Puts in `values_hash` the first state for each value of a varied flag, since each may name another file.
  * That is needed only for a table that can be resumed. */

@@ -75,7 +75,7 @@ static bool record_unnamed(const rtk_plan *plan, uint64_t run, int *file, int64_
     return is_open;
 }
 
-static bool check_plan(const rtk_plan *plan, rtk_error *error) {
+static bool check_plan(rtk_plan *plan, rtk_error *error) {
     rtk_preflight preflight;
     const bool is_fit = rtk_preflight_check(&preflight, plan, error);
     rtk_measures_free(&preflight.measures);

@@ -21,10 +21,11 @@ void rtk_run_put_header(rtk_packer *out, const rtk_plan *plan, rtk_measures *mea
 
 /* Fills in what the plan says of `row.run`. */
 static void put_row(rtk_packer *out, const rtk_plan *plan, rtk_measures *measures, rtk_csv_row row) {
-    const char *names[RTK_MAX_REPEATS], *values[RTK_MAX_REPEATS];
+    const char *names[RTK_MAX_REPEATS];
+    rtk_csv_value values[RTK_MAX_REPEATS];
     rtk_decimal_text rooms[RTK_MAX_REPEATS];
     for (size_t i = 0; i < plan->axis_count; i++)
-        values[i] = rtk_axis_value(&plan->axes[i], row.run, &rooms[i]);
+        values[i] = (rtk_csv_value){rtk_axis_value(&plan->axes[i], row.run, &rooms[i]), plan->axes[i].type};
     row.seed = rtk_plan_seed(plan, row.run);
     row.values = values;
 

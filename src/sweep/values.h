@@ -4,6 +4,9 @@
 
 #include "base/support.h"
 
+/* What takes the values, which decides how a table spells them. */
+typedef enum { RTK_VALUES_OF_TEXT, RTK_VALUES_OF_NUMBER, RTK_VALUES_OF_TRUTH } rtk_values_type;
+
 typedef struct {
     uint64_t count;
     RTK_ARRAY(const char *) list; /* empty for a range */

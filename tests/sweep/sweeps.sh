@@ -121,6 +121,12 @@ rows_that_would_be_wrong_are_refused() {
     refused "another first state" "$game" "${flags[@]}"
 }
 
+varied_values_are_spelled_as_measures_are() {
+    sweep 0 "$game" --ticks 1 --vary chatter=off,FALSE --vary size=05 --vary Trial.x=-0x10 --vary Trial.rate=00.50,inf \
+        --vary Trial.name=true --vary level=007
+    equal "$(cut -d, -f3-8 rows | tail -n +2 | sort -u | xargs -d '\n')" "FALSE,5,-16,00.50,'true,'007 FALSE,5,-16,Inf,'true,'007"
+}
+
 a_worker_is_reused() {
     for _ in 1 2 3 4 5; do # a busy machine can make the rehearsal look long
         sweep 0 "$game" --seeds 1..64 --ticks 1 --threads 1 --tell-process
@@ -181,6 +187,7 @@ a_run_that_ends_early_says_so_and_can_be_opened() {
 
 the_plan_has_every_combination
 bad_plans_are_refused
+varied_values_are_spelled_as_measures_are
 each_row_is_a_run_alone
 rows_that_would_be_wrong_are_refused
 if [[ -z $instrumentation ]]; then # whose own statics make every run take a new process

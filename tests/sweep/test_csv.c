@@ -82,7 +82,7 @@ TEST(reals_read_back_as_they_were) {
 TEST(a_row_says_how_its_run_ended) {
     const rtk_csv_columns columns = {(const char *[]){"a", "b"}, 2, .has_find = true};
     rtk_csv_row row = {
-        7, UINT64_MAX, (const char *[]){"-0.5", "-2+3"}, 40, &sim, 0x12e4500000000001, RTK_RUN_FOUND};
+        7, UINT64_MAX, (rtk_csv_value[]){{"-0.5"}, {"-2+3"}}, 40, &sim, 0x12e4500000000001, RTK_RUN_FOUND};
     assert_string_equal(line_of("count(Note)", columns, &row),
                         "7,18446744073709551615,-0.5,'-2+3,40,1,'12e4500000000001,found,,40\n");
 
