@@ -25,8 +25,8 @@ static uintptr_t start_of_heap(void) {
 }
 
 static size_t size_word(uintptr_t chunk) {
-    return *(const size_t *)(chunk + WORD);
-} /* NOLINT(performance-no-int-to-ptr) */
+    return *(const size_t *)(chunk + WORD); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 /* The first chunk is malloc's own cache, and the last is the rest of the heap. */
 static bool walk(rtk_old_blocks *blocks, uintptr_t start, uintptr_t end) {
