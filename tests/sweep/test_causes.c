@@ -28,7 +28,7 @@ static void put_run(rtk_packer *csv, const rtk_csv_columns *columns, uint64_t ru
     else
         snprintf(text, sizeof text, "=\"gun%d\",\nat tick %d", cause / 3, (int)run);
 
-    const char *const value = "a,\"crashed\"\n";
+    const rtk_csv_value value = {.typed = "a,\"crashed\"\n"};
     rtk_csv_row row = {.run = run, .values = &value};
     rtk_csv_put_row(csv, columns, &row);
     row = (rtk_csv_row){.run = run, .values = &value, .tick = (int64_t)run + 5, .end = end, .cause = text};
