@@ -186,6 +186,7 @@ typedef struct {
 /* Fills `nearest` with up to `most` rows, in order of distance, and gives their count. */
 static size_t find_nearest(const rtk_region *region, const source *from, rtk_vec3 center, neighbour *nearest,
                            size_t most) {
+    assert(most > 0);
     size_t count = 0;
     for (size_t row = 0, rows = rtk_row_count(region); row < rows; row++) {
         const uint8_t *data = (const uint8_t *)region->data + row * region->type->size;
