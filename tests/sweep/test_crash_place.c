@@ -5,6 +5,13 @@
 
 #include <signal.h>
 
+/* clang links ThreadSanitizer into the program, and its frames are then the first there in every crash. */
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define HAS_ONE_PLACE
+#endif
+#endif
+
 static volatile int deed;
 
 __attribute__((noinline)) static void crash_here(void) {
@@ -35,7 +42,7 @@ TEST(a_place_is_the_same_in_each_process_and_differs_by_function) {
         .context = places, .run = run, .finished = note, .count = 4, .workers = 2, .is_quiet = true};
     assert_int_equal(rtk_work_do(&work, &error), RTK_WORK_COMPLETE);
     assert_true(places[0] == places[2] && places[1] == places[3]);
-#ifdef __GLIBC__
+#if defined(__GLIBC__) && !defined(HAS_ONE_PLACE)
     assert_true(places[0] && places[1] && places[0] != places[1]);
 #endif
 }
