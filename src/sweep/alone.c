@@ -17,12 +17,10 @@ typedef struct {
 
 /* In the worker, which ends with its job, so nothing is freed. */
 
-static void ignore(void *user, const rtk_error *problem) { (void)user, (void)problem; }
-
 static bool play_here(const rtk_game *game, const rtk_options *options, rtk_worker *worker, uint64_t *hash) {
     rtk_instance instance;
     rtk_error error;
-    if (!game->create(game, options, (rtk_reporter){.report = ignore}, &instance, &error)) return false;
+    if (!game->create(game, options, rtk_deaf_reporter(), &instance, &error)) return false;
     rtk_run_frames(game, &instance, worker);
     return game->finish(&instance) == RTK_EXIT_OK &&
            rtk_timeline_hash(instance.player->timeline, hash, &error);

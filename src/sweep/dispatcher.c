@@ -9,6 +9,12 @@ void rtk_dispatcher_end(rtk_dispatcher *dispatcher, rtk_work_ending ending, cons
     if (error) dispatcher->error = *error;
 }
 
+/* At the wish of the work's owner, which outranks any other ending. */
+static void stop(rtk_dispatcher *dispatcher) {
+    dispatcher->is_over = true;
+    dispatcher->ending = RTK_WORK_STOPPED;
+}
+
 bool rtk_dispatcher_draw(rtk_dispatcher *dispatcher, uint64_t *number) {
     if (dispatcher->is_over) return false;
     if (dispatcher->returned.count) {
@@ -35,9 +41,7 @@ void rtk_dispatcher_hear(rtk_dispatcher *dispatcher, const rtk_job_result *resul
     /* What was finished by the time of an interruption or a failure is still worth keeping. */
     if (dispatcher->ending == RTK_WORK_STOPPED) return;
     dispatcher->finished++;
-    if (dispatcher->work->finished(dispatcher->work->context, result)) return;
-    dispatcher->is_over = true;
-    dispatcher->ending = RTK_WORK_STOPPED;
+    if (!dispatcher->work->finished(dispatcher->work->context, result)) stop(dispatcher);
 }
 
 static void hear_own_crew(void *dispatcher, const rtk_job_result *result) {
@@ -53,9 +57,7 @@ void rtk_dispatcher_start(rtk_dispatcher *dispatcher, const rtk_work *work) {
 
 static void call_tend(rtk_dispatcher *dispatcher) {
     const rtk_work *work = dispatcher->work;
-    if (dispatcher->ending == RTK_WORK_STOPPED || !work->tend || work->tend(work->context)) return;
-    dispatcher->is_over = true;
-    dispatcher->ending = RTK_WORK_STOPPED;
+    if (dispatcher->ending != RTK_WORK_STOPPED && work->tend && !work->tend(work->context)) stop(dispatcher);
 }
 
 void rtk_dispatcher_tend(rtk_dispatcher *dispatcher, int64_t wait) {

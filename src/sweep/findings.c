@@ -140,10 +140,10 @@ static void print_flag(const char *name, const char *value) {
 
 /* The recording has all that made the run what it is, except the game's own flags. */
 static void print_replay(const rtk_plan *plan, const rtk_finding *finding, const char *path) {
-    static const char *const needless[] = {
-        "headless", "threads",      "force", "out",   "measure",       "every",      "shard",
-        "findings", "seed",         "seeds", "vary",  "set",           "load",       "ticks",
-        "autoplay", "random-input", "find",  "check", "hang-after-ms", "no-history", NULL};
+    static const char *const needless[] = {"headless",     "threads", "force",    "out",           "measure",
+                                           "every",        "shard",   "findings", "seed",          "seeds",
+                                           "vary",         "set",     "load",     "ticks",         "autoplay",
+                                           "random-input", "find",    "check",    "hang-after-ms", NULL};
     rtk_print_command(stderr, plan->game, needless);
 
     rtk_plan_enter(plan, finding->run);

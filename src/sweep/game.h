@@ -53,4 +53,8 @@ static inline uint32_t rtk_hang_ms(const rtk_options *options) {
 /* As rtk_sweep_take_over(), for options that ask for many runs. */
 bool rtk_sweep_game(const rtk_game *game, rtk_options *options, int *status);
 
+static inline void rtk_ignore_problem(void *user, const rtk_error *problem) { (void)user, (void)problem; }
+/* For a game that is made only to be tried. */
+static inline rtk_reporter rtk_deaf_reporter(void) { return (rtk_reporter){.report = rtk_ignore_problem}; }
+
 #endif

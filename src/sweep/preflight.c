@@ -62,8 +62,6 @@ static bool check_names(const rtk_plan *plan, rtk_player *player, rtk_measures *
            rtk_measures_parse(measures, sim, rtk_plan_measures(plan), &plan->game->allocator, error);
 }
 
-static void ignore(void *user, const rtk_error *problem) { (void)user, (void)problem; }
-
 /* The worker ends with this job, so nothing is freed. */
 static void try_run(void *context, uint64_t number, rtk_worker *worker) {
     (void)number;
@@ -75,9 +73,8 @@ static void try_run(void *context, uint64_t number, rtk_worker *worker) {
     rtk_instance instance;
     rtk_measures measures = {0};
     verdict result = {0};
-    result.is_set_up =
-        game->create(game, &options, (rtk_reporter){.report = ignore}, &instance, &result.problem) &&
-        rtk_timeline_hash(instance.player->timeline, &result.first_hash, &result.problem);
+    result.is_set_up = game->create(game, &options, rtk_deaf_reporter(), &instance, &result.problem) &&
+                       rtk_timeline_hash(instance.player->timeline, &result.first_hash, &result.problem);
     result.is_fit = result.is_set_up && check_names(try->plan, instance.player, &measures, &result);
 
     rtk_job_write(worker, &result, sizeof result);

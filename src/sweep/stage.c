@@ -17,13 +17,11 @@ typedef struct {
     size_t events;
 } script_cursor;
 
-static void ignore(void *user, const rtk_error *problem) { (void)user, (void)problem; }
-
 static bool make_timeline(const rtk_stage *stage, int64_t tick, rtk_timeline **timeline, rtk_error *error) {
     const rtk_timeline_desc desc = {.sim = stage->sim,
                                     .base_tick = stage->file.base + tick,
                                     .allocator = stage->game->allocator,
-                                    .reporter.report = ignore};
+                                    .reporter = rtk_deaf_reporter()};
     return rtk_timeline_create_at_base(&desc, timeline, error);
 }
 
